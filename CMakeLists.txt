@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.22)
+project(lifeguard VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "A thread pool that reports deadlocks, and tools to rule them out")
+
+option(LIFEGUARD_TOOLS "Build the command and the monitor, not only the pool"
+       ${PROJECT_IS_TOP_LEVEL})
+option(LIFEGUARD_WERROR "Treat warnings as errors" OFF)
+option(LIFEGUARD_BENCH "Build the benchmarks" OFF)
+set(LIFEGUARD_SANITIZE "" CACHE STRING "Sanitizers: address,undefined or thread")
+
+include(GNUInstallDirs)
+include(cmake/Compiler.cmake)
+
+file(GLOB parts CONFIGURE_DEPENDS pool/CMakeLists.txt)
+if(parts)
+    add_subdirectory(pool)
+endif()
+
+if(LIFEGUARD_TOOLS)
+    include(cmake/Dependencies.cmake)
+    include(cmake/Helpers.cmake)
+    add_subdirectory(base)
+    lifeguard_add_parts(monitor monitor/* probe probe/* scenarios/*)
+    add_subdirectory(cli)
+
+    option(BUILD_TESTING "Build the tests" ON)
+    if(BUILD_TESTING)
+        enable_testing()
+        add_subdirectory(tests)
+    endif()
+    if(LIFEGUARD_BENCH)
+        lifeguard_add_parts(bench/*)
+    endif()
+endif()

@@ -1,0 +1,27 @@
+# A thin front for CMake. BUILD names the build folder, and CMAKE_FLAGS configures it.
+BUILD ?= build
+CMAKE_FLAGS ?=
+INSTALL_PACKAGES = scripts/install-packages scripts/packages/build.txt
+
+.PHONY: all demo test bench clean
+
+all:
+	@$(INSTALL_PACKAGES)
+	@test -f $(BUILD)/build.ninja || \
+	    cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DBUILD_TESTING=OFF $(CMAKE_FLAGS)
+	@cmake --build $(BUILD) --target lifeguard-command
+
+demo: all
+	@$(BUILD)/lifeguard demo
+
+test:
+	@$(INSTALL_PACKAGES) scripts/packages/test.txt
+	@cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DBUILD_TESTING=ON $(CMAKE_FLAGS)
+	@cmake --build $(BUILD)
+	@ctest --test-dir $(BUILD) --output-on-failure --parallel $$(nproc)
+
+bench:
+	@BUILD=$(BUILD) bench/run $(ONLY)
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,80 @@
+/* Picks the command, and makes sure that its results were written. */
+#include "command.h"
+
+#include "base/terminal.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#define COMMAND(name) extern const struct command name;
+#include "commands.inc"
+#undef COMMAND
+
+static const struct command *const commands[] = {
+#define COMMAND(name) &(name),
+#include "commands.inc"
+#undef COMMAND
+    NULL,
+};
+
+static void print_help(FILE *stream)
+{
+    fputs("lifeguard shows, detects and rules out thread-pool starvation.\n\n"
+          "Usage: lifeguard COMMAND [OPTION...]\n\nCommands:\n",
+          stream);
+    for (size_t i = 0; commands[i] != NULL; i++) {
+        fprintf(stream, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
+    }
+    fputs("\nExamples:\n"
+          "  lifeguard demo\n"
+          "  lifeguard run shared-pool --requests 4\n"
+          "  lifeguard check --help\n\n"
+          "Exit status: 0 fine, 1 a finding, 2 bad usage or input, 3 undecided.\n",
+          stream);
+}
+
+static enum exit_status dispatch(int argc, char **argv)
+{
+    const char *name = argv[0];
+    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
+        print_help(stdout);
+        return EXIT_FINE;
+    }
+    if (strcmp(name, "--version") == 0) {
+        puts("lifeguard " LIFEGUARD_VERSION);
+        return EXIT_FINE;
+    }
+    for (size_t i = 0; commands[i] != NULL; i++) {
+        if (strcmp(name, commands[i]->name) == 0) {
+            return commands[i]->run(commands[i], argc, argv);
+        }
+    }
+    g_autofree char *printable = terminal_printable(name);
+    fprintf(stderr, "lifeguard: '%s' is not a command; try 'lifeguard --help'\n", printable);
+    return EXIT_BAD_INPUT;
+}
+
+int main(int argc, char **argv)
+{
+    /* Only the character set: numbers keep their point in every locale. */
+    setlocale(LC_CTYPE, ""); // NOLINT(concurrency-mt-unsafe): there is one thread so far
+    /* libcurl and libevent write to sockets that a peer may have closed. */
+    signal(SIGPIPE, SIG_IGN);
+
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_BAD_INPUT;
+    }
+    enum exit_status status = dispatch(argc - 1, argv + 1);
+
+    errno = 0;
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        fprintf(stderr, "lifeguard: cannot write the results: %s\n",
+                errno != 0 ? g_strerror(errno) : "standard output is closed or full");
+        return EXIT_BAD_INPUT;
+    }
+    return (int)status;
+}

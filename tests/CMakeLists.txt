@@ -1,0 +1,28 @@
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+pkg_check_modules(gio REQUIRED IMPORTED_TARGET gio-2.0)
+
+file(GLOB sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${sources})
+target_include_directories(test_support PUBLIC .)
+target_compile_definitions(test_support PUBLIC
+    SOURCE_DIR="${PROJECT_SOURCE_DIR}" LIFEGUARD_COMMAND="${PROJECT_BINARY_DIR}/lifeguard")
+target_link_libraries(test_support PUBLIC base PkgConfig::cmocka PkgConfig::gio)
+
+# GLib's slice allocator hides allocations from the sanitizers.
+set(environment G_SLICE=always-malloc
+    "TSAN_OPTIONS=halt_on_error=1 suppressions='${CMAKE_CURRENT_SOURCE_DIR}/tsan.supp'")
+
+# lifeguard_test(NAME [SOURCES more...] [LIBRARIES ...])
+# Builds NAME_test.c as the test FOLDER_NAME.
+function(lifeguard_test name)
+    cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
+    cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+    set(test ${folder}_${name})
+    add_executable(${test}_test ${name}_test.c ${arg_SOURCES})
+    target_link_libraries(${test}_test PRIVATE test_support ${arg_LIBRARIES})
+    add_test(NAME ${test} COMMAND ${test}_test)
+    set_tests_properties(${test} PROPERTIES
+        TIMEOUT 180 ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)
+endfunction()
+
+lifeguard_add_parts(* */*)
