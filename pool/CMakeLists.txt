@@ -1,0 +1,2 @@
+add_library(lifeguard_static INTERFACE)
+target_include_directories(lifeguard_static INTERFACE include)

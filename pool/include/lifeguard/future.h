@@ -1,0 +1,71 @@
+/* Futures and promises. Every call here is safe from any thread that holds a reference. */
+#pragma once
+
+#include "lifeguard/task.h"
+
+/* Each future that a call hands out carries one reference, which the caller must release.
+ * Releasing does not cancel. Releasing NULL does nothing. */
+LG_API lg_future *lg_future_retain(lg_future *future);
+LG_API void lg_future_release(lg_future *future);
+
+/* How the future ended: LG_OK, LG_FAILED, LG_CANCELLED or LG_DISCARDED. LG_PENDING before then. */
+LG_API lg_status lg_future_status(const lg_future *future);
+
+/* What the task returned or the promise was given. Zero if it has not ended or never ran. */
+LG_API lg_result lg_future_result(const lg_future *future);
+
+/* Waits until the future has ended.
+ *
+ * LG_OK, LG_FAILED, LG_DISCARDED  It ended so.
+ * LG_CANCELLED  It was cancelled, or the calling task was. lg_future_status tells which.
+ * LG_TIMED_OUT  The time passed. The task goes on.
+ * LG_DEADLOCK   The wait could never end. The task is still pending.
+ * LG_NO_STACKS, LG_NO_THREADS, LG_NO_MEMORY  The caller's pool lacks the means to suspend it or
+ *               to time the wait. */
+#define lg_future_wait(future, timeout_ns) lg_future_wait_at(future, timeout_ns, LG_SITE("wait"))
+LG_API LG_MUST_USE lg_status lg_future_wait_at(lg_future *future, int64_t timeout_ns,
+                                               const lg_site *site);
+
+/* Waits until all have ended, whether they fail or not. Returns LG_OK, or the status of the first
+ * in the array that did not succeed, or what ended the wait as above. */
+#define lg_future_wait_all(futures, count, timeout_ns)                                             \
+    lg_future_wait_all_at(futures, count, timeout_ns, LG_SITE("wait"))
+LG_API LG_MUST_USE lg_status lg_future_wait_all_at(lg_future *const *futures, size_t count,
+                                                   int64_t timeout_ns, const lg_site *site);
+
+/* Waits until one has ended, stores its index and returns its status. Otherwise stores `count`
+ * and returns what ended the wait as above, or LG_INVALID if there are none. */
+#define lg_future_wait_any(futures, count, timeout_ns, index)                                      \
+    lg_future_wait_any_at(futures, count, timeout_ns, index, LG_SITE("wait"))
+LG_API LG_MUST_USE lg_status lg_future_wait_any_at(lg_future *const *futures, size_t count,
+                                                   int64_t timeout_ns, size_t *index,
+                                                   const lg_site *site);
+
+/* Cancels a task or a promise.
+ *
+ * LG_OK        It will not run, its room in the queue is free, and it has ended as LG_CANCELLED.
+ * LG_TOO_LATE  It has ended, or it is running. A running task sees lg_task_is_cancelled, its wait
+ *              is woken, and its future ends with whatever it returns. A periodic task ends as
+ *              LG_CANCELLED after this run. */
+LG_API lg_status lg_future_cancel(lg_future *future);
+
+/* Submits `task` to `pool` once `before` has ended, however it ended. No thread waits meanwhile.
+ * Like a delayed task it then joins the queue whatever the bound. `future` may be NULL.
+ *
+ * LG_OK, LG_SHUT_DOWN, LG_INVALID, LG_NO_MEMORY, LG_NO_THREADS, LG_NO_STACKS */
+LG_API LG_MUST_USE lg_status lg_future_then(lg_future *before, lg_pool *pool, const lg_task *task,
+                                            lg_future **future);
+
+/* A future that outside code completes. The detector takes it that someone will. `site` may be
+ * NULL. Returns LG_OK or LG_NO_MEMORY. */
+LG_API LG_MUST_USE lg_status lg_promise_create(const lg_site *site, lg_future **promise);
+
+/* LG_OK        The promise has ended with `result`.
+ * LG_TOO_LATE  It had been completed or cancelled.
+ * LG_INVALID   It is a task's future. */
+LG_API lg_status lg_promise_complete(lg_future *promise, lg_result result);
+
+/* Makes a task's future without submitting it, so that others can hold it and wait for it before
+ * lg_pool_start is called. If it is never started, releasing it runs the task's clean-up.
+ * Returns LG_OK, LG_INVALID or LG_NO_MEMORY. */
+LG_API LG_MUST_USE lg_status lg_future_prepare(const lg_task *task, lg_future **future);
