@@ -1,0 +1,14 @@
+/* The corners of jansson that every JSON writer meets. */
+#pragma once
+
+#include <jansson.h>
+#include <stdio.h>
+
+/* A string from any bytes, with what is not UTF-8 replaced. NULL gives null. */
+json_t *json_text(const char *text);
+
+/* A number, or null where it is not finite. */
+json_t *json_number_or_null(double number);
+
+/* Writes the value on one line, with no more digits than a measurement has, and releases it. */
+void json_print_line(FILE *stream, json_t *value);

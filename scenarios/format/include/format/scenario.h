@@ -1,0 +1,128 @@
+/* A scenario: a pool design and its load, as docs/scenarios.md describes them.
+ *
+ * A loaded scenario has passed every check. Names are UTF-8 with no control characters, and fit
+ * LG_NAME_BYTES. Other text is valid UTF-8, and needs terminal_printable before it is shown. */
+#pragma once
+
+#include "base/pool_spec.h"
+
+#define SCENARIO_MAX_POOLS 256
+#define SCENARIO_MAX_PERMITS 256
+#define SCENARIO_MAX_STAGES 256
+#define SCENARIO_MAX_STEPS 256 /* in one stage */
+#define SCENARIO_MAX_LOADS 256
+#define SCENARIO_MAX_COUNT 1000000
+#define SCENARIO_MAX_REQUESTS 1000000000
+
+/* For the index of a pool, permit or stage. */
+#define SCENARIO_NONE (-1)
+
+/* From best to worst, and then the answer that no scenario can expect. */
+enum verdict {
+    VERDICT_SAFE,
+    VERDICT_STALL,
+    VERDICT_DEADLOCK,
+    VERDICT_UNKNOWN,
+};
+
+/* A duration that is drawn evenly from a range. The ends are equal for a fixed one. */
+struct span {
+    bool given; /* false where an optional duration is left out */
+    int64_t min_ns;
+    int64_t max_ns;
+};
+
+enum verb {
+    VERB_SLEEP,
+    VERB_COMPUTE,
+    VERB_PROBE,
+    VERB_SUBMIT,
+    VERB_WAIT,
+    VERB_CALL,
+    VERB_ACQUIRE,
+    VERB_RELEASE,
+    VERB_LEAK,
+    VERB_FAIL,
+};
+
+struct step {
+    enum verb verb;
+    int stage;            /* submit, wait, call */
+    int permit;           /* acquire, release, leak, and the `hand_over` of a submit */
+    const char *text;     /* the URL or path of a probe, or the text of a fail */
+    struct span duration; /* sleep, compute */
+    struct span after;    /* submit */
+    struct span timeout;  /* wait, acquire */
+    bool pinned;
+    int32_t count; /* from 1 */
+    double chance; /* from 0 to 1, and 1 if it is left out */
+    int line;      /* from 1, or 0 for what the command line set */
+};
+
+struct stage {
+    const char *name;
+    int pool; /* SCENARIO_NONE: each task has a thread of its own */
+    bool once;
+    struct step *steps;
+    int step_count;
+    int line;
+};
+
+struct scenario_pool {
+    const char *name;
+    struct pool_spec spec;
+    int line;
+};
+
+struct scenario_permit {
+    const char *name;
+    int32_t size;
+    int line;
+};
+
+struct load {
+    int stage;
+    int32_t requests;
+    int32_t at_once; /* LG_UNLIMITED if it is left out */
+    struct span after;
+    struct span every;
+    double rate_per_s; /* 0 if it is left out */
+    int line;
+};
+
+typedef struct scenario {
+    const char *name;   /* the built-in name, or the file's without its folder and extension */
+    const char *file;   /* what to show before ":line" */
+    const char *about;  /* or NULL */
+    const char *source; /* or NULL */
+    struct scenario_pool *pools;
+    int pool_count;
+    struct scenario_permit *permits;
+    int permit_count;
+    struct stage *stages;
+    int stage_count;
+    struct load *loads;
+    int load_count; /* from 1 */
+    enum verdict expect;
+    GStringChunk *strings; /* owns all the text above */
+} Scenario;
+
+/* Reads YAML or JSON. `file` names it in errors, which read "file:line:column: what is wrong".
+ *
+ * `settings`, which may be NULL, is a list that ends with NULL of changes to make first, each
+ * PATH=VALUE with a YAML value: "pools.shared.threads=8", "load.0.at_once=4". */
+Scenario *scenario_parse(const char *text, size_t length, const char *file,
+                         const char *const *settings, GError **error);
+
+/* The same for a file, "-" for standard input, or else the name of a built-in scenario. */
+Scenario *scenario_load(const char *argument, const char *const *settings, GError **error);
+
+/* A copy that shares nothing, for trying other sizes. Its arrays may be resized with g_renew. */
+Scenario *scenario_copy(const Scenario *scenario);
+
+void scenario_destroy(Scenario *scenario);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scenario, scenario_destroy)
+
+/* The words of the file: "deadlock", "submit". */
+const char *verdict_name(enum verdict verdict);
+const char *verb_name(enum verb verb);
