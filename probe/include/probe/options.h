@@ -1,0 +1,37 @@
+/* How an engine probes. */
+#pragma once
+
+#include "probe/guard.h"
+
+#include <stdint.h>
+
+#define PROBE_STATUS_LIMIT 1000
+
+struct probe_statuses {
+    bool has[PROBE_STATUS_LIMIT];
+};
+
+/* Reads statuses, ranges and classes: "200-299,401,3xx". */
+bool probe_statuses_parse(const char *text, struct probe_statuses *statuses, GError **error);
+
+/* Appends a name's addresses to `addresses` with commas between them, and returns 0 or an error of
+ * getaddrinfo's. It may block, and may still be running after its engine has been destroyed. */
+typedef int (*probe_resolve_fn)(const char *name, GString *addresses);
+
+struct probe_options {
+    int concurrency; /* requests at once; the engine lowers it to fit the descriptor limit */
+    int per_host;    /* requests at once to one host, on whatever port, redirects included */
+    int64_t connect_timeout_ns; /* for each name lookup, connection and TLS handshake together */
+    int64_t timeout_ns;         /* for one attempt with its redirects, not counting time queued */
+    int64_t queue_timeout_ns;   /* for the wait before the first request; 0 for no limit */
+    int retries;
+    int max_redirects; /* with 0, a redirect's own status decides */
+    struct probe_statuses accept;
+    bool fresh_connections;   /* never reuse one, so that every probe checks the certificate */
+    const char *ca_file;      /* certificates to trust in place of the system's, or NULL */
+    const ProbeGuard *guard;  /* must outlive the engine; NULL allows everything */
+    probe_resolve_fn resolve; /* NULL for the system's resolver */
+};
+
+/* 64 at once and 4 to a host, 3 s to connect and 5 s in all, no retries, 200-399 healthy. */
+struct probe_options probe_options_default(void);
