@@ -32,7 +32,8 @@ YamlNode *yaml_parse(const char *text, size_t length, const char *file, GError *
 /* The bytes of a file, or of standard input for "-". Refuses more than YAML_MAX_BYTES. */
 GString *yaml_read_file(const char *path, GError **error);
 
-/* Applies "a.b.0.c=VALUE", where VALUE is YAML, making the mappings that the path lacks. */
+/* Applies "a.b.0.c=VALUE", where VALUE is YAML, making the mappings that the path lacks. With
+ * nothing after the "=", it removes the value. */
 bool yaml_set(YamlNode *root, const char *setting, GError **error);
 
 void yaml_node_destroy(YamlNode *node);

@@ -1,0 +1,8 @@
+include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+
+lifeguard_part(scenario_format
+    SOURCES library.c read.c read_step.c read_value.c scenario.c validate.c
+    PUBLIC base)
+
+file(GLOB built_in CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scenarios/library/*.yaml)
+lifeguard_embed(scenario_format library_files ${built_in})

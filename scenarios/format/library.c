@@ -1,0 +1,41 @@
+/* The built-in scenarios. */
+#include "format/library.h"
+
+#include "base/embedded.h"
+#include "base/error.h"
+#include "base/nearest.h"
+
+#include <string.h>
+
+extern const struct embedded_file library_files[];
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+GStrv library_names(void)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (const struct embedded_file *file = library_files; file->name != NULL; file++) {
+        g_ptr_array_add(names, g_strndup(file->name, strlen(file->name) - strlen(".yaml")));
+    }
+    g_ptr_array_sort(names, by_name);
+    g_ptr_array_add(names, NULL);
+    return (GStrv)g_ptr_array_free(names, FALSE);
+}
+
+const char *library_text(const char *name, GError **error)
+{
+    g_autofree char *wanted = g_strconcat(name, ".yaml", NULL);
+    for (const struct embedded_file *file = library_files; file->name != NULL; file++) {
+        if (strcmp(file->name, wanted) == 0) {
+            return file->bytes;
+        }
+    }
+    g_auto(GStrv) names = library_names();
+    g_autofree char *hint = nearest_hint(name, (const char *const *)names);
+    error_set(error, "'%s' is not a built-in scenario; %s", name,
+              g_str_has_suffix(hint, "?") ? hint : "'lifeguard list' shows them");
+    return NULL;
+}

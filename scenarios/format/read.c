@@ -1,0 +1,240 @@
+/* Turns a YAML tree into a scenario, section by section. */
+#include "reader.h"
+
+#include "format/library.h"
+
+#include <string.h>
+
+static bool check_length(const struct reader *reader, const YamlNode *node, guint limit)
+{
+    return node->items->len <= limit ||
+           yaml_fail(yaml_item(node, limit), reader->error,
+                     "too many entries in '%s'; the limit is %u", node->key->text, limit);
+}
+
+static bool check_name(const YamlNode *key, GError **error)
+{
+    if (key->text[0] == '\0' || strlen(key->text) >= LG_NAME_BYTES) {
+        return yaml_fail(key, error, "a name must take from 1 to %d bytes", LG_NAME_BYTES - 1);
+    }
+    for (const char *at = key->text; *at != '\0'; at = g_utf8_next_char(at)) {
+        if (g_unichar_iscntrl(g_utf8_get_char(at))) {
+            return yaml_fail(key, error, "a name cannot hold a control character");
+        }
+    }
+    return true;
+}
+
+/* A mapping of names. One that is left out or left empty gives NULL. */
+static bool find_section(const struct reader *reader, const YamlNode *root, const char *key,
+                         guint limit, const YamlNode **section)
+{
+    const YamlNode *node = yaml_get(root, key);
+    if (node == NULL || (node->kind == YAML_TEXT && node->text[0] == '\0')) {
+        return true;
+    }
+    if (!yaml_expect(node, YAML_MAPPING, reader->error) || !check_length(reader, node, limit)) {
+        return false;
+    }
+    for (size_t i = 0; i < node->items->len; i++) {
+        if (!check_name(yaml_item(node, i)->key, reader->error)) {
+            return false;
+        }
+    }
+    *section = node;
+    return true;
+}
+
+static int length_of(const YamlNode *node)
+{
+    return node != NULL ? (int)node->items->len : 0;
+}
+
+static const char *name_of(const struct reader *reader, const YamlNode *value)
+{
+    return g_string_chunk_insert(reader->scenario->strings, value->key->text);
+}
+
+static bool read_pools(const struct reader *reader)
+{
+    Scenario *scenario = reader->scenario;
+    scenario->pool_count = length_of(reader->pools);
+    scenario->pools = g_new0(struct scenario_pool, scenario->pool_count);
+    for (int i = 0; i < scenario->pool_count; i++) {
+        const YamlNode *node = yaml_item(reader->pools, i);
+        struct scenario_pool *pool = &scenario->pools[i];
+        *pool = (struct scenario_pool){.name = name_of(reader, node), .line = node->key->line};
+        if (!pool_spec_read(node, NULL, &pool->spec, reader->error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool read_permits(const struct reader *reader)
+{
+    Scenario *scenario = reader->scenario;
+    scenario->permit_count = length_of(reader->permits);
+    scenario->permits = g_new0(struct scenario_permit, scenario->permit_count);
+    for (int i = 0; i < scenario->permit_count; i++) {
+        const YamlNode *node = yaml_item(reader->permits, i);
+        struct scenario_permit *permit = &scenario->permits[i];
+        *permit = (struct scenario_permit){.name = name_of(reader, node), .line = node->key->line};
+        if (!yaml_read_number(node, 1, POOL_SPEC_MAX_SIZE, &permit->size, reader->error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool read_stage(const struct reader *reader, const YamlNode *node, struct stage *stage)
+{
+    static const char *const keys[] = {"pool", "once", "steps", NULL};
+    GError **error = reader->error;
+    *stage = (struct stage){
+        .name = name_of(reader, node), .pool = SCENARIO_NONE, .line = node->key->line};
+    if (!yaml_expect_keys(node, keys, error) ||
+        !read_reference(reader, yaml_get(node, "pool"), reader->pools, "pool", &stage->pool) ||
+        !yaml_read_flag(yaml_get(node, "once"), &stage->once, error)) {
+        return false;
+    }
+    const YamlNode *steps = yaml_require(node, "steps", error);
+    if (steps == NULL || !yaml_expect(steps, YAML_LIST, error) ||
+        !check_length(reader, steps, SCENARIO_MAX_STEPS)) {
+        return false;
+    }
+    stage->step_count = length_of(steps);
+    stage->steps = g_new0(struct step, stage->step_count);
+    for (int i = 0; i < stage->step_count; i++) {
+        if (!read_step(reader, yaml_item(steps, i), &stage->steps[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool read_stages(const struct reader *reader)
+{
+    Scenario *scenario = reader->scenario;
+    scenario->stage_count = length_of(reader->stages);
+    scenario->stages = g_new0(struct stage, scenario->stage_count);
+    for (int i = 0; i < scenario->stage_count; i++) {
+        if (!read_stage(reader, yaml_item(reader->stages, i), &scenario->stages[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool read_load(const struct reader *reader, const YamlNode *node, struct load *load)
+{
+    static const char *const keys[] = {"stage", "requests", "at_once", "after",
+                                       "every", "rate",     NULL};
+    GError **error = reader->error;
+    *load = (struct load){.at_once = LG_UNLIMITED, .line = node->line};
+    if (!yaml_expect_keys(node, keys, error) || !yaml_require(node, "stage", error) ||
+        !yaml_require(node, "requests", error)) {
+        return false;
+    }
+    if (yaml_get(node, "every") != NULL && yaml_get(node, "rate") != NULL) {
+        return yaml_fail(yaml_get(node, "rate")->key, error,
+                         "'every' and 'rate' both say when requests arrive; keep one");
+    }
+    return read_reference(reader, yaml_get(node, "stage"), reader->stages, "stage", &load->stage) &&
+           yaml_read_number(yaml_get(node, "requests"), 1, SCENARIO_MAX_REQUESTS, &load->requests,
+                            error) &&
+           yaml_read_number(yaml_get(node, "at_once"), 1, SCENARIO_MAX_REQUESTS, &load->at_once,
+                            error) &&
+           read_span(reader, yaml_get(node, "after"), &load->after) &&
+           read_span(reader, yaml_get(node, "every"), &load->every) &&
+           read_rate(reader, yaml_get(node, "rate"), &load->rate_per_s);
+}
+
+static bool read_loads(const struct reader *reader, const YamlNode *list)
+{
+    if (list == NULL || !yaml_expect(list, YAML_LIST, reader->error) ||
+        !check_length(reader, list, SCENARIO_MAX_LOADS)) {
+        return false;
+    }
+    Scenario *scenario = reader->scenario;
+    scenario->load_count = length_of(list);
+    scenario->loads = g_new0(struct load, scenario->load_count);
+    for (int i = 0; i < scenario->load_count; i++) {
+        if (!read_load(reader, yaml_item(list, i), &scenario->loads[i])) {
+            return false;
+        }
+    }
+    return scenario->load_count > 0 ||
+           yaml_fail(list, reader->error, "'load' is empty; add {stage: NAME, requests: N}");
+}
+
+static bool read_scenario(struct reader *reader, const YamlNode *root)
+{
+    static const char *const keys[] = {"about", "source", "pools",   "permits", "stages",
+                                       "load",  "expect", "$schema", NULL};
+    Scenario *scenario = reader->scenario;
+    GError **error = reader->error;
+    int expect = VERDICT_SAFE;
+    bool read = yaml_expect_keys(root, keys, error) && yaml_require(root, "stages", error) &&
+                read_text(reader, yaml_get(root, "about"), &scenario->about) &&
+                read_text(reader, yaml_get(root, "source"), &scenario->source) &&
+                find_section(reader, root, "pools", SCENARIO_MAX_POOLS, &reader->pools) &&
+                find_section(reader, root, "permits", SCENARIO_MAX_PERMITS, &reader->permits) &&
+                find_section(reader, root, "stages", SCENARIO_MAX_STAGES, &reader->stages) &&
+                read_pools(reader) && read_permits(reader) && read_stages(reader) &&
+                read_loads(reader, yaml_require(root, "load", error)) &&
+                yaml_read_choice(yaml_get(root, "expect"), expected_verdict_names, &expect, error);
+    scenario->expect = (enum verdict)expect;
+    return read && validate(reader);
+}
+
+static void name_after_file(Scenario *scenario, const char *file)
+{
+    g_autofree char *valid = g_utf8_make_valid(file, -1);
+    g_autofree char *name = g_path_get_basename(valid);
+    char *dot = strrchr(name, '.');
+    if (dot != NULL && dot != name) {
+        *dot = '\0';
+    }
+    scenario->file = g_string_chunk_insert(scenario->strings, valid);
+    scenario->name = g_string_chunk_insert(scenario->strings, name);
+}
+
+Scenario *scenario_parse(const char *text, size_t length, const char *file,
+                         const char *const *settings, GError **error)
+{
+    g_autoptr(YamlNode) root = yaml_parse(text, length, file, error);
+    if (root == NULL || !yaml_expect(root, YAML_MAPPING, error)) {
+        return NULL;
+    }
+    for (size_t i = 0; settings != NULL && settings[i] != NULL; i++) {
+        if (!yaml_set(root, settings[i], error)) {
+            return NULL;
+        }
+    }
+    g_autoptr(Scenario) scenario = g_new0(Scenario, 1);
+    scenario->strings = g_string_chunk_new(1024);
+    name_after_file(scenario, file);
+    struct reader reader = {.scenario = scenario, .error = error};
+    return read_scenario(&reader, root) ? g_steal_pointer(&scenario) : NULL;
+}
+
+Scenario *scenario_load(const char *argument, const char *const *settings, GError **error)
+{
+    bool is_stdin = strcmp(argument, "-") == 0;
+    bool is_file =
+        g_file_test(argument, G_FILE_TEST_EXISTS) && !g_file_test(argument, G_FILE_TEST_IS_DIR);
+    if (is_stdin || is_file || strpbrk(argument, "/.") != NULL) {
+        g_autoptr(GString) bytes = yaml_read_file(argument, error);
+        return bytes != NULL ? scenario_parse(bytes->str, bytes->len, is_stdin ? "stdin" : argument,
+                                              settings, error)
+                             : NULL;
+    }
+    const char *text = library_text(argument, error);
+    if (text == NULL) {
+        g_prefix_error(error, "there is no such file, and ");
+        return NULL;
+    }
+    g_autofree char *file = g_strconcat(argument, ".yaml", NULL);
+    return scenario_parse(text, strlen(text), file, settings, error);
+}

@@ -1,0 +1,35 @@
+/* What the files that turn a YAML tree into a scenario share. */
+#pragma once
+
+#include "format/scenario.h"
+
+struct reader {
+    Scenario *scenario;
+    /* The sections, in the order of the scenario's arrays. The first two may be NULL. */
+    const YamlNode *pools;
+    const YamlNode *permits;
+    const YamlNode *stages;
+    GError **error;
+};
+
+/* The words of the file, in the order of their enums, each list ending with NULL. */
+extern const char *const verb_names[];
+extern const char *const expected_verdict_names[];
+
+/* Each of these leaves its result alone if `node` is NULL. */
+
+/* The index in `section` of the name that `node` holds. `noun` says what the section defines. */
+bool read_reference(const struct reader *reader, const YamlNode *node, const YamlNode *section,
+                    const char *noun, int *index);
+bool read_text(const struct reader *reader, const YamlNode *node, const char **text);
+bool read_span(const struct reader *reader, const YamlNode *node, struct span *span);
+bool read_chance(const struct reader *reader, const YamlNode *node, double *chance);
+bool read_rate(const struct reader *reader, const YamlNode *node, double *rate_per_s);
+
+/* What to say of a name that `section` lacks, to be freed. `skip` is left out of the choice. */
+char *section_hint(const YamlNode *section, const char *name, const YamlNode *skip);
+
+bool read_step(const struct reader *reader, const YamlNode *node, struct step *step);
+
+/* The checks that need the whole scenario. */
+bool validate(const struct reader *reader);

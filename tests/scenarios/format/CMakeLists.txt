@@ -1,0 +1,1 @@
+lifeguard_test(loader LIBRARIES scenario_format)
