@@ -1,0 +1,63 @@
+/* What the process has used. */
+#include "process_usage.h"
+
+#include "base/duration.h"
+
+#include <fcntl.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Weak, because the allocator is the program's choice: a library must not bring one. */
+extern int mallctl(const char *name, void *old_value, size_t *old_bytes, void *new_value,
+                   size_t new_bytes) __attribute__((weak));
+
+static bool read_heap_figure(const char *name, size_t *figure)
+{
+    size_t bytes = sizeof *figure;
+    return mallctl(name, figure, &bytes, NULL, 0) == 0;
+}
+
+static bool read_heap(struct process_usage *usage)
+{
+    /* jemalloc's figures stand still until a write to "epoch" refreshes them. */
+    uint64_t epoch = 1;
+    return mallctl != NULL && mallctl("epoch", NULL, NULL, &epoch, sizeof epoch) == 0 &&
+           read_heap_figure("stats.allocated", &usage->heap_allocated) &&
+           read_heap_figure("stats.active", &usage->heap_active) &&
+           read_heap_figure("stats.resident", &usage->heap_resident) &&
+           read_heap_figure("stats.mapped", &usage->heap_mapped);
+}
+
+bool proc_read_pair(const char *path, int64_t *first, int64_t *second)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) {
+        return false;
+    }
+    char text[64] = "";
+    ssize_t length = read(fd, text, sizeof text - 1);
+    close(fd);
+    char *rest = NULL;
+    *first = g_ascii_strtoll(text, &rest, 10);
+    *second = g_ascii_strtoll(rest, NULL, 10);
+    return length > 0;
+}
+
+int64_t process_cpu_ns(void)
+{
+    struct timespec cpu = {0};
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu);
+    return cpu.tv_sec * NS_PER_S + cpu.tv_nsec;
+}
+
+struct process_usage process_usage_read(void)
+{
+    struct process_usage usage = {.cpu_ns = process_cpu_ns()};
+    int64_t total_pages = 0;
+    int64_t resident_pages = 0;
+    if (proc_read_pair("/proc/self/statm", &total_pages, &resident_pages)) {
+        usage.resident_bytes = (size_t)(resident_pages * sysconf(_SC_PAGESIZE));
+    }
+    usage.has_heap = read_heap(&usage);
+    return usage;
+}

@@ -1,0 +1,136 @@
+/* The process's pools at one instant. */
+#include "sample.h"
+
+#include "base/duration.h"
+#include "monitor/json.h"
+#include "process_usage.h"
+
+#include <string.h>
+
+/* Two pools may share a name, but two series or two JSON keys may not. */
+static char *distinct_name(GHashTable *taken, const char *name)
+{
+    g_autofree char *valid = g_utf8_make_valid(name, -1);
+    char *distinct = g_strdup(valid);
+    for (unsigned copy = 2; g_hash_table_contains(taken, distinct); copy++) {
+        g_free(distinct);
+        distinct = g_strdup_printf("%s#%u", valid, copy);
+    }
+    g_hash_table_add(taken, distinct);
+    return distinct;
+}
+
+static bool is_involved(const lg_deadlock *report, const char *pool)
+{
+    for (size_t i = 0; i < report->wait_count; i++) {
+        if (strcmp(report->waits[i].pool, pool) == 0) {
+            return true;
+        }
+    }
+    for (size_t i = 0; i < report->resource_count; i++) {
+        if (!report->resources[i].is_permits && strcmp(report->resources[i].name, pool) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void list_pools(Sample *sample)
+{
+    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+    sample->pool_count = sample->snapshot->pool_count;
+    sample->pools = g_new(struct pool_sample, sample->pool_count);
+    for (size_t i = 0; i < sample->pool_count; i++) {
+        const lg_pool_snapshot *pool = &sample->snapshot->pools[i];
+        sample->pools[i] = (struct pool_sample){
+            .name = distinct_name(taken, pool->stats.name),
+            .stats = &pool->stats,
+            .workers = pool->workers,
+            .deadlocked =
+                sample->deadlock != NULL && is_involved(sample->deadlock, pool->stats.name),
+        };
+    }
+}
+
+static void list_permits(Sample *sample)
+{
+    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+    sample->permits_count = sample->snapshot->permits_count;
+    sample->permits = g_new(struct permits_sample, sample->permits_count);
+    for (size_t i = 0; i < sample->permits_count; i++) {
+        const lg_permits_stats *stats = &sample->snapshot->permits[i];
+        sample->permits[i] = (struct permits_sample){distinct_name(taken, stats->name), stats};
+    }
+}
+
+Sample *sample_take(const lg_clock *clock)
+{
+    Sample *sample = g_new0(Sample, 1);
+    sample->time_ns = lg_clock_now(clock);
+    /* The report comes first, so that a pool is never marked beside figures from before it froze.
+     */
+    sample->deadlock = g_new(lg_deadlock, 1);
+    if (!lg_deadlock_find(sample->deadlock)) {
+        g_clear_pointer(&sample->deadlock, g_free);
+    }
+    if (lg_snapshot_create(&sample->snapshot) != LG_OK) {
+        g_error("no memory for a snapshot of the pools"); /* as every GLib allocation does */
+    }
+    list_pools(sample);
+    list_permits(sample);
+    return sample;
+}
+
+void sample_destroy(Sample *sample)
+{
+    for (size_t i = 0; i < sample->pool_count; i++) {
+        g_free(sample->pools[i].name);
+    }
+    for (size_t i = 0; i < sample->permits_count; i++) {
+        g_free(sample->permits[i].name);
+    }
+    g_free(sample->pools);
+    g_free(sample->permits);
+    g_free(sample->deadlock);
+    lg_snapshot_destroy(sample->snapshot);
+    g_free(sample);
+}
+
+static json_t *process_json(void)
+{
+    struct process_usage usage = process_usage_read();
+    json_t *heap = usage.has_heap ? json_integer((json_int_t)usage.heap_allocated) : json_null();
+    return json_pack("{s:f, s:I, s:o}", "cpu_ms", (double)usage.cpu_ns / NS_PER_MS,
+                     "resident_bytes", (json_int_t)usage.resident_bytes, "heap_bytes", heap);
+}
+
+static json_t *pool_json(const struct pool_sample *pool, bool in_full)
+{
+    json_t *object = pool_stats_json(pool->stats);
+    json_object_set_new(object, "deadlocked", json_boolean(pool->deadlocked));
+    if (in_full) {
+        json_t *workers = json_array();
+        for (int32_t i = 0; i < pool->stats->threads; i++) {
+            json_array_append_new(workers, worker_stats_json(&pool->workers[i]));
+        }
+        json_object_set_new(object, "workers", workers);
+    }
+    return object;
+}
+
+json_t *sample_json(const Sample *sample, int64_t start_ns, bool in_full)
+{
+    json_t *pools = json_object();
+    for (size_t i = 0; i < sample->pool_count; i++) {
+        json_object_set_new(pools, sample->pools[i].name, pool_json(&sample->pools[i], in_full));
+    }
+    json_t *permits = json_object();
+    for (size_t i = 0; i < sample->permits_count; i++) {
+        json_object_set_new(permits, sample->permits[i].name,
+                            permits_stats_json(sample->permits[i].stats));
+    }
+    return json_pack("{s:f, s:o, s:o, s:o, s:o}", "uptime_ms",
+                     (double)(sample->time_ns - start_ns) / NS_PER_MS, "process", process_json(),
+                     "pools", pools, "permits", permits, "deadlock",
+                     deadlock_json(in_full ? sample->deadlock : NULL));
+}
