@@ -1,0 +1,53 @@
+/* Decides whether any schedule of a scenario can freeze it. docs/checker.md gives the method. */
+#pragma once
+
+#include "model/model.h"
+
+/* For a number of requests: there is none, or none is known. */
+#define CHECK_NEVER INT64_MAX
+
+/* Zero means the default. */
+struct check_options {
+    int64_t timeout_ns;  /* default 10 s */
+    size_t memory_bytes; /* default 1 GiB */
+    bool verdict_only;   /* spend nothing on the margin */
+    /* Called now and then on a long check, with the requests proved free of deadlock so far. */
+    void (*on_progress)(void *context, int64_t covered);
+    void *context;
+};
+
+enum proof {
+    PROOF_NONE,
+    PROOF_NO_CYCLE, /* nothing that is held waits, however indirectly, for its own kind */
+    PROOF_COUNTING, /* no frozen state adds up */
+    PROOF_SEARCH,   /* every reachable state was visited */
+};
+
+/* The least total of requests that can freeze a design. With one load it may exceed the stated
+ * number, and with several each load stays within its own. */
+struct threshold {
+    int64_t at_least; /* proved; CHECK_NEVER if no number can */
+    int64_t at_most;  /* shown by a schedule; CHECK_NEVER if none was found */
+    enum proof proof; /* of `at_least` */
+};
+
+typedef struct {
+    enum verdict verdict;
+    struct threshold deadlock;
+    struct threshold stall; /* of a stall or worse */
+    bool any_load;          /* more requests, in any load, cannot make the verdict worse */
+    bool out_of_memory;     /* why it is UNKNOWN, if not for lack of time */
+    /* For a deadlock or a stall, an array of struct move that takes a new model there with every
+     * move spelt out. Otherwise NULL. */
+    GArray *schedule;
+} CheckResult;
+
+/* `options` may be NULL. The result does not depend on the machine's speed unless time runs out.
+ * Safe from any thread. */
+CheckResult *check_scenario(const Scenario *scenario, const struct check_options *options);
+
+void check_result_destroy(CheckResult *result);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CheckResult, check_result_destroy)
+
+/* The least total of requests that can deadlock, or CHECK_NEVER if there is none or it is open. */
+int64_t check_min_requests(const CheckResult *result);

@@ -1,0 +1,232 @@
+/* Threads and queues: rules 2 to 5, 10 and 11. */
+#include "rules.h"
+
+bool step_suspends(const Scenario *scenario, int pool, const struct step *step)
+{
+    return pool != SCENARIO_NONE && scenario->pools[pool].spec.on_wait == LG_ON_WAIT_SUSPEND &&
+           !step->pinned && step->verb != VERB_COMPUTE;
+}
+
+bool step_helps(const Scenario *scenario, int pool, const struct step *step)
+{
+    return pool != SCENARIO_NONE && scenario->pools[pool].spec.on_wait == LG_ON_WAIT_HELP &&
+           step->verb == VERB_WAIT && !step->timeout.given &&
+           scenario->stages[step->stage].pool == pool;
+}
+
+static const struct pool_spec *spec_of(const Model *model, int pool)
+{
+    return &model->scenario->pools[pool].spec;
+}
+
+static void seat(Model *model, TaskId id)
+{
+    struct task *task = &model->tasks[id];
+    task->suspended = false;
+    if (task->pool != SCENARIO_NONE) {
+        model->pools[task->pool].busy++;
+        notify(model, EVENT_TOOK_THREAD, id, task->pool);
+    }
+    task_set_status(model, id, TASK_RUNNING);
+}
+
+static bool would_help(const Model *model, TaskId waiter, TaskId id)
+{
+    return model->tasks[waiter].status == TASK_WAITING && model_waits_for(model, waiter, id) &&
+           step_helps(model->scenario, model->tasks[waiter].pool, model_step(model, waiter));
+}
+
+/* Rule 10. A waiter that could run the task takes its wait step again, so another thread may still
+ * get there first, as in a real pool. */
+static void call_helpers(Model *model, TaskId id)
+{
+    struct family *family = task_family(model, id);
+    if (family != NULL) {
+        model->tasks[id].next_sibling = NO_TASK;
+        *(family->first_queued != NO_TASK ? &model->tasks[family->last_queued].next_sibling
+                                          : &family->first_queued) = id;
+        family->last_queued = id;
+    }
+    TaskId parent = model_parent(model, id);
+    if (parent != NO_TASK && would_help(model, parent, id)) {
+        task_set_status(model, parent, TASK_RUNNING);
+    }
+    struct task_list *waiters = &model->stages[model->tasks[id].stage].waiters;
+    for (TaskId waiter = waiters->first; waiter != NO_TASK; waiter = model->tasks[waiter].next) {
+        if (would_help(model, waiter, id)) {
+            list_remove(model, waiters, waiter);
+            task_set_status(model, waiter, TASK_RUNNING);
+        }
+    }
+}
+
+static void enqueue(Model *model, TaskId id)
+{
+    int pool = model->tasks[id].pool;
+    list_append(model, &model->pools[pool].queue, id);
+    task_set_status(model, id, TASK_QUEUED);
+    if (spec_of(model, pool)->on_wait == LG_ON_WAIT_HELP) {
+        call_helpers(model, id);
+    }
+}
+
+/* Siblings leave a queue in the order in which they joined it. */
+static void dequeue(Model *model, TaskId id)
+{
+    const struct task *task = &model->tasks[id];
+    list_remove(model, &model->pools[task->pool].queue, id);
+    if (spec_of(model, task->pool)->on_wait == LG_ON_WAIT_HELP && task_family(model, id) != NULL) {
+        task_family(model, id)->first_queued = task->next_sibling;
+    }
+}
+
+/* Rule 4. */
+void pool_accept(Model *model, TaskId id)
+{
+    int pool = model->tasks[id].pool;
+    if (pool == SCENARIO_NONE || model->pools[pool].busy < model->pools[pool].threads) {
+        seat(model, id);
+    } else {
+        enqueue(model, id);
+    }
+}
+
+static bool has_room(const Model *model, int pool)
+{
+    const struct pool_state *state = &model->pools[pool];
+    return state->busy < state->threads || state->queue.length < spec_of(model, pool)->queue;
+}
+
+/* Rule 5: blocked submits go on in order, as room appears. */
+static void admit_offered(Model *model, int pool)
+{
+    struct task_list *offered = &model->pools[pool].offered;
+    while (offered->length > 0 && has_room(model, pool)) {
+        TaskId id = offered->first;
+        TaskId submitter = model->tasks[id].host;
+        list_remove(model, offered, id);
+        model->tasks[id].host = NO_TASK;
+        pool_accept(model, id);
+        if (submitter != NO_TASK) {
+            model->tasks[submitter].guest = NO_TASK;
+            task_advance(model, submitter);
+            pool_resume(model, submitter);
+        }
+    }
+}
+
+/* Rule 3. */
+void pool_free_thread(Model *model, int pool)
+{
+    struct pool_state *state = &model->pools[pool];
+    state->busy--;
+    TaskId head = state->queue.first;
+    if (head != NO_TASK) {
+        dequeue(model, head);
+        seat(model, head);
+    }
+    admit_offered(model, pool);
+}
+
+void pool_help(Model *model, TaskId waiter, TaskId id)
+{
+    dequeue(model, id);
+    task_host(model, waiter, id);
+    admit_offered(model, model->tasks[id].pool);
+}
+
+/* Rule 11. */
+void pool_park(Model *model, TaskId id, enum task_status status)
+{
+    struct task *task = &model->tasks[id];
+    task->suspended = step_suspends(model->scenario, task->pool, model_step(model, id));
+    task_set_status(model, id, status);
+    if (task->suspended) {
+        notify(model, EVENT_LEFT_THREAD, id, task->pool);
+        pool_free_thread(model, task->pool);
+    }
+}
+
+void pool_resume(Model *model, TaskId id)
+{
+    if (model->tasks[id].suspended) {
+        pool_accept(model, id);
+    } else {
+        task_set_status(model, id, TASK_RUNNING);
+    }
+}
+
+static bool is_full(const Model *model, int pool)
+{
+    return pool != SCENARIO_NONE && !has_room(model, pool) &&
+           model->pools[pool].threads == spec_of(model, pool)->max_threads;
+}
+
+bool pool_rejects(const Model *model, int pool)
+{
+    return is_full(model, pool) && spec_of(model, pool)->when_full == LG_WHEN_FULL_ABORT;
+}
+
+/* The task never ends, so its parent goes on counting it. */
+static void drop(Model *model, TaskId id)
+{
+    const struct task *task = &model->tasks[id];
+    if (task->holding >= 0) {
+        permit_leak(model, id, model->holdings[task->holding].permit);
+    }
+    if (task_family(model, id) != NULL) {
+        task_family(model, id)->dropped = task->number;
+    }
+    task_leave(model, id, TASK_DROPPED);
+}
+
+static bool run_on_caller(Model *model, TaskId id, TaskId submitter)
+{
+    if (submitter == NO_TASK) {
+        model->tasks[id].pool = SCENARIO_NONE;
+        seat(model, id);
+    } else {
+        task_host(model, submitter, id);
+    }
+    return false;
+}
+
+static bool block_submitter(Model *model, TaskId id, TaskId submitter)
+{
+    model->tasks[id].host = submitter;
+    list_append(model, &model->pools[model->tasks[id].pool].offered, id);
+    task_set_status(model, id, TASK_OFFERED);
+    if (submitter != NO_TASK) {
+        model->tasks[submitter].guest = id;
+        pool_park(model, submitter, TASK_SUBMITTING);
+    }
+    return false;
+}
+
+/* Rules 2 and 5. A pool with blocked submits is always full, so none is overtaken. */
+bool pool_submit(Model *model, TaskId id, TaskId submitter)
+{
+    int pool = model->tasks[id].pool;
+    if (!is_full(model, pool)) {
+        if (pool != SCENARIO_NONE && !has_room(model, pool)) {
+            model->pools[pool].threads++;
+        }
+        pool_accept(model, id);
+        return true;
+    }
+    TaskId oldest = model->pools[pool].queue.first;
+    switch (spec_of(model, pool)->when_full) {
+    case LG_WHEN_FULL_CALLER_RUNS:
+        return run_on_caller(model, id, submitter);
+    case LG_WHEN_FULL_BLOCK:
+        return block_submitter(model, id, submitter);
+    case LG_WHEN_FULL_DISCARD_OLDEST:
+        dequeue(model, oldest);
+        drop(model, oldest);
+        enqueue(model, id);
+        return true;
+    default:
+        drop(model, id);
+        return true;
+    }
+}

@@ -1,0 +1,69 @@
+/* What the files of the model share. Comments cite the numbered rules of docs/scenarios.md. */
+#pragma once
+
+#include "model/model.h"
+
+#define EMPTY_LIST ((struct task_list){NO_TASK, NO_TASK, 0})
+
+/* Which of a task's families a step concerns. Each task has room for `width` of them. */
+struct layout {
+    int32_t width;
+    int32_t *first_step; /* for each stage, where its steps start in `steps` */
+    struct step_layout {
+        int32_t slot;      /* or -1 where the task will not wait for these children */
+        int32_t last_wait; /* the last step that does */
+    } * steps;
+};
+
+static inline const struct step_layout *layout_of(const Model *model, int stage, ptrdiff_t step)
+{
+    return &model->layout->steps[model->layout->first_step[stage] + step];
+}
+
+static inline void notify(const Model *model, enum event_kind kind, TaskId id, int resource)
+{
+    if (model->observer != NULL) {
+        const struct event event = {kind, id, model->tasks[id].status, resource};
+        model->observer(model->observer_context, model, &event);
+    }
+}
+
+/* state.c */
+TaskId task_allocate(Model *model);
+int32_t holding_allocate(Model *model);
+
+/* tasks.c */
+void list_append(Model *model, struct task_list *list, TaskId id);
+void list_remove(Model *model, struct task_list *list, TaskId id);
+TaskId task_create(Model *model, int stage, const struct step *origin);
+void task_set_status(Model *model, TaskId id, enum task_status status);
+void task_leave(Model *model, TaskId id, enum task_status status);
+void task_advance(Model *model, TaskId id);
+void task_fail(Model *model, TaskId id);
+void task_host(Model *model, TaskId host, TaskId guest);
+/* Where the task's parent counts it, or NULL if the parent has left or never waits for it. */
+struct family *task_family(const Model *model, TaskId id);
+
+/* pools.c */
+/* Stops the task in its step. It keeps its thread unless the step suspends. */
+void pool_park(Model *model, TaskId id, enum task_status status);
+void pool_resume(Model *model, TaskId id);
+/* An idle thread or else the tail of the queue, whatever the bound. */
+void pool_accept(Model *model, TaskId id);
+bool pool_rejects(const Model *model, int pool);
+/* For a task that is not rejected. `submitter` is NO_TASK for a request. Returns whether the
+ * submit is over. */
+bool pool_submit(Model *model, TaskId id, TaskId submitter);
+void pool_help(Model *model, TaskId waiter, TaskId id);
+void pool_free_thread(Model *model, int pool);
+
+/* permits.c */
+void permit_acquire(Model *model, TaskId id, int permit);
+void permit_release(Model *model, TaskId id, int permit);
+void permit_leak(Model *model, TaskId id, int permit);
+void permit_hand_over(Model *model, TaskId from, TaskId to, int permit);
+
+/* steps.c */
+void request_arrive(Model *model, int load);
+void step_take(Model *model, TaskId id);
+void step_time_out(Model *model, TaskId id);

@@ -1,0 +1,138 @@
+/* A task's life: its making, its status, its place in a list and its ties to other tasks. */
+#include "rules.h"
+
+void list_append(Model *model, struct task_list *list, TaskId id)
+{
+    model->tasks[id].previous = list->last;
+    model->tasks[id].next = NO_TASK;
+    *(list->last != NO_TASK ? &model->tasks[list->last].next : &list->first) = id;
+    list->last = id;
+    list->length++;
+}
+
+void list_remove(Model *model, struct task_list *list, TaskId id)
+{
+    const struct task *task = &model->tasks[id];
+    *(task->previous != NO_TASK ? &model->tasks[task->previous].next : &list->first) = task->next;
+    *(task->next != NO_TASK ? &model->tasks[task->next].previous : &list->last) = task->previous;
+    list->length--;
+}
+
+TaskId task_create(Model *model, int stage, const struct step *origin)
+{
+    TaskId id = task_allocate(model);
+    model->tasks[id] = (struct task){
+        .stage = stage,
+        .pool = model->scenario->stages[stage].pool,
+        .load = SCENARIO_NONE,
+        .number = ++model->stages[stage].made,
+        .serial = ++model->made,
+        .origin = origin,
+        .host = NO_TASK,
+        .guest = NO_TASK,
+        .holding = -1,
+        .family = -1,
+    };
+    int32_t width = model->layout->width;
+    for (int32_t slot = 0; slot < width; slot++) {
+        model->families[id * width + slot] = (struct family){.first_queued = NO_TASK};
+    }
+    model->unfinished++;
+    return id;
+}
+
+static bool is_movable(enum task_status status)
+{
+    return status == TASK_DELAYED || status == TASK_RUNNING || status == TASK_WORKING;
+}
+
+void task_set_status(Model *model, TaskId id, enum task_status status)
+{
+    struct task *task = &model->tasks[id];
+    const struct event event = {EVENT_STATUS, id, task->status, SCENARIO_NONE};
+    model->movable += is_movable(status) - is_movable(task->status);
+    task->status = status;
+    if (model->observer != NULL) {
+        model->observer(model->observer_context, model, &event);
+    }
+}
+
+void task_leave(Model *model, TaskId id, enum task_status status)
+{
+    struct task *task = &model->tasks[id];
+    model->unfinished--;
+    if (task->load != SCENARIO_NONE) {
+        model->loads[task->load].active--;
+    }
+    task_set_status(model, id, status);
+    task->host = NO_TASK;
+    if (model->stages[task->stage].once != id) {
+        task->status = TASK_UNUSED;
+        task->serial = 0;
+        task->next = model->unused_task;
+        model->unused_task = id;
+    }
+}
+
+void task_advance(Model *model, TaskId id)
+{
+    struct task *task = &model->tasks[id];
+    if (++task->repetition == model_step(model, id)->count) {
+        task->step++;
+        task->repetition = 0;
+    }
+}
+
+/* Rule 6. */
+void task_fail(Model *model, TaskId id)
+{
+    struct task *task = &model->tasks[id];
+    task->failed = true;
+    task->step = model->scenario->stages[task->stage].step_count;
+    task->repetition = 0;
+}
+
+void task_host(Model *model, TaskId host, TaskId guest)
+{
+    model->tasks[host].guest = guest;
+    model->tasks[guest].host = host;
+    model->tasks[guest].pool = model->tasks[host].pool;
+    task_set_status(model, host, TASK_HOSTING);
+    task_set_status(model, guest, TASK_RUNNING);
+}
+
+struct family *task_family(const Model *model, TaskId id)
+{
+    const struct task *task = &model->tasks[id];
+    if (task->family < 0 ||
+        model->tasks[task->family / model->layout->width].serial != task->parent_serial) {
+        return NULL;
+    }
+    return &model->families[task->family];
+}
+
+TaskId model_parent(const Model *model, TaskId id)
+{
+    if (task_family(model, id) == NULL) {
+        return NO_TASK;
+    }
+    const struct task *task = &model->tasks[id];
+    TaskId parent = task->family / model->layout->width;
+    int stage = model->tasks[parent].stage;
+    ptrdiff_t submit = task->origin - model->scenario->stages[stage].steps;
+    return model->tasks[parent].step <= layout_of(model, stage, submit)->last_wait ? parent
+                                                                                   : NO_TASK;
+}
+
+const struct family *model_family(const Model *model, TaskId id, int step)
+{
+    int32_t slot = layout_of(model, model->tasks[id].stage, step)->slot;
+    return slot >= 0 ? &model->families[id * model->layout->width + slot] : NULL;
+}
+
+bool model_waits_for(const Model *model, TaskId waiter, TaskId id)
+{
+    const struct step *step = model_step(model, waiter);
+    return step != NULL && step->verb == VERB_WAIT && step->stage == model->tasks[id].stage &&
+           (model->stages[step->stage].once == id || model_parent(model, id) == waiter);
+}

@@ -1,0 +1,1 @@
+lifeguard_test(rules LIBRARIES scenario_model)
