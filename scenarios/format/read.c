@@ -214,9 +214,22 @@ Scenario *scenario_parse(const char *text, size_t length, const char *file,
     }
     g_autoptr(Scenario) scenario = g_new0(Scenario, 1);
     scenario->strings = g_string_chunk_new(1024);
+    scenario->document = g_bytes_new(text, length);
+    scenario->settings = settings != NULL ? g_strdupv((char **)settings) : g_new0(char *, 1);
     name_after_file(scenario, file);
     struct reader reader = {.scenario = scenario, .error = error};
     return read_scenario(&reader, root) ? g_steal_pointer(&scenario) : NULL;
+}
+
+Scenario *scenario_with(const Scenario *scenario, const char *const *settings, GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)scenario->settings);
+    g_strv_builder_addv(builder, (const char **)settings);
+    g_auto(GStrv) all = g_strv_builder_end(builder);
+    size_t length = 0;
+    const char *text = g_bytes_get_data(scenario->document, &length);
+    return scenario_parse(text, length, scenario->file, (const char *const *)all, error);
 }
 
 Scenario *scenario_load(const char *argument, const char *const *settings, GError **error)

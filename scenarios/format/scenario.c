@@ -28,6 +28,8 @@ Scenario *scenario_copy(const Scenario *scenario)
 {
     Scenario *copy = COPY_ARRAY(scenario, 1);
     copy->strings = g_string_chunk_new(1024);
+    copy->document = g_bytes_ref(scenario->document);
+    copy->settings = g_strdupv(scenario->settings);
     copy->pools = COPY_ARRAY(scenario->pools, scenario->pool_count);
     copy->permits = COPY_ARRAY(scenario->permits, scenario->permit_count);
     copy->stages = COPY_ARRAY(scenario->stages, scenario->stage_count);
@@ -65,6 +67,8 @@ void scenario_destroy(Scenario *scenario)
     g_free(scenario->pools);
     g_free(scenario->permits);
     g_free(scenario->loads);
+    g_bytes_unref(scenario->document);
+    g_strfreev(scenario->settings);
     g_string_chunk_free(scenario->strings);
     g_free(scenario);
 }

@@ -105,6 +105,8 @@ typedef struct scenario {
     int load_count; /* from 1 */
     enum verdict expect;
     GStringChunk *strings; /* owns all the text above */
+    GBytes *document;      /* with `settings`, what it was read from */
+    GStrv settings;
 } Scenario;
 
 /* Reads YAML or JSON. `file` names it in errors, which read "file:line:column: what is wrong".
@@ -117,7 +119,11 @@ Scenario *scenario_parse(const char *text, size_t length, const char *file,
 /* The same for a file, "-" for standard input, or else the name of a built-in scenario. */
 Scenario *scenario_load(const char *argument, const char *const *settings, GError **error);
 
-/* A copy that shares nothing, for trying other sizes. Its arrays may be resized with g_renew. */
+/* Reads the scenario's document again, with more settings after its own. */
+Scenario *scenario_with(const Scenario *scenario, const char *const *settings, GError **error);
+
+/* A copy that shares nothing mutable, for trying other sizes. Its arrays may be resized with
+ * g_renew. */
 Scenario *scenario_copy(const Scenario *scenario);
 
 void scenario_destroy(Scenario *scenario);
