@@ -1,2 +1,75 @@
-add_library(lifeguard_static INTERFACE)
-target_include_directories(lifeguard_static INTERFACE include)
+set(sources
+    src/system/context.c
+    src/system/cpu_count.c
+    src/system/lock.c
+    src/system/platform.c
+    src/system/spin.c
+    src/system/stacks.c
+    src/model/actor.c
+    src/model/queue.c
+    src/model/tally.c
+    src/model/wheel.c
+    src/executor/admission.c
+    src/executor/cancel.c
+    src/executor/carrier.c
+    src/executor/clock.c
+    src/executor/continuation.c
+    src/executor/dispatch.c
+    src/executor/future.c
+    src/executor/help.c
+    src/executor/pool.c
+    src/executor/rescue.c
+    src/executor/run.c
+    src/executor/schedule.c
+    src/executor/shutdown.c
+    src/executor/submit.c
+    src/executor/take.c
+    src/executor/timers.c
+    src/executor/worker.c
+    src/waiting/detector.c
+    src/waiting/future_wait.c
+    src/waiting/graph.c
+    src/waiting/hazards.c
+    src/waiting/order.c
+    src/waiting/permits.c
+    src/waiting/verdict.c
+    src/waiting/wait.c
+    src/reports/deadlock.c
+    src/reports/describe.c
+    src/reports/events.c
+    src/reports/snapshot.c
+    src/reports/text.c
+    src/reports/trace.c
+    src/reports/words.c)
+
+# One unit: see src/system/internal.h.
+add_library(lifeguard_unit OBJECT ${sources})
+set_target_properties(lifeguard_unit PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+                      EXPORT_COMPILE_COMMANDS OFF)
+target_compile_definitions(lifeguard_unit PRIVATE LIFEGUARD_ONE_UNIT)
+target_include_directories(lifeguard_unit PRIVATE include src)
+
+# File by file, for the tests of its inner parts and for clang-tidy.
+add_library(lifeguard_parts STATIC EXCLUDE_FROM_ALL ${sources})
+target_include_directories(lifeguard_parts PUBLIC include src)
+target_link_libraries(lifeguard_parts PUBLIC Threads::Threads)
+
+add_library(lifeguard SHARED $<TARGET_OBJECTS:lifeguard_unit>)
+add_library(lifeguard_static STATIC $<TARGET_OBJECTS:lifeguard_unit>)
+set_target_properties(lifeguard PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+set_target_properties(lifeguard_static PROPERTIES OUTPUT_NAME lifeguard)
+# It stays loaded because a thread that ends calls into it, and binds at load because the lazy
+# binder would deepen a virtual thread's stack.
+target_link_options(lifeguard PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:-Bsymbolic-functions)
+
+foreach(library lifeguard lifeguard_static)
+    add_library(lifeguard::${library} ALIAS ${library})
+    target_include_directories(${library} INTERFACE
+        $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+        $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+    target_link_libraries(${library} PUBLIC Threads::Threads)
+endforeach()
+
+install(TARGETS lifeguard lifeguard_static EXPORT lifeguard-targets)
+install(DIRECTORY include/lifeguard TYPE INCLUDE)

@@ -6,6 +6,7 @@ add_library(test_support STATIC ${sources})
 target_include_directories(test_support PUBLIC .)
 target_compile_definitions(test_support PUBLIC
     SOURCE_DIR="${PROJECT_SOURCE_DIR}" LIFEGUARD_COMMAND="${PROJECT_BINARY_DIR}/lifeguard")
+target_compile_definitions(test_support PRIVATE SANITIZERS="${LIFEGUARD_SANITIZE}")
 target_link_libraries(test_support PUBLIC base PkgConfig::cmocka PkgConfig::gio)
 
 # GLib's slice allocator hides allocations from the sanitizers.

@@ -20,3 +20,8 @@ bool test_has_program(const char *name)
     }
     return path != NULL;
 }
+
+bool test_is_sanitized(void)
+{
+    return SANITIZERS[0] != '\0';
+}

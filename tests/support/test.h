@@ -23,3 +23,6 @@ void assert_contains_at(const char *text, const char *part, bool wanted, const c
  * CTest shows the test as skipped, which CI does not allow. */
 #define TEST_SKIPPED 77
 bool test_has_program(const char *name);
+
+/* For a test that must shrink its load under a sanitizer. */
+bool test_is_sanitized(void);

@@ -48,7 +48,7 @@ typedef struct lg_pool_options {
     void *on_full_context;
     int64_t block_timeout_ns; /* the limit on a blocked submit; default none */
     /* To reproduce the JDK's fault: a dropped task's future stays pending until it is cancelled
-     * or the pool stops, and a permit that was handed to it is lost. */
+     * or the pool shuts down, and a permit that was handed to it is lost. */
     bool dropped_tasks_hang;
 
     lg_on_wait on_wait;

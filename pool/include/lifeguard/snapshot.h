@@ -3,8 +3,8 @@
 
 #include "lifeguard/pool.h"
 
-/* Bucket i counts times under lg_histogram_bound_ns(i) that no earlier bucket counts. While a
- * thread runs tasks of under 2 us back to back it times one in 64, which stands for the rest. */
+/* Bucket i counts times under lg_histogram_bound_ns(i) that no earlier bucket counts. After 16
+ * tasks of under 2 us in a row, a thread times one in 64 and counts the rest at their mean. */
 #define LG_HISTOGRAM_BUCKETS 64
 typedef struct lg_histogram {
     uint64_t buckets[LG_HISTOGRAM_BUCKETS];
@@ -19,6 +19,7 @@ typedef struct lg_pool_stats {
     char name[LG_NAME_BYTES];
     uint32_t id;         /* never used again in this process */
     lg_pool_sizes sizes; /* with the defaults filled in */
+    lg_when_full when_full;
     lg_on_wait on_wait;
     int32_t threads;
     int32_t peak_threads;
@@ -88,3 +89,7 @@ typedef struct lg_snapshot {
 /* Returns LG_OK or LG_NO_MEMORY. The snapshot owns all that it points to. */
 LG_API LG_MUST_USE lg_status lg_snapshot_create(lg_snapshot **snapshot);
 LG_API void lg_snapshot_destroy(lg_snapshot *snapshot);
+
+/* lg_pool_resize for the pool with this `id`, which another thread may be destroying. Returns
+ * LG_SHUT_DOWN if it is gone. */
+LG_API LG_MUST_USE lg_status lg_pool_resize_by_id(uint32_t id, const lg_pool_sizes *sizes);

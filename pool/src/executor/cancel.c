@@ -1,0 +1,137 @@
+/* Ending tasks that will not run: cancelled, or dropped by a full pool. */
+#include "cancel.h"
+
+#include "continuation.h"
+#include "dispatch.h"
+#include "future.h"
+#include "reports/trace.h"
+#include "waiting/future_wait.h"
+#include "waiting/permits.h"
+#include "waiting/wait.h"
+
+/* Leaves only the lock held. A delayed task is cancelled without the take_lock. */
+static void lock_and_take_out(lg_pool *pool, lg_future *future)
+{
+    lock_acquire(&pool->lock);
+    bool is_queued = job_place(&future->job) == PLACE_QUEUED;
+    if (is_queued) {
+        lock_release(&pool->lock);
+        pool_lock_both(pool);
+    }
+    pool_take_out_locked(pool, future);
+    if (is_queued) {
+        lock_release(&pool->take_lock);
+    }
+    if (future_has(future, FUTURE_IS_PERIODIC) && link_is_listed(&future->extra->periodic)) {
+        link_remove(&future->extra->periodic);
+    }
+}
+
+static void unlock_settled(lg_pool *pool)
+{
+    atomic_uint *word = pool_settle_locked(pool);
+    lock_release(&pool->lock);
+    wake_if_any(word);
+}
+
+/* The pool may be destroyed as soon as the task is settled, so that comes last. */
+static void withdraw(lg_future *future)
+{
+    lg_pool *pool = future->pool;
+    lock_and_take_out(pool, future);
+    pool->totals.cancelled++;
+    bool affects_waiters = pool->blocked > 0 || pool->options.on_wait == LG_ON_WAIT_HELP;
+    if (affects_waiters || pool_is_observed(pool)) {
+        lock_release(&pool->lock);
+        graph_lock();
+        pool_admit_blocked_locked(pool);
+        helpers_review_locked(pool);
+        graph_unlock();
+        if (!future_has(future, FUTURE_WAS_DROPPED)) {
+            trace_task(LG_TRACE_END, future, LG_CANCELLED);
+        }
+        lock_acquire(&pool->lock);
+    }
+    unlock_settled(pool);
+}
+
+void cancel_claimed(lg_future *future, bool is_kept)
+{
+    bool is_in_pool = job_place(&future->job) != PLACE_NOWHERE;
+    if (future_has(future, FUTURE_IS_CONTINUATION)) {
+        continuation_detach(future);
+    }
+    if (is_in_pool) {
+        withdraw(future);
+    }
+    if (is_kept) {
+        future->cleanup = NULL;
+    }
+    future_end_unrun(future, LG_CANCELLED);
+    if (is_in_pool) {
+        lg_future_release(future);
+    }
+}
+
+static void interrupt_runner(lg_future *future)
+{
+    graph_lock();
+    enum place place = job_place(&future->job);
+    if ((place == PLACE_RUNNING || place == PLACE_BLOCKED) && future_watch_locked(future)) {
+        struct actor *runner = future->runner;
+        if (atomic_load(&runner->state) == ACTOR_PARKED &&
+            (place == PLACE_BLOCKED || actor_is_cancelled(runner))) {
+            wait_end_locked(runner, LG_CANCELLED);
+        }
+    }
+    graph_unlock();
+}
+
+lg_status lg_future_cancel(lg_future *future)
+{
+    unsigned before = atomic_fetch_or(&future->flags, FUTURE_CLAIMED | FUTURE_CANCEL_ASKED);
+    if ((before & FUTURE_CLAIMED) == 0) {
+        cancel_claimed(future, false);
+        return LG_OK;
+    }
+    if ((before & FUTURE_ENDED) == 0) {
+        interrupt_runner(future);
+    }
+    return LG_TOO_LATE;
+}
+
+/* The task stays pending, and counted as unsettled, until something cancels it. */
+static void lose(lg_pool *pool, lg_future *future)
+{
+    atomic_fetch_or(&future->flags, FUTURE_WAS_DROPPED);
+    graph_lock();
+    permits_abandon_locked(future, true);
+    future_suspect_watchers_locked(future);
+    lock_acquire(&pool->lock);
+    bool is_running = pool->state == POOL_RUNNING;
+    if (is_running) {
+        list_append(&pool->lost, &future->job.link);
+        job_set_place(&future->job, PLACE_LOST);
+        future_unclaim(future);
+    }
+    lock_release(&pool->lock);
+    graph_unlock();
+    if (!is_running) {
+        cancel_claimed(future, false);
+    }
+}
+
+void drop_claimed(lg_future *future)
+{
+    lg_pool *pool = future->pool;
+    trace_task(LG_TRACE_END, future, LG_DISCARDED);
+    lock_and_take_out(pool, future);
+    if (pool->options.dropped_tasks_hang) {
+        lock_release(&pool->lock);
+        lose(pool, future);
+        return;
+    }
+    unlock_settled(pool);
+    future_end_unrun(future, LG_DISCARDED);
+    lg_future_release(future);
+}

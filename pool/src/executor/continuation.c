@@ -1,0 +1,68 @@
+/* Tasks that join a queue when another future ends. */
+#include "continuation.h"
+
+#include "dispatch.h"
+#include "future.h"
+#include "waiting/graph.h"
+#include "worker.h"
+
+static void join_queue_locked(lg_future *future)
+{
+    lg_pool *pool = future->pool;
+    lock_acquire(&pool->lock);
+    /* A pool that is stopping may have taken it out already. */
+    if (job_place(&future->job) == PLACE_AFTER) {
+        link_remove(&future->job.link);
+        pool->delayed--;
+        future->job.time_ns = pool_stamp_locked(pool);
+        pool_enqueue_locked(pool, &future->job);
+        graph_wake_later_locked(pool_rouse_locked(pool));
+    }
+    lock_release(&pool->lock);
+    pool_note_late_join_locked(pool);
+}
+
+lg_status continuation_enter(lg_future *future, lg_future *before)
+{
+    lg_pool *pool = future->pool;
+    graph_lock();
+    lg_status status = worker_lock_for_later_task(pool);
+    if (status != LG_OK) {
+        graph_unlock();
+        return status;
+    }
+    list_append(&pool->following, &future->job.link);
+    pool->delayed++;
+    job_set_place(&future->job, PLACE_AFTER);
+    future_unclaim(future);
+    lock_release(&pool->lock);
+
+    if (future_watch_locked(before)) {
+        future->extra->before = lg_future_retain(before);
+        list_append(&before->watchers, &future->extra->watcher.link);
+    } else {
+        join_queue_locked(future);
+    }
+    graph_unlock();
+    return LG_OK;
+}
+
+void continuation_release_locked(lg_future *future)
+{
+    /* Whoever ended it still holds a reference, so this one is not the last. */
+    lg_future_release(future->extra->before);
+    future->extra->before = NULL;
+    join_queue_locked(future);
+}
+
+void continuation_detach(lg_future *future)
+{
+    graph_lock();
+    lg_future *before = future->extra->before;
+    if (before != NULL) {
+        link_remove(&future->extra->watcher.link);
+        future->extra->before = NULL;
+    }
+    graph_unlock();
+    lg_future_release(before);
+}

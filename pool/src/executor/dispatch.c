@@ -1,0 +1,186 @@
+/* Who gets a task. */
+#include "dispatch.h"
+
+#include "waiting/future_wait.h"
+#include "waiting/wait.h"
+#include "worker.h"
+
+/* In each kernel tick this many tasks get an exact stamp, and then one in as many. The others
+ * share the last, which is less than a tick old. */
+#define EXACT_STAMPS 64
+
+int64_t pool_stamp_locked(lg_pool *pool)
+{
+    if (pool->options.clock != NULL) {
+        return lg_clock_now(pool->options.clock);
+    }
+    int64_t tick_ns = platform_tick_ns();
+    if (tick_ns != pool->stamp_tick_ns) {
+        pool->stamp_tick_ns = tick_ns;
+        pool->stamps_this_tick = 0;
+    }
+    uint32_t earlier = pool->stamps_this_tick++;
+    if (earlier < EXACT_STAMPS || earlier % EXACT_STAMPS == 0) {
+        pool->stamp_ns = platform_now_ns();
+    }
+    return pool->stamp_ns;
+}
+
+void pool_enqueue_locked(lg_pool *pool, struct job *job)
+{
+    queue_push_job(&pool->queue, job);
+    pool->room--;
+}
+
+bool pool_push_locked(lg_pool *pool, struct work *work)
+{
+    int64_t now_ns = pool_stamp_locked(pool);
+    if (work->job == NULL) {
+        work->slot.queued_ns = now_ns;
+        bool is_pushed = queue_push_slot(&pool->queue, &work->slot);
+        pool->room -= is_pushed ? 1 : 0;
+        return is_pushed;
+    }
+    work->job->time_ns = now_ns;
+    pool_enqueue_locked(pool, work->job);
+    future_unclaim(future_of(work->job));
+    return true;
+}
+
+/* The latest sleeper has the warmest cache, and leaves the older ones to reach their keep-alive. */
+static atomic_uint *rouse_latest_locked(lg_pool *pool)
+{
+    struct worker *worker = CONTAINER(list_last(&pool->sleepers), struct worker, asleep);
+    link_remove(&worker->asleep);
+    pool->sleeping--;
+    pool->searching++;
+    worker->is_searching = true;
+    atomic_store(&worker->roused, 1);
+    return &worker->roused;
+}
+
+atomic_uint *pool_rouse_locked(lg_pool *pool)
+{
+    return pool->searching == 0 && pool->sleeping > 0 ? rouse_latest_locked(pool) : NULL;
+}
+
+void pool_rouse_all_locked(lg_pool *pool)
+{
+    while (pool->sleeping > 0) {
+        platform_wake(rouse_latest_locked(pool));
+    }
+}
+
+void pool_update_locked(lg_pool *pool)
+{
+    pool->room = 0;
+    pool->needs_attention = pool->blocked > 0 || pool->surplus > 0 || pool->is_handing_back;
+}
+
+int32_t pool_free_threads_locked(const lg_pool *pool)
+{
+    int32_t count = 0;
+    list_for_each (at, &pool->workers) {
+        count += tally_is_busy(&CONTAINER(at, struct worker, link)->tally) ? 0 : 1;
+    }
+    return count;
+}
+
+static int64_t room_given(const lg_pool *pool, int32_t free_threads)
+{
+    int32_t queue = pool->options.sizes.queue;
+    int64_t bound = queue == LG_UNLIMITED ? INT64_MAX / 2 : queue == LG_HAND_OFF ? 0 : queue;
+    int32_t staying = free_threads > pool->surplus ? free_threads - pool->surplus : 0;
+    return bound + staying - (int64_t)queue_length(&pool->queue);
+}
+
+bool pool_has_room_locked(lg_pool *pool)
+{
+    /* Counting the idle is enough unless the pool is nearly full. A thread that has just ended
+     * its task is free too, and must be counted, or serial submits to a hand-off pool fail. */
+    int64_t room = room_given(pool, pool->searching + pool->sleeping);
+    if (room <= 0) {
+        room = room_given(pool, pool_free_threads_locked(pool));
+    }
+    bool is_routine = pool->state == POOL_RUNNING && pool->blocked == 0 &&
+                      pool->threads >= pool->options.sizes.threads;
+    pool->room = is_routine ? room : 0;
+    return room > 0;
+}
+
+bool pool_accepts_locked(const lg_pool *pool, const struct actor *submitter)
+{
+    return pool->state == POOL_RUNNING || (pool->state == POOL_DRAINING && submitter->pool == pool);
+}
+
+lg_status pool_offer_locked(lg_pool *pool, struct work *work)
+{
+    const lg_pool_sizes *sizes = &pool->options.sizes;
+    if (pool->threads >= sizes->threads && pool_has_room_locked(pool)) {
+        return pool_push_locked(pool, work) ? LG_OK : LG_NO_MEMORY;
+    }
+    return pool->threads < sizes->max_threads ? worker_start_locked(pool, work) : LG_REJECTED;
+}
+
+struct job *pool_first_waiting_locked(lg_pool *pool)
+{
+    queue_refill(&pool->queue);
+    const struct list *jobs = &pool->queue.front.jobs;
+    struct link *link = list_first(jobs);
+    for (int32_t spoken_for = pool_free_threads_locked(pool); spoken_for > 0 && link != NULL;
+         spoken_for--) {
+        link = list_next(jobs, link);
+    }
+    return job_of(link);
+}
+
+void pool_take_out_locked(lg_pool *pool, lg_future *future)
+{
+    struct job *job = &future->job;
+    enum place place = job_place(job);
+    if (place == PLACE_QUEUED) {
+        queue_remove_job(&pool->queue, job);
+    } else if (link_is_listed(&job->link)) {
+        link_remove(&job->link);
+    }
+    pool->delayed -= place == PLACE_DELAYED || place == PLACE_AFTER ? 1 : 0;
+    pool->unsettled += place == PLACE_LOST || place == PLACE_LEAVING ? 0 : 1;
+    job_set_place(job, PLACE_LEAVING);
+}
+
+atomic_uint *pool_settle_locked(lg_pool *pool)
+{
+    pool->unsettled--;
+    /* It is a worker that finds the pool drained. */
+    return pool->state == POOL_RUNNING ? NULL : pool_rouse_locked(pool);
+}
+
+void pool_admit_blocked_locked(lg_pool *pool)
+{
+    lg_status status = LG_OK;
+    while (status != LG_REJECTED && !list_is_empty(&pool->blocked_line)) {
+        struct actor *actor = CONTAINER(list_first(&pool->blocked_line), struct actor, wait.line);
+        pool_lock_both(pool);
+        status = pool_offer_locked(pool, &(struct work){.job = &actor->wait.task->job});
+        graph_wake_later_locked(status == LG_OK ? pool_rouse_locked(pool) : NULL);
+        pool_unlock_both(pool);
+        if (status != LG_REJECTED) {
+            wait_end_locked(actor, status);
+            pool_note_late_join_locked(pool);
+        }
+    }
+}
+
+void pool_suspect_locked(lg_pool *pool)
+{
+    if (pool->parked_count > 0 && pool_is_all_parked(pool) &&
+        pool->options.on_deadlock != LG_ON_DEADLOCK_IGNORE) {
+        graph_suspect_locked(&pool->node);
+    }
+}
+
+void pool_note_late_join_locked(lg_pool *pool)
+{
+    helpers_review_locked(pool);
+    pool_suspect_locked(pool);
+}

@@ -1,0 +1,98 @@
+/* A waiting thread that runs the tasks it waits for. */
+#include "help.h"
+
+#include "dispatch.h"
+#include "run.h"
+#include "waiting/graph.h"
+
+/* An array is nearly always in the queue's order, so a wide one is not searched to its end. */
+#define MOST_COMPARED 32
+
+struct candidates {
+    lg_future *const *futures;
+    size_t count;
+    bool any_is_queued; /* out */
+};
+
+static bool is_past_helping(const lg_future *future, const lg_pool *pool)
+{
+    enum place place = job_place(&future->job);
+    if (future_has(future, FUTURE_ENDED | FUTURE_IS_PERIODIC | FUTURE_IS_PROMISE)) {
+        return true;
+    }
+    return place == PLACE_RUNNING || (place == PLACE_QUEUED && future->pool != pool);
+}
+
+/* Whether a free thread is on its way to fetch the job. */
+static bool is_spoken_for_locked(const lg_pool *pool, const struct job *job,
+                                 const struct job *first_waiting)
+{
+    list_for_each (at, &pool->queue.front.jobs) {
+        if (job_of(at) == first_waiting || job_of(at) == job) {
+            return job_of(at) != first_waiting;
+        }
+    }
+    return false;
+}
+
+static lg_future *pick_oldest_locked(lg_pool *pool, struct candidates *candidates)
+{
+    const struct job *first_waiting = pool_first_waiting_locked(pool);
+    lg_future *oldest = NULL;
+    size_t compared = 0;
+    for (size_t i = 0; i < candidates->count && compared < MOST_COMPARED; i++) {
+        lg_future *future = candidates->futures[i];
+        if (job_place(&future->job) != PLACE_QUEUED || is_past_helping(future, pool) ||
+            future_has(future, FUTURE_CLAIMED)) {
+            continue;
+        }
+        candidates->any_is_queued = true;
+        if (!is_spoken_for_locked(pool, &future->job, first_waiting)) {
+            oldest = oldest == NULL || future->job.time_ns < oldest->job.time_ns ? future : oldest;
+            compared++;
+        }
+    }
+    return oldest;
+}
+
+static lg_future *take_oldest(lg_pool *pool, struct candidates *candidates)
+{
+    pool_lock_both(pool);
+    lg_future *future = pool->is_handing_back ? NULL : pick_oldest_locked(pool, candidates);
+    future = future != NULL && future_claim(future) ? future : NULL;
+    if (future != NULL) {
+        queue_remove_job(&pool->queue, &future->job);
+    }
+    bool has_made_room = future != NULL && pool->blocked > 0;
+    pool_unlock_both(pool);
+    if (has_made_room) {
+        graph_lock();
+        pool_admit_blocked_locked(pool);
+        graph_unlock();
+    }
+    return future;
+}
+
+void help_with(struct actor *actor, lg_future *const *futures, size_t count, size_t *from)
+{
+    unsigned attempt = 0;
+    while (!actor_is_cancelled(actor)) {
+        while (*from < count && is_past_helping(futures[*from], actor->pool)) {
+            ++*from;
+        }
+        if (*from >= count) {
+            return;
+        }
+        struct candidates candidates = {futures + *from, count - *from, false};
+        lg_future *future = take_oldest(actor->pool, &candidates);
+        if (future != NULL) {
+            run_nested(actor, future, true);
+            attempt = 0;
+        } else if (candidates.any_is_queued) {
+            /* The free thread may yet take something else, and leave this one to us. */
+            back_off(attempt++);
+        } else {
+            return;
+        }
+    }
+}

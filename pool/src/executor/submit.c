@@ -1,0 +1,146 @@
+/* The public ways into a pool: now, later, or after another future. */
+#include "admission.h"
+#include "continuation.h"
+#include "dispatch.h"
+#include "future.h"
+#include "reports/trace.h"
+#include "schedule.h"
+#include "waiting/graph.h"
+#include "waiting/hazards.h"
+#include "waiting/permits.h"
+
+#include <stdlib.h>
+
+/* At most one is set. With neither, the task is for now. */
+struct entrance {
+    const lg_schedule *when;
+    lg_future *before;
+};
+
+static lg_status pass_through(lg_future *future, struct entrance entrance)
+{
+    if (entrance.when != NULL) {
+        return schedule_enter(future, entrance.when);
+    }
+    if (entrance.before != NULL) {
+        return continuation_enter(future, entrance.before);
+    }
+    return admission_enter(future);
+}
+
+/* Takes a claimed future and a reference for the pool. On LG_OK the pool has both, and the future
+ * may be gone. */
+static lg_status enter_pool(lg_pool *pool, lg_future *future, struct entrance entrance)
+{
+    future->pool = pool;
+    future->pool_id = pool->id;
+    future->job.policy = (uint8_t)pool->options.on_deadlock;
+    lg_permits *handed = future_has_hand_over(future) ? future->extra->hand_over : NULL;
+    if (handed != NULL) {
+        hazards_note_hand_over(actor_current(), future);
+        permits_hand_over(actor_current(), future);
+    }
+    trace_task(LG_TRACE_SUBMIT, future, LG_OK);
+
+    lg_status status = pass_through(future, entrance);
+    if (status != LG_OK) {
+        trace_task(LG_TRACE_END, future, status);
+    }
+    if (handed != NULL && status != LG_OK) {
+        permits_adopt(actor_current(), future);
+    } else if (handed != NULL) {
+        /* Those who wait for the permit now wait for a task that may never get a thread. */
+        graph_lock();
+        permits_suspect_locked(handed);
+        graph_unlock();
+    }
+    return status;
+}
+
+static lg_status enter_new(lg_pool *pool, const lg_task *task, struct entrance entrance,
+                           unsigned flags, lg_future **handle)
+{
+    bool needs_extra = flags != 0;
+    flags |= FUTURE_CLAIMED | (handle == NULL ? FUTURE_IS_DETACHED : 0);
+    lg_future *future = future_create(task, flags, needs_extra);
+    if (future == NULL) {
+        return LG_NO_MEMORY;
+    }
+    atomic_init(&future->references, handle == NULL ? 1 : 2);
+    lg_status status = enter_pool(pool, future, entrance);
+    if (status != LG_OK) {
+        free(future);
+    } else if (handle != NULL) {
+        *handle = future;
+    }
+    return status;
+}
+
+static bool fits_a_slot(const lg_task *task)
+{
+    return task->cleanup == NULL && task->hand_over == NULL && task->number == 0;
+}
+
+lg_status lg_pool_submit(lg_pool *pool, const lg_task *task, lg_future **future)
+{
+    if (task->run == NULL) {
+        return LG_INVALID;
+    }
+    if (future == NULL && pool->uses_slots && fits_a_slot(task)) {
+        struct work work = {.slot = {task->run, task->arg, site_or_default(task->site), 0}};
+        lg_status status = admission_offer(pool, &work);
+        if (status != LG_REJECTED) {
+            return status;
+        }
+    }
+    return enter_new(pool, task, (struct entrance){0}, 0, future);
+}
+
+lg_status lg_pool_schedule(lg_pool *pool, const lg_task *task, const lg_schedule *when,
+                           lg_future **future)
+{
+    bool repeats = when->repeat != LG_REPEAT_NEVER;
+    if (task->run == NULL || when->repeat > LG_REPEAT_FIXED_DELAY ||
+        (repeats && when->period_ns <= 0)) {
+        return LG_INVALID;
+    }
+    unsigned flags = repeats ? FUTURE_IS_PERIODIC : 0;
+    return enter_new(pool, task, (struct entrance){.when = when}, flags, future);
+}
+
+lg_status lg_future_then(lg_future *before, lg_pool *pool, const lg_task *task, lg_future **future)
+{
+    if (task->run == NULL) {
+        return LG_INVALID;
+    }
+    return enter_new(pool, task, (struct entrance){.before = before}, FUTURE_IS_CONTINUATION,
+                     future);
+}
+
+lg_status lg_pool_start(lg_pool *pool, lg_future *prepared, const lg_schedule *when)
+{
+    if (future_has(prepared, FUTURE_IS_PROMISE) ||
+        (when != NULL && when->repeat != LG_REPEAT_NEVER)) {
+        return LG_INVALID;
+    }
+    /* One step, so that a second start can neither slip in nor hold up a task that is queued. */
+    unsigned flags = atomic_load(&prepared->flags);
+    do {
+        if ((flags & FUTURE_IS_PREPARED) == 0 || (flags & FUTURE_CLAIMED) != 0) {
+            return LG_TOO_LATE;
+        }
+    } while (!atomic_compare_exchange_weak(&prepared->flags, &flags,
+                                           flags ^ (FUTURE_IS_PREPARED | FUTURE_CLAIMED)));
+
+    lg_status status =
+        enter_pool(pool, lg_future_retain(prepared), (struct entrance){.when = when});
+    if (status != LG_OK) {
+        atomic_fetch_xor(&prepared->flags, FUTURE_IS_PREPARED | FUTURE_CLAIMED);
+        lg_future_release(prepared);
+    } else if (future_has(prepared, FUTURE_WATCHED) || pool->options.on_wait == LG_ON_WAIT_HELP) {
+        graph_lock();
+        pool_note_late_join_locked(pool);
+        graph_unlock();
+    }
+    return status;
+}

@@ -1,0 +1,113 @@
+/* A pool's timers, and the thread that fires them. */
+#include "timers.h"
+
+#include "dispatch.h"
+#include "model/wheel.h"
+#include "waiting/wait.h"
+
+#include <stdlib.h>
+#include <sys/prctl.h>
+
+void timers_fire_locked(lg_pool *pool)
+{
+    struct timers *timers = &pool->timers;
+    bool has_queued = false;
+    lock_acquire(&pool->lock);
+    timers->fired_until_ns = pool_now_ns(pool);
+    struct job *job = NULL;
+    while (timers->wheel != NULL &&
+           (job = wheel_pop_due(timers->wheel, timers->fired_until_ns)) != NULL) {
+        if (job->kind == JOB_TIMEOUT) {
+            wait_expire_locked(CONTAINER(job, struct actor, job));
+        } else {
+            pool->delayed--;
+            pool_enqueue_locked(pool, job);
+            has_queued = true;
+        }
+    }
+    graph_wake_later_locked(has_queued ? pool_rouse_locked(pool) : NULL);
+    lock_release(&pool->lock);
+    if (has_queued) {
+        pool_note_late_join_locked(pool);
+    }
+}
+
+/* Returns false when the thread should exit. */
+static bool plan_next_look(lg_pool *pool, int64_t *look_ns)
+{
+    struct timers *timers = &pool->timers;
+    lock_acquire(&pool->lock);
+    /* Keeping a look whose timer was cancelled spares later timers from waking this thread. */
+    int64_t earliest_ns = wheel_earliest_ns(timers->wheel);
+    if (timers->wakes_at_ns <= timers->fired_until_ns || earliest_ns < timers->wakes_at_ns) {
+        timers->wakes_at_ns = earliest_ns;
+    }
+    *look_ns = timers->wakes_at_ns;
+    atomic_store(&timers->roused, 0);
+    bool goes_on = !timers->should_exit;
+    lock_release(&pool->lock);
+    return goes_on;
+}
+
+static void *keep_time(void *arg)
+{
+    lg_pool *pool = arg;
+    platform_name_thread(pool->name, "timer");
+    /* By default the kernel may add 50 us to each sleep, to merge wake-ups. */
+    prctl(PR_SET_TIMERSLACK, 1UL, 0UL, 0UL, 0UL);
+
+    int64_t look_ns = 0;
+    while (plan_next_look(pool, &look_ns)) {
+        if (look_ns <= platform_now_ns() || !platform_await(&pool->timers.roused, look_ns)) {
+            graph_lock();
+            timers_fire_locked(pool);
+            graph_unlock();
+        }
+    }
+    return NULL;
+}
+
+lg_status timers_prepare_locked(lg_pool *pool)
+{
+    struct timers *timers = &pool->timers;
+    if (timers->wheel != NULL) {
+        return LG_OK;
+    }
+    struct wheel *wheel = platform_allocate_lines(sizeof *wheel);
+    if (wheel == NULL) {
+        return LG_NO_MEMORY;
+    }
+    if (pool->options.clock == NULL &&
+        platform_start_thread(&timers->thread, 0, keep_time, pool) != LG_OK) {
+        free(wheel);
+        return LG_NO_THREADS;
+    }
+    timers->wheel = wheel;
+    timers->wakes_at_ns = LG_FOREVER;
+    return LG_OK;
+}
+
+atomic_uint *timers_add_locked(lg_pool *pool, struct job *job)
+{
+    struct timers *timers = &pool->timers;
+    wheel_add(timers->wheel, job);
+    if (pool->options.clock != NULL || job->time_ns >= timers->wakes_at_ns) {
+        return NULL;
+    }
+    timers->wakes_at_ns = job->time_ns;
+    return atomic_exchange(&timers->roused, 1) == 0 ? &timers->roused : NULL;
+}
+
+void timers_destroy(lg_pool *pool)
+{
+    struct timers *timers = &pool->timers;
+    if (timers->wheel != NULL && pool->options.clock == NULL) {
+        lock_acquire(&pool->lock);
+        timers->should_exit = true;
+        atomic_store(&timers->roused, 1);
+        lock_release(&pool->lock);
+        platform_wake(&timers->roused);
+        pthread_join(timers->thread, NULL);
+    }
+    free(timers->wheel);
+}

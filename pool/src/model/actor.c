@@ -1,0 +1,68 @@
+/* The calling thread's actor, and what a task can ask about itself. */
+#include "actor.h"
+
+#include "pool.h"
+
+static _Thread_local struct actor *current_actor;
+static _Thread_local struct actor outside_actor;
+
+void actor_init(struct actor *actor, lg_pool *pool)
+{
+    *actor = (struct actor){.frame = &actor->root, .pool = pool, .node.kind = NODE_ACTOR};
+}
+
+/* Neither is inlined: a caller could keep the variable's address across a change of carrier. */
+NOT_INLINED struct actor *actor_current(void)
+{
+    if (current_actor == NULL) {
+        actor_init(&outside_actor, NULL);
+        current_actor = &outside_actor;
+    }
+    return current_actor;
+}
+
+NOT_INLINED void actor_set_current(struct actor *actor)
+{
+    current_actor = actor;
+}
+
+bool actor_is_cancelled(const struct actor *actor)
+{
+    if (actor->pool != NULL && atomic_load(&actor->pool->state) == POOL_STOPPING) {
+        return true;
+    }
+    /* A call has no future, and is cancelled with the task that made it. */
+    const struct frame *frame = actor->frame;
+    while (frame->future == NULL && frame->caller != NULL) {
+        frame = frame->caller;
+    }
+    return frame->future != NULL && future_has(frame->future, FUTURE_CANCEL_ASKED);
+}
+
+bool lg_task_is_cancelled(void)
+{
+    return actor_is_cancelled(actor_current());
+}
+
+uint32_t lg_thread_number(lg_pool **pool)
+{
+    const struct actor *actor = actor_current();
+    if (pool != NULL) {
+        *pool = actor->pool;
+    }
+    return actor->pool == NULL ? 0 : actor->worker->number;
+}
+
+void lg_thread_pin(void)
+{
+    actor_current()->pins++;
+}
+
+void lg_thread_unpin(void)
+{
+    struct actor *actor = actor_current();
+    if (actor->pins == 0) {
+        platform_abort("lg_thread_unpin was called without lg_thread_pin");
+    }
+    actor->pins--;
+}

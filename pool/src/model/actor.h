@@ -1,0 +1,91 @@
+/* Whatever can wait: a pool's thread, a virtual thread, or a thread outside any pool. */
+#pragma once
+
+#include "future.h"
+#include "node.h"
+#include "system/spin.h"
+
+/* One task on an actor's stack. Tasks nest through lg_task_call, caller-runs and helping. */
+struct frame {
+    struct frame *caller;
+    const lg_site *site; /* NULL in the root frame of an outside thread */
+    lg_future *future;   /* NULL for a task from a slot, or a call */
+    void *arg;
+    uint32_t number;
+    struct hold *holds; /* latest first */
+};
+
+enum wait_kind {
+    WAIT_ALL,
+    WAIT_ANY,
+    WAIT_PERMIT,
+    WAIT_ROOM,
+    WAIT_SLEEP,
+};
+
+/* The actor fills this in. While it is parked, the graph lock guards it. */
+struct wait {
+    enum wait_kind kind;
+    lg_on_deadlock policy;
+    lg_status status; /* what ended it */
+    bool suspends;    /* it gives up its carrier */
+    bool helps;
+    bool has_expired; /* its deadline has passed, and it is among the suspects */
+    const lg_site *site;
+    int64_t deadline_ns;
+    int64_t since_ns;
+    uint64_t episode; /* when a report left it frozen, or 0 */
+    struct link parked;
+    union {
+        struct { /* ALL watches futures[count - 1], and those after it have ended */
+            lg_future *const *futures;
+            size_t count;
+            size_t help_from; /* no earlier future can be helped */
+            struct watcher *watchers;
+        };
+        struct { /* PERMIT and ROOM */
+            struct link line;
+            struct hold *hold; /* the record for the permit that it will get */
+            lg_future *task;   /* what it submits */
+            lg_pool *pool;     /* and where */
+        };
+    };
+};
+
+enum actor_state {
+    ACTOR_ACTIVE,
+    ACTOR_PARKED,
+    ACTOR_READY, /* a virtual thread that was woken and needs a carrier */
+};
+
+/* Fields without a note are the actor's own. Others read them only while it is not active. */
+struct actor {
+    struct frame *frame;
+    struct frame root;
+    lg_pool *pool;         /* fixed; NULL outside a pool */
+    struct worker *worker; /* the thread that it is on */
+    bool is_virtual;       /* fixed */
+    bool in_callback;      /* in an event handler or observer, which must not wait */
+    bool is_examining;     /* further up its stack it is working through the suspects */
+    unsigned pins;
+    _Atomic enum actor_state state; /* graph lock, but a carrier ends READY without it */
+    atomic_uint woken;
+    struct spinner spinner;
+    struct wait wait;
+    struct link holding_thread; /* graph lock: in its pool's `parked` list */
+    struct job job;             /* the wait's timeout, and afterwards the resumption */
+    struct node node;
+};
+
+INTERNAL void actor_init(struct actor *actor, lg_pool *pool);
+
+INTERNAL struct actor *actor_current(void);
+INTERNAL void actor_set_current(struct actor *actor);
+
+/* Whether the task at the top of its stack has been asked to stop. */
+INTERNAL bool actor_is_cancelled(const struct actor *actor);
+
+static inline bool actor_would_suspend(const struct actor *actor)
+{
+    return actor->is_virtual && actor->pins == 0;
+}

@@ -1,0 +1,88 @@
+/* A task that can be referred to, or a promise. */
+#pragma once
+
+#include "job.h"
+#include "lifeguard/pool.h"
+
+enum future_flag {
+    /* Whoever sets this has the sole right to run, submit or end the task. */
+    FUTURE_CLAIMED = 1 << 0,
+    FUTURE_CANCEL_ASKED = 1 << 1,
+    /* Set under the graph lock. The task's end must then take that lock, so until it is released
+     * the future's runner stays alive. */
+    FUTURE_WATCHED = 1 << 2,
+    FUTURE_ENDED = 1 << 3,
+    FUTURE_IS_PROMISE = 1 << 4,
+    FUTURE_IS_PERIODIC = 1 << 5,
+    FUTURE_IS_DETACHED = 1 << 6, /* the submitter kept no reference */
+    FUTURE_IS_CONTINUATION = 1 << 7,
+    FUTURE_WAS_DROPPED = 1 << 8,
+    FUTURE_IS_PREPARED = 1 << 9, /* and not yet started */
+};
+#define FUTURE_STATUS_SHIFT 16
+
+/* Something to tell when a future ends: a parked actor, or else a continuation. */
+struct watcher {
+    struct link link; /* graph lock */
+    struct actor *actor;
+};
+
+/* What few tasks need, kept apart so that the common future fits 128 bytes. */
+struct future_extra {
+    lg_future *future;
+    lg_permits *hand_over;
+    struct hold *hold; /* graph lock: the permit handed to it, until it starts */
+
+    lg_future *before;      /* graph lock: retained while `watcher` is listed */
+    struct watcher watcher; /* on `before` */
+
+    lg_schedule schedule; /* claimant; `at_ns` is the current run's deadline */
+    struct link periodic; /* the pool's lock */
+};
+
+struct lg_future {
+    struct job job;
+    atomic_uint flags; /* with the status above them once it has ended */
+    atomic_uint references;
+    union {
+        struct { /* claimant, until it ends */
+            lg_task_fn run;
+            void *arg;
+            void (*cleanup)(void *arg);
+        };
+        lg_result result;
+    };
+    const lg_site *site;        /* fixed */
+    uint32_t number;            /* fixed */
+    uint32_t pool_id;           /* with `pool` */
+    lg_pool *pool;              /* fixed once it has a place; alive while it is pending */
+    struct actor *runner;       /* valid while it is RUNNING or BLOCKED */
+    struct future_extra *extra; /* fixed; may be NULL */
+    struct list watchers;       /* graph lock: oldest first */
+};
+
+static inline lg_future *future_of(struct job *job)
+{
+    return CONTAINER(job, lg_future, job);
+}
+
+static inline bool future_has(const lg_future *future, unsigned flags)
+{
+    return (atomic_load(&future->flags) & flags) != 0;
+}
+
+static inline bool future_claim(lg_future *future)
+{
+    return (atomic_fetch_or(&future->flags, FUTURE_CLAIMED) & FUTURE_CLAIMED) == 0;
+}
+
+static inline void future_unclaim(lg_future *future)
+{
+    atomic_fetch_and(&future->flags, ~(unsigned)FUTURE_CLAIMED);
+}
+
+/* With the graph lock. Returns false if it has ended. */
+static inline bool future_watch_locked(lg_future *future)
+{
+    return (atomic_fetch_or(&future->flags, FUTURE_WATCHED) & FUTURE_ENDED) == 0;
+}

@@ -1,0 +1,167 @@
+/* A pool and its threads. "Both" means take_lock and lock: either is enough to read. */
+#pragma once
+
+#include "actor.h"
+#include "queue.h"
+#include "system/lock.h"
+#include "system/platform.h"
+#include "system/stacks.h"
+#include "tally.h"
+
+/* What a worker took from the queue: a job, or else the slot. */
+struct work {
+    struct job *job;
+    struct slot slot;
+};
+
+#define NOT_TIMED INT64_MIN
+
+/* Two clock reads would cost more than a very short task, so in a run of those most go untimed. */
+struct sampler {
+    uint32_t fast_streak;
+    uint32_t skips_left;
+    uint32_t skipped;
+    int64_t last_end_ns;    /* of the last timed task */
+    int64_t last_queued_ns; /* how long that one had been queued */
+};
+
+struct worker {
+    lg_pool *pool;   /* fixed */
+    uint32_t number; /* fixed */
+    pthread_t thread;
+    int32_t tid;      /* lock */
+    struct link link; /* both: in `workers` */
+
+    const lg_site *site;        /* take_lock: of the task that it holds */
+    uint32_t task_number;       /* take_lock */
+    _Atomic int64_t started_ns; /* own: when that task began, or NOT_TIMED */
+    uint64_t seen_progress;     /* both: when a snapshot first saw an untimed task */
+    int64_t seen_ns;            /* both */
+    struct actor *parked;       /* graph lock: the actor that is parked on this thread */
+
+    struct link asleep; /* lock: in `sleepers` */
+    bool is_searching;  /* lock: awake and about to look at the queue */
+    atomic_uint roused;
+
+    /* The rest is its own. */
+    struct work first;
+    bool has_first;
+    bool ends_pool;             /* it was the last to leave a drained pool */
+    struct worker *predecessor; /* the thread that left before it, which it joins */
+    struct sampler sampler;
+    struct spinner spinner;
+    struct fiber *spare_fiber; /* what it goes on with if its task suspends */
+    struct fiber *left_fiber;  /* what it has just switched away from */
+    bool left_is_spare;
+    struct context *home; /* the thread's own stack */
+    struct tally tally;
+};
+
+enum pool_state {
+    POOL_RUNNING,
+    POOL_DRAINING, /* only its own tasks may submit */
+    POOL_STOPPING, /* nobody may, and its tasks are cancelled */
+};
+
+struct timers {
+    struct wheel *wheel;    /* lock: made at first use, with the thread */
+    int64_t fired_until_ns; /* lock */
+    int64_t wakes_at_ns;    /* lock: when the thread next looks */
+    bool should_exit;       /* lock */
+    pthread_t thread;       /* none under a manual clock */
+    atomic_uint roused;
+};
+
+struct fibers {
+    struct lock lock;
+    struct stacks stacks; /* fiber lock */
+    struct fiber *spares; /* fiber lock: they keep their memory until a trim */
+    size_t spare_count;   /* fiber lock */
+};
+
+struct lg_pool { // NOLINT(clang-analyzer-optin.performance.Padding): a line for each side
+    /* What each submit touches. */
+    alignas(CACHE_LINE_BYTES) struct lock lock;
+    int64_t room;      /* lock: this many more tasks are sure to be accepted into the queue */
+    int32_t searching; /* lock: not 0 while the queue has tasks and a worker sleeps */
+    int32_t sleeping;  /* lock */
+    int64_t stamp_ns;  /* lock: see pool_stamp_locked */
+    int64_t stamp_tick_ns;
+    uint32_t stamps_this_tick;
+
+    struct queue queue; /* lock for the back, take_lock for the front */
+
+    /* What each take touches. */
+    alignas(CACHE_LINE_BYTES) struct lock take_lock;
+    bool needs_attention; /* both: workers must take the slow path; see pool_update_locked */
+
+    /* Fixed at creation, but for `options.sizes`, which both and the graph lock guard. */
+    alignas(CACHE_LINE_BYTES) lg_pool_options options;
+    char name[LG_NAME_BYTES];
+    uint32_t id;
+    bool uses_slots;
+    lg_future *ended; /* a promise */
+
+    alignas(CACHE_LINE_BYTES) _Atomic enum pool_state state; /* both, and graph lock */
+    _Atomic int32_t threads;                                 /* both */
+    int32_t peak_threads;                                    /* both */
+    uint32_t threads_started;                                /* both */
+    int32_t surplus;                                         /* both: threads due to retire */
+    int32_t lent;                                            /* both: of those, for rescues */
+    bool is_handing_back;                                    /* both */
+    bool has_drained;                                        /* both: its threads are leaving */
+    size_t blocked;                                          /* both, and graph lock */
+    struct list workers;                                     /* both: oldest first */
+    struct list sleepers;                                    /* lock: oldest first */
+    struct worker *last_to_leave;                            /* both: not yet joined */
+    int64_t trim_at_ns;                                      /* both: in real time, or 0 */
+
+    size_t delayed;        /* lock: tasks that are DELAYED or AFTER */
+    size_t suspended;      /* lock */
+    size_t unsettled;      /* lock: tasks that are LOST or LEAVING */
+    struct list following; /* lock: those that are AFTER */
+    struct list lost;      /* lock */
+    struct list periodic;  /* lock */
+    lg_pool_stats totals;  /* lock: its own counters, and the tallies of retired threads */
+    struct timers timers;
+    struct fibers fibers;
+
+    struct list parked;       /* graph lock: actors that are parked on its threads */
+    int32_t parked_count;     /* graph lock */
+    struct list blocked_line; /* graph lock: oldest first */
+    uint64_t deadlocks;       /* graph lock */
+    uint64_t last_deadlock;   /* graph lock: the search that found it */
+    uint64_t hazards;         /* graph lock */
+    atomic_bool was_frozen;   /* a report left it frozen since it last gained a thread */
+    struct link registered;   /* graph lock */
+    struct node node;
+};
+
+static inline void pool_lock_both(lg_pool *pool)
+{
+    lock_acquire(&pool->take_lock);
+    lock_acquire(&pool->lock);
+}
+
+static inline void pool_unlock_both(lg_pool *pool)
+{
+    lock_release(&pool->take_lock);
+    lock_release(&pool->lock);
+}
+
+static inline int64_t pool_now_ns(const lg_pool *pool)
+{
+    return pool->options.clock == NULL ? platform_now_ns() : lg_clock_now(pool->options.clock);
+}
+
+/* With the graph lock. */
+static inline bool pool_is_all_parked(const lg_pool *pool)
+{
+    return pool->parked_count >= atomic_load(&pool->threads);
+}
+
+/* With the lock: accepted tasks that are neither queued nor on a thread. */
+static inline size_t pool_held_back_locked(const lg_pool *pool)
+{
+    return pool->delayed + pool->suspended + pool->unsettled;
+}

@@ -1,0 +1,78 @@
+/* Switching a thread between stacks. */
+#include "context.h"
+
+#include "platform.h"
+
+/* These exist only in a program that links a sanitizer, whether or not this library was built
+ * with it, so they are weak and each call is tested. */
+#define WEAK extern __attribute__((weak, visibility("default")))
+// NOLINTBEGIN(bugprone-reserved-identifier): the sanitizers' own names
+WEAK void __sanitizer_start_switch_fiber(void **saved, const void *stack, size_t bytes);
+WEAK void __sanitizer_finish_switch_fiber(void *saved, const void **stack, size_t *bytes);
+WEAK void __asan_unpoison_memory_region(const volatile void *start, size_t bytes);
+WEAK void *__tsan_get_current_fiber(void);
+WEAK void *__tsan_create_fiber(unsigned flags);
+WEAK void __tsan_destroy_fiber(void *fiber);
+WEAK void __tsan_switch_to_fiber(void *fiber, unsigned flags);
+// NOLINTEND(bugprone-reserved-identifier)
+
+void context_create(struct context *context, void *stack, size_t stack_bytes, void (*entry)(void))
+{
+    context->stack = stack;
+    context->stack_bytes = stack_bytes;
+    context->sanitizer_fiber = __tsan_create_fiber != NULL ? __tsan_create_fiber(0) : NULL;
+
+    getcontext(&context->registers);
+    context->registers.uc_link = NULL;
+    context->registers.uc_stack = (stack_t){.ss_sp = stack, .ss_size = stack_bytes};
+    /* A switch also installs the context's signal mask, which must not be its creator's. */
+    platform_blocked_signals(&context->registers.uc_sigmask);
+    makecontext(&context->registers, entry, 0);
+}
+
+void context_entered(void)
+{
+    if (__sanitizer_finish_switch_fiber != NULL) {
+        __sanitizer_finish_switch_fiber(NULL, NULL, NULL);
+    }
+}
+
+void context_destroy(struct context *context)
+{
+    if (__tsan_destroy_fiber != NULL) {
+        __tsan_destroy_fiber(context->sanitizer_fiber);
+    }
+    /* The frames on the stack never returned, so their red zones are still marked. */
+    if (__asan_unpoison_memory_region != NULL) {
+        __asan_unpoison_memory_region(context->stack, context->stack_bytes);
+    }
+}
+
+void context_adopt_thread(struct context *context)
+{
+    *context = (struct context){0};
+    if (__tsan_get_current_fiber != NULL) {
+        context->sanitizer_fiber = __tsan_get_current_fiber();
+    }
+    pthread_attr_t attributes;
+    if (__sanitizer_start_switch_fiber != NULL &&
+        pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstack(&attributes, &context->stack, &context->stack_bytes);
+        pthread_attr_destroy(&attributes);
+    }
+}
+
+NOT_INLINED void context_switch(struct context *from, struct context *to)
+{
+    void *saved = NULL;
+    if (__sanitizer_start_switch_fiber != NULL) {
+        __sanitizer_start_switch_fiber(&saved, to->stack, to->stack_bytes);
+    }
+    if (__tsan_switch_to_fiber != NULL) {
+        __tsan_switch_to_fiber(to->sanitizer_fiber, 0);
+    }
+    swapcontext(&from->registers, &to->registers);
+    if (__sanitizer_finish_switch_fiber != NULL) {
+        __sanitizer_finish_switch_fiber(saved, NULL, NULL);
+    }
+}

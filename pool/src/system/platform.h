@@ -1,0 +1,47 @@
+/* The one seam to the system: time, sleeping, threads and memory. */
+#pragma once
+
+#include "internal.h"
+#include "lifeguard/status.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+
+INTERNAL int64_t platform_now_ns(void);
+
+/* Cheaper than platform_now_ns, but it moves only on each kernel tick. */
+INTERNAL int64_t platform_tick_ns(void);
+
+/* `time_ns` plus a duration, where a negative one is 0 and LG_FOREVER absorbs the rest. */
+static inline int64_t time_after(int64_t time_ns, int64_t duration_ns)
+{
+    if (duration_ns <= 0) {
+        return time_ns;
+    }
+    return time_ns > LG_FOREVER - duration_ns ? LG_FOREVER : time_ns + duration_ns;
+}
+
+/* Sleeps until `word` is not 0, and returns true, or until the deadline. */
+INTERNAL bool platform_await(atomic_uint *word, int64_t deadline_ns);
+
+/* Wakes the thread that awaits `word`. Its memory may be gone by now: only the address is used. */
+INTERNAL void platform_wake(atomic_uint *word);
+
+/* The signals that the library's threads block: all but those that a fault raises. */
+INTERNAL void platform_blocked_signals(sigset_t *signals);
+
+/* `stack_bytes` may be 0 for the system's default. Returns LG_OK or LG_NO_THREADS. */
+INTERNAL lg_status platform_start_thread(pthread_t *thread, size_t stack_bytes,
+                                         void *(*run)(void *), void *arg);
+
+/* Names the calling thread "NAME-SUFFIX", cutting the name to fit the kernel's limit. */
+INTERNAL void platform_name_thread(const char *name, const char *suffix);
+
+/* Each returns NULL when memory is short. Lines and pages come zeroed. */
+INTERNAL void *platform_allocate(size_t bytes);
+INTERNAL void *platform_allocate_lines(size_t bytes);
+INTERNAL void *platform_map_pages(size_t bytes);
+
+/* Stops the process for a broken invariant or contract. */
+INTERNAL _Noreturn void platform_abort(const char *sentence);

@@ -1,0 +1,88 @@
+/* The process's wait graph. */
+#include "graph.h"
+
+#include "verdict.h"
+
+#include <string.h>
+
+static struct graph wait_graph = {
+    .lock = PTHREAD_MUTEX_INITIALIZER,
+    .pools = LIST_INITIALIZER(wait_graph.pools),
+    .permits = LIST_INITIALIZER(wait_graph.permits),
+    .waits = LIST_INITIALIZER(wait_graph.waits),
+    .suspects = LIST_INITIALIZER(wait_graph.suspects),
+    .episode = 1,
+};
+
+struct graph *the_graph(void)
+{
+    return &wait_graph;
+}
+
+void graph_lock(void)
+{
+    pthread_mutex_lock(&wait_graph.lock);
+}
+
+void graph_unlock(void)
+{
+    if (!list_is_empty(&wait_graph.suspects)) {
+        verdict_examine_suspects_locked();
+    }
+    graph_unlock_without_examining();
+}
+
+void graph_unlock_without_examining(void)
+{
+    atomic_uint *wakes[DEFERRED_WAKES];
+    size_t count = wait_graph.wake_count;
+    memcpy(wakes, wait_graph.wakes, count * sizeof wakes[0]);
+    wait_graph.wake_count = 0;
+    pthread_mutex_unlock(&wait_graph.lock);
+    for (size_t i = 0; i < count; i++) {
+        platform_wake(wakes[i]);
+    }
+}
+
+void graph_suspect_locked(struct node *node)
+{
+    if (!link_is_listed(&node->suspect)) {
+        list_append(&wait_graph.suspects, &node->suspect);
+    }
+}
+
+void graph_clear_suspect_locked(struct node *node)
+{
+    if (link_is_listed(&node->suspect)) {
+        link_remove(&node->suspect);
+    }
+}
+
+void graph_wake_later_locked(atomic_uint *word)
+{
+    if (word == NULL) {
+        return;
+    }
+    if (wait_graph.wake_count == DEFERRED_WAKES) {
+        platform_wake(word);
+    } else {
+        wait_graph.wakes[wait_graph.wake_count++] = word;
+    }
+}
+
+lg_pool *graph_find_pool_locked(uint32_t id)
+{
+    list_for_each (at, &wait_graph.pools) {
+        lg_pool *pool = CONTAINER(at, lg_pool, registered);
+        if (pool->id == id) {
+            return pool;
+        }
+    }
+    return NULL;
+}
+
+uint32_t graph_new_id(void)
+{
+    static atomic_uint last_id;
+    return atomic_fetch_add(&last_id, 1) + 1;
+}

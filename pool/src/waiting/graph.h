@@ -1,0 +1,40 @@
+/* The process's wait graph: its lock, who is parked, and what needs a look from the detector. */
+#pragma once
+
+#include "model/pool.h"
+
+#define DEFERRED_WAKES 16
+
+/* The lock guards every field but `episode`. */
+struct graph {
+    pthread_mutex_t lock;
+    struct list pools;
+    struct list permits;
+    struct list waits;    /* every parked actor */
+    struct list suspects; /* nodes that may have just become stuck, oldest first */
+    uint64_t visit;       /* the latest search */
+    size_t frozen;        /* parked waits that a report has marked */
+    /* Those marks hold only while this stays the same. Whatever might thaw a wait raises it. */
+    _Atomic uint64_t episode;
+    atomic_uint *wakes[DEFERRED_WAKES];
+    size_t wake_count;
+};
+
+INTERNAL struct graph *the_graph(void);
+
+INTERNAL void graph_lock(void);
+
+/* Examines the suspects, which may release the lock for a while to report, and then unlocks. */
+INTERNAL void graph_unlock(void);
+INTERNAL void graph_unlock_without_examining(void);
+
+INTERNAL void graph_suspect_locked(struct node *node);
+INTERNAL void graph_clear_suspect_locked(struct node *node);
+
+/* Wakes `word`, which may be NULL, once the lock is released. */
+INTERNAL void graph_wake_later_locked(atomic_uint *word);
+
+INTERNAL lg_pool *graph_find_pool_locked(uint32_t id);
+
+/* An id for a pool or a set of permits, from 1. */
+INTERNAL uint32_t graph_new_id(void);

@@ -1,0 +1,181 @@
+/* Turns each wait into edges of the order graph, and reports the first that closes a cycle. */
+#include "hazards.h"
+
+#include "graph.h"
+#include "order.h"
+#include "reports/describe.h"
+#include "reports/events.h"
+#include "reports/text.h"
+
+/* A wait, as far as a warning must describe it. */
+struct noted {
+    struct actor *actor;
+    const lg_site *place;
+    lg_need need;
+    const lg_site *target; /* the task that it waits for or submits */
+    uint32_t pool_id;      /* that task's pool */
+    lg_permits *permits;   /* or the permits that it waits for */
+};
+
+/* A pool that hands off and never blocks either starts a task at once or refuses it. */
+static bool can_keep_a_task_waiting(const lg_pool *pool)
+{
+    const lg_pool_options *options = &pool->options;
+    bool may_block = options->when_full == LG_WHEN_FULL_BLOCK || options->on_full != NULL;
+    return options->sizes.threads != LG_UNLIMITED &&
+           (options->sizes.queue != LG_HAND_OFF ||
+            (may_block && options->sizes.max_threads != LG_UNLIMITED));
+}
+
+static void describe_hazard_locked(const struct noted *noted, const struct order *order,
+                                   const lg_pool *pool, struct hazard *hazard)
+{
+    *hazard = (struct hazard){.need = noted->need};
+    describe_frame(noted->actor->frame, &hazard->task);
+    describe_site(noted->place, 0, &hazard->place);
+    describe_site(noted->target, 0, &hazard->target);
+    if (noted->permits != NULL) {
+        name_copy(hazard->resource, noted->permits->name);
+    } else if (pool != NULL) {
+        name_copy(hazard->resource, pool->name);
+    }
+
+    bool is_loop = order->held.id == order->needed.id && order->held.site == NULL &&
+                   order->needed.site == NULL;
+    if (is_loop && noted->permits != NULL) {
+        lg_permits_stats stats;
+        lg_permits_get_stats(noted->permits, &stats);
+        hazard->at_once = stats.size;
+    } else if (is_loop && pool != NULL) {
+        const lg_pool_sizes *sizes = &pool->options.sizes;
+        bool grows_first = noted->need == LG_NEED_ROOM || sizes->queue == LG_HAND_OFF;
+        hazard->at_once = (size_t)(grows_first ? sizes->max_threads : sizes->threads);
+        hazard->is_certain = sizes->queue == LG_UNLIMITED;
+    }
+}
+
+static COLD void add_edge(const struct noted *noted, const struct order *order)
+{
+    struct hazard hazard;
+    graph_lock();
+    lg_pool *pool = graph_find_pool_locked(noted->pool_id);
+    bool is_on_pool = order->needed.id == noted->pool_id;
+    /* The future may be all that is left of its pool. */
+    bool is_moot = is_on_pool &&
+                   (pool == NULL || (order->needed.site == NULL && !can_keep_a_task_waiting(pool)));
+    if (is_moot) {
+        order_dismiss(order);
+    }
+    bool closes_cycle = !is_moot && order_add_locked(order);
+    if (closes_cycle) {
+        describe_hazard_locked(noted, order, pool, &hazard);
+        lg_pool *counted = noted->actor->pool != NULL ? noted->actor->pool : pool;
+        if (counted != NULL) {
+            counted->hazards++;
+        }
+    }
+    graph_unlock();
+    if (closes_cycle) {
+        events_report_hazard(&hazard);
+    }
+}
+
+static void note_edge(const struct noted *noted, struct vertex held, struct vertex needed)
+{
+    struct order order = {held, needed, noted->place};
+    if (!order_is_known(&order)) {
+        add_edge(noted, &order);
+    }
+}
+
+/* Everything that the actor keeps while it waits depends on `needed`. */
+static void note_need(const struct noted *noted, struct vertex needed, bool keeps_thread)
+{
+    const struct actor *actor = noted->actor;
+    if (actor->pool != NULL && keeps_thread) {
+        note_edge(noted, (struct vertex){actor->pool->id, NULL}, needed);
+    }
+    for (const struct frame *frame = actor->frame; frame != NULL; frame = frame->caller) {
+        for (const struct hold *hold = frame->holds; hold != NULL; hold = hold->next) {
+            note_edge(noted, (struct vertex){hold->permits->id, NULL}, needed);
+        }
+        /* Only a task with a future can be waited for. */
+        if (frame->future != NULL) {
+            note_edge(noted, (struct vertex){frame->future->pool_id, frame->site}, needed);
+        }
+    }
+}
+
+static void note_wait(const struct noted *noted, struct vertex needed)
+{
+    bool suspends = actor_would_suspend(noted->actor);
+    note_need(noted, needed, !suspends);
+    if (suspends) {
+        note_need(noted, (struct vertex){noted->actor->pool->id, NULL}, false);
+    }
+}
+
+static bool is_watched(const struct actor *actor)
+{
+    if (actor->pool != NULL) {
+        return !actor->pool->options.ignore_hazards && !actor->in_callback;
+    }
+    return actor->frame != &actor->root || actor->root.holds != NULL;
+}
+
+void hazards_note_futures(struct actor *actor, lg_future *const *futures, size_t count,
+                          const lg_site *site)
+{
+    if (!is_watched(actor)) {
+        return;
+    }
+    const lg_pool *own = actor->pool;
+    struct noted noted = {.actor = actor, .place = site, .need = LG_NEED_QUEUED_TASK};
+    for (size_t i = 0; i < count; i++) {
+        const lg_future *future = futures[i];
+        if (job_place(&future->job) == PLACE_NOWHERE ||
+            (future->site == noted.target && future->pool_id == noted.pool_id)) {
+            continue;
+        }
+        noted.target = future->site;
+        noted.pool_id = future->pool_id;
+        if (own == NULL || own->id != noted.pool_id || own->options.on_wait != LG_ON_WAIT_HELP) {
+            note_wait(&noted, (struct vertex){noted.pool_id, NULL});
+        }
+        note_wait(&noted, (struct vertex){noted.pool_id, noted.target});
+    }
+}
+
+void hazards_note_acquire(struct actor *actor, lg_permits *permits, const lg_site *site)
+{
+    if (!is_watched(actor)) {
+        return;
+    }
+    struct noted noted = {
+        .actor = actor, .place = site, .need = LG_NEED_PERMIT, .permits = permits};
+    struct vertex wanted = {permits->id, NULL};
+    note_wait(&noted, wanted);
+    /* A suspended task is granted its permit before it has a carrier again. */
+    if (actor_would_suspend(actor)) {
+        note_edge(&noted, wanted, (struct vertex){actor->pool->id, NULL});
+    }
+}
+
+void hazards_note_blocking_submit(struct actor *actor, const lg_pool *pool, const lg_site *task)
+{
+    if (is_watched(actor)) {
+        struct noted noted = {actor, task, LG_NEED_ROOM, task, pool->id, NULL};
+        note_wait(&noted, (struct vertex){pool->id, NULL});
+    }
+}
+
+void hazards_note_hand_over(struct actor *actor, const lg_future *future)
+{
+    if (is_watched(actor)) {
+        struct noted noted = {actor,        future->site,    LG_NEED_THREAD,
+                              future->site, future->pool_id, NULL};
+        struct vertex handed = {future->extra->hand_over->id, NULL};
+        note_edge(&noted, handed, (struct vertex){future->pool_id, NULL});
+        note_edge(&noted, handed, (struct vertex){future->pool_id, future->site});
+    }
+}

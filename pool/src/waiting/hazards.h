@@ -1,0 +1,13 @@
+/* Warnings of deadlocks that more load could cause, from what is held while what is waited for.
+ * Call these before any wait with no time limit, even one that will not block. */
+#pragma once
+
+#include "model/permits.h"
+#include "model/pool.h"
+
+INTERNAL void hazards_note_futures(struct actor *actor, lg_future *const *futures, size_t count,
+                                   const lg_site *site);
+INTERNAL void hazards_note_acquire(struct actor *actor, lg_permits *permits, const lg_site *site);
+INTERNAL void hazards_note_blocking_submit(struct actor *actor, const lg_pool *pool,
+                                           const lg_site *task);
+INTERNAL void hazards_note_hand_over(struct actor *actor, const lg_future *future);

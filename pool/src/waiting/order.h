@@ -1,0 +1,32 @@
+/* The graph behind hazards: an edge says that something was held while something was needed.
+ * It outlasts the waits themselves, so it shows a cycle long before the waits coincide. */
+#pragma once
+
+#include "lifeguard/task.h"
+#include "system/internal.h"
+
+/* With no site, a resource: a pool's threads, or a set of permits. With one, the tasks that are
+ * submitted there to that pool. */
+struct vertex {
+    uint32_t id;
+    const lg_site *site;
+};
+
+struct order {
+    struct vertex held;
+    struct vertex needed;
+    const lg_site *place; /* of the wait */
+};
+
+/* Whether the edge has been noted. It needs no lock, and may say no to one that has. */
+INTERNAL bool order_is_known(const struct order *order);
+
+/* Marks the edge as noted without adding it. */
+INTERNAL void order_dismiss(const struct order *order);
+
+/* Adds the edge. Returns true if it is new, closes a cycle through a resource, and is the first to
+ * do so at its place. */
+INTERNAL bool order_add_locked(const struct order *order);
+
+/* The pool or the permits with this id are being destroyed. */
+INTERNAL void order_forget_locked(uint32_t id);

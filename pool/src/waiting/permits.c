@@ -1,0 +1,303 @@
+/* A fair semaphore whose permits have owners. */
+#include "permits.h"
+
+#include "hazards.h"
+#include "order.h"
+#include "reports/events.h"
+#include "reports/text.h"
+#include "wait.h"
+
+#include <stdlib.h>
+
+lg_status lg_permits_create(const lg_permits_options *options, lg_permits **permits)
+{
+    if (options->size == 0 || options->on_deadlock > LG_ON_DEADLOCK_IGNORE) {
+        return LG_INVALID;
+    }
+    lg_permits *made = platform_allocate_lines(sizeof *made);
+    if (made == NULL) {
+        return LG_NO_MEMORY;
+    }
+    made->size = options->size;
+    made->id = graph_new_id();
+    made->policy = options->on_deadlock;
+    made->node.kind = NODE_PERMITS;
+    name_or_number(made->name, options->name, "permits", made->id);
+    list_init(&made->holders);
+    list_init(&made->waiters);
+
+    graph_lock();
+    list_append(&the_graph()->permits, &made->registered);
+    graph_unlock();
+    *permits = made;
+    return LG_OK;
+}
+
+void lg_permits_destroy(lg_permits *permits)
+{
+    if (permits == NULL) {
+        return;
+    }
+    graph_lock();
+    lock_acquire(&permits->lock);
+    if (permits->in_use > 0 || permits->waiting > 0) {
+        platform_abort("lg_permits_destroy was called while a permit is held or waited for");
+    }
+    link_remove(&permits->registered);
+    graph_clear_suspect_locked(&permits->node);
+    order_forget_locked(permits->id);
+    graph_unlock();
+    free(permits);
+}
+
+static void push_hold(struct actor *actor, struct hold *hold)
+{
+    hold->next = actor->frame->holds;
+    actor->frame->holds = hold;
+}
+
+/* Removes the latest hold on these permits from the actor's task, or returns NULL. */
+static struct hold *pop_hold(struct actor *actor, const lg_permits *permits)
+{
+    struct hold **at = &actor->frame->holds;
+    while (*at != NULL && (*at)->permits != permits) {
+        at = &(*at)->next;
+    }
+    struct hold *hold = *at;
+    if (hold != NULL) {
+        *at = hold->next;
+    }
+    return hold;
+}
+
+static bool grant_locked(struct hold *hold)
+{
+    lg_permits *permits = hold->permits;
+    if (permits->in_use >= permits->size) {
+        return false;
+    }
+    permits->in_use++;
+    if (permits->in_use > permits->peak_in_use) {
+        permits->peak_in_use = permits->in_use;
+    }
+    list_append(&permits->holders, &hold->link);
+    push_hold(hold->actor, hold);
+    return true;
+}
+
+/* A caller that `will_wait` holds the graph lock, and is counted as a waiter if it gets none. */
+static bool take_if_free(struct hold *hold, bool will_wait)
+{
+    lg_permits *permits = hold->permits;
+    lock_acquire(&permits->lock);
+    bool is_granted = permits->waiting == 0 && grant_locked(hold);
+    if (!is_granted && will_wait) {
+        permits->waiting++;
+    }
+    lock_release(&permits->lock);
+    return is_granted;
+}
+
+static lg_status wait_for_permit(struct hold *hold, int64_t timeout_ns)
+{
+    struct actor *actor = hold->actor;
+    lg_status status = wait_begin(actor, WAIT_PERMIT, wait_deadline(actor, timeout_ns), hold->site,
+                                  hold->permits->policy);
+    if (status != LG_OK) {
+        return status;
+    }
+    if (take_if_free(hold, true)) {
+        graph_unlock();
+        return LG_OK;
+    }
+    actor->wait.hold = hold;
+    list_append(&hold->permits->waiters, &actor->wait.line);
+    return wait_park_locked(actor);
+}
+
+static pthread_key_t exit_key;
+static bool has_exit_key;
+
+static void collect_at_exit(void *actor)
+{
+    permits_collect(actor);
+}
+
+static void create_exit_key(void)
+{
+    has_exit_key = pthread_key_create(&exit_key, collect_at_exit) == 0;
+}
+
+/* A hold points at its thread's actor, so it must not outlive the thread. */
+static bool arrange_collection_at_exit(struct actor *actor)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_exit_key);
+    return has_exit_key && pthread_setspecific(exit_key, actor) == 0;
+}
+
+lg_status lg_permits_acquire_at(lg_permits *permits, int64_t timeout_ns, const lg_site *site)
+{
+    struct actor *actor = actor_current();
+    if (timeout_ns == LG_FOREVER) {
+        hazards_note_acquire(actor, permits, site);
+    }
+    bool is_ready = actor->pool != NULL || arrange_collection_at_exit(actor);
+    struct hold *hold = is_ready ? platform_allocate(sizeof *hold) : NULL;
+    if (hold == NULL) {
+        return LG_NO_MEMORY;
+    }
+    *hold = (struct hold){.permits = permits, .site = site, .actor = actor};
+    if (take_if_free(hold, false)) {
+        return LG_OK;
+    }
+    lg_status status = timeout_ns > 0 ? wait_for_permit(hold, timeout_ns) : LG_TIMED_OUT;
+    if (status != LG_OK) {
+        free(hold);
+    }
+    return status;
+}
+
+void permits_suspect_locked(lg_permits *permits)
+{
+    if (permits->waiting == 0) {
+        return;
+    }
+    if (!list_is_empty(&permits->holders)) {
+        const struct wait *first = CONTAINER(list_first(&permits->waiters), struct wait, line);
+        if (first->policy != LG_ON_DEADLOCK_IGNORE) {
+            graph_suspect_locked(&permits->node);
+        }
+        return;
+    }
+    /* With every permit lost there is no holder whose failure could free the rest. */
+    list_for_each (at, &permits->waiters) {
+        wait_suspect_locked(CONTAINER(at, struct actor, wait.line));
+    }
+}
+
+/* With the graph lock. Returns whether any waiter got a permit. */
+static bool serve_waiters_locked(lg_permits *permits)
+{
+    bool has_served = false;
+    while (permits->waiting > 0) {
+        struct actor *actor = CONTAINER(list_first(&permits->waiters), struct actor, wait.line);
+        lock_acquire(&permits->lock);
+        bool is_granted = grant_locked(actor->wait.hold);
+        lock_release(&permits->lock);
+        if (!is_granted) {
+            break;
+        }
+        wait_end_locked(actor, LG_OK);
+        has_served = true;
+    }
+    return has_served;
+}
+
+/* Returns false, and does nothing, if there are waiters and the graph is not locked. */
+static bool end_hold(struct hold *hold, bool is_lost, bool graph_is_locked)
+{
+    lg_permits *permits = hold->permits;
+    lock_acquire(&permits->lock);
+    bool can_end = graph_is_locked || permits->waiting == 0;
+    if (can_end) {
+        link_remove(&hold->link);
+        permits->in_use--;
+        permits->lost += is_lost ? 1 : 0;
+        permits->size -= is_lost && permits->size > 0 ? 1 : 0;
+    }
+    lock_release(&permits->lock);
+    return can_end;
+}
+
+static void give_back_locked(struct hold *hold, bool is_lost)
+{
+    end_hold(hold, is_lost, true);
+    if (!serve_waiters_locked(hold->permits)) {
+        permits_suspect_locked(hold->permits);
+    }
+}
+
+static lg_status give_back(struct hold *hold, bool is_lost)
+{
+    if (hold == NULL) {
+        return LG_NOT_HELD;
+    }
+    if (!end_hold(hold, is_lost, false)) {
+        graph_lock();
+        give_back_locked(hold, is_lost);
+        graph_unlock();
+    }
+    free(hold);
+    return LG_OK;
+}
+
+lg_status lg_permits_release(lg_permits *permits)
+{
+    return give_back(pop_hold(actor_current(), permits), false);
+}
+
+lg_status lg_permits_forfeit(lg_permits *permits)
+{
+    return give_back(pop_hold(actor_current(), permits), true);
+}
+
+lg_status lg_permits_resize(lg_permits *permits, size_t size)
+{
+    if (size == 0) {
+        return LG_INVALID;
+    }
+    graph_lock();
+    lock_acquire(&permits->lock);
+    permits->size = size;
+    lock_release(&permits->lock);
+    serve_waiters_locked(permits);
+    graph_unlock();
+    return LG_OK;
+}
+
+COLD void permits_collect(struct actor *actor)
+{
+    while (actor->frame->holds != NULL) {
+        struct hold *hold = actor->frame->holds;
+        actor->frame->holds = hold->next;
+        /* First, because once it is back its owner may destroy the permits. */
+        events_report_permit_left(actor->frame, hold);
+        give_back(hold, false);
+    }
+}
+
+void permits_hand_over(struct actor *actor, lg_future *future)
+{
+    struct hold *hold = pop_hold(actor, future->extra->hand_over);
+    if (hold != NULL) {
+        graph_lock();
+        hold->actor = NULL;
+        hold->task = future;
+        future->extra->hold = hold;
+        graph_unlock();
+    }
+}
+
+void permits_adopt(struct actor *actor, lg_future *future)
+{
+    graph_lock();
+    struct hold *hold = future->extra->hold;
+    if (hold != NULL) {
+        future->extra->hold = NULL;
+        hold->actor = actor;
+        hold->task = NULL;
+        push_hold(actor, hold);
+    }
+    graph_unlock();
+}
+
+void permits_abandon_locked(lg_future *future, bool is_lost)
+{
+    struct hold *hold = future->extra == NULL ? NULL : future->extra->hold;
+    if (hold != NULL) {
+        future->extra->hold = NULL;
+        give_back_locked(hold, is_lost);
+        free(hold);
+    }
+}

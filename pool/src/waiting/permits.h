@@ -1,0 +1,20 @@
+/* What the executor needs of permits: moving one with a task, and collecting those left behind. */
+#pragma once
+
+#include "model/actor.h"
+#include "model/permits.h"
+
+/* Moves one of `extra->hand_over` from the actor's task, if it holds one, to the future. */
+INTERNAL void permits_hand_over(struct actor *actor, lg_future *future);
+
+/* Moves the permit that the future was handed, if any, to the actor's task. */
+INTERNAL void permits_adopt(struct actor *actor, lg_future *future);
+
+/* Gives back, or loses, the permit handed to a task that will not run. */
+INTERNAL void permits_abandon_locked(lg_future *future, bool is_lost);
+
+/* Gives back and reports each permit that the actor's task still holds. */
+INTERNAL void permits_collect(struct actor *actor);
+
+/* A holder has changed or gone, so look for a deadlock through the waiters. */
+INTERNAL void permits_suspect_locked(lg_permits *permits);

@@ -1,0 +1,173 @@
+/* What becomes of each suspect. */
+#include "verdict.h"
+
+#include "detector.h"
+#include "executor/rescue.h"
+#include "model/permits.h"
+#include "reports/describe.h"
+#include "reports/events.h"
+#include "wait.h"
+
+static struct actor *parked_actor(struct node *node)
+{
+    struct actor *actor = actor_of_node(node);
+    return actor != NULL && atomic_load(&actor->state) == ACTOR_PARKED ? actor : NULL;
+}
+
+static bool may_fail(struct node *node)
+{
+    const struct actor *actor = parked_actor(node);
+    return actor != NULL && (actor->wait.policy == LG_ON_DEADLOCK_FAIL ||
+                             actor->wait.policy == LG_ON_DEADLOCK_RESCUE);
+}
+
+/* The wait that closed the set if it may fail. Otherwise one that holds a thread is best, since a
+ * suspended one could not even run to see its failure. */
+static struct actor *pick_victim(struct node *stuck)
+{
+    if (may_fail(stuck)) {
+        return actor_of_node(stuck);
+    }
+    struct actor *victim = NULL;
+    for (struct node *node = stuck; node != NULL; node = node->next_visited) {
+        if (may_fail(node) && (victim == NULL || victim->wait.suspends)) {
+            victim = actor_of_node(node);
+        }
+    }
+    return victim;
+}
+
+static void mark_frozen(struct node *stuck)
+{
+    struct graph *graph = the_graph();
+    for (struct node *node = stuck; node != NULL; node = node->next_visited) {
+        struct actor *actor = parked_actor(node);
+        if (actor != NULL) {
+            graph->frozen += actor->wait.episode == 0 ? 1 : 0;
+            actor->wait.episode = atomic_load(&graph->episode);
+        } else if (node->kind == NODE_POOL) {
+            atomic_store(&CONTAINER(node, lg_pool, node)->was_frozen, true);
+        }
+    }
+}
+
+static void count_in_pools(struct node *stuck)
+{
+    uint64_t visit = stuck->visit;
+    for (struct node *node = stuck; node != NULL; node = node->next_visited) {
+        lg_pool *pool = node->kind == NODE_ACTOR ? actor_of_node(node)->pool : NULL;
+        if (pool != NULL && pool->last_deadlock != visit) {
+            pool->last_deadlock = visit;
+            pool->deadlocks++;
+        }
+    }
+}
+
+static void apply_remedy(struct node *stuck, lg_deadlock *report)
+{
+    if (rescue_locked(stuck, &report->remedied)) {
+        report->remedy = LG_REMEDY_LENT_THREAD;
+        return;
+    }
+    struct actor *victim = pick_victim(stuck);
+    if (victim == NULL) {
+        mark_frozen(stuck);
+        return;
+    }
+    report->remedy = LG_REMEDY_FAILED_WAIT;
+    describe_frame(victim->frame, &report->remedied);
+    wait_end_locked(victim, LG_DEADLOCK);
+}
+
+static void report_unlocked(lg_event_kind kind, const lg_deadlock *report)
+{
+    graph_unlock_without_examining();
+    events_report_deadlock(kind, report);
+    graph_lock();
+}
+
+static COLD void handle_deadlock(struct node *stuck)
+{
+    lg_deadlock report = {0};
+    describe_stuck_locked(stuck, &report);
+    count_in_pools(stuck);
+    apply_remedy(stuck, &report);
+    report_unlocked(LG_EVENT_DEADLOCK, &report);
+}
+
+static COLD void handle_stall(struct actor *actor)
+{
+    lg_deadlock report = {.remedy = LG_REMEDY_TIMEOUT};
+    describe_stuck_locked(&actor->node, &report);
+    describe_frame(actor->frame, &report.remedied);
+    wait_end_locked(actor, LG_TIMED_OUT);
+    report_unlocked(LG_EVENT_STALL, &report);
+}
+
+static void examine_timeout(struct actor *actor)
+{
+    struct search search = {.ignores_timeouts = true, .stops_at_frozen = true};
+    if (actor->wait.policy != LG_ON_DEADLOCK_IGNORE &&
+        detector_search_locked(&search, &actor->node) == FOUND_STUCK) {
+        handle_stall(actor);
+    } else {
+        wait_end_locked(actor, LG_TIMED_OUT);
+    }
+}
+
+static void examine(struct node *node)
+{
+    struct actor *actor = actor_of_node(node);
+    if (actor != NULL && actor->wait.has_expired) {
+        examine_timeout(actor);
+        return;
+    }
+    /* One report covers whatever joins a frozen set later, unless that is a wait to be failed. */
+    struct search search = {.stops_at_frozen = !may_fail(node)};
+    if (detector_search_locked(&search, node) == FOUND_STUCK) {
+        handle_deadlock(search.visited);
+    }
+}
+
+void verdict_examine_suspects_locked(void)
+{
+    /* An event handler that calls the library leaves new suspects to the loop below it. */
+    struct actor *self = actor_current();
+    if (self->is_examining) {
+        return;
+    }
+    self->is_examining = true;
+    struct list *suspects = &the_graph()->suspects;
+    for (struct link *link = list_pop(suspects); link != NULL; link = list_pop(suspects)) {
+        examine(CONTAINER(link, struct node, suspect));
+    }
+    self->is_examining = false;
+}
+
+bool lg_deadlock_find(lg_deadlock *report)
+{
+    if (report != NULL) {
+        *report = (lg_deadlock){0};
+    }
+    struct graph *graph = the_graph();
+    bool found = false;
+    graph_lock();
+    struct search search = {.known_stuck = ++graph->visit};
+    for (struct link *at = graph->frozen == 0 ? NULL : list_first(&graph->waits); at != NULL;
+         at = list_next(&graph->waits, at)) {
+        struct actor *actor = CONTAINER(at, struct actor, wait.parked);
+        if (actor->wait.episode == 0 ||
+            detector_search_locked(&search, &actor->node) != FOUND_STUCK) {
+            continue;
+        }
+        found = true;
+        if (report != NULL) {
+            describe_stuck_locked(search.visited, report);
+        }
+        for (struct node *node = search.visited; node != NULL; node = node->next_visited) {
+            node->visit = search.known_stuck;
+        }
+    }
+    graph_unlock();
+    return found;
+}

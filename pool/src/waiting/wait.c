@@ -1,0 +1,275 @@
+/* Parking and waking. */
+#include "wait.h"
+
+#include "executor/carrier.h"
+#include "executor/dispatch.h"
+#include "executor/timers.h"
+#include "model/permits.h"
+#include "reports/describe.h"
+#include "reports/trace.h"
+
+int64_t wait_deadline(const struct actor *actor, int64_t timeout_ns)
+{
+    if (timeout_ns == LG_FOREVER) {
+        return LG_FOREVER;
+    }
+    return time_after(actor->pool == NULL ? platform_now_ns() : pool_now_ns(actor->pool),
+                      timeout_ns);
+}
+
+/* The kernel can time a wait only on a real thread and in real time. */
+static bool needs_pool_timer(const struct actor *actor, int64_t deadline_ns)
+{
+    return deadline_ns != LG_FOREVER && actor->pool != NULL &&
+           (actor_would_suspend(actor) || actor->pool->options.clock != NULL);
+}
+
+static lg_status set_aside_means(struct actor *actor, int64_t deadline_ns)
+{
+    lg_status status = LG_OK;
+    if (needs_pool_timer(actor, deadline_ns)) {
+        lock_acquire(&actor->pool->lock);
+        status = timers_prepare_locked(actor->pool);
+        lock_release(&actor->pool->lock);
+    }
+    if (status == LG_OK && actor_would_suspend(actor)) {
+        status = carrier_reserve_fiber(actor->worker);
+    }
+    return status;
+}
+
+lg_status wait_begin(struct actor *actor, enum wait_kind kind, int64_t deadline_ns,
+                     const lg_site *site, lg_on_deadlock outside_policy)
+{
+    if (actor->in_callback) {
+        platform_abort("an event handler or observer must not wait");
+    }
+    lg_status status = set_aside_means(actor, deadline_ns);
+    if (status != LG_OK) {
+        return status;
+    }
+    graph_lock();
+    if (actor_is_cancelled(actor)) {
+        graph_unlock();
+        return LG_CANCELLED;
+    }
+    actor->wait = (struct wait){
+        .kind = kind,
+        .policy = actor->pool == NULL ? outside_policy : actor->pool->options.on_deadlock,
+        .suspends = actor_would_suspend(actor),
+        .site = site,
+        .deadline_ns = deadline_ns,
+    };
+    return LG_OK;
+}
+
+void wait_suspect_locked(struct actor *actor)
+{
+    if (actor->wait.deadline_ns == LG_FOREVER && actor->wait.policy != LG_ON_DEADLOCK_IGNORE) {
+        graph_suspect_locked(&actor->node);
+    }
+}
+
+void wait_expire_locked(struct actor *actor)
+{
+    actor->wait.has_expired = true;
+    graph_suspect_locked(&actor->node);
+}
+
+static void start_timer_locked(struct actor *actor)
+{
+    lg_pool *pool = actor->pool;
+    actor->job.kind = JOB_TIMEOUT;
+    actor->job.time_ns = actor->wait.deadline_ns;
+    if (actor->job.time_ns <= pool_now_ns(pool)) {
+        wait_expire_locked(actor);
+        return;
+    }
+    lock_acquire(&pool->lock);
+    graph_wake_later_locked(timers_add_locked(pool, &actor->job));
+    lock_release(&pool->lock);
+}
+
+static void park_in_pool_locked(struct actor *actor)
+{
+    lg_pool *pool = actor->pool;
+    if (actor->wait.suspends) {
+        lock_acquire(&pool->lock);
+        pool->suspended++;
+        tally_raise(&actor->worker->tally.progress, -PROGRESS_BUSY);
+        lock_release(&pool->lock);
+    } else {
+        list_append(&pool->parked, &actor->holding_thread);
+        pool->parked_count++;
+        actor->worker->parked = actor;
+        actor->wait.since_ns = pool_now_ns(pool);
+    }
+    if (needs_pool_timer(actor, actor->wait.deadline_ns)) {
+        start_timer_locked(actor);
+    }
+}
+
+static COLD void unlock_and_trace(struct actor *actor)
+{
+    lg_wait_info info;
+    describe_wait_locked(actor, &info);
+    graph_unlock();
+    trace_wait(actor, &info);
+}
+
+static void block_thread(struct actor *actor, int64_t deadline_ns)
+{
+    if (platform_await(&actor->woken, deadline_ns)) {
+        return;
+    }
+    graph_lock();
+    if (atomic_load(&actor->state) == ACTOR_PARKED) {
+        wait_expire_locked(actor);
+    }
+    graph_unlock();
+    platform_await(&actor->woken, LG_FOREVER);
+}
+
+lg_status wait_park_locked(struct actor *actor)
+{
+    struct wait *wait = &actor->wait;
+    atomic_store(&actor->woken, 0);
+    atomic_store(&actor->state, ACTOR_PARKED);
+    list_append(&the_graph()->waits, &wait->parked);
+    if (actor->pool != NULL) {
+        park_in_pool_locked(actor);
+    }
+    wait_suspect_locked(actor);
+
+    bool is_traced = actor->pool != NULL && pool_is_observed(actor->pool);
+    if (is_traced) {
+        unlock_and_trace(actor);
+    } else {
+        graph_unlock();
+    }
+    if (wait->suspends) {
+        carrier_suspend(actor);
+    } else {
+        bool pool_times_it = needs_pool_timer(actor, wait->deadline_ns);
+        block_thread(actor, pool_times_it ? LG_FOREVER : wait->deadline_ns);
+    }
+    if (is_traced) {
+        trace_resume(actor, wait->status);
+    }
+    return wait->status;
+}
+
+static void stop_watching_locked(struct wait *wait)
+{
+    size_t count = wait->kind == WAIT_ANY ? wait->count : 1;
+    for (size_t i = 0; i < count; i++) {
+        if (link_is_listed(&wait->watchers[i].link)) {
+            link_remove(&wait->watchers[i].link);
+        }
+    }
+}
+
+static void leave_line_locked(struct wait *wait, lg_status status)
+{
+    switch (wait->kind) {
+    case WAIT_ALL:
+    case WAIT_ANY:
+        stop_watching_locked(wait);
+        break;
+    case WAIT_PERMIT:
+        link_remove(&wait->line);
+        lock_acquire(&wait->hold->permits->lock);
+        wait->hold->permits->waiting--;
+        lock_release(&wait->hold->permits->lock);
+        break;
+    case WAIT_ROOM:
+        link_remove(&wait->line);
+        pool_lock_both(wait->pool);
+        wait->pool->blocked--;
+        pool_update_locked(wait->pool);
+        pool_unlock_both(wait->pool);
+        /* An admitted task may have run and been freed by now. */
+        if (status != LG_OK) {
+            job_set_place(&wait->task->job, PLACE_NOWHERE);
+        }
+        break;
+    case WAIT_SLEEP:
+        break;
+    }
+}
+
+static void stop_timer_locked(struct actor *actor)
+{
+    if (link_is_listed(&actor->job.link)) {
+        link_remove(&actor->job.link);
+    }
+}
+
+static void make_ready_locked(struct actor *actor)
+{
+    lg_pool *pool = actor->pool;
+    atomic_store(&actor->state, ACTOR_READY);
+    lock_acquire(&pool->lock);
+    stop_timer_locked(actor);
+    actor->job.kind = JOB_RESUME;
+    actor->job.time_ns = pool_stamp_locked(pool);
+    pool->suspended--;
+    pool_enqueue_locked(pool, &actor->job);
+    graph_wake_later_locked(pool_rouse_locked(pool));
+    lock_release(&pool->lock);
+    /* It may own a permit, or be awaited, while every carrier is pinned. */
+    pool_suspect_locked(pool);
+}
+
+static void unblock_thread_locked(struct actor *actor)
+{
+    lg_pool *pool = actor->pool;
+    if (pool != NULL) {
+        link_remove(&actor->holding_thread);
+        pool->parked_count--;
+        actor->worker->parked = NULL;
+    }
+    if (pool != NULL && pool->options.clock != NULL) {
+        lock_acquire(&pool->lock);
+        stop_timer_locked(actor);
+        lock_release(&pool->lock);
+    }
+    atomic_store(&actor->state, ACTOR_ACTIVE);
+    atomic_store(&actor->woken, 1); /* the actor may be gone after this */
+    graph_wake_later_locked(&actor->woken);
+}
+
+void wait_thaw_locked(struct wait *wait)
+{
+    if (wait->episode != 0) {
+        wait->episode = 0;
+        the_graph()->frozen--;
+        atomic_fetch_add(&the_graph()->episode, 1);
+    }
+}
+
+void wait_end_locked(struct actor *actor, lg_status status)
+{
+    struct wait *wait = &actor->wait;
+    leave_line_locked(wait, status);
+    link_remove(&wait->parked);
+    graph_clear_suspect_locked(&actor->node);
+    wait_thaw_locked(wait);
+    wait->status = status;
+    if (wait->suspends) {
+        make_ready_locked(actor);
+    } else {
+        unblock_thread_locked(actor);
+    }
+}
+
+lg_status lg_sleep(int64_t duration_ns)
+{
+    struct actor *actor = actor_current();
+    int64_t deadline_ns = wait_deadline(actor, duration_ns);
+    lg_status status = wait_begin(actor, WAIT_SLEEP, deadline_ns, NULL, LG_ON_DEADLOCK_IGNORE);
+    if (status == LG_OK) {
+        status = wait_park_locked(actor);
+    }
+    return status == LG_TIMED_OUT ? LG_OK : status;
+}

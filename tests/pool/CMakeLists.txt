@@ -1,0 +1,14 @@
+add_library(pool_fixture STATIC fixture.c)
+target_link_libraries(pool_fixture PUBLIC test_support)
+
+foreach(name sizes when_full schedule futures shutdown permits detector rescue waiting_modes
+             hazards report stats)
+    lifeguard_test(${name} LIBRARIES pool_fixture)
+endforeach()
+
+lifeguard_test(parts LIBRARIES lifeguard_parts)
+
+lifeguard_test(faults LIBRARIES pool_fixture)
+foreach(function malloc aligned_alloc mmap madvise pthread_create)
+    target_link_options(pool_faults_test PRIVATE LINKER:--wrap=${function})
+endforeach()

@@ -1,0 +1,139 @@
+/* Graceful shutdown, and stopping at once. */
+#include "fixture.h"
+
+POOL_TEST(shutdown_runs_queued_and_delayed_tasks_and_cancels_periodic_ones)
+{
+    make_pool((lg_pool_options){.sizes.threads = 1, .clock = fx.clock});
+    hold_threads(fx.pool, 1);
+    submit(fx.pool, log_argument, number(1));
+    schedule(fx.pool, log_argument, number(2), (lg_schedule){.delay_ns = 10});
+    lg_schedule often = {.delay_ns = 5, .repeat = LG_REPEAT_FIXED_RATE, .period_ns = 5};
+    lg_future *periodic = schedule(fx.pool, log_argument, number(3), often);
+
+    assert_int_equal(lg_pool_shutdown(fx.pool, 1000), LG_TIMED_OUT);
+    assert_int_equal(lg_future_status(periodic), LG_CANCELLED);
+    open_gate_for(1);
+    settle();
+    assert_true(stats_of(fx.pool).shutdown);
+    assert_false(stats_of(fx.pool).terminated);
+    lg_clock_advance(fx.clock, 10);
+    assert_ok(lg_pool_shutdown(fx.pool, PATIENCE));
+    assert_true(stats_of(fx.pool).terminated);
+    assert_log(1, 2);
+}
+
+POOL_TEST(submit_after_shutdown_is_refused_whatever_the_policy)
+{
+    make_pool((lg_pool_options){.sizes.queue = 1, .when_full = LG_WHEN_FULL_CALLER_RUNS});
+    assert_ok(lg_pool_shutdown(fx.pool, 0));
+    assert_int_equal(lg_submit(fx.pool, log_argument, NULL, NULL), LG_SHUT_DOWN);
+    assert_null(schedule(fx.pool, log_argument, NULL, (lg_schedule){0}));
+    assert_int_equal(fx.log_length, 0);
+}
+
+static lg_result chain(void *arg)
+{
+    intptr_t left = (intptr_t)arg;
+    log_value(left);
+    return status_value(left == 0 ? LG_OK : lg_submit(fx.pool, chain, number(left - 1), NULL));
+}
+
+POOL_TEST(own_tasks_finish_their_chains_after_shutdown)
+{
+    make_pool((lg_pool_options){.sizes.threads = 1});
+    hold_threads(fx.pool, 1);
+    submit(fx.pool, chain, number(2));
+    assert_int_equal(lg_pool_shutdown(fx.pool, 0), LG_TIMED_OUT);
+    open_gate_for(1);
+    assert_ok(lg_pool_shutdown(fx.pool, PATIENCE));
+    assert_log(2, 1, 0);
+}
+
+POOL_TEST(cancelling_the_last_delayed_task_ends_the_drain)
+{
+    make_pool((lg_pool_options){.clock = fx.clock});
+    lg_future *late = schedule(fx.pool, do_nothing, NULL, (lg_schedule){.delay_ns = 10});
+    assert_int_equal(lg_pool_shutdown(fx.pool, 0), LG_TIMED_OUT);
+    settle();
+    assert_ok(lg_future_cancel(late));
+    assert_ok(lg_pool_shutdown(fx.pool, PATIENCE));
+}
+
+static lg_result shut_own_pool_down(void *pool)
+{
+    return status_value(lg_pool_shutdown(pool, LG_FOREVER));
+}
+
+POOL_TEST(task_cannot_wait_for_its_own_pool_to_end)
+{
+    make_pool((lg_pool_options){0});
+    assert_int_equal(value_of(submit(fx.pool, shut_own_pool_down, fx.pool)), LG_DEADLOCK);
+    assert_ok(lg_pool_shutdown(fx.pool, PATIENCE));
+}
+
+static bool keep_even_tasks(const lg_task *task, void *context)
+{
+    (void)context;
+    log_value((intptr_t)task->arg);
+    return (intptr_t)task->arg % 2 == 0;
+}
+
+POOL_TEST(shutdown_now_hands_back_what_did_not_run_and_ends_its_futures)
+{
+    make_pool((lg_pool_options){.sizes.threads = 1, .clock = fx.clock});
+    hold_threads(fx.pool, 1);
+    lg_future *delayed = schedule(fx.pool, do_nothing, number(4), (lg_schedule){.delay_ns = 10});
+    lg_future *queued =
+        submit_task(fx.pool, (lg_task){do_nothing, number(1), .cleanup = log_clean_up});
+    submit_task(fx.pool, (lg_task){do_nothing, number(2), .cleanup = log_clean_up});
+    assert_ok(lg_submit(fx.pool, do_nothing, number(3), NULL));
+    assert_ok(lg_future_then(make_promise(), fx.pool,
+                             &(lg_task){.run = do_nothing, .arg = number(5)}, NULL));
+
+    assert_int_equal(lg_pool_shutdown_now(fx.pool, keep_even_tasks, NULL), 5);
+    assert_log(1, -1, 2, 3, 4, 5);
+    assert_int_equal(lg_future_status(queued), LG_CANCELLED);
+    assert_int_equal(lg_future_status(delayed), LG_CANCELLED);
+    assert_int_equal(stats_of(fx.pool).cancelled, 5);
+}
+
+static lg_result wait_for_own_child(void *pool)
+{
+    return wait_for_argument(submit(pool, do_nothing, NULL));
+}
+
+POOL_TEST(shutdown_now_frees_a_frozen_pool)
+{
+    make_pool((lg_pool_options){.sizes.threads = 1, .on_deadlock = LG_ON_DEADLOCK_REPORT});
+    lg_future *frozen = submit(fx.pool, wait_for_own_child, fx.pool);
+    settle();
+    assert_true(lg_deadlock_find(NULL));
+    assert_int_equal(lg_pool_shutdown_now(fx.pool, NULL, NULL), 1);
+    assert_ok(lg_pool_shutdown(fx.pool, PATIENCE));
+    assert_int_equal(value_of(frozen), LG_CANCELLED);
+    assert_false(lg_deadlock_find(NULL));
+}
+
+POOL_TEST(shutdown_now_lets_suspended_tasks_end)
+{
+    make_pool((lg_pool_options){.sizes.threads = 1, .on_wait = LG_ON_WAIT_SUSPEND});
+    lg_future *suspended = submit(fx.pool, wait_for_argument, make_promise());
+    settle();
+    assert_int_equal(lg_pool_shutdown_now(fx.pool, NULL, NULL), 0);
+    assert_int_equal(value_of(suspended), LG_CANCELLED);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        pool_test(shutdown_runs_queued_and_delayed_tasks_and_cancels_periodic_ones),
+        pool_test(submit_after_shutdown_is_refused_whatever_the_policy),
+        pool_test(own_tasks_finish_their_chains_after_shutdown),
+        pool_test(cancelling_the_last_delayed_task_ends_the_drain),
+        pool_test(task_cannot_wait_for_its_own_pool_to_end),
+        pool_test(shutdown_now_hands_back_what_did_not_run_and_ends_its_futures),
+        pool_test(shutdown_now_frees_a_frozen_pool),
+        pool_test(shutdown_now_lets_suspended_tasks_end),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
