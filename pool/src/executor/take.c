@@ -251,10 +251,11 @@ static NOT_INLINED bool take_slowly(struct worker *worker, struct work *work)
 
 bool take_next(struct worker *worker, struct work *work)
 {
-    if (worker->has_first) {
-        worker->has_first = false;
+    if (worker->is_new) {
+        /* Without a first task it began as a searcher, which only the slow path can end. */
+        worker->is_new = false;
         *work = worker->first;
-        return true;
+        return tally_is_busy(&worker->tally) || take_slowly(worker, work);
     }
     lg_pool *pool = worker->pool;
     lock_acquire(&pool->take_lock);

@@ -82,7 +82,6 @@ static void *live(void *arg)
 
 static void give_first_locked(struct worker *worker, const struct work *first)
 {
-    worker->has_first = true;
     worker->first = *first;
     int64_t now_ns = pool_stamp_locked(worker->pool);
     if (first->job == NULL) {
@@ -119,6 +118,7 @@ lg_status worker_start_locked(lg_pool *pool, const struct work *first)
         return LG_NO_MEMORY;
     }
     worker->pool = pool;
+    worker->is_new = true;
     worker->number = pool->threads_started + 1;
     worker->started_ns = NOT_TIMED;
 

@@ -45,7 +45,7 @@ struct worker {
 
     /* The rest is its own. */
     struct work first;
-    bool has_first;
+    bool is_new;
     bool ends_pool;             /* it was the last to leave a drained pool */
     struct worker *predecessor; /* the thread that left before it, which it joins */
     struct sampler sampler;
