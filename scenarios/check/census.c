@@ -1,0 +1,209 @@
+/* The part of a census that concerns loads, pools, permits and `once` stages. */
+#include "census.h"
+
+static void add_fates(Linear *linear, struct fates *total, const struct fates *part)
+{
+    linear_add(linear, &total->done, 1, part->done);
+    linear_add(linear, &total->failed, 1, part->failed);
+    linear_add(linear, &total->stopped, 1, part->stopped);
+    linear_add(linear, &total->queued, 1, part->queued);
+    linear_add(linear, &total->offered, 1, part->offered);
+    linear_add(linear, &total->delayed, 1, part->delayed);
+    linear_add(linear, &total->dropped, 1, part->dropped);
+}
+
+static Sum fates_unstarted(Linear *linear, const struct fates *fates)
+{
+    return linear_plus(linear, linear_plus(linear, fates->queued, fates->offered),
+                       linear_plus(linear, fates->delayed, fates->dropped));
+}
+
+Sum fates_unfinished(Linear *linear, const struct fates *fates)
+{
+    return linear_plus(linear, fates->stopped, fates_unstarted(linear, fates));
+}
+
+Sum fates_made(Linear *linear, const struct fates *fates)
+{
+    return linear_plus(linear, linear_plus(linear, fates->done, fates->failed),
+                       fates_unfinished(linear, fates));
+}
+
+static Sum count_if(const struct census *census, bool possible)
+{
+    return possible ? linear_count(census->linear) : NULL;
+}
+
+static void pass_through_pool(struct census *census, int pool, bool delayed, struct fates *fates)
+{
+    const Scenario *scenario = census->scenario;
+    const struct pool_spec *spec = &scenario->pools[pool].spec;
+    struct pool_totals *totals = &census->pools[pool];
+    Linear *linear = census->linear;
+    fates->queued = count_if(census, delayed || spec->queue > 0 || pool == census->filling);
+    fates->offered = count_if(census, submit_can_meet(scenario, pool, delayed, LG_WHEN_FULL_BLOCK));
+    fates->dropped = count_if(census, submit_can_be_dropped(scenario, pool, delayed));
+    linear_add(linear, &totals->queued, 1, fates->queued);
+    linear_add(linear, &totals->offered, 1, fates->offered);
+    linear_add(linear, &totals->overflowed, 1, fates->dropped);
+    if (delayed) {
+        /* Dropping a delayed task from an overfull queue lets a new task take its place. */
+        linear_add(linear, &totals->over_bound, 1,
+                   linear_plus(linear, fates->queued, fates->dropped));
+    } else {
+        linear_add(linear, &totals->submitted, 1, fates_made(linear, fates));
+    }
+}
+
+struct fates census_birth(struct census *census, struct birth birth, bool delayed,
+                          struct fates *total)
+{
+    Linear *linear = census->linear;
+    const struct role *role = role_at(census->roles, birth.role);
+    struct fates fates = {
+        .done = linear_count(linear),
+        .failed = linear_count(linear),
+        .stopped = linear_count(linear),
+        .delayed = count_if(census, delayed && census->moment == VERDICT_SAFE),
+    };
+    if (!birth.on_caller && role->pool != SCENARIO_NONE) {
+        pass_through_pool(census, role->pool, delayed, &fates);
+    }
+    if (role->handed != SCENARIO_NONE) {
+        linear_add(linear, &census->permits[role->handed].least, 1,
+                   fates_unstarted(linear, &fates));
+        linear_add(linear, &census->permits[role->handed].most, 1, fates_unstarted(linear, &fates));
+    }
+    if (census->scenario->stages[role->stage].once) {
+        add_fates(linear, &census->onces[role->stage].task, &fates);
+    }
+    add_fates(linear, &census->born[birth.role], &fates);
+    add_fates(linear, total, &fates);
+    return fates;
+}
+
+/* A request that is rejected, or that finds its `once` task made, leaves no trace. */
+static void count_load(struct census *census, int index)
+{
+    Linear *linear = census->linear;
+    const struct load *load = &census->scenario->loads[index];
+    const struct births *births = &census->roles->loads[index];
+    struct fates requests = {0};
+    for (int i = 0; i < births->count; i++) {
+        struct fates fates = census_birth(census, births->of[i], load->after.given, &requests);
+        if (births->of[i].on_caller) {
+            int pool = census->scenario->stages[load->stage].pool;
+            linear_add(linear, &census->pools[pool].overflowed, 1, fates_made(linear, &fates));
+        }
+    }
+    linear_at_most(linear, fates_made(linear, &requests), census->arrived[index]);
+    if (load->at_once != LG_UNLIMITED) {
+        requests.dropped = NULL;
+        linear_at_most(linear, fates_unfinished(linear, &requests),
+                       linear_constant(linear, load->at_once));
+    }
+}
+
+static void constrain_pool(struct census *census, int pool)
+{
+    Linear *linear = census->linear;
+    const struct pool_spec *spec = &census->scenario->pools[pool].spec;
+    const struct pool_totals *totals = &census->pools[pool];
+    bool bounded = spec->queue != LG_UNLIMITED;
+    Sum bound = linear_constant(linear, spec->queue);
+    Sum most_threads = linear_constant(linear, bounded ? spec->max_threads : spec->threads);
+    /* A census of any moment does not tell the suspended from the running. */
+    bool is_exact = census->moment != VERDICT_SAFE || spec->on_wait != LG_ON_WAIT_SUSPEND;
+    if (is_exact && (!bounded || spec->max_threads != LG_UNLIMITED)) {
+        linear_at_most(linear, totals->busy, most_threads);
+    }
+    if (pool == census->filling) {
+        linear_at_most(linear, totals->overflowed, NULL);
+        linear_at_most(linear, most_threads, totals->busy);
+        linear_at_most(linear, linear_constant(linear, spec->queue + INT64_C(1)), totals->queued);
+        linear_at_most(linear, linear_constant(linear, 1), totals->submitted);
+        return;
+    }
+    linear_if_any(linear, totals->queued, linear_constant(linear, spec->threads), totals->busy);
+    if (bounded) {
+        linear_at_most(linear, totals->queued, linear_plus(linear, bound, totals->over_bound));
+        linear_if_any(linear, totals->offered, most_threads, totals->busy);
+        linear_if_any(linear, totals->offered, bound, totals->queued);
+    }
+}
+
+static void constrain_permit(struct census *census, int permit)
+{
+    const struct permit_totals *totals = &census->permits[permit];
+    Sum size = linear_constant(census->linear, census->scenario->permits[permit].size);
+    linear_at_most(census->linear, totals->least, size);
+    linear_if_any(census->linear, totals->waiters, size, totals->most);
+}
+
+static void constrain_once(struct census *census, const struct once_totals *once)
+{
+    Linear *linear = census->linear;
+    Sum one = linear_constant(linear, 1);
+    struct fates out_of_reach = once->task;
+    out_of_reach.queued = NULL;
+    linear_at_most(linear, fates_made(linear, &once->task), one);
+    linear_if_any(linear, once->waiters.all, one, fates_unfinished(linear, &once->task));
+    linear_if_any(linear, once->waiters.helping, one, fates_unfinished(linear, &out_of_reach));
+    linear_at_most(linear, once->waiters.hosting, once->task.stopped);
+    linear_if_any(linear, once->waiters.failed, one, once->task.failed);
+    linear_if_any(linear, once->passed, one, once->task.done);
+}
+
+static void allocate_totals(struct census *census)
+{
+    const Scenario *scenario = census->scenario;
+    census->born = g_new0(struct fates, census->roles->all->len);
+    census->pools = g_new0(struct pool_totals, scenario->pool_count + 1);
+    census->permits = g_new0(struct permit_totals, scenario->permit_count + 1);
+    census->onces = g_new0(struct once_totals, scenario->stage_count);
+    census->steps = g_new(struct step_totals *, scenario->stage_count);
+    for (int s = 0; s < scenario->stage_count; s++) {
+        census->steps[s] = g_new0(struct step_totals, scenario->stages[s].step_count + 1);
+    }
+}
+
+void census_clear(struct census *census)
+{
+    for (int s = 0; s < census->scenario->stage_count; s++) {
+        g_free(census->steps[s]);
+    }
+    g_free(census->steps);
+    g_free(census->onces);
+    g_free(census->permits);
+    g_free(census->pools);
+    g_free(census->born);
+}
+
+void census_take(struct census *census)
+{
+    const Scenario *scenario = census->scenario;
+    allocate_totals(census);
+    for (int i = 0; i < scenario->load_count; i++) {
+        count_load(census, i);
+    }
+    for (guint r = 0; r < census->roles->all->len; r++) {
+        census_role(census, (int)r);
+    }
+    /* Each role took away the tasks that it accounts for, so none may be left. */
+    for (guint r = 0; r < census->roles->all->len; r++) {
+        linear_equal(census->linear, census->born[r].done, NULL);
+        linear_equal(census->linear, census->born[r].failed, NULL);
+        linear_equal(census->linear, census->born[r].stopped, NULL);
+    }
+    for (int i = 0; i < scenario->pool_count; i++) {
+        constrain_pool(census, i);
+    }
+    for (int i = 0; i < scenario->permit_count; i++) {
+        constrain_permit(census, i);
+    }
+    for (int s = 0; s < scenario->stage_count; s++) {
+        if (scenario->stages[s].once) {
+            constrain_once(census, &census->onces[s]);
+        }
+    }
+}

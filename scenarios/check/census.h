@@ -1,0 +1,84 @@
+/* A census counts, at one moment of a run, where every task that was ever made has got to. Its
+ * constraints hold in every real run, so what no census allows cannot happen. It ignores order. */
+#pragma once
+
+#include "linear.h"
+#include "roles.h"
+
+/* What became of some tasks. */
+struct fates {
+    Sum done;
+    Sum failed;
+    Sum stopped; /* started, and not ended */
+    Sum queued;  /* not started */
+    Sum offered;
+    Sum delayed;
+    Sum dropped;
+};
+
+/* The tasks in a wait for one stage. */
+struct waiters {
+    Sum all;
+    Sum helping; /* of those, the ones that would run a task from the queue */
+    Sum hosting; /* of those, the ones that are running one */
+    Sum failed;  /* and the tasks that failed there because a child had */
+};
+
+struct pool_totals {
+    Sum busy;
+    Sum queued;
+    Sum over_bound; /* the most that can be queued past the bound, by way of a delay */
+    Sum offered;
+    Sum overflowed; /* tasks that were rejected, dropped or run by their caller */
+    Sum submitted;  /* with no delay */
+};
+
+struct permit_totals {
+    Sum least; /* held or lost */
+    Sum most;
+    Sum waiters;
+};
+
+struct once_totals {
+    struct fates task;
+    struct waiters waiters;
+    Sum passed; /* tasks that submitted it for sure, and came through their wait */
+};
+
+struct step_totals {
+    Sum passed;
+    Sum taken; /* repetitions that were not skipped; for a timed step, timeouts */
+};
+
+struct census {
+    Linear *linear;
+    const Roles *roles;
+    const Scenario *scenario;
+    /* Of a state that is as bad as this. For SAFE, of any state: tasks may also be running. */
+    enum verdict moment;
+    /* For SAFE: the pool that overflows for the first time at this moment. The task that does not
+     * fit is counted as queued. */
+    int filling;
+    const Sum *arrived; /* for each load, by the end of the run */
+
+    /* Totals, in the order of the roles and of the scenario. */
+    struct fates *born;
+    struct pool_totals *pools;
+    struct permit_totals *permits;
+    struct once_totals *onces;
+    struct step_totals **steps;
+    Sum stopped;
+};
+
+/* Takes the fields down to `arrived`, and adds the constraints. */
+void census_take(struct census *census);
+void census_clear(struct census *census);
+
+/* For census_role.c. */
+
+/* Counts the tasks of one birth, and adds them to `total`. */
+struct fates census_birth(struct census *census, struct birth birth, bool delayed,
+                          struct fates *total);
+Sum fates_unfinished(Linear *linear, const struct fates *fates);
+Sum fates_made(Linear *linear, const struct fates *fates);
+void census_role(struct census *census, int role);

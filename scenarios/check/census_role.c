@@ -1,0 +1,384 @@
+/* The part of a census that follows one role's tasks through their steps.
+ *
+ * At each step some tasks stop, some fail and the rest pass. `count` is never unrolled: it only
+ * multiplies what a step makes or takes. */
+#include "census.h"
+
+/* The role's children of one stage. */
+struct brood {
+    int64_t open;      /* the most that a task at this point has submitted and not waited for */
+    bool is_certain;   /* a task at this point has submitted one */
+    struct fates all;  /* by submit */
+    struct fates away; /* of those, the ones that a wait can be for: not run or held by a submit */
+    struct waiters waiters;
+    Sum room_unfinished; /* the most that the parents, from where they are, can have left so */
+    Sum room_unwell;     /* and left so or failed */
+};
+
+struct walk {
+    struct census *census;
+    Linear *linear;
+    const Scenario *scenario;
+    const struct role *role;
+    const struct step *step;
+    struct step_totals *totals; /* of this step */
+    struct held *held;          /* before this step */
+    struct brood *broods;
+    Sum reached; /* the tasks that came to this step */
+    Sum left;    /* and that went no further */
+    Sum failed;
+    Sum stopped;
+};
+
+static Sum plus(const struct walk *walk, Sum a, Sum b)
+{
+    return linear_plus(walk->linear, a, b);
+}
+
+static Sum times(const struct walk *walk, int64_t factor, Sum a)
+{
+    return linear_times(walk->linear, factor, a);
+}
+
+static void add(const struct walk *walk, Sum *total, Sum term)
+{
+    linear_add(walk->linear, total, 1, term);
+}
+
+/* The tasks go no further. All their children of the stage `ended` have ended. */
+static void leave(struct walk *walk, Sum tasks, int ended)
+{
+    add(walk, &walk->left, tasks);
+    for (int s = 0; s < walk->scenario->stage_count; s++) {
+        struct brood *brood = &walk->broods[s];
+        linear_add(walk->linear, &brood->room_unwell, brood->open, tasks);
+        linear_add(walk->linear, &brood->room_unfinished, s != ended ? brood->open : 0, tasks);
+    }
+}
+
+static void fail(struct walk *walk, Sum tasks, int ended)
+{
+    add(walk, &walk->failed, tasks);
+    leave(walk, tasks, ended);
+}
+
+static void hold_thread(struct walk *walk, Sum tasks)
+{
+    if (walk->role->pool != SCENARIO_NONE) {
+        add(walk, &walk->census->pools[walk->role->pool].busy, tasks);
+    }
+}
+
+/* What a task holds of the step's permit at any point inside the step. */
+static struct held held_within(const struct walk *walk)
+{
+    if (walk->step->permit == SCENARIO_NONE) {
+        return (struct held){0, 0};
+    }
+    struct held before = walk->held[walk->step->permit];
+    struct held after = held_after(before, walk->step);
+    return (struct held){MIN(before.least, after.least), MAX(before.most, after.most)};
+}
+
+/* The tasks stay inside this step, holding `own` of its permit. A host's thread is counted for its
+ * guest. */
+static void stop(struct walk *walk, Sum tasks, bool holds_thread, struct held own)
+{
+    add(walk, &walk->stopped, tasks);
+    leave(walk, tasks, SCENARIO_NONE);
+    hold_thread(walk, holds_thread ? tasks : NULL);
+    for (int k = 0; k < walk->scenario->permit_count; k++) {
+        struct held held = k == walk->step->permit ? own : walk->held[k];
+        linear_add(walk->linear, &walk->census->permits[k].least, held.least, tasks);
+        linear_add(walk->linear, &walk->census->permits[k].most, held.most, tasks);
+    }
+}
+
+static bool suspends(const struct walk *walk)
+{
+    return step_suspends(walk->scenario, walk->role->pool, walk->step);
+}
+
+/* Tasks that have been woken and are queued for a carrier. */
+static void stop_resuming(struct walk *walk, struct held own)
+{
+    if (suspends(walk) && walk->census->moment != VERDICT_SAFE) {
+        Sum tasks = linear_count(walk->linear);
+        stop(walk, tasks, false, own);
+        add(walk, &walk->census->pools[walk->role->pool].queued, tasks);
+    }
+}
+
+/* Tasks that time out here, and the count of those that are parked here, if any can be. In a
+ * census of any moment the running stand for the parked. */
+static Sum count_parked(struct walk *walk)
+{
+    if (walk->step->timeout.given) {
+        Sum timed_out = linear_count(walk->linear);
+        fail(walk, timed_out, SCENARIO_NONE);
+        add(walk, &walk->totals->taken, timed_out);
+    }
+    enum verdict moment = walk->census->moment;
+    bool can_stay =
+        moment == VERDICT_STALL || (moment == VERDICT_DEADLOCK && !walk->step->timeout.given);
+    return can_stay ? linear_count(walk->linear) : NULL;
+}
+
+/* Call it once every other way out of the step is counted. */
+static Sum passed(const struct walk *walk)
+{
+    return plus(walk, walk->reached, times(walk, -1, walk->left));
+}
+
+/* Each task that passes a step with no chance does the thing `least` times, and no task does it
+ * more than `most` times. */
+static void bound_repetitions(struct walk *walk, Sum done, int64_t least, int64_t most)
+{
+    linear_at_most(walk->linear, times(walk, walk->step->chance == 1 ? least : 0, passed(walk)),
+                   done);
+    linear_at_most(walk->linear, done, times(walk, most, walk->reached));
+}
+
+static void bound_permits_given_up(struct walk *walk, Sum given_up)
+{
+    struct held before = walk->held[walk->step->permit];
+    bound_repetitions(walk, given_up, MIN(before.least, walk->step->count),
+                      MIN(before.most, walk->step->count));
+}
+
+static void count_acquire(struct walk *walk)
+{
+    const struct step *step = walk->step;
+    struct held within = held_within(walk);
+    Sum parked = count_parked(walk);
+    stop(walk, parked, !suspends(walk), (struct held){within.least, within.most - 1});
+    add(walk, &walk->census->permits[step->permit].waiters, parked);
+    stop_resuming(walk, (struct held){within.least + !step->timeout.given, within.most});
+    if (within.least + step->count > walk->scenario->permits[step->permit].size) {
+        linear_at_most(walk->linear, passed(walk), NULL);
+    }
+}
+
+static void count_wait(struct walk *walk)
+{
+    const struct step *step = walk->step;
+    struct brood *brood = &walk->broods[step->stage];
+    struct once_totals *once = &walk->census->onces[step->stage];
+    bool is_once = walk->scenario->stages[step->stage].once;
+    if (!is_once && brood->open == 0) {
+        return;
+    }
+    struct waiters *waiters = is_once ? &once->waiters : &brood->waiters;
+    Sum parked = count_parked(walk);
+    stop(walk, parked, !suspends(walk), held_within(walk));
+    add(walk, &waiters->all, parked);
+    if (step_helps(walk->scenario, walk->role->pool, step)) {
+        Sum hosting = linear_count(walk->linear);
+        stop(walk, hosting, false, held_within(walk));
+        add(walk, &waiters->all, hosting);
+        add(walk, &waiters->helping, plus(walk, parked, hosting));
+        add(walk, &waiters->hosting, hosting);
+    }
+    stop_resuming(walk, held_within(walk));
+    Sum failed = linear_count(walk->linear);
+    fail(walk, failed, step->stage);
+    add(walk, &waiters->failed, failed);
+    add(walk, &once->passed, is_once && brood->is_certain ? passed(walk) : NULL);
+    brood->open = 0;
+}
+
+static void count_call(struct walk *walk, struct birth birth)
+{
+    struct fates guests = {0};
+    census_birth(walk->census, birth, false, &guests);
+    stop(walk, guests.stopped, false, held_within(walk));
+    fail(walk, guests.failed, SCENARIO_NONE);
+    bound_repetitions(walk, guests.done, walk->step->count, walk->step->count);
+    bound_repetitions(walk, fates_made(walk->linear, &guests), 0, walk->step->count);
+    add(walk, &walk->totals->taken, fates_made(walk->linear, &guests));
+}
+
+/* Returns how many children the step makes in this role. */
+static Sum count_children(struct walk *walk, struct birth birth, struct pool_totals *pool)
+{
+    struct brood *brood = &walk->broods[walk->step->stage];
+    struct fates fates = census_birth(walk->census, birth, walk->step->after.given, &brood->all);
+    Sum made = fates_made(walk->linear, &fates);
+    if (birth.on_caller) {
+        stop(walk, fates.stopped, false, held_within(walk));
+        add(walk, &pool->overflowed, made);
+    } else {
+        stop(walk, fates.offered, !suspends(walk), held_within(walk));
+        add(walk, &brood->away.stopped, fates.stopped);
+        add(walk, &brood->away.queued, fates.queued);
+        add(walk, &brood->away.dropped, fates.dropped);
+    }
+    return made;
+}
+
+static void count_submit(struct walk *walk, const struct births *births)
+{
+    const struct step *step = walk->step;
+    const struct stage *child = &walk->scenario->stages[step->stage];
+    struct pool_totals *pool = &walk->census->pools[MAX(child->pool, 0)];
+    walk->broods[step->stage].open += child->once ? 0 : step->count;
+    walk->broods[step->stage].is_certain |= step->chance == 1;
+    Sum tried = NULL;
+    Sum handed = NULL;
+    for (int i = 0; i < births->count; i++) {
+        Sum made = count_children(walk, births->of[i], pool);
+        add(walk, &tried, made);
+        if (role_at(walk->census->roles, births->of[i].role)->handed != SCENARIO_NONE) {
+            add(walk, &handed, made);
+        }
+    }
+    if (submit_can_meet(walk->scenario, child->pool, step->after.given, LG_WHEN_FULL_BLOCK)) {
+        stop_resuming(walk, held_within(walk));
+    }
+    if (submit_can_meet(walk->scenario, child->pool, step->after.given, LG_WHEN_FULL_ABORT)) {
+        Sum rejected = linear_count(walk->linear);
+        fail(walk, rejected, SCENARIO_NONE);
+        add(walk, &pool->overflowed, rejected);
+        add(walk, &tried, rejected);
+    }
+    bound_repetitions(walk, tried, child->once ? 0 : step->count, step->count);
+    add(walk, &walk->totals->taken, tried);
+    if (step->permit != SCENARIO_NONE) {
+        bound_permits_given_up(walk, handed);
+    }
+}
+
+static void count_leak(struct walk *walk)
+{
+    Sum lost = linear_count(walk->linear);
+    bound_permits_given_up(walk, lost);
+    add(walk, &walk->census->permits[walk->step->permit].least, lost);
+    add(walk, &walk->census->permits[walk->step->permit].most, lost);
+    add(walk, &walk->totals->taken, lost);
+}
+
+static void count_fail(struct walk *walk)
+{
+    Sum failed = linear_count(walk->linear);
+    fail(walk, failed, SCENARIO_NONE);
+    add(walk, &walk->totals->taken, failed);
+    if (walk->step->chance == 1) {
+        linear_at_most(walk->linear, passed(walk), NULL);
+    }
+}
+
+static void count_running(struct walk *walk)
+{
+    const struct step *step = walk->step;
+    /* Part of the way through a repeated submit, a task has more children than before it. */
+    int64_t more = step->verb == VERB_SUBMIT ? step->count - 1 : 0;
+    struct brood *brood = &walk->broods[MAX(step->stage, 0)];
+    brood->open += more;
+    stop(walk, linear_count(walk->linear), true, held_within(walk));
+    brood->open -= more;
+}
+
+static void count_step(struct walk *walk, const struct births *births)
+{
+    if (walk->census->moment == VERDICT_SAFE) {
+        count_running(walk);
+    }
+    switch (walk->step->verb) {
+    case VERB_SLEEP:
+    case VERB_PROBE:
+        stop_resuming(walk, held_within(walk));
+        break;
+    case VERB_SUBMIT:
+        count_submit(walk, births);
+        break;
+    case VERB_WAIT:
+        count_wait(walk);
+        break;
+    case VERB_CALL:
+        count_call(walk, births->of[0]);
+        break;
+    case VERB_ACQUIRE:
+        count_acquire(walk);
+        break;
+    case VERB_LEAK:
+        count_leak(walk);
+        break;
+    case VERB_FAIL:
+        count_fail(walk);
+        break;
+    case VERB_COMPUTE:
+    case VERB_RELEASE:
+        break;
+    }
+}
+
+/* A child that has not ended well has a parent that has not come through its wait, and the
+ * converse. */
+static void constrain_brood(const struct walk *walk, const struct brood *brood)
+{
+    Linear *linear = walk->linear;
+    Sum unfinished = fates_unfinished(linear, &brood->all);
+    linear_at_most(linear, unfinished, brood->room_unfinished);
+    linear_at_most(linear, plus(walk, unfinished, brood->all.failed), brood->room_unwell);
+    linear_at_most(linear, brood->waiters.all, fates_unfinished(linear, &brood->away));
+    linear_at_most(linear, brood->waiters.helping,
+                   plus(walk, brood->away.stopped, brood->away.dropped));
+    linear_at_most(linear, brood->waiters.hosting, brood->away.stopped);
+    linear_at_most(linear, brood->waiters.failed, brood->all.failed);
+}
+
+/* In a census of any moment, some of the tasks that are past their steps still hold a thread. */
+static void settle(struct walk *walk, Sum *born, Sum finished)
+{
+    Sum ending = NULL;
+    if (walk->census->moment == VERDICT_SAFE) {
+        ending = linear_count(walk->linear);
+        linear_at_most(walk->linear, ending, finished);
+        hold_thread(walk, ending);
+        add(walk, &walk->stopped, ending);
+    }
+    add(walk, born, plus(walk, ending, times(walk, -1, finished)));
+}
+
+void census_role(struct census *census, int index)
+{
+    const struct role *role = role_at(census->roles, index);
+    const Scenario *scenario = census->scenario;
+    const struct stage *stage = &scenario->stages[role->stage];
+    g_autofree struct held *held = held_at_start(scenario, role);
+    g_autofree struct brood *broods = g_new0(struct brood, scenario->stage_count);
+    struct walk walk = {census,
+                        census->linear,
+                        scenario,
+                        role,
+                        .held = held,
+                        .broods = broods,
+                        .reached = linear_count(census->linear)};
+    for (int i = 0; i < stage->step_count; i++) {
+        const struct step *step = walk.step = &stage->steps[i];
+        walk.totals = &census->steps[role->stage][i];
+        if (step->chance > 0) {
+            count_step(&walk, &role->births[i]);
+        }
+        if (walk.left != NULL) {
+            Sum next = linear_count(walk.linear);
+            linear_equal(walk.linear, next, passed(&walk));
+            walk.reached = next;
+            walk.left = NULL;
+        }
+        add(&walk, &walk.totals->passed, walk.reached);
+        if (step->permit != SCENARIO_NONE) {
+            held[step->permit] = held_after(held[step->permit], step);
+        }
+    }
+    leave(&walk, walk.reached, SCENARIO_NONE);
+    settle(&walk, &census->born[index].done, walk.reached);
+    settle(&walk, &census->born[index].failed, walk.failed);
+    add(&walk, &census->born[index].stopped, times(&walk, -1, walk.stopped));
+    add(&walk, &census->stopped, walk.stopped);
+    for (int s = 0; s < scenario->stage_count; s++) {
+        if (!scenario->stages[s].once) {
+            constrain_brood(&walk, &broods[s]);
+        }
+    }
+}

@@ -1,0 +1,288 @@
+/* Runs the tiers in rounds of growing effort, and turns what they establish into a verdict.
+ *
+ * The cycle test, counting and exact search raise a lower bound on the requests that can freeze a
+ * design. Schedules, from the witness tier or exact search, lower an upper bound. */
+#include "checker.h"
+
+#include "base/duration.h"
+#include "counting.h"
+#include "cycle.h"
+#include "search.h"
+#include "witness.h"
+
+#define DEFAULT_TIMEOUT_NS (10 * NS_PER_S)
+#define DEFAULT_MEMORY_BYTES ((size_t)1 << 30)
+#define MARGIN_EFFORT (32 * FIRST_EFFORT)
+/* Rounds stop growing here, so that progress is still reported. */
+#define MAX_ROUND_EFFORT (256 * FIRST_EFFORT)
+/* Z3's units of work for each of ours. It gets the lion's share, since it decides the most. */
+#define SOLVER_SHARE 16
+
+/* One question, and all that is known of its answer so far. */
+struct inquiry {
+    Checker *checker;
+    struct question question;
+    int64_t stated; /* the total of the loads' requests */
+    struct threshold threshold;
+    GArray *schedule;   /* that shows `at_most` */
+    Counting *counting; /* until it has no more to give */
+    Plan *plan;
+    Witness *witness;
+    Search *search;
+};
+
+Checker *checker_create(const struct check_options *options)
+{
+    Checker *checker = g_new0(Checker, 1);
+    if (options != NULL) {
+        checker->options = *options;
+    }
+    int64_t timeout_ns = checker->options.timeout_ns;
+    size_t memory_bytes = checker->options.memory_bytes;
+    checker->budget = (struct budget){
+        g_get_monotonic_time() + (timeout_ns > 0 ? timeout_ns : DEFAULT_TIMEOUT_NS) / NS_PER_US,
+        memory_bytes > 0 ? memory_bytes : DEFAULT_MEMORY_BYTES,
+    };
+    checker->linear = linear_create();
+    return checker;
+}
+
+void checker_destroy(Checker *checker)
+{
+    linear_destroy(checker->linear);
+    g_free(checker);
+}
+
+static int64_t stated_requests(const Scenario *scenario)
+{
+    int64_t total = 0;
+    for (int i = 0; i < scenario->load_count; i++) {
+        total += scenario->loads[i].requests;
+    }
+    return total;
+}
+
+static bool has_timeouts(const Scenario *scenario)
+{
+    for (int s = 0; s < scenario->stage_count; s++) {
+        for (int i = 0; i < scenario->stages[s].step_count; i++) {
+            if (scenario->stages[s].steps[i].timeout.given) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool is_exact(const struct inquiry *inquiry)
+{
+    return inquiry->threshold.at_least >= inquiry->threshold.at_most;
+}
+
+static bool is_decided(const struct inquiry *inquiry)
+{
+    return inquiry->threshold.at_most <= inquiry->stated ||
+           inquiry->threshold.at_least > inquiry->stated;
+}
+
+/* Until the verdict is known, only schedules within the stated load are of use. */
+static int64_t most_requests_of_use(const struct inquiry *inquiry)
+{
+    return is_decided(inquiry) ? inquiry->threshold.at_most - 1 : inquiry->stated;
+}
+
+static void raise_bound(struct inquiry *inquiry, int64_t at_least, enum proof proof)
+{
+    if (at_least > inquiry->threshold.at_least) {
+        inquiry->threshold.at_least = at_least;
+        inquiry->threshold.proof = proof;
+    }
+}
+
+static void keep_schedule(struct inquiry *inquiry, GArray *schedule, int64_t requests)
+{
+    if (schedule != NULL) {
+        g_clear_pointer(&inquiry->schedule, g_array_unref);
+        inquiry->schedule = schedule;
+        inquiry->threshold.at_most = requests;
+    }
+}
+
+static void run_counting(struct inquiry *inquiry, int64_t effort)
+{
+    const struct budget *budget = &inquiry->checker->budget;
+    int64_t at_least = inquiry->threshold.at_least;
+    bool finished = counting_minimise(inquiry->counting, &at_least, SOLVER_SHARE * effort, budget);
+    raise_bound(inquiry, at_least, PROOF_COUNTING);
+    plan_destroy(inquiry->plan);
+    inquiry->plan = counting_plan(inquiry->counting);
+    if (finished) {
+        g_clear_pointer(&inquiry->counting, counting_destroy);
+    }
+}
+
+static void run_witness(struct inquiry *inquiry, int64_t effort)
+{
+    if (inquiry->witness == NULL) {
+        inquiry->witness = witness_create(&inquiry->question);
+    }
+    const struct hunt hunt = {inquiry->plan, inquiry->threshold.at_least,
+                              most_requests_of_use(inquiry), effort};
+    int64_t requests = 0;
+    GArray *schedule = witness_hunt(inquiry->witness, hunt, &inquiry->checker->budget, &requests);
+    keep_schedule(inquiry, schedule, requests);
+}
+
+static void run_search(struct inquiry *inquiry, int64_t effort)
+{
+    if (inquiry->search == NULL) {
+        inquiry->search = search_create(&inquiry->question);
+    }
+    GArray *schedule = search_continue(inquiry->search, most_requests_of_use(inquiry) + 1, effort,
+                                       &inquiry->checker->budget);
+    raise_bound(inquiry, search_at_least(inquiry->search), PROOF_SEARCH);
+    keep_schedule(inquiry, schedule, search_at_least(inquiry->search));
+}
+
+static bool wants_more(const struct inquiry *inquiry, struct efforts efforts, int64_t effort)
+{
+    return !is_exact(inquiry) &&
+           effort <= (is_decided(inquiry) ? efforts.margin : efforts.verdict) &&
+           !budget_is_spent(&inquiry->checker->budget);
+}
+
+static void run_rounds(struct inquiry *inquiry, struct efforts efforts)
+{
+    const struct check_options *options = &inquiry->checker->options;
+    for (int64_t effort = FIRST_EFFORT; wants_more(inquiry, efforts, effort);
+         effort += MIN(effort, MAX_ROUND_EFFORT)) {
+        if (inquiry->counting != NULL) {
+            run_counting(inquiry, effort);
+        }
+        if (wants_more(inquiry, efforts, effort)) {
+            run_witness(inquiry, MIN(effort, MAX_ROUND_EFFORT));
+        }
+        if (wants_more(inquiry, efforts, effort)) {
+            run_search(inquiry, 2 * MIN(effort, MAX_ROUND_EFFORT));
+        }
+        if (options->on_progress != NULL) {
+            options->on_progress(options->context,
+                                 MIN(inquiry->threshold.at_least - 1, inquiry->stated));
+        }
+    }
+}
+
+/* A schedule within the stated load goes to `result`. */
+static struct threshold inquire(Checker *checker, const Roles *roles, struct question question,
+                                struct efforts efforts, CheckResult *result)
+{
+    if (roles != NULL && cycle_test_passes(roles, question.goal)) {
+        return (struct threshold){CHECK_NEVER, CHECK_NEVER, PROOF_NO_CYCLE};
+    }
+    struct inquiry inquiry = {
+        .checker = checker,
+        .question = question,
+        .stated = stated_requests(question.scenario),
+        .threshold = {1, CHECK_NEVER, PROOF_NONE},
+        .counting = roles != NULL ? counting_create(checker->linear, roles, &question) : NULL,
+    };
+    run_rounds(&inquiry, efforts);
+    if (inquiry.threshold.at_most <= inquiry.stated) {
+        result->schedule = g_steal_pointer(&inquiry.schedule);
+    }
+    result->out_of_memory = inquiry.search != NULL && search_is_out_of_memory(inquiry.search);
+    g_clear_pointer(&inquiry.schedule, g_array_unref);
+    counting_destroy(inquiry.counting);
+    plan_destroy(inquiry.plan);
+    witness_destroy(inquiry.witness);
+    search_destroy(inquiry.search);
+    return inquiry.threshold;
+}
+
+/* The two quick proofs. */
+static bool rules_out(Checker *checker, const Roles *roles, const struct question *question)
+{
+    if (roles == NULL) {
+        return false;
+    }
+    if (cycle_test_passes(roles, question->goal)) {
+        return true;
+    }
+    g_autoptr(Counting) counting = counting_create(checker->linear, roles, question);
+    return counting_ask(counting, CHECK_NEVER, SOLVER_SHARE * MARGIN_EFFORT, &checker->budget) ==
+           ANSWER_IMPOSSIBLE;
+}
+
+bool checker_proves_safe(Checker *checker, const Scenario *scenario)
+{
+    g_autoptr(Roles) roles = roles_find(scenario);
+    return rules_out(checker, roles, &(struct question){scenario, VERDICT_STALL, false});
+}
+
+static enum verdict verdict_of(const CheckResult *result, int64_t stated)
+{
+    if (result->deadlock.at_most <= stated) {
+        return VERDICT_DEADLOCK;
+    }
+    if (result->deadlock.at_least <= stated) {
+        return VERDICT_UNKNOWN;
+    }
+    if (result->stall.at_most <= stated) {
+        return VERDICT_STALL;
+    }
+    return result->stall.at_least > stated ? VERDICT_SAFE : VERDICT_UNKNOWN;
+}
+
+static bool holds_at_any_load(Checker *checker, const Roles *roles, const Scenario *scenario,
+                              const CheckResult *result)
+{
+    bool is_safe = result->verdict == VERDICT_SAFE;
+    const struct threshold *worse = is_safe ? &result->stall : &result->deadlock;
+    if (worse->at_least != CHECK_NEVER) {
+        return false;
+    }
+    const struct question question = {scenario, is_safe ? VERDICT_STALL : VERDICT_DEADLOCK, true};
+    return scenario->load_count == 1 || rules_out(checker, roles, &question);
+}
+
+CheckResult *checker_run(Checker *checker, const Scenario *scenario, struct efforts efforts)
+{
+    CheckResult *result = g_new0(CheckResult, 1);
+    g_autoptr(Roles) roles = roles_find(scenario);
+    int64_t stated = stated_requests(scenario);
+    struct question question = {scenario, VERDICT_DEADLOCK, scenario->load_count == 1};
+    result->deadlock = inquire(checker, roles, question, efforts, result);
+    result->stall = result->deadlock;
+    if (has_timeouts(scenario)) {
+        result->stall = (struct threshold){1, CHECK_NEVER, PROOF_NONE};
+        if (result->deadlock.at_least > stated) {
+            question.goal = VERDICT_STALL;
+            result->stall = inquire(checker, roles, question, efforts, result);
+        }
+        result->stall.at_most = MIN(result->stall.at_most, result->deadlock.at_most);
+    }
+    result->verdict = verdict_of(result, stated);
+    result->any_load = efforts.margin > 0 && holds_at_any_load(checker, roles, scenario, result);
+    return result;
+}
+
+CheckResult *check_scenario(const Scenario *scenario, const struct check_options *options)
+{
+    g_autoptr(Checker) checker = checker_create(options);
+    const struct efforts efforts = {CHECK_NEVER, checker->options.verdict_only ? 0 : MARGIN_EFFORT};
+    return checker_run(checker, scenario, efforts);
+}
+
+void check_result_destroy(CheckResult *result)
+{
+    if (result != NULL) {
+        g_clear_pointer(&result->schedule, g_array_unref);
+        g_free(result);
+    }
+}
+
+int64_t check_min_requests(const CheckResult *result)
+{
+    const struct threshold *deadlock = &result->deadlock;
+    return deadlock->at_least == deadlock->at_most ? deadlock->at_most : CHECK_NEVER;
+}

@@ -1,0 +1,27 @@
+/* One budget and one solver, for a check and for the further checks that its fixes need. */
+#pragma once
+
+#include "linear.h"
+
+typedef struct {
+    struct check_options options;
+    struct budget budget;
+    Linear *linear;
+} Checker;
+
+Checker *checker_create(const struct check_options *options);
+void checker_destroy(Checker *checker);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checker, checker_destroy)
+
+/* In moves, for each tier in its last round. The first round has FIRST_EFFORT. */
+#define FIRST_EFFORT INT64_C(16000)
+
+struct efforts {
+    int64_t verdict;
+    int64_t margin; /* 0 for none */
+};
+
+CheckResult *checker_run(Checker *checker, const Scenario *scenario, struct efforts efforts);
+
+/* Whether the cycle test or counting proves the scenario safe. Far quicker than a full check. */
+bool checker_proves_safe(Checker *checker, const Scenario *scenario);

@@ -1,0 +1,36 @@
+/* The counting tier: how few requests could add up to a frozen state, if order is ignored. */
+#pragma once
+
+#include "linear.h"
+#include "roles.h"
+
+/* A frozen state that adds up. No schedule need reach it, but it shows where to look for one. */
+typedef struct {
+    int64_t *arrivals; /* for each load */
+    GArray *steps;     /* of struct planned_step, for each step of each stage in order */
+} Plan;
+
+struct planned_step {
+    int64_t passed; /* tasks */
+    int64_t taken;  /* repetitions that were not skipped; for a timed step, timeouts */
+};
+
+void plan_destroy(Plan *plan);
+
+typedef struct counting Counting;
+
+/* Takes over `linear` until it is destroyed. */
+Counting *counting_create(Linear *linear, const Roles *roles, const struct question *question);
+void counting_destroy(Counting *counting);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Counting, counting_destroy)
+
+/* Whether a frozen state adds up with at most this many requests, which may be CHECK_NEVER. */
+enum answer counting_ask(Counting *counting, int64_t requests, int64_t effort,
+                         const struct budget *budget);
+
+/* Raises *at_least as far as counting can prove. Returns false if it could not finish. */
+bool counting_minimise(Counting *counting, int64_t *at_least, int64_t effort,
+                       const struct budget *budget);
+
+/* The latest state that added up, or NULL. To be destroyed. */
+Plan *counting_plan(Counting *counting);

@@ -1,0 +1,180 @@
+/* Linear constraints over whole numbers, solved exactly by Z3. */
+#include "linear.h"
+
+/* The default differs between releases of Z3, and the same input should give the same plan. */
+#define SIMPLEX_SOLVER 2
+
+struct linear {
+    Z3_context z3;
+    Z3_sort whole;
+    Z3_solver solver;
+    Z3_model solution;
+    Condition assumed;
+    int unknowns;
+};
+
+Linear *linear_create(void)
+{
+    return g_new0(Linear, 1);
+}
+
+static void forget_solution(Linear *linear)
+{
+    if (linear->solution != NULL) {
+        Z3_model_dec_ref(linear->z3, g_steal_pointer(&linear->solution));
+    }
+}
+
+void linear_destroy(Linear *linear)
+{
+    if (linear->z3 != NULL) {
+        forget_solution(linear);
+        Z3_solver_dec_ref(linear->z3, linear->solver);
+        Z3_del_context(linear->z3);
+    }
+    g_free(linear);
+}
+
+void linear_begin(Linear *linear)
+{
+    if (linear->z3 == NULL) {
+        Z3_config config = Z3_mk_config();
+        linear->z3 = Z3_mk_context(config);
+        Z3_del_config(config);
+        linear->whole = Z3_mk_int_sort(linear->z3);
+    } else {
+        forget_solution(linear);
+        Z3_solver_dec_ref(linear->z3, linear->solver);
+    }
+    linear->solver = Z3_mk_simple_solver(linear->z3);
+    Z3_solver_inc_ref(linear->z3, linear->solver);
+    linear->assumed = NULL;
+    linear->unknowns = 0;
+}
+
+Sum linear_constant(Linear *linear, int64_t value)
+{
+    return Z3_mk_int64(linear->z3, value, linear->whole);
+}
+
+static Z3_ast expression(Linear *linear, Sum a)
+{
+    return a != NULL ? a : linear_constant(linear, 0);
+}
+
+Sum linear_count(Linear *linear)
+{
+    Z3_context z3 = linear->z3;
+    Sum count = Z3_mk_const(z3, Z3_mk_int_symbol(z3, linear->unknowns++), linear->whole);
+    Z3_solver_assert(z3, linear->solver, Z3_mk_ge(z3, count, linear_constant(linear, 0)));
+    return count;
+}
+
+Sum linear_plus(Linear *linear, Sum a, Sum b)
+{
+    if (a == NULL || b == NULL) {
+        return a != NULL ? a : b;
+    }
+    return Z3_mk_add(linear->z3, 2, (Z3_ast[]){a, b});
+}
+
+Sum linear_times(Linear *linear, int64_t factor, Sum a)
+{
+    if (factor == 0 || a == NULL) {
+        return NULL;
+    }
+    return factor == 1 ? a
+                       : Z3_mk_mul(linear->z3, 2, (Z3_ast[]){linear_constant(linear, factor), a});
+}
+
+void linear_add(Linear *linear, Sum *total, int64_t factor, Sum term)
+{
+    *total = linear_plus(linear, *total, linear_times(linear, factor, term));
+}
+
+Condition linear_positive(Linear *linear, Sum a)
+{
+    return Z3_mk_ge(linear->z3, expression(linear, a), linear_constant(linear, 1));
+}
+
+void linear_assume(Linear *linear, Condition condition)
+{
+    linear->assumed = condition;
+}
+
+static void require(Linear *linear, Z3_ast fact)
+{
+    Z3_solver_assert(linear->z3, linear->solver,
+                     linear->assumed != NULL ? Z3_mk_implies(linear->z3, linear->assumed, fact)
+                                             : fact);
+}
+
+static Z3_ast comparison(Linear *linear, Sum small, Sum large)
+{
+    return Z3_mk_le(linear->z3, expression(linear, small), expression(linear, large));
+}
+
+void linear_at_most(Linear *linear, Sum small, Sum large)
+{
+    if (small != NULL || large != NULL) {
+        require(linear, comparison(linear, small, large));
+    }
+}
+
+void linear_equal(Linear *linear, Sum a, Sum b)
+{
+    linear_at_most(linear, a, b);
+    linear_at_most(linear, b, a);
+}
+
+void linear_if_any(Linear *linear, Sum cause, Sum small, Sum large)
+{
+    if (cause != NULL) {
+        require(linear, Z3_mk_implies(linear->z3, linear_positive(linear, cause),
+                                      comparison(linear, small, large)));
+    }
+}
+
+static void set_limits(Linear *linear, int64_t effort, const struct budget *budget)
+{
+    Z3_context z3 = linear->z3;
+    int64_t left_ms = (budget->deadline_us - g_get_monotonic_time()) / 1000;
+    Z3_params params = Z3_mk_params(z3);
+    Z3_params_inc_ref(z3, params);
+    Z3_params_set_uint(z3, params, Z3_mk_string_symbol(z3, "rlimit"),
+                       (unsigned)MIN(effort, INT32_MAX));
+    Z3_params_set_uint(z3, params, Z3_mk_string_symbol(z3, "timeout"),
+                       (unsigned)CLAMP(left_ms, 1, INT32_MAX));
+    /* Otherwise Z3 takes Ctrl-C for itself, and the check goes on. */
+    Z3_params_set_bool(z3, params, Z3_mk_string_symbol(z3, "ctrl_c"), false);
+    Z3_params_set_uint(z3, params, Z3_mk_string_symbol(z3, "arith.solver"), SIMPLEX_SOLVER);
+    Z3_solver_set_params(z3, linear->solver, params);
+    Z3_params_dec_ref(z3, params);
+}
+
+enum answer linear_solve(Linear *linear, Sum sum, int64_t limit, int64_t effort,
+                         const struct budget *budget)
+{
+    Z3_context z3 = linear->z3;
+    set_limits(linear, effort, budget);
+    Z3_ast bound = comparison(linear, sum, linear_constant(linear, limit));
+    Z3_lbool found = Z3_solver_check_assumptions(z3, linear->solver, limit != CHECK_NEVER, &bound);
+    if (found != Z3_L_TRUE) {
+        return found == Z3_L_FALSE ? ANSWER_IMPOSSIBLE : ANSWER_OPEN;
+    }
+    forget_solution(linear);
+    linear->solution = Z3_solver_get_model(z3, linear->solver);
+    Z3_model_inc_ref(z3, linear->solution);
+    return ANSWER_POSSIBLE;
+}
+
+int64_t linear_value(Linear *linear, Sum a)
+{
+    Z3_ast result = NULL;
+    int64_t value = 0;
+    if (a != NULL && !(Z3_model_eval(linear->z3, linear->solution, a, true, &result) &&
+                       Z3_get_numeral_int64(linear->z3, result, &value))) {
+        return CHECK_NEVER - 1;
+    }
+    return MIN(value, CHECK_NEVER - 1);
+}

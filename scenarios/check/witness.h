@@ -1,0 +1,21 @@
+/* The witness tier: looks for a schedule that reaches the goal, by many guided random runs. */
+#pragma once
+
+#include "counting.h"
+
+typedef struct witness Witness;
+
+Witness *witness_create(const struct question *question);
+void witness_destroy(Witness *witness);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Witness, witness_destroy)
+
+struct hunt {
+    const Plan *plan; /* or NULL */
+    int64_t fewest;   /* requests: it stops on reaching this */
+    int64_t most;
+    int64_t effort;
+};
+
+/* Returns the schedule with the fewest requests that it found, and sets *requests; or NULL. */
+GArray *witness_hunt(Witness *witness, struct hunt hunt, const struct budget *budget,
+                     int64_t *requests);

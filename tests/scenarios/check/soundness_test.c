@@ -1,0 +1,160 @@
+/* Holds each tier of the checker against a slower one, on seeded random designs.
+ *
+ * `check_soundness_test FIRST COUNT` tries other seeds, or more of them. */
+#include "support/test.h"
+
+#include "brute_force.h"
+#include "random_design.h"
+#include "replay.h"
+
+#include "counting.h"
+#include "cycle.h"
+#include "search.h"
+#include "witness.h"
+
+#include <string.h>
+
+#define EFFORT 400000
+
+static guint32 first_seed = 1;
+static guint32 seed_count = 400;
+static const struct budget budget = {INT64_MAX, (size_t)1 << 30};
+
+struct sample {
+    guint32 seed;
+    char *text;
+    Scenario *scenario;
+    struct question question;
+};
+
+/* Returns whether the comparison could be made. */
+typedef bool (*Comparison)(const struct sample *sample, Linear *linear);
+
+static void require(const struct sample *sample, bool holds, const char *claim)
+{
+    if (!holds) {
+        fail_msg("seed %u, goal %s: it is not so that %s\n%s", sample->seed,
+                 verdict_name(sample->question.goal), claim, sample->text);
+    }
+}
+
+/* Most comparisons must be possible, or the test would prove little. */
+static void compare_on_designs(Comparison compare, int scale, guint32 count)
+{
+    guint32 compared = 0;
+    Linear *linear = linear_create();
+    for (guint32 seed = first_seed; seed < first_seed + count; seed++) {
+        g_autofree char *text = random_design(seed, scale);
+        g_autoptr(Scenario) scenario = scenario_parse(text, strlen(text), "random", NULL, NULL);
+        bool is_timed = strstr(text, "timeout") != NULL;
+        const struct sample sample = {
+            seed,
+            text,
+            scenario,
+            {scenario, is_timed && seed % 2 == 0 ? VERDICT_STALL : VERDICT_DEADLOCK, false}};
+        require(&sample, scenario != NULL, "it loads");
+        compared += compare(&sample, linear);
+    }
+    linear_destroy(linear);
+    print_message("compared %u of %u\n", compared, count);
+    assert_true(compared >= count / 3);
+}
+
+/* Returns false if exact search could not finish. */
+static bool search_fewest(const struct sample *sample, int64_t *fewest)
+{
+    g_autoptr(Search) search = search_create(&sample->question);
+    g_autoptr(GArray) schedule = search_continue(search, CHECK_NEVER, EFFORT, &budget);
+    *fewest = search_at_least(search);
+    if (schedule != NULL) {
+        require(sample,
+                replay_requests(sample->scenario, schedule, sample->question.goal, false) ==
+                    *fewest,
+                "the schedule of exact search replays");
+    }
+    return schedule != NULL || *fewest == CHECK_NEVER;
+}
+
+/* Asks whether the quick proofs wrongly rule out a freeze with this many requests. */
+static void require_not_ruled_out(const struct sample *sample, Linear *linear, int64_t requests)
+{
+    g_autoptr(Roles) roles = roles_find(sample->scenario);
+    require(sample, !cycle_test_passes(roles, sample->question.goal), "the cycle test is sound");
+    g_autoptr(Counting) counting = counting_create(linear, roles, &sample->question);
+    require(sample, counting_ask(counting, requests, INT32_MAX, &budget) == ANSWER_POSSIBLE,
+            "counting is sound");
+}
+
+static bool search_against_brute_force(const struct sample *sample, Linear *linear)
+{
+    (void)linear;
+    struct fewest truth;
+    int64_t fewest = 0;
+    if (!brute_force(sample->scenario, 3000, &truth) || !search_fewest(sample, &fewest)) {
+        return false;
+    }
+    require(sample,
+            fewest == (sample->question.goal == VERDICT_STALL ? truth.stall : truth.deadlock),
+            "exact search agrees with brute force");
+    return true;
+}
+
+static bool proofs_against_search(const struct sample *sample, Linear *linear)
+{
+    int64_t fewest = 0;
+    bool finished = search_fewest(sample, &fewest);
+    if (finished && fewest != CHECK_NEVER) {
+        require_not_ruled_out(sample, linear, fewest);
+    }
+    return finished;
+}
+
+/* Past the reach of exact search, any schedule that freezes is still a test of the proofs. */
+static bool proofs_against_witness(const struct sample *sample, Linear *linear)
+{
+    g_autoptr(Witness) witness = witness_create(&sample->question);
+    const struct hunt hunt = {NULL, 1, CHECK_NEVER - 1, EFFORT / 10};
+    int64_t requests = 0;
+    g_autoptr(GArray) schedule = witness_hunt(witness, hunt, &budget, &requests);
+    if (schedule != NULL) {
+        require(sample,
+                replay_requests(sample->scenario, schedule, sample->question.goal, false) ==
+                    requests,
+                "the witness replays");
+        require_not_ruled_out(sample, linear, requests);
+    }
+    return true;
+}
+
+static void exact_search_loses_nothing_by_its_short_cuts(void **state)
+{
+    (void)state;
+    compare_on_designs(search_against_brute_force, 1, seed_count);
+    compare_on_designs(search_against_brute_force, 2, seed_count / 2);
+}
+
+static void proofs_never_rule_out_what_exact_search_finds(void **state)
+{
+    (void)state;
+    compare_on_designs(proofs_against_search, 2, seed_count);
+}
+
+static void proofs_never_rule_out_a_witness_in_a_larger_design(void **state)
+{
+    (void)state;
+    compare_on_designs(proofs_against_witness, 6, seed_count);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc == 3) {
+        first_seed = (guint32)g_ascii_strtoull(argv[1], NULL, 10);
+        seed_count = (guint32)g_ascii_strtoull(argv[2], NULL, 10);
+    }
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(exact_search_loses_nothing_by_its_short_cuts),
+        cmocka_unit_test(proofs_never_rule_out_what_exact_search_finds),
+        cmocka_unit_test(proofs_never_rule_out_a_witness_in_a_larger_design),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
