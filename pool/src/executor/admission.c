@@ -96,7 +96,14 @@ static lg_status block_for_room(lg_pool *pool, lg_future *future)
     actor->wait.task = future;
     actor->wait.pool = pool;
     list_append(&pool->blocked_line, &actor->wait.line);
-    return wait_park_locked(actor);
+    status = wait_park_locked(actor);
+    if (status != LG_OK) {
+        /* Only now: until its submitter ran again, a permit handed to it depended on that. */
+        graph_lock();
+        job_set_place(&future->job, PLACE_NOWHERE);
+        graph_unlock();
+    }
+    return status;
 }
 
 /* With both, when the pool is full. Returns the task to drop, claimed, or NULL for none. */

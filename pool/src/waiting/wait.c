@@ -169,7 +169,7 @@ static void stop_watching_locked(struct wait *wait)
     }
 }
 
-static void leave_line_locked(struct wait *wait, lg_status status)
+static void leave_line_locked(struct wait *wait)
 {
     switch (wait->kind) {
     case WAIT_ALL:
@@ -188,10 +188,6 @@ static void leave_line_locked(struct wait *wait, lg_status status)
         wait->pool->blocked--;
         pool_update_locked(wait->pool);
         pool_unlock_both(wait->pool);
-        /* An admitted task may have run and been freed by now. */
-        if (status != LG_OK) {
-            job_set_place(&wait->task->job, PLACE_NOWHERE);
-        }
         break;
     case WAIT_SLEEP:
         break;
@@ -251,7 +247,7 @@ void wait_thaw_locked(struct wait *wait)
 void wait_end_locked(struct actor *actor, lg_status status)
 {
     struct wait *wait = &actor->wait;
-    leave_line_locked(wait, status);
+    leave_line_locked(wait);
     link_remove(&wait->parked);
     graph_clear_suspect_locked(&actor->node);
     wait_thaw_locked(wait);
