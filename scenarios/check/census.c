@@ -179,7 +179,7 @@ void census_clear(struct census *census)
     g_free(census->born);
 }
 
-void census_take(struct census *census)
+bool census_take(struct census *census)
 {
     const Scenario *scenario = census->scenario;
     allocate_totals(census);
@@ -187,6 +187,9 @@ void census_take(struct census *census)
         count_load(census, i);
     }
     for (guint r = 0; r < census->roles->all->len; r++) {
+        if (linear_is_full(census->linear)) {
+            return false;
+        }
         census_role(census, (int)r);
     }
     /* Each role took away the tasks that it accounts for, so none may be left. */
@@ -206,4 +209,5 @@ void census_take(struct census *census)
             constrain_once(census, &census->onces[s]);
         }
     }
+    return true;
 }

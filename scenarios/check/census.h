@@ -70,8 +70,9 @@ struct census {
     Sum stopped;
 };
 
-/* Takes the fields down to `arrived`, and adds the constraints. */
-void census_take(struct census *census);
+/* Takes the fields down to `arrived`, and adds the constraints. If the solver fills up it returns
+ * false, having added only some. Those still hold, but the totals are incomplete. */
+bool census_take(struct census *census);
 void census_clear(struct census *census);
 
 /* For census_role.c. */

@@ -12,7 +12,6 @@
 
 #define DEFAULT_TIMEOUT_NS (10 * NS_PER_S)
 #define DEFAULT_MEMORY_BYTES ((size_t)1 << 30)
-#define MARGIN_EFFORT (32 * FIRST_EFFORT)
 /* Rounds stop growing here, so that progress is still reported. */
 #define MAX_ROUND_EFFORT (256 * FIRST_EFFORT)
 /* Z3's units of work for each of ours. It gets the lion's share, since it decides the most. */
@@ -22,7 +21,7 @@
 struct inquiry {
     Checker *checker;
     struct question question;
-    int64_t stated; /* the total of the loads' requests */
+    int64_t stated; /* the total that the verdict is about, or 0 if none is sought */
     struct threshold threshold;
     GArray *schedule;   /* that shows `at_most` */
     Counting *counting; /* until it has no more to give */
@@ -167,7 +166,8 @@ static void run_rounds(struct inquiry *inquiry, struct efforts efforts)
         }
         if (options->on_progress != NULL) {
             options->on_progress(options->context,
-                                 MIN(inquiry->threshold.at_least - 1, inquiry->stated));
+                                 MIN(inquiry->threshold.at_least - 1, inquiry->stated),
+                                 inquiry->stated);
         }
     }
 }
@@ -182,7 +182,9 @@ static struct threshold inquire(Checker *checker, const Roles *roles, struct que
     struct inquiry inquiry = {
         .checker = checker,
         .question = question,
-        .stated = stated_requests(question.scenario),
+        .stated = question.any_load && question.scenario->load_count > 1
+                      ? 0
+                      : stated_requests(question.scenario),
         .threshold = {1, CHECK_NEVER, PROOF_NONE},
         .counting = roles != NULL ? counting_create(checker->linear, roles, &question) : NULL,
     };
@@ -190,7 +192,7 @@ static struct threshold inquire(Checker *checker, const Roles *roles, struct que
     if (inquiry.threshold.at_most <= inquiry.stated) {
         result->schedule = g_steal_pointer(&inquiry.schedule);
     }
-    result->out_of_memory = inquiry.search != NULL && search_is_out_of_memory(inquiry.search);
+    result->out_of_memory |= inquiry.search != NULL && search_is_out_of_memory(inquiry.search);
     g_clear_pointer(&inquiry.schedule, g_array_unref);
     counting_destroy(inquiry.counting);
     plan_destroy(inquiry.plan);
@@ -209,8 +211,8 @@ static bool rules_out(Checker *checker, const Roles *roles, const struct questio
         return true;
     }
     g_autoptr(Counting) counting = counting_create(checker->linear, roles, question);
-    return counting_ask(counting, CHECK_NEVER, SOLVER_SHARE * MARGIN_EFFORT, &checker->budget) ==
-           ANSWER_IMPOSSIBLE;
+    return counting != NULL && counting_ask(counting, CHECK_NEVER, SOLVER_SHARE * MARGIN_EFFORT,
+                                            &checker->budget) == ANSWER_IMPOSSIBLE;
 }
 
 bool checker_proves_safe(Checker *checker, const Scenario *scenario)
@@ -233,16 +235,33 @@ static enum verdict verdict_of(const CheckResult *result, int64_t stated)
     return result->stall.at_least > stated ? VERDICT_SAFE : VERDICT_UNKNOWN;
 }
 
-static bool holds_at_any_load(Checker *checker, const Roles *roles, const Scenario *scenario,
-                              const CheckResult *result)
+/* For a design that is safe, or only stalls, at its stated load. */
+static void look_past_load(Checker *checker, const Roles *roles, const Scenario *scenario,
+                           struct efforts efforts, CheckResult *result)
 {
     bool is_safe = result->verdict == VERDICT_SAFE;
-    const struct threshold *worse = is_safe ? &result->stall : &result->deadlock;
-    if (worse->at_least != CHECK_NEVER) {
+    struct threshold worse = is_safe ? result->stall : result->deadlock;
+    if (scenario->load_count > 1) {
+        const struct question question = {scenario, is_safe ? VERDICT_STALL : VERDICT_DEADLOCK,
+                                          true};
+        worse = inquire(checker, roles, question, efforts, result);
+    }
+    result->any_load = worse.at_least == CHECK_NEVER;
+    result->worse_at = worse.at_most;
+}
+
+/* A bound on the total says nothing of a long run: leaks and orphaned tasks pile up. */
+static bool margin_holds_at_once(Checker *checker, const Roles *roles, const Scenario *scenario,
+                                 int64_t margin)
+{
+    if (scenario->load_count > 1 || margin < 1 || margin >= scenario->loads[0].at_once) {
         return false;
     }
-    const struct question question = {scenario, is_safe ? VERDICT_STALL : VERDICT_DEADLOCK, true};
-    return scenario->load_count == 1 || rules_out(checker, roles, &question);
+    struct load load = scenario->loads[0];
+    load.at_once = (int32_t)margin;
+    Scenario capped = *scenario;
+    capped.loads = &load;
+    return rules_out(checker, roles, &(struct question){&capped, VERDICT_STALL, true});
 }
 
 CheckResult *checker_run(Checker *checker, const Scenario *scenario, struct efforts efforts)
@@ -262,15 +281,27 @@ CheckResult *checker_run(Checker *checker, const Scenario *scenario, struct effo
         result->stall.at_most = MIN(result->stall.at_most, result->deadlock.at_most);
     }
     result->verdict = verdict_of(result, stated);
-    result->any_load = efforts.margin > 0 && holds_at_any_load(checker, roles, scenario, result);
+    result->worse_at = CHECK_NEVER;
+    if (efforts.margin > 0 && result->verdict <= VERDICT_STALL) {
+        look_past_load(checker, roles, scenario, efforts, result);
+    }
+    if (efforts.margin > 0) {
+        result->margin_is_at_once =
+            margin_holds_at_once(checker, roles, scenario, result->stall.at_least - 1);
+    }
     return result;
+}
+
+CheckResult *checker_decide(Checker *checker, const Scenario *scenario)
+{
+    const struct efforts efforts = {CHECK_NEVER, checker->options.verdict_only ? 0 : MARGIN_EFFORT};
+    return checker_run(checker, scenario, efforts);
 }
 
 CheckResult *check_scenario(const Scenario *scenario, const struct check_options *options)
 {
     g_autoptr(Checker) checker = checker_create(options);
-    const struct efforts efforts = {CHECK_NEVER, checker->options.verdict_only ? 0 : MARGIN_EFFORT};
-    return checker_run(checker, scenario, efforts);
+    return checker_decide(checker, scenario);
 }
 
 void check_result_destroy(CheckResult *result)

@@ -15,6 +15,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checker, checker_destroy)
 
 /* In moves, for each tier in its last round. The first round has FIRST_EFFORT. */
 #define FIRST_EFFORT INT64_C(16000)
+#define MARGIN_EFFORT (32 * FIRST_EFFORT)
 
 struct efforts {
     int64_t verdict;
@@ -22,6 +23,9 @@ struct efforts {
 };
 
 CheckResult *checker_run(Checker *checker, const Scenario *scenario, struct efforts efforts);
+
+/* The same with all the effort that the options allow. */
+CheckResult *checker_decide(Checker *checker, const Scenario *scenario);
 
 /* Whether the cycle test or counting proves the scenario safe. Far quicker than a full check. */
 bool checker_proves_safe(Checker *checker, const Scenario *scenario);

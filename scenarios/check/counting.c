@@ -41,10 +41,13 @@ Counting *counting_create(Linear *linear, const Roles *roles, const struct quest
     struct census *frozen = &counting->frozen;
     *frozen = (struct census){linear,         roles,         scenario,
                               question->goal, SCENARIO_NONE, .arrived = counting->arrived};
-    census_take(frozen);
+    if (!census_take(frozen)) {
+        counting_destroy(counting);
+        return NULL;
+    }
     linear_at_most(linear, linear_constant(linear, 1), frozen->stopped);
     linear_at_most(linear, linear_constant(linear, 1), counting->total);
-    for (int pool = 0; pool < scenario->pool_count; pool++) {
+    for (int pool = 0; pool < scenario->pool_count && !linear_is_full(linear); pool++) {
         if (frozen->pools[pool].overflowed != NULL) {
             require_first_overflow(frozen, pool);
         }

@@ -19,7 +19,7 @@ void plan_destroy(Plan *plan);
 
 typedef struct counting Counting;
 
-/* Takes over `linear` until it is destroyed. */
+/* Takes over `linear` until it is destroyed. Returns NULL if the design is too large. */
 Counting *counting_create(Linear *linear, const Roles *roles, const struct question *question);
 void counting_destroy(Counting *counting);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Counting, counting_destroy)

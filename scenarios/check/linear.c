@@ -4,6 +4,8 @@
 /* The default differs between releases of Z3, and the same input should give the same plan. */
 #define SIMPLEX_SOLVER 2
 
+#define MAX_TERMS 400000
+
 struct linear {
     Z3_context z3;
     Z3_sort whole;
@@ -11,6 +13,7 @@ struct linear {
     Z3_model solution;
     Condition assumed;
     int unknowns;
+    int terms;
 };
 
 Linear *linear_create(void)
@@ -50,6 +53,12 @@ void linear_begin(Linear *linear)
     Z3_solver_inc_ref(linear->z3, linear->solver);
     linear->assumed = NULL;
     linear->unknowns = 0;
+    linear->terms = 0;
+}
+
+bool linear_is_full(const Linear *linear)
+{
+    return linear->terms > MAX_TERMS;
 }
 
 Sum linear_constant(Linear *linear, int64_t value)
@@ -75,6 +84,7 @@ Sum linear_plus(Linear *linear, Sum a, Sum b)
     if (a == NULL || b == NULL) {
         return a != NULL ? a : b;
     }
+    linear->terms++;
     return Z3_mk_add(linear->z3, 2, (Z3_ast[]){a, b});
 }
 

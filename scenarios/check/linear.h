@@ -20,6 +20,9 @@ void linear_destroy(Linear *linear);
 /* Forgets the constraints and starts a new problem. */
 void linear_begin(Linear *linear);
 
+/* Whether the problem has grown too large to be worth solving any larger. */
+bool linear_is_full(const Linear *linear);
+
 /* A new unknown, from zero up. */
 Sum linear_count(Linear *linear);
 Sum linear_constant(Linear *linear, int64_t value);

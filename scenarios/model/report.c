@@ -141,37 +141,43 @@ static struct ties *find_ties(const Model *model)
 
 static void add_resource(lg_deadlock *report, const char *name, lg_resource_info resource)
 {
-    if (resource.queued > 0 && report->resource_count < LG_DEADLOCK_RESOURCES) {
+    if (report->resource_count < LG_DEADLOCK_RESOURCES) {
         copy_name(resource.name, name);
         report->resources[report->resource_count++] = resource;
     }
 }
 
-static void add_resources(const Model *model, lg_deadlock *report)
+static void add_pools(const Model *model, lg_deadlock *report)
 {
-    const Scenario *scenario = model->scenario;
-    for (int i = 0; i < scenario->pool_count; i++) {
+    for (int i = 0; i < model->scenario->pool_count; i++) {
         const struct pool_state *pool = &model->pools[i];
-        const struct pool_spec *spec = &scenario->pools[i].spec;
+        const struct pool_spec *spec = &model->scenario->pools[i].spec;
         bool can_change =
             pool->threads < spec->max_threads || spec->when_full == LG_WHEN_FULL_DISCARD_OLDEST;
-        add_resource(report, scenario->pools[i].name,
-                     (lg_resource_info){
-                         .size = (size_t)pool->threads,
-                         .queued = (size_t)(pool->queue.length > 0 ? pool->queue.length
-                                                                   : pool->offered.length),
-                         .more_work_could_free = spec->queue != LG_UNLIMITED && can_change,
-                     });
+        const lg_resource_info info = {
+            .size = (size_t)pool->threads,
+            .queued = (size_t)pool->queue.length,
+            .more_work_could_free = spec->queue != LG_UNLIMITED && can_change,
+        };
+        if (pool->queue.length > 0 || pool->offered.length > 0) {
+            add_resource(report, model->scenario->pools[i].name, info);
+        }
     }
-    for (int i = 0; i < scenario->permit_count; i++) {
+}
+
+static void add_permits(const Model *model, lg_deadlock *report)
+{
+    for (int i = 0; i < model->scenario->permit_count; i++) {
         const struct permit_state *permit = &model->permits[i];
-        add_resource(report, scenario->permits[i].name,
-                     (lg_resource_info){
-                         .is_permits = true,
-                         .size = (size_t)scenario->permits[i].size,
-                         .queued = (size_t)permit->waiters.length,
-                         .lost = (size_t)permit->lost,
-                     });
+        const lg_resource_info info = {
+            .is_permits = true,
+            .size = (size_t)(model->scenario->permits[i].size - permit->lost),
+            .queued = (size_t)permit->waiters.length,
+            .lost = (size_t)permit->lost,
+        };
+        if (permit->waiters.length > 0) {
+            add_resource(report, model->scenario->permits[i].name, info);
+        }
     }
 }
 
@@ -193,5 +199,6 @@ void model_report(const Model *model, lg_deadlock *report)
             report->remedied = task_info(model, id);
         }
     }
-    add_resources(model, report);
+    add_pools(model, report);
+    add_permits(model, report);
 }

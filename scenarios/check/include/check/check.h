@@ -11,8 +11,8 @@ struct check_options {
     int64_t timeout_ns;  /* default 10 s */
     size_t memory_bytes; /* default 1 GiB */
     bool verdict_only;   /* spend nothing on the margin */
-    /* Called now and then on a long check, with the requests proved free of deadlock so far. */
-    void (*on_progress)(void *context, int64_t covered);
+    /* Called now and then on a long check, with how many of the requests are proved so far. */
+    void (*on_progress)(void *context, int64_t covered, int64_t stated);
     void *context;
 };
 
@@ -36,7 +36,10 @@ typedef struct {
     struct threshold deadlock;
     struct threshold stall; /* of a stall or worse */
     bool any_load;          /* more requests, in any load, cannot make the verdict worse */
-    bool out_of_memory;     /* why it is UNKNOWN, if not for lack of time */
+    int64_t worse_at;       /* or else a total that was seen to, or CHECK_NEVER */
+    /* The margin of its one load holds for any number of requests, that many at once. */
+    bool margin_is_at_once;
+    bool out_of_memory; /* why it is UNKNOWN, if not for lack of time */
     /* For a deadlock or a stall, an array of struct move that takes a new model there with every
      * move spelt out. Otherwise NULL. */
     GArray *schedule;

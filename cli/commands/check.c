@@ -1,0 +1,176 @@
+/* lifeguard check: a proof that a design is safe, or a schedule that freezes it. */
+#include "command.h"
+#include "scenario_files.h"
+#include "scenario_options.h"
+
+#include "base/duration.h"
+#include "base/error.h"
+#include "base/json_text.h"
+#include "base/output_file.h"
+#include "base/progress.h"
+#include "check/render.h"
+
+#define MAX_MEMORY_MIB 1048576
+
+typedef struct {
+    char *timeout;
+    char *memory;
+    char *junit;
+    gboolean json;
+    gboolean dot;
+} Flags;
+
+static void flags_clear(Flags *flags)
+{
+    g_free(flags->timeout);
+    g_free(flags->memory);
+    g_free(flags->junit);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
+
+struct batch {
+    const Flags *flags;
+    const ScenarioOptions *changes;
+    struct check_options options;
+    bool is_single;
+    struct junit junit;
+    int fine;
+    int findings;
+    int undecided;
+    int unreadable;
+};
+
+static bool read_limits(const Flags *flags, struct check_options *options, GError **error)
+{
+    if (flags->timeout != NULL && !duration_parse(flags->timeout, &options->timeout_ns, error)) {
+        g_prefix_error(error, "--timeout: ");
+        return false;
+    }
+    if (flags->timeout != NULL && options->timeout_ns == 0) {
+        return error_set(error, "--timeout must be above zero");
+    }
+    guint64 mib = 0;
+    if (flags->memory != NULL &&
+        !g_ascii_string_to_unsigned(flags->memory, 10, 1, MAX_MEMORY_MIB, &mib, NULL)) {
+        return error_set(error, "--memory takes a number of MiB from 1 to %d, not '%s'",
+                         MAX_MEMORY_MIB, flags->memory);
+    }
+    options->memory_bytes = (size_t)mib << 20;
+    return true;
+}
+
+static void show_progress(void *progress, int64_t covered, int64_t stated)
+{
+    progress_update(progress, (uint64_t)covered, (uint64_t)stated, "proved; searching further");
+}
+
+/* Among many, only a scenario that needs attention is shown in full. */
+static void print_review(const struct batch *batch, const Review *review)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    if (batch->flags->json) {
+        json_print_line(stdout, review_json(review));
+    } else if (batch->flags->dot) {
+        review_render_dot(review, out);
+    } else if (batch->is_single || review->result->verdict != review->scenario->expect) {
+        review_render(review, terminal_palette(stdout), out);
+        g_string_append(out, batch->is_single ? "" : "\n");
+    } else {
+        review_render_summary(review, terminal_palette(stdout), out);
+    }
+    fputs(out->str, stdout);
+}
+
+static void check_one(struct batch *batch, const char *argument)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Scenario) scenario = scenario_options_load(batch->changes, argument, &error);
+    if (scenario == NULL) {
+        command_failed(error);
+        junit_add_unreadable(&batch->junit, argument, error->message);
+        batch->unreadable++;
+        return;
+    }
+    g_autoptr(Progress) progress = progress_create("requests");
+    batch->options.context = progress;
+    g_autoptr(Review) review = review_scenario(scenario, &batch->options);
+    progress_clear(progress);
+    print_review(batch, review);
+    junit_add(&batch->junit, review);
+    batch->findings += review_is_finding(review);
+    batch->undecided += review->result->verdict == VERDICT_UNKNOWN;
+    batch->fine += review->result->verdict == scenario->expect;
+}
+
+static enum exit_status check_all(struct batch *batch, GStrv files)
+{
+    batch->is_single = files[1] == NULL;
+    for (size_t i = 0; files[i] != NULL && fflush(stdout) == 0 && !ferror(stdout); i++) {
+        check_one(batch, files[i]);
+    }
+    if (!batch->is_single && !batch->flags->json && !batch->flags->dot) {
+        printf("%d as expected, %d not, %d undecided, %d unreadable.\n", batch->fine,
+               batch->findings, batch->undecided, batch->unreadable);
+    }
+    g_autoptr(GString) xml = junit_finish(&batch->junit);
+    g_autoptr(GError) error = NULL;
+    if (batch->flags->junit != NULL && !ferror(stdout) &&
+        !output_file_write(batch->flags->junit, xml->str, xml->len, &error)) {
+        return command_failed(error);
+    }
+    if (batch->unreadable > 0) {
+        return EXIT_BAD_INPUT;
+    }
+    return batch->findings > 0 ? EXIT_FINDING : batch->undecided > 0 ? EXIT_UNDECIDED : EXIT_FINE;
+}
+
+static enum exit_status run(const struct command *command, int argc, char **argv)
+{
+    g_auto(Flags) flags = {0};
+    const GOptionEntry entries[] = {
+        {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &flags.timeout,
+         "Time for each scenario (default 10s)", "DURATION"},
+        {"memory", 0, 0, G_OPTION_ARG_FILENAME, &flags.memory,
+         "Memory for the search (default 1024)", "MIB"},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &flags.json, "Print one line of JSON for each scenario",
+         NULL},
+        {"dot", 0, 0, G_OPTION_ARG_NONE, &flags.dot, "Print the wait graph, for Graphviz", NULL},
+        {"junit", 0, 0, G_OPTION_ARG_FILENAME, &flags.junit, "Also write a JUnit XML report",
+         "FILE"},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autoptr(ScenarioOptions) changes = scenario_options_create();
+    g_auto(GStrv) arguments = command_parse(
+        command, argc, argv, (const GOptionEntry *[]){changes->entries, entries, NULL});
+    if (arguments == NULL) {
+        return EXIT_BAD_INPUT;
+    }
+    if (arguments[0] == NULL) {
+        return command_misused(command, "name a file, a folder or a built-in scenario");
+    }
+    if (flags.json && flags.dot) {
+        return command_misused(command, "--json and --dot both take standard output; choose one");
+    }
+    if (g_strcmp0(flags.junit, "-") == 0) {
+        return command_misused(command, "--junit needs a file; standard output has the results");
+    }
+    struct batch batch = {&flags, changes, .options.on_progress = show_progress};
+    g_autoptr(GError) error = NULL;
+    g_auto(GStrv) files = scenario_files_expand(arguments, &error);
+    if (files == NULL || !read_limits(&flags, &batch.options, &error) ||
+        (flags.junit != NULL && !output_file_check(flags.junit, &error))) {
+        return command_failed(error);
+    }
+    return check_all(&batch, files);
+}
+
+const struct command check_command = {
+    .name = "check",
+    .arguments = "SCENARIO...",
+    .summary = "Prove a design safe in every schedule, or show how it freezes",
+    .examples = "  lifeguard check shared-pool\n"
+                "  lifeguard check shared-pool --set pools.shared.threads=200 --requests 199\n"
+                "  lifeguard check designs/ --junit results.xml\n"
+                "  lifeguard check two-services --dot | dot -Tsvg > waits.svg\n",
+    .run = run,
+};

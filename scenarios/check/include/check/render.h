@@ -1,0 +1,46 @@
+/* A review in words, and in the forms that other programs read. */
+#pragma once
+
+#include "base/terminal.h"
+#include "check/review.h"
+
+#include <jansson.h>
+
+/* Each of these returns a sentence or two, to be freed. */
+
+/* "Safe up to 4 requests at once; 5 can freeze it." */
+char *margin_text(const Scenario *scenario, const CheckResult *result);
+
+/* The proof, the cause and its place, or what ran out. */
+char *reason_text(const Review *review);
+
+char *fix_text(const Scenario *scenario, const struct fix *fix);
+
+/* "--set pools.shared.threads=6", quoted for a shell. */
+char *fix_options(const struct fix *fix);
+
+/* The detector's report on the frozen state. */
+char *report_text(const Review *review);
+
+/* For a terminal: the verdict and margin, or the whole review. */
+void review_render_summary(const Review *review, const struct palette *palette, GString *out);
+void review_render(const Review *review, const struct palette *palette, GString *out);
+
+json_t *review_json(const Review *review);
+
+/* The wait graph of the frozen state, for Graphviz. Without one, a graph that says so. */
+void review_render_dot(const Review *review, GString *out);
+
+/* A JUnit XML report, with a test case for each scenario. Start with a zeroed struct. */
+struct junit {
+    GString *cases;
+    int tests;
+    int failures;
+    int errors;
+};
+
+void junit_add(struct junit *junit, const Review *review);
+void junit_add_unreadable(struct junit *junit, const char *file, const char *message);
+
+/* Returns the document, and frees the rest. */
+GString *junit_finish(struct junit *junit);

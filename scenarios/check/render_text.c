@@ -1,0 +1,103 @@
+/* A review for a terminal. */
+#include "check/render.h"
+
+#include <string.h>
+
+/* A longer story shows this many sentences from each end. */
+#define STORY_END_SENTENCES 12
+
+static void append_paragraph(GString *out, const char *prefix, const char *text)
+{
+    g_autofree char *printable = terminal_printable(text);
+    terminal_wrap(out, prefix, printable);
+}
+
+static void append_heading(GString *out, const struct palette *palette, const char *heading)
+{
+    g_string_append_printf(out, "\n%s%s%s\n", palette->bold, heading, palette->reset);
+}
+
+void review_render_summary(const Review *review, const struct palette *palette, GString *out)
+{
+    const Scenario *scenario = review->scenario;
+    enum verdict verdict = review->result->verdict;
+    const char *colour = verdict == VERDICT_SAFE       ? palette->good
+                         : verdict == VERDICT_DEADLOCK ? palette->bad
+                                                       : palette->warning;
+    g_autofree char *file = terminal_printable(scenario->file);
+    g_string_append_printf(out, "%s%s:%s %s%s%s", palette->bold, file, palette->reset, colour,
+                           verdict_name(verdict), palette->reset);
+    if (review_is_finding(review)) {
+        g_string_append_printf(out, ", but expected %s", verdict_name(scenario->expect));
+    } else if (verdict == VERDICT_STALL || verdict == VERDICT_DEADLOCK) {
+        g_string_append(out, ", as expected");
+    }
+    g_string_append_c(out, '\n');
+    g_autofree char *margin = margin_text(scenario, review->result);
+    append_paragraph(out, "  ", margin);
+}
+
+static void append_story(GString *out, GStrv story)
+{
+    guint count = g_strv_length(story);
+    for (guint i = 0; i < count; i++) {
+        if (i < STORY_END_SENTENCES || count - i <= STORY_END_SENTENCES) {
+            g_autofree char *number = g_strdup_printf("%3u. ", i + 1);
+            append_paragraph(out, number, story[i]);
+        } else if (i == STORY_END_SENTENCES) {
+            g_string_append(out, "     ... (--json has them all)\n");
+        }
+    }
+}
+
+/* A line that is too long goes on after a backslash, so that it can still be pasted. */
+static void append_options(GString *out, const struct fix *fix, const struct palette *palette)
+{
+    g_autofree char *whole = fix_options(fix);
+    bool fits = terminal_width(whole) + 6 <= TERMINAL_COLUMNS;
+    g_string_append_printf(out, "      %s", palette->accent);
+    for (size_t i = 0; fix->settings[i] != NULL; i++) {
+        const struct fix one = {.settings = (char *[]){fix->settings[i], NULL}};
+        g_autofree char *option = fix_options(&one);
+        g_string_append_printf(out, "%s%s", i == 0 ? "" : fits ? " " : " \\\n      ", option);
+    }
+    g_string_append_printf(out, "%s\n", palette->reset);
+}
+
+static void append_fixes(GString *out, const Review *review, const struct palette *palette)
+{
+    append_heading(out, palette, "Fixes, each one checked");
+    for (guint i = 0; i < review->fixes->len; i++) {
+        const struct fix *fix = &g_array_index(review->fixes, struct fix, i);
+        g_autofree char *text = fix_text(review->scenario, fix);
+        append_paragraph(out, "  - ", text);
+        append_options(out, fix, palette);
+    }
+    if (review->fixes_cut_short) {
+        append_paragraph(out, "  ", "Time ran out before all were tried; raise --timeout.");
+    } else if (review->fixes->len == 0) {
+        append_paragraph(
+            out, "  ",
+            "No single change of size, pool or cap was shown to be enough. Change what the "
+            "steps above wait for, and check again.");
+    }
+}
+
+void review_render(const Review *review, const struct palette *palette, GString *out)
+{
+    review_render_summary(review, palette, out);
+    g_autofree char *reason = reason_text(review);
+    append_paragraph(out, "  ", reason);
+    if (review->frozen == NULL) {
+        return;
+    }
+    append_heading(out, palette,
+                   review->result->verdict == VERDICT_STALL ? "How it stalls" : "How it freezes");
+    append_story(out, review->story);
+
+    g_autofree char *report = report_text(review);
+    int heading = (int)strcspn(report, "\n");
+    g_string_append_printf(out, "\n%s%.*s%s%s", palette->bold, heading, report, palette->reset,
+                           report + heading);
+    append_fixes(out, review, palette);
+}
