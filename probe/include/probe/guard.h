@@ -6,7 +6,7 @@
 
 typedef struct probe_guard ProbeGuard;
 
-/* `hosts` holds names, in which * matches anything, and `nets` holds addresses or CIDR ranges.
+/* `hosts` holds names, "*.NAME" or "*", and `nets` holds addresses or CIDR ranges.
  * Both end with NULL, or are NULL. With any entry, only what an entry matches is allowed. Under
  * `public_only` a special address is allowed only if it is listed itself, not through a name. */
 ProbeGuard *probe_guard_create(bool public_only, const char *const *hosts, const char *const *nets,

@@ -1,0 +1,237 @@
+/* One request through libcurl: its options and its callbacks. */
+#include "exchange.h"
+
+#include "base/duration.h"
+#include "raw_request.h"
+#include "resources.h"
+#include "tls.h"
+
+#include <errno.h>
+#include <lifeguard/clock.h>
+#include <netdb.h>
+
+/* Reading a body this long is cheaper than a new connection. */
+#define MAX_DRAINED_BYTES 65536
+/* A certificate is checked only when a connection is made. */
+#define MAX_CONNECTION_AGE_S 10L
+
+static bool is_allowed(struct exchange *exchange, const char *address)
+{
+    const char *host = exchange->job->result.final_url->host;
+    const ProbeGuard *guard = exchange->options->guard;
+    const char *refusal = guard != NULL ? probe_guard_refusal(guard, host, address) : NULL;
+    if (refusal != NULL && exchange->progress.refusal == NULL) {
+        exchange->progress.refusal =
+            g_strdup_printf("%s is %s", address != NULL ? address : host, refusal);
+    }
+    return refusal == NULL;
+}
+
+static curl_socket_t on_open_socket(void *context, curlsocktype purpose, struct curl_sockaddr *peer)
+{
+    (void)purpose;
+    struct exchange *exchange = context;
+    if (exchange->options->guard != NULL) {
+        char address[INET6_ADDRSTRLEN] = "";
+        getnameinfo(&peer->addr, peer->addrlen, address, sizeof address, NULL, 0, NI_NUMERICHOST);
+        if (!is_allowed(exchange, address)) {
+            return CURL_SOCKET_BAD;
+        }
+    }
+    /* libcurl connects anew when a reused connection turns out to be dead. */
+    exchange->progress.requested_ns = 0;
+    int fd = socket(peer->family, peer->socktype | SOCK_CLOEXEC, peer->protocol);
+    exchange->progress.has_socket |= fd >= 0;
+    exchange->progress.is_short |= fd < 0 && is_shortage(errno);
+    return fd;
+}
+
+static CURLcode on_tls_start(CURL *easy, void *tls_context, void *context)
+{
+    (void)easy;
+    struct exchange *exchange = context;
+    exchange->progress.tls_started_ns = lg_clock_now(NULL);
+    trust_apply(exchange->trust, tls_context);
+    return CURLE_OK;
+}
+
+/* Unlike on_open_socket, this sees a reused connection too. */
+static int on_request(void *context, char *address, char *local_address, int port, int local_port)
+{
+    (void)local_address;
+    (void)port;
+    (void)local_port;
+    struct exchange *exchange = context;
+    if (!is_allowed(exchange, address)) {
+        exchange->progress.has_socket = false;
+        return CURL_PREREQFUNC_ABORT;
+    }
+    exchange->progress.requested_ns = lg_clock_now(NULL);
+    if (exchange->job->result.final_url->is_https) {
+        exchange->hop.certificate_expiry = certificate_expiry(exchange->easy);
+    }
+    return CURL_PREREQFUNC_OK;
+}
+
+/* Here and in on_body, returning 0 ends the transfer and closes its connection. */
+static size_t on_header(char *bytes, size_t size, size_t count, void *context)
+{
+    struct exchange *exchange = context;
+    struct reply_head *head = &exchange->hop.head;
+    reply_head_feed(head, bytes, size * count);
+    if (head->state == HEAD_PARTIAL) {
+        return size * count;
+    }
+    if (exchange->progress.answered_ns == 0) {
+        exchange->progress.answered_ns = lg_clock_now(NULL);
+    }
+    bool drains = head->state == HEAD_COMPLETE && exchange->progress.keeps_connection &&
+                  head->content_length <= MAX_DRAINED_BYTES;
+    return drains ? size * count : 0;
+}
+
+static size_t on_body(char *bytes, size_t size, size_t count, void *context)
+{
+    (void)bytes;
+    struct exchange *exchange = context;
+    exchange->progress.body_bytes += size * count;
+    bool drains = exchange->hop.head.state == HEAD_COMPLETE &&
+                  exchange->progress.body_bytes <= MAX_DRAINED_BYTES;
+    return drains ? size * count : 0;
+}
+
+static void set_callbacks(struct exchange *exchange)
+{
+    CURL *easy = exchange->easy;
+    curl_easy_setopt(easy, CURLOPT_PRIVATE, exchange);
+    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, exchange->error);
+    curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, on_open_socket);
+    curl_easy_setopt(easy, CURLOPT_OPENSOCKETDATA, exchange);
+    curl_easy_setopt(easy, CURLOPT_SSL_CTX_FUNCTION, on_tls_start);
+    curl_easy_setopt(easy, CURLOPT_SSL_CTX_DATA, exchange);
+    curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, on_request);
+    curl_easy_setopt(easy, CURLOPT_PREREQDATA, exchange);
+    curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
+    curl_easy_setopt(easy, CURLOPT_HEADERDATA, exchange);
+    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
+    curl_easy_setopt(easy, CURLOPT_WRITEDATA, exchange);
+}
+
+bool exchange_init(struct exchange *exchange, const struct probe_options *options,
+                   X509_STORE *trust)
+{
+    CURL *easy = curl_easy_init();
+    *exchange = (struct exchange){.easy = easy, .options = options, .trust = trust};
+    if (easy == NULL) {
+        return false;
+    }
+    set_callbacks(exchange);
+    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(easy, CURLOPT_USERAGENT, USER_AGENT);
+    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+    curl_easy_setopt(easy, CURLOPT_PATH_AS_IS, 1L);
+    curl_easy_setopt(easy, CURLOPT_COOKIEFILE, "");
+    /* Through a proxy from the environment, the guard and the times would see only the proxy. */
+    curl_easy_setopt(easy, CURLOPT_PROXY, "");
+    /* libcurl scans its DNS cache after each transfer, so it must stay empty. */
+    curl_easy_setopt(easy, CURLOPT_DNS_CACHE_TIMEOUT, 0L);
+    /* A resumed session would hide a certificate that has changed. */
+    curl_easy_setopt(easy, CURLOPT_SSL_SESSIONID_CACHE, 0L);
+    curl_easy_setopt(easy, CURLOPT_MAXLIFETIME_CONN, MAX_CONNECTION_AGE_S);
+    /* on_tls_start supplies the certificates. */
+    curl_easy_setopt(easy, CURLOPT_CAINFO, NULL);
+    curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+    return true;
+}
+
+void exchange_clear(struct exchange *exchange)
+{
+    curl_easy_cleanup(exchange->easy);
+}
+
+bool exchange_begin(struct exchange *exchange, struct job *job)
+{
+    exchange->job = job;
+    exchange->progress.started_ns = lg_clock_now(NULL);
+    if (!is_allowed(exchange, NULL)) {
+        exchange_fail(exchange, PROBE_CAUSE_BLOCKED, exchange->progress.refusal);
+        return false;
+    }
+    return true;
+}
+
+int64_t exchange_deadline(const struct exchange *exchange)
+{
+    int64_t left_ns = exchange->options->timeout_ns - exchange->job->result.times.total_ns;
+    return exchange->progress.started_ns + left_ns;
+}
+
+int64_t exchange_connect_deadline(const struct exchange *exchange)
+{
+    int64_t deadline_ns = exchange_deadline(exchange);
+    return MIN(deadline_ns, exchange->progress.started_ns + exchange->options->connect_timeout_ns);
+}
+
+/* To libcurl, 0 means no limit. */
+static long limit_ms(int64_t left_ns)
+{
+    return CLAMP((left_ns + NS_PER_MS - 1) / NS_PER_MS, 1, G_MAXINT);
+}
+
+static void set_addresses(struct exchange *exchange, const char *addresses)
+{
+    const ProbeUrl *url = exchange->job->result.final_url;
+    g_autofree char *entry = g_strdup_printf("%s:%d:%s", url->host, url->port, addresses);
+    exchange->addresses = curl_slist_append(NULL, entry);
+    exchange->names = curl_share_init();
+    curl_share_setopt(exchange->names, CURLSHOPT_SHARE, CURL_LOCK_DATA_DNS);
+    curl_easy_setopt(exchange->easy, CURLOPT_SHARE, exchange->names);
+}
+
+void exchange_configure(struct exchange *exchange, const char *addresses)
+{
+    CURL *easy = exchange->easy;
+    const struct job *job = exchange->job;
+    struct exchange_progress *progress = &exchange->progress;
+    int64_t now_ns = addresses != NULL ? lg_clock_now(NULL) : progress->started_ns;
+    progress->resolved_ns = now_ns;
+    progress->keeps_connection = !exchange->options->fresh_connections && !job->is_hosts_last;
+
+    if (addresses != NULL) {
+        set_addresses(exchange, addresses);
+    }
+    g_autofree char *authorization = authorization_header(job->result.final_url);
+    if (authorization != NULL) {
+        exchange->headers = curl_slist_append(NULL, authorization);
+    }
+    for (const struct curl_slist *cookie = job->cookies; cookie != NULL; cookie = cookie->next) {
+        curl_easy_setopt(easy, CURLOPT_COOKIELIST, cookie->data);
+    }
+    curl_easy_setopt(easy, CURLOPT_URL, job->result.final_url->text);
+    curl_easy_setopt(easy, CURLOPT_RESOLVE, exchange->addresses);
+    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, exchange->headers);
+    curl_easy_setopt(easy, CURLOPT_CONNECT_ONLY, (long)job->reads_raw);
+    curl_easy_setopt(easy, CURLOPT_FORBID_REUSE,
+                     (long)(!progress->keeps_connection && !job->reads_raw));
+    curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, limit_ms(exchange_deadline(exchange) - now_ns));
+    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS,
+                     limit_ms(exchange_connect_deadline(exchange) - now_ns));
+}
+
+void exchange_reset(struct exchange *exchange)
+{
+    if (exchange->names != NULL) {
+        curl_easy_setopt(exchange->easy, CURLOPT_SHARE, NULL);
+        curl_share_cleanup(g_steal_pointer(&exchange->names));
+    }
+    curl_easy_setopt(exchange->easy, CURLOPT_COOKIELIST, "ALL");
+    g_clear_pointer(&exchange->addresses, curl_slist_free_all);
+    g_clear_pointer(&exchange->headers, curl_slist_free_all);
+    reply_head_clear(&exchange->hop.head);
+    g_free(exchange->hop.detail);
+    g_free(exchange->progress.refusal);
+    exchange->hop = (struct hop){0};
+    exchange->progress = (struct exchange_progress){0};
+    exchange->error[0] = '\0';
+    exchange->job = NULL;
+}

@@ -1,0 +1,104 @@
+/* How an exchange ended: its times, and libcurl's error as a plain cause. */
+#include "exchange.h"
+
+#include "resources.h"
+
+#include <errno.h>
+#include <lifeguard/clock.h>
+
+/* Each phase runs to the start of the next one that happened. */
+static void record_times(struct exchange *exchange)
+{
+    const struct exchange_progress *at = &exchange->progress;
+    int64_t end_ns = at->answered_ns != 0 ? at->answered_ns : lg_clock_now(NULL);
+    int64_t request_ns = at->requested_ns != 0 ? at->requested_ns : end_ns;
+    int64_t tls_ns = at->tls_started_ns != 0 ? MIN(at->tls_started_ns, request_ns) : request_ns;
+    int64_t connect_ns = at->resolved_ns != 0 ? at->resolved_ns : tls_ns;
+    exchange->hop.times = (struct probe_times){
+        .dns_ns = connect_ns - at->started_ns,
+        .connect_ns = tls_ns - connect_ns,
+        .tls_ns = request_ns - tls_ns,
+        .response_ns = end_ns - request_ns,
+        .total_ns = end_ns - at->started_ns,
+    };
+}
+
+void exchange_fail(struct exchange *exchange, enum probe_cause cause, const char *detail)
+{
+    record_times(exchange);
+    exchange->hop.cause = cause;
+    exchange->hop.detail = g_strdup(detail);
+    /* libcurl's messages may quote the site. */
+    for (char *at = exchange->hop.detail; at != NULL && *at != '\0'; at++) {
+        *at = g_ascii_isprint(*at) ? *at : '?';
+    }
+}
+
+static const char *error_text(const struct exchange *exchange, CURLcode code)
+{
+    return exchange->error[0] != '\0' ? exchange->error : curl_easy_strerror(code);
+}
+
+static void fail_to_connect(struct exchange *exchange, CURLcode code)
+{
+    const struct exchange_progress *progress = &exchange->progress;
+    bool is_in_tls = progress->tls_started_ns != 0;
+    long number = 0;
+    curl_easy_getinfo(exchange->easy, CURLINFO_OS_ERRNO, &number);
+
+    /* A handshake opens files too, for the roots that it needs. */
+    if (progress->is_short || code == CURLE_OUT_OF_MEMORY ||
+        (is_in_tls && descriptors_exhausted())) {
+        exchange_fail(exchange, PROBE_CAUSE_LOCAL_LIMIT, "out of file descriptors or memory");
+    } else if (progress->refusal != NULL && !progress->has_socket) {
+        exchange_fail(exchange, PROBE_CAUSE_BLOCKED, progress->refusal);
+    } else if (code == CURLE_OPERATION_TIMEDOUT) {
+        exchange_fail(exchange, PROBE_CAUSE_CONNECT_TIMEOUT,
+                      is_in_tls ? "in the TLS handshake" : NULL);
+    } else if (is_in_tls) {
+        exchange_fail(exchange, PROBE_CAUSE_TLS, error_text(exchange, code));
+    } else if (code != CURLE_COULDNT_CONNECT || !progress->has_socket) {
+        exchange_fail(exchange, PROBE_CAUSE_UNREACHABLE, error_text(exchange, code));
+    } else if (number == ECONNREFUSED) {
+        exchange_fail(exchange, PROBE_CAUSE_REFUSED, NULL);
+    } else {
+        exchange_fail(exchange, PROBE_CAUSE_UNREACHABLE, g_strerror((int)number));
+    }
+}
+
+static void fail_to_answer(struct exchange *exchange, CURLcode code)
+{
+    const struct reply_head *head = &exchange->hop.head;
+    const char *stage = head->bytes > 0 ? "before the headers ended" : NULL;
+    if (head->state == HEAD_TOO_LONG) {
+        exchange_fail(exchange, PROBE_CAUSE_NOT_HTTP, "the headers are too long");
+    } else if (head->state == HEAD_NOT_HTTP) {
+        exchange_fail(exchange, PROBE_CAUSE_NOT_HTTP, NULL);
+    } else if (code == CURLE_OPERATION_TIMEDOUT) {
+        exchange_fail(exchange, PROBE_CAUSE_RESPONSE_TIMEOUT, stage);
+    } else if (code == CURLE_OK || code == CURLE_GOT_NOTHING || code == CURLE_PARTIAL_FILE) {
+        exchange_fail(exchange, PROBE_CAUSE_CONNECTION_LOST, stage);
+    } else if (code == CURLE_RECV_ERROR || code == CURLE_SEND_ERROR) {
+        exchange_fail(exchange, PROBE_CAUSE_CONNECTION_LOST, error_text(exchange, code));
+    } else {
+        exchange_fail(exchange, PROBE_CAUSE_NOT_HTTP, NULL);
+        exchange->hop.is_unreadable = !exchange->job->reads_raw;
+    }
+}
+
+void exchange_conclude(struct exchange *exchange, CURLcode code)
+{
+    struct job *job = exchange->job;
+    if (exchange->hop.head.state == HEAD_COMPLETE) {
+        /* Whatever became of the body, the site has answered. */
+        record_times(exchange);
+        if (exchange->hop.head.location != NULL) {
+            g_clear_pointer(&job->cookies, curl_slist_free_all);
+            curl_easy_getinfo(exchange->easy, CURLINFO_COOKIELIST, &job->cookies);
+        }
+    } else if (exchange->progress.requested_ns == 0) {
+        fail_to_connect(exchange, code);
+    } else {
+        fail_to_answer(exchange, code);
+    }
+}

@@ -1,0 +1,50 @@
+/* One probe from start to end: what it does after each request, and what it has found.
+ * A job belongs to the schedule while it waits, and to one loop while it has a request out. */
+#pragma once
+
+#include "probe/engine.h"
+#include "reply_head.h"
+
+/* How one request ended. */
+struct hop {
+    enum probe_cause cause; /* PROBE_CAUSE_NONE if `head` is complete */
+    bool is_unreadable;     /* libcurl refused the reply, which a browser might not */
+    char *detail;
+    struct reply_head head;
+    struct probe_times times;
+    int64_t certificate_expiry;
+};
+
+struct job {
+    ProbeResult result; /* `final_url` is the next to ask */
+    probe_done_fn done;
+    void *context;
+    bool has_begun;
+    bool is_hosts_last; /* nothing else waits for this host, so its connection need not be kept */
+    bool reads_raw;     /* the next request is a raw_request */
+    bool has_read_raw;
+    int shortages;
+    struct curl_slist *cookies;
+    GPtrArray *visits;     /* each URL that redirected, with the cookies that it left */
+    struct lookup *lookup; /* while it has a request out to a name */
+
+    /* The schedule's. */
+    struct host *host;
+    uint64_t order;
+    int64_t due_ns; /* since when it has been ready, or when it will be */
+    GList host_link;
+    GList new_link;
+};
+
+struct job *job_create(ProbeUrl *url, probe_done_fn done, void *context);
+
+/* Takes in a request's end. Returns true if the job has its result, and otherwise how long to
+ * pause before its next request. */
+bool job_advance(struct job *job, const struct hop *hop, const struct probe_options *options,
+                 int64_t *pause_ns);
+
+/* Gives a waiting job its result: a failure with one of our own causes. */
+void job_give_up(struct job *job, enum probe_cause cause);
+
+/* Hands over the result and frees the job. */
+void job_finish(struct job *job);

@@ -1,0 +1,220 @@
+/* Which job goes next: a queue for each host, and the hosts in order of their claim. */
+#include "schedule.h"
+
+#include <string.h>
+
+/* It exists while it has jobs waiting or out. */
+struct host {
+    char *name;
+    int active;
+    GQueue waiting;
+    GSequenceIter *place; /* in `ready`, if it is there */
+    struct lookup *lookup;
+};
+
+struct schedule {
+    int per_host;
+    struct resolver resolver;
+    uint64_t next_order;
+    GHashTable *hosts;
+    GSequence *ready;  /* of hosts that have a job and room for it */
+    GSequence *paused; /* of jobs, by `due_ns` */
+    GQueue new_jobs;   /* those that have not begun, oldest first */
+};
+
+static void host_free(void *data)
+{
+    struct host *host = data;
+    lookup_release(host->lookup);
+    g_free(host->name);
+    g_free(host);
+}
+
+struct schedule *schedule_create(int per_host, const struct resolver *resolver)
+{
+    struct schedule *schedule = g_new(struct schedule, 1);
+    *schedule = (struct schedule){
+        .per_host = per_host,
+        .resolver = *resolver,
+        .hosts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, host_free),
+        .ready = g_sequence_new(NULL),
+        .paused = g_sequence_new(NULL),
+    };
+    return schedule;
+}
+
+void schedule_destroy(struct schedule *schedule)
+{
+    g_hash_table_unref(schedule->hosts);
+    g_sequence_free(schedule->ready);
+    g_sequence_free(schedule->paused);
+    g_free(schedule);
+}
+
+static struct job *first_job(const struct host *host)
+{
+    return host->waiting.head->data;
+}
+
+static int compare_claims(const void *left, const void *right, void *unused)
+{
+    (void)unused;
+    const struct host *a = left;
+    const struct host *b = right;
+    if (a->active != b->active) {
+        return a->active - b->active;
+    }
+    return (first_job(a)->order > first_job(b)->order) -
+           (first_job(a)->order < first_job(b)->order);
+}
+
+static int compare_due(const void *left, const void *right, void *unused)
+{
+    (void)unused;
+    const struct job *a = left;
+    const struct job *b = right;
+    return (a->due_ns > b->due_ns) - (a->due_ns < b->due_ns);
+}
+
+/* After any change to the host's first job or its count. It may free the host. */
+static void place_host(struct schedule *schedule, struct host *host)
+{
+    bool is_ready = host->waiting.length > 0 && host->active < schedule->per_host;
+    if (is_ready && host->place != NULL) {
+        g_sequence_sort_changed(host->place, compare_claims, NULL);
+    } else if (is_ready) {
+        host->place = g_sequence_insert_sorted(schedule->ready, host, compare_claims, NULL);
+    } else {
+        g_clear_pointer(&host->place, g_sequence_remove);
+    }
+    if (host->waiting.length == 0 && host->active == 0) {
+        g_hash_table_remove(schedule->hosts, host->name);
+    }
+}
+
+void schedule_set_per_host(struct schedule *schedule, int per_host)
+{
+    schedule->per_host = per_host;
+    g_autoptr(GList) hosts = g_hash_table_get_values(schedule->hosts);
+    for (GList *at = hosts; at != NULL; at = at->next) {
+        place_host(schedule, at->data);
+    }
+}
+
+static void enqueue(struct schedule *schedule, struct job *job)
+{
+    const char *name = job->result.final_url->host;
+    struct host *host = g_hash_table_lookup(schedule->hosts, name);
+    if (host == NULL) {
+        host = g_new0(struct host, 1);
+        host->name = g_strdup(name);
+        g_hash_table_insert(schedule->hosts, host->name, host);
+    }
+    job->host = host;
+    if (job->has_begun) {
+        g_queue_push_head_link(&host->waiting, &job->host_link);
+    } else {
+        job->order = schedule->next_order++;
+        g_queue_push_tail_link(&host->waiting, &job->host_link);
+        g_queue_push_tail_link(&schedule->new_jobs, &job->new_link);
+    }
+    if (first_job(host) == job) {
+        place_host(schedule, host);
+    }
+}
+
+static void dequeue(struct schedule *schedule, struct job *job, int64_t now_ns)
+{
+    g_queue_unlink(&job->host->waiting, &job->host_link);
+    if (!job->has_begun) {
+        g_queue_unlink(&schedule->new_jobs, &job->new_link);
+    }
+    job->result.times.queued_ns += MAX(now_ns - job->due_ns, 0);
+    place_host(schedule, job->host);
+}
+
+void schedule_add(struct schedule *schedule, struct job *job, int64_t now_ns, int64_t pause_ns)
+{
+    job->due_ns = now_ns + pause_ns;
+    if (pause_ns > 0) {
+        g_sequence_insert_sorted(schedule->paused, job, compare_due, NULL);
+    } else {
+        enqueue(schedule, job);
+    }
+}
+
+int64_t schedule_resume(struct schedule *schedule, int64_t now_ns)
+{
+    while (!g_sequence_is_empty(schedule->paused)) {
+        GSequenceIter *first = g_sequence_get_begin_iter(schedule->paused);
+        struct job *job = g_sequence_get(first);
+        if (job->due_ns > now_ns) {
+            return job->due_ns;
+        }
+        g_sequence_remove(first);
+        enqueue(schedule, job);
+    }
+    return INT64_MAX;
+}
+
+bool schedule_has_ready(const struct schedule *schedule)
+{
+    return !g_sequence_is_empty(schedule->ready);
+}
+
+static struct host *first_host(const struct schedule *schedule)
+{
+    return g_sequence_get(g_sequence_get_begin_iter(schedule->ready));
+}
+
+struct job *schedule_take(struct schedule *schedule, int64_t now_ns)
+{
+    struct host *host = first_host(schedule);
+    struct job *job = first_job(host);
+    host->active++;
+    dequeue(schedule, job, now_ns);
+    job->has_begun = true;
+    job->is_hosts_last = host->waiting.length == 0;
+
+    if (!job->result.final_url->is_address) {
+        if (host->lookup == NULL || lookup_is_stale(host->lookup)) {
+            lookup_release(host->lookup);
+            host->lookup = lookup_create(host->name, &schedule->resolver);
+        }
+        job->lookup = lookup_retain(host->lookup);
+    }
+    return job;
+}
+
+void schedule_release(struct schedule *schedule, struct job *job)
+{
+    g_clear_pointer(&job->lookup, lookup_release);
+    job->host->active--;
+    place_host(schedule, job->host);
+}
+
+int64_t schedule_oldest_new(const struct schedule *schedule)
+{
+    const GList *oldest = schedule->new_jobs.head;
+    return oldest != NULL ? ((const struct job *)oldest->data)->due_ns : INT64_MAX;
+}
+
+void schedule_remove_new(struct schedule *schedule, int64_t added_by_ns, int64_t now_ns,
+                         GQueue *removed)
+{
+    while (schedule->new_jobs.length > 0 && schedule_oldest_new(schedule) <= added_by_ns) {
+        struct job *job = g_queue_peek_head(&schedule->new_jobs);
+        dequeue(schedule, job, now_ns);
+        g_queue_push_tail(removed, job);
+    }
+}
+
+void schedule_remove_all(struct schedule *schedule, int64_t now_ns, GQueue *removed)
+{
+    schedule_resume(schedule, INT64_MAX);
+    while (schedule_has_ready(schedule)) {
+        struct job *job = first_job(first_host(schedule));
+        dequeue(schedule, job, now_ns);
+        g_queue_push_tail(removed, job);
+    }
+}

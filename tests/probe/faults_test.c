@@ -1,0 +1,213 @@
+/* Sites that misbehave, and the right result for each. */
+#include "fixture.h"
+#include "tls_site.h"
+
+#include <sys/socket.h>
+#include <unistd.h>
+
+#define SHORT_NS (300 * NS_PER_MS)
+
+static void site_that_refuses_head_is_ok(void **state)
+{
+    assert_answered(probe(*state, "/get-only"), PROBE_OK, 200);
+}
+
+static void cookie_comes_back_from_a_fresh_jar_each_time(void **state)
+{
+    for (int i = 0; i < 2; i++) {
+        const ProbeResult *result = probe(*state, "/cookie");
+        assert_answered(result, PROBE_OK, 200);
+        assert_int_equal(result->redirects, 1);
+    }
+}
+
+static void cookie_stays_with_its_host(void **state)
+{
+    struct fixture *f = *state;
+    g_autofree char *reply = g_strdup_printf("HTTP/1.1 302 Found\r\nSet-Cookie: a=b\r\n"
+                                             "Location: http://other.localhost:%d/\r\n\r\n",
+                                             f->port);
+    assert_answered(probe_reply(f, reply), PROBE_OK, 200);
+    assert_lacks(last_head(f), "Cookie");
+}
+
+static void redirect_loop_is_named(void **state)
+{
+    const ProbeResult *result = probe(*state, "/loop");
+    assert_failed(result, "redirect loop");
+    assert_contains(result->detail, "/loop");
+
+    result = probe(*state, "/count?0");
+    assert_failed(result, "redirect loop");
+    assert_string_equal(result->final_url->path, "/count?20");
+}
+
+static void final_status_decides_after_redirects(void **state)
+{
+    struct fixture *f = *state;
+    const ProbeResult *result = probe(f, "/to?/status/500");
+    assert_answered(result, PROBE_HTTP_ERROR, 500);
+    assert_string_equal(result->final_url->path, "/status/500");
+    assert_answered(probe(f, "/status/302"), PROBE_OK, 302);
+    assert_failed(probe(f, "/to?/send"), "connection lost");
+    assert_failed(probe(f, "/to?ftp://127.0.0.1:%d/", f->port), "blocked");
+    assert_failed(probe(f, "/to?http://[oops/"), "bad redirect");
+}
+
+static void rate_limit_is_marked_and_a_long_wait_is_not_made(void **state)
+{
+    struct fixture *f = *state;
+    f->options.retries = 3;
+    const char *const waits[] = {"60", "Fri, 31 Dec 2100 23:59:59 GMT", "99999999999999999999"};
+    for (size_t i = 0; i < G_N_ELEMENTS(waits); i++) {
+        const ProbeResult *result = probe(f, "/limited?%s", waits[i]);
+        assert_answered(result, PROBE_HTTP_ERROR, 429);
+        assert_int_equal(result->cause, PROBE_CAUSE_RATE_LIMITED);
+        assert_int_equal(result->attempts, 1);
+    }
+}
+
+static void endless_body_is_not_waited_for(void **state)
+{
+    struct fixture *f = *state;
+    /* With others waiting, the engine would like to keep each connection. */
+    f->options.per_host = 1;
+    for (int i = 0; i < 2; i++) {
+        submit(f, "/drip?HTTP/1.1 200 OK%%0D%%0A%%0D%%0A");
+        submit(f, "/drip?HTTP/1.1 200 OK%%0D%%0AContent-Length: 60000%%0D%%0A%%0D%%0A");
+        submit(f, "/drip?HTTP/1.1 302 Found%%0D%%0ALocation: /%%0D%%0A%%0D%%0A");
+    }
+    wait_until(result_count(f) == 6);
+    for (size_t i = 0; i < 6; i++) {
+        assert_answered(result_at(f, i), PROBE_OK, 200);
+    }
+}
+
+static void stream_that_is_not_http_fails(void **state)
+{
+    assert_failed(probe(*state, "/drip?SSH-2.0-OpenSSH_9.2"), "not HTTP");
+    assert_failed(probe_reply(*state, "220 mail ready\r\n"), "not HTTP");
+    assert_failed(probe_reply(*state, "HTTP/1.1 OK\r\n\r\n"), "not HTTP");
+}
+
+static void dripping_headers_fail_at_the_deadline(void **state)
+{
+    struct fixture *f = *state;
+    f->options.timeout_ns = SHORT_NS;
+    assert_failed(probe(f, "/drip?HTTP/1.1 200 OK%%0D%%0A"), "response timeout");
+    assert_failed(probe(f, "/drip?HTTP/1.1 200 OK%%0D%%0Ano colon%%0D%%0A"), "response timeout");
+}
+
+static void unfinished_headers_are_no_answer(void **state)
+{
+    assert_failed(probe_reply(*state, ""), "connection lost");
+    assert_failed(probe_reply(*state, "HTTP/1.1 200 OK\r\nServer: x\r\n"), "connection lost");
+    assert_failed(probe_reply(*state, "HTTP/1.1 100 Continue\r\n\r\n"), "connection lost");
+}
+
+static void status_of_a_sloppy_reply_decides(void **state)
+{
+    static const char *const replies[] = {
+        "HTTP/1.1 418\n\n",
+        "HTTP/1.0  418 Teapot\r\n\r\n",
+        "http/1.1 418 Teapot\r\n\r\n",
+        "HTTP/1.2 418 Teapot\r\n\r\n",
+        "\r\nHTTP/1.1 418 Teapot\r\n\r\n",
+        "\xEF\xBB\xBFHTTP/1.1 418 Teapot\r\n\r\n",
+        "HTTP/1.1 418 Teapot\r\nno colon\r\nBad Name : \x01\xff\r\n folded\r\n\r\n",
+        "HTTP/1.1 418 Teapot\r\nContent-Length: many\r\n\r\n",
+        "HTTP/1.1 418 Teapot\r\nContent-Length: -1\r\n\r\n",
+        "HTTP/1.1 418 Teapot\r\nContent-Length: 100\r\n\r\nshort",
+        "HTTP/1.1 418 Teapot\r\nTransfer-Encoding: chunked\r\n\r\nnot a chunk",
+        "HTTP/1.1 418 Teapot\r\nContent-Encoding: gzip\r\n\r\nplain",
+        "HTTP/1.1 103 Early Hints\r\nLocation: /\r\n\r\nHTTP/1.1 418 Teapot\r\n\r\n",
+        "HTTP/1.1 302 Found\r\nno colon\r\nlocation:/status/418\r\n\r\n",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(replies); i++) {
+        if (probe_reply(*state, replies[i])->status != 418) {
+            fail_msg("misread: %s", replies[i]);
+        }
+    }
+    assert_answered(probe(*state, "/big-header"), PROBE_OK, 200);
+}
+
+static void odd_url_is_sent_as_a_browser_would(void **state)
+{
+    struct fixture *f = *state;
+    probe(f, "HTTP://Bücher.LocalHost:%d\\a b/../ü|[x]%%zz?q=é \"1\"#part", f->port);
+    assert_contains(last_head(f), "GET /%C3%BC|[x]%zz?q=%C3%A9%20%221%22 HTTP/1.1\r\n");
+    assert_contains(last_head(f), "Host: xn--bcher-kva.localhost:");
+}
+
+static void credentials_follow_a_redirect_only_to_their_own_site(void **state)
+{
+    struct fixture *f = *state;
+    probe(f, "http://user:p%%40ss@127.0.0.1:%d/to?/", f->port);
+    assert_contains(last_head(f), "Authorization: Basic dXNlcjpwQHNz\r\n");
+    probe(f, "http://user:secret@127.0.0.1:%d/to?http://other.localhost:%d/", f->port, f->port);
+    assert_contains(last_head(f), "Host: other.localhost");
+    assert_lacks(last_head(f), "Authorization");
+}
+
+static void closed_port_is_refused_and_a_silent_one_times_out(void **state)
+{
+    struct fixture *f = *state;
+    f->options.connect_timeout_ns = SHORT_NS;
+    int port = 0;
+    int fd = bind_loopback(&port);
+    assert_failed(probe(f, "http://127.0.0.1:%d/", port), "refused");
+    assert_failed(probe(f, "http://localhost:%d/", port), "refused");
+    listen(fd, 1);
+    assert_failed(probe(f, "https://127.0.0.1:%d/", port), "connect timeout");
+    close(fd);
+}
+
+static void no_scheme_means_https_with_no_fallback(void **state)
+{
+    struct fixture *f = *state;
+    assert_failed(probe(f, "127.0.0.1:%d/", f->port), "TLS");
+    assert_int_equal(site_requests(f), 0);
+}
+
+static void certificate_is_verified_and_its_expiry_reported(void **state)
+{
+    struct fixture *f = *state;
+    g_autofree char *ca_file = fixture_file(f, "ca.pem", NULL);
+    g_autoptr(TlsSite) site = tls_site_create(ca_file);
+    int port = tls_site_port(site);
+    assert_failed(probe(f, "https://127.0.0.1:%d/", port), "TLS");
+
+    g_clear_pointer(&f->engine, probe_engine_destroy);
+    f->options.ca_file = ca_file;
+    assert_int_equal(probe(f, "127.0.0.1:%d/", port)->certificate_expiry, tls_site_expiry(site));
+    assert_answered(probe(f, "https://127.0.0.1:%d/sloppy", port), PROBE_OK, 200);
+    assert_failed(probe(f, "https://wrong-name.localhost:%d/", port), "TLS");
+
+    tls_site_switch(site, 0, CERTIFICATE_EXPIRED);
+    const ProbeResult *result = probe(f, "https://127.0.0.1:%d/", port);
+    assert_failed(result, "TLS");
+    assert_contains(result->detail, "expired");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        fixture_test(site_that_refuses_head_is_ok),
+        fixture_test(cookie_comes_back_from_a_fresh_jar_each_time),
+        fixture_test(cookie_stays_with_its_host),
+        fixture_test(redirect_loop_is_named),
+        fixture_test(final_status_decides_after_redirects),
+        fixture_test(rate_limit_is_marked_and_a_long_wait_is_not_made),
+        fixture_test(endless_body_is_not_waited_for),
+        fixture_test(stream_that_is_not_http_fails),
+        fixture_test(dripping_headers_fail_at_the_deadline),
+        fixture_test(unfinished_headers_are_no_answer),
+        fixture_test(status_of_a_sloppy_reply_decides),
+        fixture_test(odd_url_is_sent_as_a_browser_would),
+        fixture_test(credentials_follow_a_redirect_only_to_their_own_site),
+        fixture_test(closed_port_is_refused_and_a_silent_one_times_out),
+        fixture_test(no_scheme_means_https_with_no_fallback),
+        fixture_test(certificate_is_verified_and_its_expiry_reported),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

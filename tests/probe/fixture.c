@@ -1,0 +1,171 @@
+/* A practice site with broken pages, and an engine to probe it with. */
+#include "fixture.h"
+
+#include <glib/gstdio.h>
+#include <netinet/in.h>
+#include <signal.h>
+
+int fixture_set_up(void **state)
+{
+    signal(SIGPIPE, SIG_IGN);
+    struct fixture *f = g_new(struct fixture, 1);
+    *f = (struct fixture){
+        .options = probe_options_default(),
+        .folder = g_dir_make_tmp("lifeguard-probe-XXXXXX", NULL),
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .results = g_ptr_array_new_with_free_func((GDestroyNotify)probe_result_destroy),
+        .heads = g_ptr_array_new_with_free_func(g_free),
+    };
+    /* Out of reach, so that a loaded machine fails nothing and a needless wait fails the test. */
+    f->options.connect_timeout_ns = 3600 * NS_PER_S;
+    f->options.timeout_ns = 3600 * NS_PER_S;
+    f->site = practice_site_create(
+        &(struct practice_site_options){.answer = answer_test_page, .context = f}, NULL);
+    assert_non_null(f->site);
+    f->origin = practice_site_origin(f->site);
+    f->port = practice_site_port(f->site);
+    *state = f;
+    return 0;
+}
+
+int fixture_tear_down(void **state)
+{
+    struct fixture *f = *state;
+    g_clear_pointer(&f->engine, probe_engine_destroy);
+    g_clear_pointer(&f->site, practice_site_destroy);
+    g_clear_pointer(&f->guard, probe_guard_destroy);
+    g_autoptr(GDir) folder = g_dir_open(f->folder, 0, NULL);
+    for (const char *name = g_dir_read_name(folder); name != NULL; name = g_dir_read_name(folder)) {
+        g_autofree char *path = fixture_file(f, name, NULL);
+        g_remove(path);
+    }
+    g_rmdir(f->folder);
+    g_free(f->folder);
+    g_ptr_array_unref(f->results);
+    g_ptr_array_unref(f->heads);
+    g_free(f);
+    return 0;
+}
+
+ProbeEngine *fixture_engine(struct fixture *f)
+{
+    if (f->engine == NULL) {
+        f->options.guard = f->guard;
+        f->engine = probe_engine_create(&f->options, NULL);
+        assert_non_null(f->engine);
+    }
+    return f->engine;
+}
+
+G_GNUC_PRINTF(2, 0)
+static ProbeUrl *make_url(struct fixture *f, const char *format, va_list arguments)
+{
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    g_autofree char *whole = g_strconcat(text[0] == '/' ? f->origin : "", text, NULL);
+    ProbeUrl *url = probe_url_parse(whole, NULL);
+    assert_non_null(url);
+    return url;
+}
+
+ProbeUrl *fixture_url(struct fixture *f, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    ProbeUrl *url = make_url(f, format, arguments);
+    va_end(arguments);
+    return url;
+}
+
+static void record(const ProbeResult *result, void *context)
+{
+    struct fixture *f = context;
+    pthread_mutex_lock(&f->lock);
+    g_ptr_array_add(f->results, probe_result_copy(result));
+    pthread_mutex_unlock(&f->lock);
+}
+
+void submit(struct fixture *f, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autoptr(ProbeUrl) url = make_url(f, format, arguments);
+    va_end(arguments);
+    probe_engine_submit(fixture_engine(f), url, record, f);
+}
+
+const ProbeResult *probe(struct fixture *f, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autoptr(ProbeUrl) url = make_url(f, format, arguments);
+    va_end(arguments);
+    size_t index = result_count(f);
+    probe_engine_submit(fixture_engine(f), url, record, f);
+    wait_until(result_count(f) > index);
+    return result_at(f, index);
+}
+
+const ProbeResult *probe_reply(struct fixture *f, const char *bytes)
+{
+    g_autofree char *escaped = g_uri_escape_string(bytes, NULL, FALSE);
+    return probe(f, "/send?%s", escaped);
+}
+
+size_t result_count(struct fixture *f)
+{
+    pthread_mutex_lock(&f->lock);
+    size_t count = f->results->len;
+    pthread_mutex_unlock(&f->lock);
+    return count;
+}
+
+const ProbeResult *result_at(struct fixture *f, size_t index)
+{
+    pthread_mutex_lock(&f->lock);
+    const ProbeResult *result = f->results->pdata[index];
+    pthread_mutex_unlock(&f->lock);
+    return result;
+}
+
+uint64_t site_requests(struct fixture *f)
+{
+    return practice_site_counts(f->site, NULL).requests;
+}
+
+uint64_t site_held(struct fixture *f)
+{
+    return practice_site_counts(f->site, NULL).held;
+}
+
+const char *last_head(struct fixture *f)
+{
+    pthread_mutex_lock(&f->lock);
+    const char *head = f->heads->pdata[f->heads->len - 1];
+    pthread_mutex_unlock(&f->lock);
+    return head;
+}
+
+void set_failures(struct fixture *f, int count)
+{
+    pthread_mutex_lock(&f->lock);
+    f->failures_left = count;
+    pthread_mutex_unlock(&f->lock);
+}
+
+char *fixture_file(struct fixture *f, const char *name, const char *contents)
+{
+    char *path = g_build_filename(f->folder, name, NULL);
+    assert_true(contents == NULL || g_file_set_contents(path, contents, -1, NULL));
+    return path;
+}
+
+int bind_loopback(int *port)
+{
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    socklen_t length = sizeof address;
+    int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    assert_int_equal(bind(fd, (struct sockaddr *)&address, length), 0);
+    assert_int_equal(getsockname(fd, (struct sockaddr *)&address, &length), 0);
+    *port = ntohs(address.sin_port);
+    return fd;
+}
