@@ -1,0 +1,41 @@
+/* The steps from a dump to its diagnosis, in the order in which they run. */
+#pragma once
+
+#include "dump.h"
+
+/* activity.c: works out what each thread does, and in what kind of pool. */
+void activity_classify(struct dump *dump);
+
+/* Whether only some other task can end the wait. */
+bool activity_awaits_work(enum jvm_activity activity);
+
+/* locks.c: finds who holds each awaited lock. Returns one thread of each proved cycle. */
+GPtrArray *locks_link(struct dump *dump);
+
+/* Whether the thread waits for other work, or for a lock whose holder does or is deadlocked. */
+bool thread_is_stuck(const struct thread *thread);
+
+/* Whether it waits for a lock whose holder the dump does not name. */
+bool thread_is_on_unseen_lock(const struct thread *thread);
+
+struct group {
+    char *name;
+    enum jvm_pool_kind kind;
+    bool is_guessed;
+    GPtrArray *workers; /* never empty */
+};
+
+/* pools.c: sorts the workers into pools. Returns struct group. Where every carrier is pinned,
+ * the carriers' group holds the pinned virtual threads, since their stacks tell the story. */
+GPtrArray *pools_group(const struct dump *dump);
+
+/* progress.c: what became of each pool since the earlier dump. */
+struct progress *progress_create(struct dump *earlier, const struct dump *latest);
+void progress_destroy(struct progress *progress);
+
+/* `progress` is NULL where there is no earlier dump. */
+enum jvm_trend progress_of(const struct progress *progress, const struct group *group);
+
+/* diagnosis.c: runs the steps above. `earlier` may be NULL. */
+struct jvm_diagnosis *diagnosis_create(struct dump *latest, struct dump *earlier);
+void diagnosis_free(void *data);

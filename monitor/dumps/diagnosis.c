@@ -1,0 +1,227 @@
+/* Judges each pool, and the JVM as a whole. */
+#include "analysis.h"
+
+/* Of a pool's workers. */
+struct tally {
+    unsigned timed; /* among the stuck */
+    unsigned deadlocked;
+    unsigned on_unseen_lock;
+    unsigned pinned;
+    unsigned pinned_waiting; /* for something that another thread must do */
+};
+
+static const char *keep(struct jvm_diagnosis *diagnosis, const char *text)
+{
+    return text != NULL ? g_string_chunk_insert_const(diagnosis->strings, text) : NULL;
+}
+
+static struct tally count_workers(const struct group *group, struct jvm_pool *pool)
+{
+    struct tally tally = {0};
+    for (unsigned i = 0; i < group->workers->len; i++) {
+        const struct thread *worker = group->workers->pdata[i];
+        const struct thread *last = worker->last_holder;
+        bool is_stuck = thread_is_stuck(worker);
+        pool->doing[worker->activity]++;
+        pool->stuck += is_stuck;
+        tally.timed += is_stuck && (worker->is_timed || (last != NULL && last->is_timed));
+        tally.deadlocked += last != NULL && last->is_in_cycle && !worker->is_timed;
+        tally.on_unseen_lock += thread_is_on_unseen_lock(worker);
+        tally.pinned += worker->is_pinned;
+        tally.pinned_waiting += worker->is_pinned && worker->activity >= JVM_ON_INPUT;
+    }
+    return tally;
+}
+
+static int by_site(const void *a, const void *b)
+{
+    const struct thread *first = *(struct thread *const *)a;
+    const struct thread *second = *(struct thread *const *)b;
+    int order = (int)second->activity - (int)first->activity;
+    return order != 0 ? order : g_strcmp0(first->site, second->site);
+}
+
+static int by_workers(const void *a, const void *b)
+{
+    unsigned first = ((const struct jvm_site *)a)->workers;
+    unsigned second = ((const struct jvm_site *)b)->workers;
+    return (first < second) - (first > second);
+}
+
+static GArray *list_sites(struct jvm_diagnosis *diagnosis, const struct group *group)
+{
+    g_autoptr(GPtrArray) workers = g_ptr_array_copy(group->workers, NULL, NULL);
+    g_ptr_array_sort(workers, by_site);
+    GArray *sites = g_array_new(FALSE, FALSE, sizeof(struct jvm_site));
+    for (unsigned i = 0; i < workers->len; i++) {
+        const struct thread *worker = workers->pdata[i];
+        if (i == 0 || by_site(&workers->pdata[i - 1], &workers->pdata[i]) != 0) {
+            struct jvm_site site = {worker->activity, keep(diagnosis, worker->site), 0};
+            g_array_append_val(sites, site);
+        }
+        g_array_index(sites, struct jvm_site, sites->len - 1).workers++;
+    }
+    g_array_sort(sites, by_workers);
+    return sites;
+}
+
+static const char *outside_holder(const struct group *group)
+{
+    for (unsigned i = 0; i < group->workers->len; i++) {
+        const struct thread *last = ((struct thread *)group->workers->pdata[i])->last_holder;
+        if (last != NULL) {
+            return g_ptr_array_find(group->workers, last, NULL) ? NULL : last->name;
+        }
+    }
+    return NULL;
+}
+
+/* An executor of virtual threads cannot run out of them, so only a common wait is a sign. */
+static bool are_stuck_alike(const struct jvm_pool *pool)
+{
+    unsigned places = 0;
+    for (unsigned i = 0; i < pool->sites->len; i++) {
+        places += g_array_index(pool->sites, struct jvm_site, i).activity != JVM_ON_LOCK;
+    }
+    return pool->workers > 1 && places <= 1;
+}
+
+/* From one dump alone. */
+static enum jvm_pool_state read_state(const struct jvm_pool *pool, const struct tally *tally)
+{
+    const unsigned all = pool->workers;
+    if (tally->deadlocked == all) {
+        return JVM_POOL_DEADLOCKED;
+    }
+    if (pool->kind == JVM_CARRIERS && tally->pinned == all) {
+        return tally->pinned_waiting == all ? JVM_POOL_STARVED : JVM_POOL_PINNED;
+    }
+    bool all_wait = pool->stuck > 0 && pool->stuck + tally->on_unseen_lock == all;
+    if (all_wait && (pool->kind != JVM_VIRTUAL || are_stuck_alike(pool))) {
+        return tally->timed > 0 ? JVM_POOL_TIMED_WAITS : JVM_POOL_STARVED;
+    }
+    if (pool->doing[JVM_IDLE] == all) {
+        return JVM_POOL_IDLE;
+    }
+    if (pool->kind == JVM_VIRTUAL) {
+        return JVM_POOL_WORKING;
+    }
+    if (pool->stuck > 0 && pool->stuck + 1 == all) {
+        return JVM_POOL_ONE_FROM_FREEZE;
+    }
+    return pool->doing[JVM_IDLE] == 0 ? JVM_POOL_SATURATED : JVM_POOL_WORKING;
+}
+
+static void apply_trend(struct jvm_pool *pool, const struct progress *progress,
+                        const struct group *group)
+{
+    if (pool->state == JVM_POOL_STARVED || pool->state == JVM_POOL_TIMED_WAITS) {
+        pool->trend = progress_of(progress, group);
+        pool->state = pool->trend == JVM_TREND_MOVED ? JVM_POOL_PROGRESSING : pool->state;
+    } else if (pool->doing[JVM_CARRYING] == pool->workers) {
+        /* A virtual thread that keeps its carrier and uses no CPU time is pinned. */
+        pool->trend = progress_of(progress, group);
+        pool->state = pool->trend == JVM_TREND_STILL ? JVM_POOL_STARVED : pool->state;
+    }
+}
+
+static struct jvm_pool judge_pool(struct jvm_diagnosis *diagnosis, const struct progress *progress,
+                                  const struct group *group)
+{
+    struct jvm_pool pool = {
+        .name = keep(diagnosis, group->name),
+        .kind = group->kind,
+        .workers = group->workers->len,
+        .sites = list_sites(diagnosis, group),
+        .is_guessed = group->is_guessed,
+        .holder = keep(diagnosis, outside_holder(group)),
+    };
+    struct tally tally = count_workers(group, &pool);
+    pool.has_unseen_lock = tally.on_unseen_lock > 0;
+    pool.state = read_state(&pool, &tally);
+    apply_trend(&pool, progress, group);
+    return pool;
+}
+
+static int worst_first(const void *a, const void *b)
+{
+    const struct jvm_pool *first = a;
+    const struct jvm_pool *second = b;
+    if (first->state != second->state) {
+        return (int)second->state - (int)first->state;
+    }
+    return (first->workers < second->workers) - (first->workers > second->workers);
+}
+
+static void judge_pools(struct jvm_diagnosis *diagnosis, struct dump *latest, struct dump *earlier)
+{
+    struct progress *progress = earlier != NULL ? progress_create(earlier, latest) : NULL;
+    g_autoptr(GPtrArray) groups = pools_group(latest);
+    for (unsigned i = 0; i < groups->len; i++) {
+        struct jvm_pool pool = judge_pool(diagnosis, progress, groups->pdata[i]);
+        g_array_append_val(diagnosis->pools, pool);
+        if (pool.state >= JVM_POOL_TIMED_WAITS) {
+            diagnosis->verdict = DUMP_SUSPECTED;
+        }
+    }
+    g_array_sort(diagnosis->pools, worst_first);
+    progress_destroy(progress);
+}
+
+static GArray *copy_cycle(struct jvm_diagnosis *diagnosis, const struct thread *start)
+{
+    GArray *steps = g_array_new(FALSE, FALSE, sizeof(struct jvm_cycle_step));
+    const struct thread *thread = start;
+    do {
+        g_autofree char *name = thread->name[0] != '\0'
+                                    ? g_strdup(thread->name)
+                                    : g_strdup_printf("#%" G_GUINT64_FORMAT, thread->number);
+        const char *what = thread->await_kind == AWAIT_CLASS ? "the initialization of " : "a ";
+        g_autofree char *lock = g_strconcat(what, thread->awaited_class, NULL);
+        struct jvm_cycle_step step = {keep(diagnosis, name), keep(diagnosis, lock),
+                                      keep(diagnosis, thread->site)};
+        g_array_append_val(steps, step);
+        thread = thread->holder;
+    } while (thread != start);
+    return steps;
+}
+
+static void clear_pool(void *pool)
+{
+    g_array_unref(((struct jvm_pool *)pool)->sites);
+}
+
+struct jvm_diagnosis *diagnosis_create(struct dump *latest, struct dump *earlier)
+{
+    struct jvm_diagnosis *diagnosis = g_new0(struct jvm_diagnosis, 1);
+    diagnosis->strings = g_string_chunk_new(1024);
+    diagnosis->pools = g_array_new(FALSE, FALSE, sizeof(struct jvm_pool));
+    g_array_set_clear_func(diagnosis->pools, clear_pool);
+    diagnosis->cycles = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    diagnosis->source = keep(diagnosis, latest->source);
+    diagnosis->threads = latest->threads->len;
+    diagnosis->is_cut_off = !latest->is_complete;
+    diagnosis->lacks_locks = !latest->has_states;
+    if (earlier != NULL) {
+        dump_interval(earlier, latest, &diagnosis->interval_s);
+    }
+
+    activity_classify(latest);
+    g_autoptr(GPtrArray) cycles = locks_link(latest);
+    judge_pools(diagnosis, latest, earlier);
+    for (unsigned i = 0; i < cycles->len; i++) {
+        g_ptr_array_add(diagnosis->cycles, copy_cycle(diagnosis, cycles->pdata[i]));
+        diagnosis->verdict = DUMP_DEADLOCK;
+    }
+    diagnosis->has_unproved_report = latest->has_jvm_report && cycles->len == 0;
+    return diagnosis;
+}
+
+void diagnosis_free(void *data)
+{
+    struct jvm_diagnosis *diagnosis = data;
+    g_array_unref(diagnosis->pools);
+    g_ptr_array_unref(diagnosis->cycles);
+    g_string_chunk_free(diagnosis->strings);
+    g_free(diagnosis);
+}

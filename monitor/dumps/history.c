@@ -1,0 +1,166 @@
+/* Keeps the last two dumps of each recent JVM, so that memory does not grow with the log. */
+#include "history.h"
+
+#include "analysis.h"
+
+#define MAX_OPEN_JVMS 16
+#define MAX_LISTED_JVMS 50
+
+struct jvm {
+    struct dump *latest;
+    struct dump *earlier;
+    struct dump *cut_off; /* later than `latest`, but with fewer threads and no end */
+};
+
+struct history {
+    GQueue jvms; /* the most recently seen last */
+    DumpFindings *findings;
+};
+
+static void jvm_free(void *data)
+{
+    struct jvm *jvm = data;
+    dump_destroy(jvm->latest);
+    dump_destroy(jvm->earlier);
+    dump_destroy(jvm->cut_off);
+    g_free(jvm);
+}
+
+struct history *history_create(void)
+{
+    struct history *history = g_new0(struct history, 1);
+    history->findings = g_new0(DumpFindings, 1);
+    history->findings->jvms = g_ptr_array_new_with_free_func(diagnosis_free);
+    return history;
+}
+
+void history_destroy(struct history *history)
+{
+    g_queue_clear_full(&history->jvms, jvm_free);
+    dump_findings_free(history->findings);
+    g_free(history);
+}
+
+void dump_findings_free(DumpFindings *findings)
+{
+    if (findings != NULL) {
+        g_ptr_array_unref(findings->jvms);
+        g_free(findings);
+    }
+}
+
+const struct jvm_diagnosis *dump_findings_worst(const DumpFindings *findings)
+{
+    return findings->jvms->pdata[0];
+}
+
+/* jstack prints no process id, but the addresses of its threads are as good. */
+static bool is_same_jvm(const struct dump *a, const struct dump *b)
+{
+    if (a->format != b->format || g_strcmp0(a->process_id, b->process_id) != 0) {
+        return false;
+    }
+    unsigned wanted = MIN(3, MIN(a->threads->len, b->threads->len));
+    unsigned shared = 0;
+    for (unsigned i = 0; i < a->threads->len && shared < wanted; i++) {
+        const struct thread *thread = a->threads->pdata[i];
+        const struct thread *twin = g_hash_table_lookup(b->threads_by_key, thread->key);
+        shared += twin != NULL && strcmp(twin->name, thread->name) == 0;
+    }
+    return shared == wanted;
+}
+
+/* Positive if `b` is later, and also if the dumps carry no time: then the input's order holds. */
+static double order(const struct dump *a, const struct dump *b)
+{
+    double interval_s = 0;
+    return dump_interval(a, b, &interval_s) ? interval_s : 1;
+}
+
+static void replace(struct dump **slot, struct dump *dump)
+{
+    dump_destroy(*slot);
+    *slot = dump;
+}
+
+static void jvm_add(struct jvm *jvm, struct dump *dump)
+{
+    double after_latest = order(jvm->latest, dump);
+    if (!dump->is_complete && jvm->latest->is_complete &&
+        dump->threads->len < jvm->latest->threads->len) {
+        replace(&jvm->cut_off, dump);
+    } else if (after_latest > 0) {
+        replace(&jvm->cut_off, NULL);
+        replace(&jvm->earlier, jvm->latest);
+        jvm->latest = dump;
+    } else if (after_latest == 0) {
+        replace(&jvm->latest, dump);
+    } else if (jvm->earlier == NULL || order(jvm->earlier, dump) > 0) {
+        replace(&jvm->earlier, dump);
+    } else {
+        dump_destroy(dump);
+    }
+}
+
+/* Part of a dump can prove a lock cycle, but cannot show that every worker waits. */
+static struct jvm_diagnosis *diagnose_jvm(struct jvm *jvm)
+{
+    if (jvm->cut_off != NULL) {
+        struct jvm_diagnosis *partial = diagnosis_create(jvm->cut_off, NULL);
+        if (partial->verdict == DUMP_DEADLOCK) {
+            return partial;
+        }
+        diagnosis_free(partial);
+    }
+    struct jvm_diagnosis *diagnosis = diagnosis_create(jvm->latest, jvm->earlier);
+    diagnosis->skipped_cut_off = jvm->cut_off != NULL;
+    return diagnosis;
+}
+
+static void close_oldest(struct history *history)
+{
+    struct jvm *jvm = g_queue_pop_head(&history->jvms);
+    struct jvm_diagnosis *diagnosis = diagnose_jvm(jvm);
+    jvm_free(jvm);
+
+    DumpFindings *findings = history->findings;
+    findings->jvms_seen++;
+    findings->last_threads = diagnosis->threads;
+    unsigned place = 0;
+    for (; place < findings->jvms->len; place++) {
+        const struct jvm_diagnosis *other = findings->jvms->pdata[place];
+        if (other->verdict <= diagnosis->verdict) {
+            break;
+        }
+    }
+    g_ptr_array_insert(findings->jvms, (int)place, diagnosis);
+    g_ptr_array_set_size(findings->jvms, (int)MIN(findings->jvms->len, MAX_LISTED_JVMS));
+}
+
+void history_add(struct history *history, struct dump *dump)
+{
+    history->findings->dumps++;
+    for (GList *link = history->jvms.tail; link != NULL; link = link->prev) {
+        struct jvm *jvm = link->data;
+        if (is_same_jvm(dump, jvm->latest)) {
+            jvm_add(jvm, dump);
+            g_queue_unlink(&history->jvms, link);
+            g_queue_push_tail_link(&history->jvms, link);
+            return;
+        }
+    }
+    if (history->jvms.length == MAX_OPEN_JVMS) {
+        close_oldest(history);
+    }
+    struct jvm *jvm = g_new0(struct jvm, 1);
+    jvm->latest = dump;
+    g_queue_push_tail(&history->jvms, jvm);
+}
+
+DumpFindings *history_finish(struct history *history)
+{
+    while (history->jvms.length > 0) {
+        close_oldest(history);
+    }
+    return g_steal_pointer(&history->findings);
+}

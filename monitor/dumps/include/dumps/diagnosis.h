@@ -1,0 +1,119 @@
+/* What JVM thread dumps show, as data. docs/diagnose.md gives the rules. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* From best to worst. */
+enum dump_verdict {
+    DUMP_CLEAR,
+    DUMP_SUSPECTED,
+    DUMP_DEADLOCK,
+};
+
+enum jvm_activity {
+    JVM_IDLE,
+    JVM_RUNNING,
+    JVM_IN_IO,
+    JVM_SLEEPING,
+    JVM_CARRYING,     /* a virtual thread whose own stack is not shown */
+    JVM_ON_INPUT,     /* a task that consumes a queue */
+    JVM_ON_CONDITION, /* any wait that no pattern names */
+    JVM_ON_LOCK,
+    JVM_ON_FUTURE,
+    JVM_ON_LATCH,
+    JVM_ON_PERMIT,
+    JVM_ON_CONNECTION,
+    JVM_ON_FULL_QUEUE,
+    JVM_ACTIVITIES,
+};
+
+enum jvm_pool_kind {
+    JVM_NO_POOL,
+    JVM_EXECUTOR,
+    JVM_SCHEDULED,
+    JVM_FORK_JOIN,
+    JVM_CARRIERS,
+    JVM_TOMCAT,
+    JVM_JETTY,
+    JVM_VIRTUAL,
+};
+
+/* From best to worst. Those from JVM_POOL_TIMED_WAITS on are findings. */
+enum jvm_pool_state {
+    JVM_POOL_IDLE,
+    JVM_POOL_WORKING,
+    JVM_POOL_PROGRESSING, /* looks starved, but moved between two dumps */
+    JVM_POOL_SATURATED,
+    JVM_POOL_PINNED, /* every carrier, in waits that end by themselves */
+    JVM_POOL_ONE_FROM_FREEZE,
+    JVM_POOL_TIMED_WAITS,
+    JVM_POOL_STARVED,
+    JVM_POOL_DEADLOCKED,
+};
+
+/* What the dump before adds, for a pool in which every worker waits. */
+enum jvm_trend {
+    JVM_TREND_UNKNOWN,   /* there is no such dump */
+    JVM_TREND_NEW,       /* the workers did not all wait then */
+    JVM_TREND_STILL,     /* none has run since */
+    JVM_TREND_SAME_SITE, /* the stacks are the same, and there are no CPU times */
+    JVM_TREND_RETRYING,  /* some woke, and wait at the same place again */
+    JVM_TREND_MOVED,
+};
+
+/* Workers that do the same thing at the same place. */
+struct jvm_site {
+    enum jvm_activity activity;
+    const char *frame; /* the first of the application's, or NULL */
+    unsigned workers;
+};
+
+struct jvm_pool {
+    const char *name;
+    enum jvm_pool_kind kind;
+    enum jvm_pool_state state;
+    enum jvm_trend trend;
+    unsigned workers;
+    unsigned stuck; /* those that wait for other work, or for a lock held by a thread that does */
+    unsigned doing[JVM_ACTIVITIES];
+    GArray *sites;        /* struct jvm_site, the commonest first */
+    bool is_guessed;      /* split from another pool whose threads have the same names */
+    bool has_unseen_lock; /* a worker waits for a lock whose holder the dump omits */
+    const char *holder;   /* a thread outside the pool that holds up its workers, or NULL */
+};
+
+/* One thread of a lock cycle. The next one holds the lock that it waits for. */
+struct jvm_cycle_step {
+    const char *thread;
+    const char *lock;
+    const char *frame; /* or NULL */
+};
+
+/* The state of one JVM, from its last two dumps. */
+struct jvm_diagnosis {
+    enum dump_verdict verdict;
+    const char *source; /* "FILE:LINE" of the last dump */
+    unsigned threads;
+    double interval_s;        /* since the dump before, or 0 if not known */
+    GArray *pools;            /* struct jvm_pool, the worst first */
+    GPtrArray *cycles;        /* each a GArray of struct jvm_cycle_step */
+    bool is_cut_off;          /* the dump lacks its end */
+    bool skipped_cut_off;     /* a later dump was too incomplete to judge */
+    bool lacks_locks;         /* the format has none */
+    bool has_unproved_report; /* the JVM reports a deadlock that the stacks do not prove */
+    GStringChunk *strings;
+};
+
+typedef struct {
+    GPtrArray *jvms;  /* struct jvm_diagnosis, the worst first and then the most recent */
+    size_t jvms_seen; /* more than are listed, if there were very many */
+    size_t dumps;
+    unsigned last_threads; /* in the last dump */
+} DumpFindings;
+
+void dump_findings_free(DumpFindings *findings);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DumpFindings, dump_findings_free)
+
+/* The JVM whose verdict is the overall one. */
+const struct jvm_diagnosis *dump_findings_worst(const DumpFindings *findings);

@@ -1,0 +1,83 @@
+/* Runs of bytes inside a line, so that reading a log copies nothing. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <string.h>
+
+struct span {
+    const char *text; /* not terminated */
+    size_t length;
+};
+
+/* NULL gives an empty span. */
+static inline struct span span_of(const char *text)
+{
+    return text != NULL ? (struct span){text, strlen(text)} : (struct span){"", 0};
+}
+
+static inline struct span span_between(const char *start, const char *end)
+{
+    return (struct span){start, (size_t)(end - start)};
+}
+
+static inline const char *span_end(struct span span)
+{
+    return span.text + span.length;
+}
+
+static inline const char *span_find(struct span span, const char *part)
+{
+    return memmem(span.text, span.length, part, strlen(part));
+}
+
+static inline bool span_starts(struct span span, const char *part)
+{
+    return span.length >= strlen(part) && memcmp(span.text, part, strlen(part)) == 0;
+}
+
+static inline bool span_ends(struct span span, const char *part)
+{
+    size_t length = strlen(part);
+    return span.length >= length && memcmp(span_end(span) - length, part, length) == 0;
+}
+
+static inline bool span_is(struct span span, const char *text)
+{
+    return span.length == strlen(text) && span_starts(span, text);
+}
+
+/* What follows the first `part`, or nothing. */
+static inline struct span span_after(struct span span, const char *part)
+{
+    const char *at = span_find(span, part);
+    return span_between(at != NULL ? at + strlen(part) : span_end(span), span_end(span));
+}
+
+/* What precedes the first `stop`, or everything. */
+static inline struct span span_until(struct span span, char stop)
+{
+    const char *at = memchr(span.text, stop, span.length);
+    return at != NULL ? span_between(span.text, at) : span;
+}
+
+static inline struct span span_digits(struct span span)
+{
+    size_t length = 0;
+    while (length < span.length && g_ascii_isdigit(span.text[length])) {
+        length++;
+    }
+    return (struct span){span.text, length};
+}
+
+static inline struct span span_trim(struct span span)
+{
+    while (span.length > 0 && g_ascii_isspace(span.text[span.length - 1])) {
+        span.length--;
+    }
+    while (span.length > 0 && g_ascii_isspace(span.text[0])) {
+        span.text++;
+        span.length--;
+    }
+    return span;
+}

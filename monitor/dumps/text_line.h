@@ -1,0 +1,36 @@
+/* Says what one line of a text dump is. Each kind is known by its own marks and never by its
+ * column, so a log's prefix or lost indentation changes nothing. */
+#pragma once
+
+#include "dump.h"
+
+enum line_kind {
+    LINE_OTHER,
+    LINE_BANNER,         /* Full thread dump ... */
+    LINE_THREAD,         /* "text" ... tid=detail */
+    LINE_TO_FILE_THREAD, /* #number "text" detail */
+    LINE_STATE,          /* java.lang.Thread.State: text */
+    LINE_CARRYING,
+    LINE_MOUNTED, /* a virtual thread's stack follows its carrier's */
+    LINE_FRAME,   /* at text */
+    LINE_BARE_FRAME,
+    LINE_AWAITS, /* - waiting ... <text> (a detail) */
+    LINE_LOCKED, /* - locked <text> */
+    LINE_OWNS,   /* - <text>, under "Locked ownable synchronizers" */
+    LINE_END,    /* JNI global refs */
+    LINE_JSON,   /* text starts at the "threadDump" key */
+};
+
+struct text_line {
+    enum line_kind kind;
+    struct span whole;
+    struct span prefix; /* what a log put before the JVM's words */
+    struct span text;
+    struct span detail;
+    enum await_kind await_kind;
+    uint64_t number;
+    double cpu_ms;
+    double elapsed_s;
+};
+
+struct text_line text_line_read(struct span whole);
