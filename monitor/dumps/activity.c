@@ -27,7 +27,8 @@ static bool read_pool_frames(const struct dump *dump, struct thread *thread)
         if (pattern != NULL) {
             is_idle |=
                 pattern->role == ROLE_IDLE || (pattern->role == ROLE_LOOP && is_wait(callee));
-            thread->is_leased |= pattern->role == ROLE_LEASED;
+            thread->is_leased |=
+                pattern->role == ROLE_LEASED || (pattern->role == ROLE_RESERVED && is_wait(callee));
             thread->is_carrier |= pattern->role == ROLE_CARRIER;
             /* The outermost pool counts, but a scheduled one is built on the plain executor. */
             bool is_base = pattern->pool_kind == JVM_EXECUTOR && thread->pool_kind == JVM_SCHEDULED;

@@ -186,6 +186,16 @@ static GArray *copy_cycle(struct jvm_diagnosis *diagnosis, const struct thread *
     return steps;
 }
 
+/* Thread.dump_to_file names no ReentrantLock's holder, and has no deadlock report of its own. */
+static bool may_hide_cycle(const struct dump *dump)
+{
+    unsigned waiters = 0;
+    for (unsigned i = 0; i < dump->threads->len; i++) {
+        waiters += thread_is_on_unseen_lock(dump->threads->pdata[i]);
+    }
+    return dump->format == FORMAT_TO_FILE && dump->has_states && waiters > 1;
+}
+
 static void clear_pool(void *pool)
 {
     g_array_unref(((struct jvm_pool *)pool)->sites);
@@ -213,6 +223,7 @@ struct jvm_diagnosis *diagnosis_create(struct dump *latest, struct dump *earlier
         g_ptr_array_add(diagnosis->cycles, copy_cycle(diagnosis, cycles->pdata[i]));
         diagnosis->verdict = DUMP_DEADLOCK;
     }
+    diagnosis->lacks_holders = may_hide_cycle(latest);
     diagnosis->has_unproved_report = latest->has_jvm_report && cycles->len == 0;
     return diagnosis;
 }

@@ -52,7 +52,7 @@ struct thread {
     const char *site;
     bool is_timed;
     bool is_pinned;
-    bool is_leased; /* lent for good to a server's own loop */
+    bool is_leased; /* to a server's own use, so that it takes no queued task */
 
     /* Set by locks_link, for a thread that waits for a lock. */
     struct thread *holder;

@@ -205,7 +205,7 @@ static void add_sentence(GString *text, const char *sentence)
 static char *gather_evidence(const struct jvm_diagnosis *diagnosis, const struct jvm_pool *pool)
 {
     static const char *const trends[JVM_TREND_MOVED + 1] = {
-        [JVM_TREND_NEW] = "they did not all wait yet, so this is new or passing.",
+        [JVM_TREND_NEW] = "fewer of them waited, so this is new or passing.",
         [JVM_TREND_STILL] = "they were in the same waits, and none has run since.",
         [JVM_TREND_SAME_SITE] = "they had the same stacks. These dumps have no CPU times, which "
                                 "would tell a busy pool from a frozen one.",
@@ -280,8 +280,12 @@ GPtrArray *explain_limits(const struct jvm_diagnosis *diagnosis)
          "The dump is cut off. Threads may be missing, and they could change the verdict."},
         {diagnosis->skipped_cut_off,
          "The last dump is cut off, so this is about the last whole one."},
-        {diagnosis->lacks_locks, "This format shows no locks, so a lock cycle would go unseen; "
-                                 "'jcmd PID Thread.print -l' shows them."},
+        {diagnosis->lacks_locks,
+         "This format shows no locks: a thread blocked on a monitor seems to be running, and a "
+         "cycle would go unseen. 'jcmd PID Thread.print -l' shows them."},
+        {diagnosis->lacks_holders,
+         "Threads wait for locks whose holders this format omits, so a cycle could go unseen. "
+         "'jcmd PID Thread.print -l' shows them."},
         {diagnosis->has_unproved_report,
          "The JVM reports a deadlock here that the stacks do not prove. It also counts a timed "
          "tryLock, which ends by itself. Read its report, and take another dump."},

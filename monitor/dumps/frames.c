@@ -40,7 +40,7 @@ static const struct frame_pattern patterns[] = {
     POOL(JETTY "util.thread.QueuedThreadPool$Runner.idleJobPoll(", ROLE_IDLE, JVM_JETTY),
     POOL(JETTY "util.thread.QueuedThreadPool.idleJobPoll(", ROLE_IDLE, JVM_JETTY),
     POOL(JETTY "util.thread.QueuedThreadPool$", ROLE_LOOP, JVM_JETTY),
-    MARKS(JETTY "util.thread.ReservedThreadExecutor$ReservedThread.", ROLE_LOOP),
+    MARKS(JETTY "util.thread.ReservedThreadExecutor$ReservedThread.", ROLE_RESERVED),
     MARKS(JETTY "server.AbstractConnector$Acceptor.run(", ROLE_LEASED),
     MARKS(JETTY "io.ManagedSelector$SelectorProducer.select(", ROLE_LEASED),
 

@@ -12,7 +12,8 @@ enum frame_role {
     ROLE_SYSTEM_CALL, /* I/O, asleep or not */
     ROLE_IDLE,        /* the worker is between tasks */
     ROLE_LOOP,        /* the same, if this frame itself waits */
-    ROLE_LEASED,
+    ROLE_LEASED,      /* the worker runs a server's own loop, and takes no queued task */
+    ROLE_RESERVED,    /* the same, if this frame itself waits */
     ROLE_CARRIER,
 };
 

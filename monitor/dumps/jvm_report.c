@@ -6,6 +6,8 @@
  */
 #include "jvm_report.h"
 
+#include "text_line.h"
+
 #define MAX_ENTRIES 1000
 
 struct entry {
@@ -71,7 +73,7 @@ static void read_wait(struct entry *entry, struct dump *dump, struct span line)
 
 static const char *quoted(struct dump *dump, struct span line)
 {
-    struct span rest = span_after(line, "\"");
+    struct span rest = span_between(text_line_opening_quote(line) + 1, span_end(line));
     const char *close = memrchr(rest.text, '"', rest.length);
     return dump_intern(dump, close != NULL ? span_between(rest.text, close) : rest);
 }

@@ -44,18 +44,18 @@ static struct thread *find_holder(const struct holders *holders, const struct th
     return holder != thread ? holder : NULL;
 }
 
-/* Marks the cycle through `start`, unless a timeout will break it. */
-static bool prove_cycle(struct thread *start)
+/* Marks the cycle that the path ends in, unless a timeout will break it. */
+static bool prove_cycle(GPtrArray *path, const struct thread *entry)
 {
-    struct thread *thread = start;
-    do {
-        if (thread->is_timed) {
+    unsigned first = 0;
+    g_ptr_array_find(path, entry, &first);
+    for (unsigned i = first; i < path->len; i++) {
+        if (((struct thread *)path->pdata[i])->is_timed) {
             return false;
         }
-        thread = thread->holder;
-    } while (thread != start);
-    for (; !thread->is_in_cycle; thread = thread->holder) {
-        thread->is_in_cycle = true;
+    }
+    for (unsigned i = first; i < path->len; i++) {
+        ((struct thread *)path->pdata[i])->is_in_cycle = true;
     }
     return true;
 }
@@ -71,7 +71,7 @@ static void follow_chain(struct thread *start, GPtrArray *path, GPtrArray *cycle
         g_ptr_array_add(path, end);
     }
     if (end->last_holder == start) {
-        if (prove_cycle(end)) {
+        if (prove_cycle(path, end)) {
             g_ptr_array_add(cycles, end);
         }
     } else if (end->last_holder != NULL) {

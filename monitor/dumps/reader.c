@@ -16,8 +16,14 @@ struct dump_reader {
     struct history *history;
 };
 
+/* A digest of the first words of a line. */
+struct tag {
+    unsigned words;
+    unsigned hash;
+};
+
 struct writer {
-    unsigned tag;
+    struct tag tag;
     struct text_parser parser;
 };
 
@@ -61,16 +67,17 @@ static void close_all(struct scan *scan)
 }
 
 /* Tells "web-1 | 12:00:01" from "web-2 | 12:00:01", but not from "web-1 | 12:00:02". */
-static unsigned writer_tag(struct span prefix)
+static struct tag read_tag(struct span prefix, unsigned max_words)
 {
-    unsigned tag = 0;
-    for (struct span rest = span_trim(prefix); rest.length > 0;) {
+    struct tag tag = {0};
+    for (struct span rest = span_trim(prefix); rest.length > 0 && tag.words < max_words;
+         tag.words++) {
         struct span word = span_until(rest, ' ');
         rest = span_trim(span_between(span_end(word), span_end(rest)));
         size_t first = word.text[0] == '[' && word.length > 1 ? 1 : 0;
         bool is_name = g_ascii_isalpha(word.text[first]) || word.text[0] == '\033';
         for (size_t i = 0; is_name && i < word.length; i++) {
-            tag = tag * 31 + (unsigned char)word.text[i];
+            tag.hash = tag.hash * 31 + (unsigned char)word.text[i];
         }
     }
     return tag;
@@ -78,10 +85,10 @@ static unsigned writer_tag(struct span prefix)
 
 static struct writer *find_writer(struct scan *scan, struct span prefix)
 {
-    unsigned tag = writer_tag(prefix);
-    for (unsigned i = 0; i < scan->writer_count; i++) {
-        if (scan->writers[i].tag == tag) {
-            return &scan->writers[i];
+    for (unsigned i = scan->writer_count; i > 0; i--) {
+        struct writer *writer = &scan->writers[i - 1];
+        if (read_tag(prefix, writer->tag.words).hash == writer->tag.hash) {
+            return writer;
         }
     }
     return NULL;
@@ -105,8 +112,8 @@ static struct writer *open_writer(struct scan *scan, enum dump_format format, st
         close_writer(scan, old != NULL ? old : scan->writers);
     }
     struct writer *writer = &scan->writers[scan->writer_count++];
-    *writer =
-        (struct writer){writer_tag(prefix), {.dump = dump_create(format, scan->name, number)}};
+    *writer = (struct writer){read_tag(prefix, UINT_MAX),
+                              {.dump = dump_create(format, scan->name, number)}};
     return writer;
 }
 

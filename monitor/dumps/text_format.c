@@ -101,8 +101,12 @@ void text_parser_read(struct text_parser *parser, const struct text_line *line)
 /* Thread.dump_to_file writes no last line, so only a cut inside a stack shows. */
 static bool ends_with_whole_stack(const struct dump *dump, const struct thread *last)
 {
-    return last == NULL || last->frame_count == 0 ||
-           strstr(thread_frame(dump, last, last->frame_count - 1)->text, ".run(") != NULL;
+    if (last == NULL || last->frame_count == 0) {
+        return true;
+    }
+    const char *outermost = thread_frame(dump, last, last->frame_count - 1)->text;
+    return strstr(outermost, ".run(") != NULL ||
+           g_str_has_prefix(outermost, "jdk.internal.vm.ThreadDumper.dumpThreads(");
 }
 
 struct dump *text_parser_finish(struct text_parser *parser)

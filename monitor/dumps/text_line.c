@@ -86,10 +86,20 @@ static bool read_to_file_thread(struct text_line *line, const char *first_quote,
     return found(line, LINE_TO_FILE_THREAD, hash);
 }
 
+const char *text_line_opening_quote(struct span whole)
+{
+    const char *first = memchr(whole.text, '"', whole.length);
+    if (first == NULL || first == whole.text || first[-1] != '=') {
+        return first;
+    }
+    const char *spaced = span_find(span_between(first, span_end(whole)), " \"");
+    return spaced != NULL ? spaced + 1 : first;
+}
+
 static bool read_quoted(struct text_line *line)
 {
     struct span whole = line->whole;
-    const char *first = memchr(whole.text, '"', whole.length);
+    const char *first = text_line_opening_quote(whole);
     if (first == NULL) {
         return false;
     }

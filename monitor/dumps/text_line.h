@@ -34,3 +34,6 @@ struct text_line {
 };
 
 struct text_line text_line_read(struct span whole);
+
+/* Where a thread's name starts, past a prefix's own quotes as in time="10:00". Or NULL. */
+const char *text_line_opening_quote(struct span whole);

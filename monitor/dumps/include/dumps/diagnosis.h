@@ -55,7 +55,7 @@ enum jvm_pool_state {
 /* What the dump before adds, for a pool in which every worker waits. */
 enum jvm_trend {
     JVM_TREND_UNKNOWN,   /* there is no such dump */
-    JVM_TREND_NEW,       /* the workers did not all wait then */
+    JVM_TREND_NEW,       /* fewer workers waited then */
     JVM_TREND_STILL,     /* none has run since */
     JVM_TREND_SAME_SITE, /* the stacks are the same, and there are no CPU times */
     JVM_TREND_RETRYING,  /* some woke, and wait at the same place again */
@@ -101,6 +101,7 @@ struct jvm_diagnosis {
     bool is_cut_off;          /* the dump lacks its end */
     bool skipped_cut_off;     /* a later dump was too incomplete to judge */
     bool lacks_locks;         /* the format has none */
+    bool lacks_holders;       /* of the locks that several threads wait for */
     bool has_unproved_report; /* the JVM reports a deadlock that the stacks do not prove */
     GStringChunk *strings;
 };

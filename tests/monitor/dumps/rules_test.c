@@ -1,0 +1,164 @@
+/* Corners of the rules, in dumps written out by the test. */
+#include "findings.h"
+#include "support/test.h"
+
+#define START "Full thread dump OpenJDK:\n"
+#define END "JNI global refs: 1\n"
+#define THREAD_CPU(name, n, cpu, state)                                                            \
+    "\"" name "\" #" #n " prio=5 cpu=" #cpu "ms tid=0x" #n " nid=" #n                              \
+    "\njava.lang.Thread.State: " state "\n"
+#define THREAD(name, n, state) THREAD_CPU(name, n, 1, state)
+#define APP "at app.Main.work(Main.java:1)\n"
+#define LOCKED(address) "- locked <" #address "> (a java.lang.Object)\n"
+#define WANTS(address) "- waiting to lock <" #address "> (a java.lang.Object)\n"
+#define PARK "at jdk.internal.misc.Unsafe.park(Native Method)\n"
+#define GET(address)                                                                               \
+    PARK "- parking to wait for <" #address "> (a java.util.concurrent.FutureTask)\n"              \
+         "at java.util.concurrent.FutureTask.get(FutureTask.java:1)\n" APP
+#define LOCK(address)                                                                              \
+    PARK "- parking to wait for <" #address                                                        \
+         "> (a java.util.concurrent.locks.ReentrantLock$Sync)\n" APP
+#define IN_POOL "at java.util.concurrent.ThreadPoolExecutor.runWorker(ThreadPoolExecutor.java:1)\n"
+#define IN_WAIT "at java.lang.Object.wait(Native Method)\n"
+#define ON_VIRTUAL "at java.lang.VirtualThread.run(VirtualThread.java:1)\n"
+#define REPORTED(name, address, holder)                                                            \
+    "\"" name "\":\nwaiting for ownable synchronizer " #address                                    \
+    ", (a Sync),\nwhich is held by \"" holder "\"\n"
+
+/* Joins the parts into one input. */
+#define verdict_of(...) verdict_of_parts((const char *[]){__VA_ARGS__, NULL})
+
+static enum dump_verdict verdict_of_parts(const char **parts)
+{
+    g_autofree char *joined = g_strjoinv("", (char **)parts);
+    g_autoptr(GString) text = g_string_new(joined);
+    g_autoptr(DumpFindings) findings = diagnose(text);
+    return dump_findings_worst(findings)->verdict;
+}
+
+static const char a_wants_2[] = THREAD("a", 1, "BLOCKED") APP WANTS(0x2) LOCKED(0x1);
+static const char b_wants_1[] = THREAD("b", 2, "BLOCKED") APP WANTS(0x1) LOCKED(0x2);
+
+static void a_cycle_needs_both_threads_in_one_dump(void **state)
+{
+    (void)state;
+    assert_int_equal(verdict_of(START, a_wants_2, b_wants_1, END), DUMP_DEADLOCK);
+    assert_int_equal(verdict_of(a_wants_2, b_wants_1), DUMP_DEADLOCK);
+    assert_int_equal(verdict_of(START, a_wants_2, START, b_wants_1), DUMP_CLEAR);
+    assert_int_equal(verdict_of(a_wants_2, END, b_wants_1), DUMP_CLEAR);
+    assert_int_equal(verdict_of(a_wants_2, THREAD("b", 2, "RUNNABLE") APP, b_wants_1), DUMP_CLEAR);
+}
+
+static void object_wait_gives_up_its_monitor(void **state)
+{
+    (void)state;
+    const char *notified =
+        THREAD("b", 2, "BLOCKED") IN_WAIT "- waiting on <0x2> (a X)\n" APP LOCKED(0x2);
+    assert_int_equal(verdict_of(THREAD("a", 1, "BLOCKED") IN_WAIT
+                                "- waiting on <0x2> (a X)\n" APP LOCKED(0x2),
+                                notified),
+                     DUMP_CLEAR);
+    const char *not_notified = THREAD("b", 2, "WAITING") IN_WAIT APP
+        "- waiting to re-lock in wait() <0x1> (a X)\n" LOCKED(0x2);
+    assert_int_equal(verdict_of(a_wants_2, not_notified), DUMP_CLEAR);
+}
+
+static void a_lock_with_two_holders_proves_nothing(void **state)
+{
+    (void)state;
+    const char *rival = THREAD("c", 3, "RUNNABLE") APP LOCKED(0x2);
+    assert_int_equal(verdict_of(a_wants_2, b_wants_1, rival), DUMP_CLEAR);
+    assert_int_equal(verdict_of(rival, a_wants_2, b_wants_1), DUMP_CLEAR);
+}
+
+static void a_torn_first_line_does_not_merge_two_threads(void **state)
+{
+    (void)state;
+    assert_int_equal(verdict_of(THREAD("a", 1, "BLOCKED") APP WANTS(0x2),
+                                "\"c\" #3 pr\njava.lang.Thread.State: RUNNABLE\n" APP LOCKED(0x1),
+                                b_wants_1),
+                     DUMP_CLEAR);
+}
+
+static void the_jvms_report_names_holders_among_namesakes(void **state)
+{
+    (void)state;
+    const char *threads =
+        START THREAD("w", 1, "WAITING") LOCK(0x1) THREAD("w", 2, "WAITING") LOCK(0x2) END;
+    const char *report = "Found one Java-level deadlock:\n" REPORTED("w", 0x1, "w")
+        REPORTED("w", 0x2, "w") "Java stack information for the threads listed above:\n";
+    assert_int_equal(verdict_of(threads), DUMP_CLEAR);
+    assert_int_equal(verdict_of(threads, report), DUMP_DEADLOCK);
+}
+
+static void a_lock_starves_a_pool_only_if_its_holder_waits_for_work(void **state)
+{
+    (void)state;
+    const char *worker = THREAD("w-1", 1, "BLOCKED") APP WANTS(0x1) IN_POOL;
+    assert_int_equal(verdict_of(worker, THREAD("main", 2, "WAITING") GET(0x9) LOCKED(0x1)),
+                     DUMP_SUSPECTED);
+    assert_int_equal(verdict_of(worker, THREAD("main", 2, "RUNNABLE") APP LOCKED(0x1)), DUMP_CLEAR);
+}
+
+static void a_worker_with_a_shortened_stack_still_counts(void **state)
+{
+    (void)state;
+    const char *waiter = THREAD("w-1", 1, "WAITING") GET(0x1) IN_POOL;
+    assert_int_equal(verdict_of(waiter), DUMP_SUSPECTED);
+    assert_int_equal(verdict_of(waiter, THREAD("w-2", 2, "RUNNABLE") APP), DUMP_CLEAR);
+}
+
+static void work_done_before_a_freeze_does_not_clear_it(void **state)
+{
+    (void)state;
+    const char *now = START THREAD_CPU("w-1", 1, 9, "WAITING") GET(0x2) IN_POOL END;
+    assert_int_equal(verdict_of(START THREAD("w-1", 1, "RUNNABLE") APP IN_POOL END, now),
+                     DUMP_SUSPECTED);
+    assert_int_equal(verdict_of(START THREAD("w-1", 1, "WAITING") GET(0x1) IN_POOL END, now),
+                     DUMP_CLEAR);
+}
+
+static void a_collection_does_not_make_a_retry_into_progress(void **state)
+{
+    (void)state;
+    const char *before = START THREAD("other", 2, "WAITING") GET(0x7)
+        THREAD("w-1", 1, "TIMED_WAITING") GET(0x1) IN_POOL END;
+    const char *worker = THREAD_CPU("w-1", 1, 9, "TIMED_WAITING") GET(0x2) IN_POOL END;
+    assert_int_equal(verdict_of(before, START THREAD("other", 2, "WAITING") GET(0x7), worker),
+                     DUMP_CLEAR);
+    assert_int_equal(verdict_of(before, START THREAD("other", 2, "WAITING") GET(0x8), worker),
+                     DUMP_SUSPECTED);
+}
+
+#define VIRTUAL(n)                                                                                 \
+    "#" #n " \"\" virtual\n" PARK                                                                  \
+    "at java.util.concurrent.Semaphore.acquire(Semaphore.java:1)\n" APP ON_VIRTUAL
+
+static void virtual_threads_that_ended_are_progress(void **state)
+{
+    (void)state;
+    const char *platform = "#1 \"main\"\n#2 \"Finalizer\"\n#3 \"Cleaner\"\n";
+    g_autofree char *before =
+        g_strconcat("7\n2026-03-01T10:00:00.1Z\n", platform, VIRTUAL(20) VIRTUAL(21), NULL);
+    g_autofree char *later = g_strconcat("7\n2026-03-01T10:00:05.1Z\n", platform, NULL);
+    assert_int_equal(verdict_of(before, later, VIRTUAL(20) VIRTUAL(21) VIRTUAL(22)),
+                     DUMP_SUSPECTED);
+    assert_int_equal(verdict_of(before, later, VIRTUAL(30) VIRTUAL(31)), DUMP_CLEAR);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_cycle_needs_both_threads_in_one_dump),
+        cmocka_unit_test(object_wait_gives_up_its_monitor),
+        cmocka_unit_test(a_lock_with_two_holders_proves_nothing),
+        cmocka_unit_test(a_torn_first_line_does_not_merge_two_threads),
+        cmocka_unit_test(the_jvms_report_names_holders_among_namesakes),
+        cmocka_unit_test(a_lock_starves_a_pool_only_if_its_holder_waits_for_work),
+        cmocka_unit_test(a_worker_with_a_shortened_stack_still_counts),
+        cmocka_unit_test(work_done_before_a_freeze_does_not_clear_it),
+        cmocka_unit_test(a_collection_does_not_make_a_retry_into_progress),
+        cmocka_unit_test(virtual_threads_that_ended_are_progress),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
