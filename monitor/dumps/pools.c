@@ -43,7 +43,7 @@ static void name_pattern(const struct thread *thread, GString *out)
         g_string_truncate(out, (size_t)(number.text - name.text));
         g_string_append(g_string_append_c(out, '*'), span_end(number));
     } else if (name.length == 0) {
-        g_string_assign(out, thread->is_virtual ? "(virtual threads)" : "(unnamed)");
+        g_string_assign(out, "(unnamed)");
     }
 }
 
