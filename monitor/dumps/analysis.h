@@ -27,15 +27,15 @@ struct group {
 
 /* pools.c: sorts the workers into pools. Returns struct group. Where every carrier is pinned,
  * the carriers' group holds the pinned virtual threads, since their stacks tell the story. */
-GPtrArray *pools_group(const struct dump *dump);
+GPtrArray *dump_pools_group(const struct dump *dump);
 
-/* progress.c: what became of each pool since the earlier dump. */
-struct progress *progress_create(struct dump *earlier, const struct dump *latest);
-void progress_destroy(struct progress *progress);
+/* trends.c: what became of each pool since the earlier dump. */
+struct trends *trends_create(struct dump *earlier, const struct dump *latest);
+void trends_destroy(struct trends *trends);
 
-/* `progress` is NULL where there is no earlier dump. */
-enum jvm_trend progress_of(const struct progress *progress, const struct group *group);
+/* `trends` is NULL where there is no earlier dump. */
+enum jvm_trend trends_of(const struct trends *trends, const struct group *group);
 
 /* diagnosis.c: runs the steps above. `earlier` may be NULL. */
-struct jvm_diagnosis *diagnosis_create(struct dump *latest, struct dump *earlier);
-void diagnosis_free(void *data);
+struct jvm_diagnosis *dump_diagnosis_create(struct dump *latest, struct dump *earlier);
+void dump_diagnosis_free(void *data);

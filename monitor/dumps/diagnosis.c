@@ -112,20 +112,20 @@ static enum jvm_pool_state read_state(const struct jvm_pool *pool, const struct 
     return pool->doing[JVM_IDLE] == 0 ? JVM_POOL_SATURATED : JVM_POOL_WORKING;
 }
 
-static void apply_trend(struct jvm_pool *pool, const struct progress *progress,
+static void apply_trend(struct jvm_pool *pool, const struct trends *trends,
                         const struct group *group)
 {
     if (pool->state == JVM_POOL_STARVED || pool->state == JVM_POOL_TIMED_WAITS) {
-        pool->trend = progress_of(progress, group);
+        pool->trend = trends_of(trends, group);
         pool->state = pool->trend == JVM_TREND_MOVED ? JVM_POOL_PROGRESSING : pool->state;
     } else if (pool->doing[JVM_CARRYING] == pool->workers) {
         /* A virtual thread that keeps its carrier and uses no CPU time is pinned. */
-        pool->trend = progress_of(progress, group);
+        pool->trend = trends_of(trends, group);
         pool->state = pool->trend == JVM_TREND_STILL ? JVM_POOL_STARVED : pool->state;
     }
 }
 
-static struct jvm_pool judge_pool(struct jvm_diagnosis *diagnosis, const struct progress *progress,
+static struct jvm_pool judge_pool(struct jvm_diagnosis *diagnosis, const struct trends *trends,
                                   const struct group *group)
 {
     struct jvm_pool pool = {
@@ -139,7 +139,7 @@ static struct jvm_pool judge_pool(struct jvm_diagnosis *diagnosis, const struct 
     struct tally tally = count_workers(group, &pool);
     pool.has_unseen_lock = tally.on_unseen_lock > 0;
     pool.state = read_state(&pool, &tally);
-    apply_trend(&pool, progress, group);
+    apply_trend(&pool, trends, group);
     return pool;
 }
 
@@ -155,17 +155,17 @@ static int worst_first(const void *a, const void *b)
 
 static void judge_pools(struct jvm_diagnosis *diagnosis, struct dump *latest, struct dump *earlier)
 {
-    struct progress *progress = earlier != NULL ? progress_create(earlier, latest) : NULL;
-    g_autoptr(GPtrArray) groups = pools_group(latest);
+    struct trends *trends = earlier != NULL ? trends_create(earlier, latest) : NULL;
+    g_autoptr(GPtrArray) groups = dump_pools_group(latest);
     for (unsigned i = 0; i < groups->len; i++) {
-        struct jvm_pool pool = judge_pool(diagnosis, progress, groups->pdata[i]);
+        struct jvm_pool pool = judge_pool(diagnosis, trends, groups->pdata[i]);
         g_array_append_val(diagnosis->pools, pool);
         if (pool.state >= JVM_POOL_TIMED_WAITS) {
             diagnosis->verdict = DUMP_SUSPECTED;
         }
     }
     g_array_sort(diagnosis->pools, worst_first);
-    progress_destroy(progress);
+    trends_destroy(trends);
 }
 
 static GArray *copy_cycle(struct jvm_diagnosis *diagnosis, const struct thread *start)
@@ -201,7 +201,7 @@ static void clear_pool(void *pool)
     g_array_unref(((struct jvm_pool *)pool)->sites);
 }
 
-struct jvm_diagnosis *diagnosis_create(struct dump *latest, struct dump *earlier)
+struct jvm_diagnosis *dump_diagnosis_create(struct dump *latest, struct dump *earlier)
 {
     struct jvm_diagnosis *diagnosis = g_new0(struct jvm_diagnosis, 1);
     diagnosis->strings = g_string_chunk_new(1024);
@@ -228,7 +228,7 @@ struct jvm_diagnosis *diagnosis_create(struct dump *latest, struct dump *earlier
     return diagnosis;
 }
 
-void diagnosis_free(void *data)
+void dump_diagnosis_free(void *data)
 {
     struct jvm_diagnosis *diagnosis = data;
     g_array_unref(diagnosis->pools);

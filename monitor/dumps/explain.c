@@ -263,7 +263,7 @@ Explanation explain_pool(const struct jvm_diagnosis *diagnosis, const struct jvm
     return explanation;
 }
 
-void explanation_clear(Explanation *explanation)
+void dump_explanation_clear(Explanation *explanation)
 {
     g_free(explanation->summary);
     g_free(explanation->evidence);

@@ -22,8 +22,8 @@ typedef struct {
 } Explanation;
 
 Explanation explain_pool(const struct jvm_diagnosis *diagnosis, const struct jvm_pool *pool);
-void explanation_clear(Explanation *explanation);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Explanation, explanation_clear)
+void dump_explanation_clear(Explanation *explanation);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Explanation, dump_explanation_clear)
 
 /* What limits the diagnosis as a whole. Returns static strings. */
 GPtrArray *explain_limits(const struct jvm_diagnosis *diagnosis);

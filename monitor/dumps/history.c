@@ -26,15 +26,15 @@ static void jvm_free(void *data)
     g_free(jvm);
 }
 
-struct history *history_create(void)
+struct history *dump_history_create(void)
 {
     struct history *history = g_new0(struct history, 1);
     history->findings = g_new0(DumpFindings, 1);
-    history->findings->jvms = g_ptr_array_new_with_free_func(diagnosis_free);
+    history->findings->jvms = g_ptr_array_new_with_free_func(dump_diagnosis_free);
     return history;
 }
 
-void history_destroy(struct history *history)
+void dump_history_destroy(struct history *history)
 {
     g_queue_clear_full(&history->jvms, jvm_free);
     dump_findings_free(history->findings);
@@ -106,13 +106,13 @@ static void jvm_add(struct jvm *jvm, struct dump *dump)
 static struct jvm_diagnosis *diagnose_jvm(struct jvm *jvm)
 {
     if (jvm->cut_off != NULL) {
-        struct jvm_diagnosis *partial = diagnosis_create(jvm->cut_off, NULL);
+        struct jvm_diagnosis *partial = dump_diagnosis_create(jvm->cut_off, NULL);
         if (partial->verdict == DUMP_DEADLOCK) {
             return partial;
         }
-        diagnosis_free(partial);
+        dump_diagnosis_free(partial);
     }
-    struct jvm_diagnosis *diagnosis = diagnosis_create(jvm->latest, jvm->earlier);
+    struct jvm_diagnosis *diagnosis = dump_diagnosis_create(jvm->latest, jvm->earlier);
     diagnosis->skipped_cut_off = jvm->cut_off != NULL;
     return diagnosis;
 }
@@ -137,7 +137,7 @@ static void close_oldest(struct history *history)
     g_ptr_array_set_size(findings->jvms, (int)MIN(findings->jvms->len, MAX_LISTED_JVMS));
 }
 
-void history_add(struct history *history, struct dump *dump)
+void dump_history_add(struct history *history, struct dump *dump)
 {
     history->findings->dumps++;
     for (GList *link = history->jvms.tail; link != NULL; link = link->prev) {
@@ -157,7 +157,7 @@ void history_add(struct history *history, struct dump *dump)
     g_queue_push_tail(&history->jvms, jvm);
 }
 
-DumpFindings *history_finish(struct history *history)
+DumpFindings *dump_history_finish(struct history *history)
 {
     while (history->jvms.length > 0) {
         close_oldest(history);

@@ -3,10 +3,10 @@
 
 #include "dump.h"
 
-struct history *history_create(void);
-void history_destroy(struct history *history);
+struct history *dump_history_create(void);
+void dump_history_destroy(struct history *history);
 
 /* Takes the dump over. */
-void history_add(struct history *history, struct dump *dump);
+void dump_history_add(struct history *history, struct dump *dump);
 
-DumpFindings *history_finish(struct history *history);
+DumpFindings *dump_history_finish(struct history *history);

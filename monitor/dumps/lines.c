@@ -107,7 +107,7 @@ static const char *utf16_encoding(struct span start)
     return span_starts(start, "\xFE\xFF") ? "UTF-16BE" : NULL;
 }
 
-bool lines_read(FILE *stream, line_handler *handle, void *context, GError **error)
+bool dump_lines_read(FILE *stream, line_handler *handle, void *context, GError **error)
 {
     g_autoptr(GString) pending = g_string_new(NULL);
     g_autofree char *block = g_malloc(BLOCK_BYTES);

@@ -9,4 +9,4 @@
 typedef bool line_handler(void *context, struct span line, size_t number, GError **error);
 
 /* Reads UTF-8, or UTF-16 with a byte order mark, and unwraps logs that keep each line in JSON. */
-bool lines_read(FILE *stream, line_handler *handle, void *context, GError **error);
+bool dump_lines_read(FILE *stream, line_handler *handle, void *context, GError **error);

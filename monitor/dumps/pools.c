@@ -179,7 +179,7 @@ static void show_pinned_threads(const struct dump *dump, struct group *carriers)
     }
 }
 
-GPtrArray *pools_group(const struct dump *dump)
+GPtrArray *dump_pools_group(const struct dump *dump)
 {
     g_autoptr(GPtrArray) found = g_ptr_array_new();
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

@@ -45,7 +45,7 @@ static void deliver(struct scan *scan, struct dump *dump)
         return;
     }
     scan->dumps++;
-    history_add(scan->history, dump);
+    dump_history_add(scan->history, dump);
 }
 
 static void close_writer(struct scan *scan, struct writer *writer)
@@ -209,7 +209,7 @@ static bool read_line(void *context, struct span whole, size_t number, GError **
 bool dump_reader_read(DumpReader *reader, FILE *stream, const char *name, GError **error)
 {
     struct scan scan = {.history = reader->history, .name = name};
-    bool is_read = lines_read(stream, read_line, &scan, error);
+    bool is_read = dump_lines_read(stream, read_line, &scan, error);
     close_all(&scan);
     if (!is_read) {
         g_prefix_error(error, "%s: ", name);
@@ -230,17 +230,17 @@ bool dump_reader_read(DumpReader *reader, FILE *stream, const char *name, GError
 DumpReader *dump_reader_create(void)
 {
     DumpReader *reader = g_new0(DumpReader, 1);
-    reader->history = history_create();
+    reader->history = dump_history_create();
     return reader;
 }
 
 void dump_reader_destroy(DumpReader *reader)
 {
-    history_destroy(reader->history);
+    dump_history_destroy(reader->history);
     g_free(reader);
 }
 
 DumpFindings *dump_reader_finish(DumpReader *reader)
 {
-    return history_finish(reader->history);
+    return dump_history_finish(reader->history);
 }

@@ -2,7 +2,7 @@
  * the earlier dump: any pool that has just frozen was making progress before that. */
 #include "analysis.h"
 
-struct progress {
+struct trends {
     const struct dump *earlier;
     const struct dump *latest;
     GPtrArray *groups; /* of the earlier dump */
@@ -27,15 +27,15 @@ static bool has_other_object(const struct thread *before, const struct thread *n
            strcmp(before->awaited, now->awaited) != 0;
 }
 
-static bool has_same_stack(const struct progress *progress, const struct thread *before,
+static bool has_same_stack(const struct trends *trends, const struct thread *before,
                            const struct thread *now)
 {
     if (before->frame_count != now->frame_count) {
         return false;
     }
     for (unsigned depth = 0; depth < now->frame_count; depth++) {
-        if (strcmp(thread_frame(progress->earlier, before, depth)->text,
-                   thread_frame(progress->latest, now, depth)->text) != 0) {
+        if (strcmp(thread_frame(trends->earlier, before, depth)->text,
+                   thread_frame(trends->latest, now, depth)->text) != 0) {
             return false;
         }
     }
@@ -54,20 +54,20 @@ static bool shows_collection(const struct thread *before, const struct thread *n
     return g_str_has_prefix(now->name, "GC Thread#") || g_str_has_prefix(now->name, "ZWorker");
 }
 
-static enum jvm_trend worker_trend(const struct progress *progress, const struct thread *before)
+static enum jvm_trend worker_trend(const struct trends *trends, const struct thread *before)
 {
-    const struct thread *now = find_twin(progress->latest, before);
+    const struct thread *now = find_twin(trends->latest, before);
     if (now == NULL) {
-        return progress->latest->is_complete ? JVM_TREND_MOVED : JVM_TREND_SAME_SITE;
+        return trends->latest->is_complete ? JVM_TREND_MOVED : JVM_TREND_SAME_SITE;
     }
-    if (!has_same_stack(progress, before, now)) {
+    if (!has_same_stack(trends, before, now)) {
         /* A retry loop may have several waits in it. */
         bool is_retry = before->is_timed && now->awaited != NULL && before->awaited != NULL &&
                         !has_other_object(before, now);
         return is_retry ? JVM_TREND_RETRYING : JVM_TREND_MOVED;
     }
     /* Identity hashes, unlike addresses, survive a collection. */
-    if (progress->latest->format == FORMAT_TO_FILE && has_other_object(before, now)) {
+    if (trends->latest->format == FORMAT_TO_FILE && has_other_object(before, now)) {
         return JVM_TREND_MOVED;
     }
     if (!has_cpu(before, now)) {
@@ -78,7 +78,7 @@ static enum jvm_trend worker_trend(const struct progress *progress, const struct
         return JVM_TREND_STILL;
     }
     /* A timeout also costs CPU time, and only a new object shows that the wait succeeded. */
-    bool is_new_wait = has_other_object(before, now) && !progress->saw_collection;
+    bool is_new_wait = has_other_object(before, now) && !trends->saw_collection;
     return !now->is_timed || is_new_wait ? JVM_TREND_MOVED : JVM_TREND_RETRYING;
 }
 
@@ -106,36 +106,35 @@ static const char *identity(const struct group *group)
                                                                    : group->name;
 }
 
-static const struct group *earlier_group(const struct progress *progress, const struct group *group)
+static const struct group *earlier_group(const struct trends *trends, const struct group *group)
 {
     for (unsigned i = 0; i < group->workers->len; i++) {
         const struct thread *worker = group->workers->pdata[i];
-        const struct group *earlier = g_hash_table_lookup(progress->groups_by_worker, worker->key);
+        const struct group *earlier = g_hash_table_lookup(trends->groups_by_worker, worker->key);
         if (earlier != NULL && earlier->kind == group->kind) {
             return earlier;
         }
     }
     /* Virtual threads come and go, so their executor may have no thread left in common. */
-    return has_virtual_workers(group)
-               ? g_hash_table_lookup(progress->virtual_groups, identity(group))
-               : NULL;
+    return has_virtual_workers(group) ? g_hash_table_lookup(trends->virtual_groups, identity(group))
+                                      : NULL;
 }
 
-enum jvm_trend progress_of(const struct progress *progress, const struct group *group)
+enum jvm_trend trends_of(const struct trends *trends, const struct group *group)
 {
-    if (progress == NULL) {
+    if (trends == NULL) {
         return JVM_TREND_UNKNOWN;
     }
-    const struct group *earlier = earlier_group(progress, group);
+    const struct group *earlier = earlier_group(trends, group);
     if (earlier == NULL || !all_waited(earlier)) {
         return JVM_TREND_NEW;
     }
     enum jvm_trend trend = JVM_TREND_STILL;
     for (unsigned i = 0; i < earlier->workers->len; i++) {
         const struct thread *worker = earlier->workers->pdata[i];
-        enum jvm_trend own = worker_trend(progress, worker);
+        enum jvm_trend own = worker_trend(trends, worker);
         enum jvm_trend holders =
-            worker->last_holder != NULL ? worker_trend(progress, worker->last_holder) : own;
+            worker->last_holder != NULL ? worker_trend(trends, worker->last_holder) : own;
         trend = MAX(trend, MAX(own, holders));
     }
     /* A pool that had room to grow was not yet frozen. */
@@ -143,44 +142,44 @@ enum jvm_trend progress_of(const struct progress *progress, const struct group *
     return has_grown ? JVM_TREND_NEW : trend;
 }
 
-static void index_group(struct progress *progress, struct group *group)
+static void index_group(struct trends *trends, struct group *group)
 {
     for (unsigned i = 0; i < group->workers->len; i++) {
         const struct thread *worker = group->workers->pdata[i];
-        g_hash_table_insert(progress->groups_by_worker, (void *)worker->key, group);
+        g_hash_table_insert(trends->groups_by_worker, (void *)worker->key, group);
     }
     if (has_virtual_workers(group)) {
-        g_hash_table_insert(progress->virtual_groups, (void *)identity(group), group);
+        g_hash_table_insert(trends->virtual_groups, (void *)identity(group), group);
     }
 }
 
-struct progress *progress_create(struct dump *earlier, const struct dump *latest)
+struct trends *trends_create(struct dump *earlier, const struct dump *latest)
 {
     activity_classify(earlier);
     g_ptr_array_unref(locks_link(earlier));
-    struct progress *progress = g_new0(struct progress, 1);
-    progress->earlier = earlier;
-    progress->latest = latest;
-    progress->groups = pools_group(earlier);
-    progress->groups_by_worker = g_hash_table_new(g_str_hash, g_str_equal);
-    progress->virtual_groups = g_hash_table_new(g_str_hash, g_str_equal);
-    for (unsigned i = 0; i < progress->groups->len; i++) {
-        index_group(progress, progress->groups->pdata[i]);
+    struct trends *trends = g_new0(struct trends, 1);
+    trends->earlier = earlier;
+    trends->latest = latest;
+    trends->groups = dump_pools_group(earlier);
+    trends->groups_by_worker = g_hash_table_new(g_str_hash, g_str_equal);
+    trends->virtual_groups = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < trends->groups->len; i++) {
+        index_group(trends, trends->groups->pdata[i]);
     }
     for (unsigned i = 0; i < earlier->threads->len; i++) {
         const struct thread *before = earlier->threads->pdata[i];
         const struct thread *now = find_twin(latest, before);
-        progress->saw_collection |= now != NULL && shows_collection(before, now);
+        trends->saw_collection |= now != NULL && shows_collection(before, now);
     }
-    return progress;
+    return trends;
 }
 
-void progress_destroy(struct progress *progress)
+void trends_destroy(struct trends *trends)
 {
-    if (progress != NULL) {
-        g_ptr_array_unref(progress->groups);
-        g_hash_table_unref(progress->groups_by_worker);
-        g_hash_table_unref(progress->virtual_groups);
-        g_free(progress);
+    if (trends != NULL) {
+        g_ptr_array_unref(trends->groups);
+        g_hash_table_unref(trends->groups_by_worker);
+        g_hash_table_unref(trends->virtual_groups);
+        g_free(trends);
     }
 }
