@@ -8,9 +8,16 @@
 /* A longer name gets a line of its own. */
 #define NAME_COLUMNS 14
 
+const char *document_string(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text != NULL ? text : "";
+}
+
 long long document_count(const json_t *object, const char *key)
 {
-    return json_integer_value(json_object_get(object, key));
+    long long count = json_integer_value(json_object_get(object, key));
+    return MAX(count, 0);
 }
 
 static double number(const json_t *object, const char *key)
@@ -26,7 +33,7 @@ int64_t document_ns(const json_t *object, const char *key_in_ms)
 
 char *document_line(const char *text)
 {
-    return g_strdelimit(terminal_printable(text != NULL ? text : ""), "\n", ' ');
+    return g_strdelimit(terminal_printable(text), "\n", ' ');
 }
 
 char *document_usage_text(const json_t *document, const json_t *before)

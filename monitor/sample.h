@@ -16,7 +16,10 @@ struct pool_sample {
     const lg_pool_stats *stats;
     const lg_worker_stats *workers;
     bool deadlocked;
-    struct thread_times times; /* zero until cpu_ledger_update */
+    /* Only a sampler fills in these, since they need the past. */
+    struct thread_times times; /* of all the threads that it has had */
+    lg_histogram recent_queue_time;
+    lg_histogram recent_run_time;
 };
 
 struct permits_sample {

@@ -67,3 +67,22 @@ void status_printer_stop(StatusPrinter *printer)
     pthread_mutex_destroy(&printer->lock);
     g_free(printer);
 }
+
+char *status_left_text(void)
+{
+    g_autoptr(Sample) sample = sample_take(NULL);
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < sample->pool_count; i++) {
+        const lg_pool_stats *stats = sample->pools[i].stats;
+        size_t started = (size_t)stats->active + stats->suspended;
+        if (started + stats->ready + stats->delayed > 0) {
+            g_autofree char *name = document_line(sample->pools[i].name);
+            g_string_append_printf(text, "Left in %s: %zu started, %zu queued, %zu not yet due.\n",
+                                   name, started, stats->ready, stats->delayed);
+        }
+    }
+    if (text->len == 0) {
+        g_string_append(text, "No task was left in a pool.\n");
+    }
+    return g_string_free(text, FALSE);
+}

@@ -8,7 +8,7 @@
 
 typedef struct lg_recorder lg_recorder;
 
-/* A task takes three steps, and two more for each wait. A step takes 56 bytes. */
+/* A task takes three steps, and two more for each wait. A step takes 48 bytes. */
 #define LG_RECORDER_DEFAULT_STEPS 500000
 
 /* Makes a recorder that keeps the latest `max_steps` steps, or the default number if that is 0.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <jansson.h>
+#include <lifeguard/monitor.h>
 #include <lifeguard/snapshot.h>
 
 /* core_threads, max_threads, threads, active, completed, queued (due or not), shutdown and
@@ -15,3 +16,6 @@ json_t *worker_stats_json(const lg_worker_stats *worker);
 
 /* cause, text, waits[], omitted_waits, resources[] and remedy. NULL gives null. */
 json_t *deadlock_json(const lg_deadlock *report);
+
+/* The document that /pools serves. */
+json_t *monitor_json(lg_monitor *monitor);

@@ -18,3 +18,6 @@ void status_printer_print(StatusPrinter *printer);
 /* Nothing is printed after this returns. NULL does nothing. */
 void status_printer_stop(StatusPrinter *printer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StatusPrinter, status_printer_stop)
+
+/* The work that each pool still holds, a line for each, or a line that says there is none. */
+char *status_left_text(void);

@@ -1,0 +1,91 @@
+/* lifeguard top: a live view of another process's pools. */
+#include "command.h"
+
+#include "base/duration.h"
+#include "base/stop_signal.h"
+#include "base/terminal.h"
+#include "top/plain.h"
+#include "top/view.h"
+
+#define MIN_INTERVAL_NS (10 * NS_PER_MS)
+
+/* Returns false if the terminal cannot show the view. */
+static bool show_view(const struct top_source *source, int64_t interval_ns)
+{
+    g_autoptr(GError) error = NULL;
+    TopView *view = top_view_start(source, stdout, interval_ns, &error);
+    if (view == NULL) {
+        fprintf(stderr, "lifeguard: %s; printing plain blocks\n", error->message);
+        return false;
+    }
+    stop_signal_wait(INT64_MAX);
+    top_view_stop(view);
+    return true;
+}
+
+static enum exit_status watch(const char *where, int64_t interval_ns, int count)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Remote) remote = remote_create(where, &error);
+    if (remote == NULL) {
+        return command_failed(error);
+    }
+    const struct top_source source = remote_source(remote);
+    json_auto_t *first = source.fetch(source.context, &error);
+    if (first == NULL) {
+        g_autoptr(GError) advice = g_error_new(
+            error->domain, 0, "%s; give the address that a monitor serves", error->message);
+        return command_failed(advice);
+    }
+    if (!stop_signal_watch(&error)) {
+        return command_failed(error);
+    }
+    if (count == 0 && terminal_is_interactive(stdout) && show_view(&source, interval_ns)) {
+        return EXIT_FINE;
+    }
+    static const enum exit_status statuses[] = {
+        [TOP_CLEAR] = EXIT_FINE, [TOP_DEADLOCK] = EXIT_FINDING, [TOP_LOST] = EXIT_UNDECIDED};
+    return statuses[top_print_blocks(&source, stdout, interval_ns, count)];
+}
+
+static enum exit_status run(const struct command *command, int argc, char **argv)
+{
+    g_autofree char *interval = NULL;
+    g_autofree char *count = NULL;
+    const GOptionEntry entries[] = {
+        {"interval", 0, 0, G_OPTION_ARG_FILENAME, &interval, "Time between updates (1s)", "TIME"},
+        {"count", 0, 0, G_OPTION_ARG_FILENAME, &count, "Print N plain blocks, then stop", "N"},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_auto(GStrv) rest =
+        command_parse(command, argc, argv, (const GOptionEntry *[]){entries, NULL});
+    if (rest == NULL) {
+        return EXIT_BAD_INPUT;
+    }
+    if (g_strv_length(rest) != 1) {
+        return command_misused(command, "give one URL");
+    }
+    g_autoptr(GError) error = NULL;
+    int64_t interval_ns = NS_PER_S;
+    if (interval != NULL && !duration_parse(interval, &interval_ns, &error)) {
+        return command_misused(command, "--interval: %s", error->message);
+    }
+    if (interval_ns < MIN_INTERVAL_NS) {
+        return command_misused(command, "--interval must be 10ms or more");
+    }
+    guint64 rounds = 0;
+    if (count != NULL && !g_ascii_string_to_unsigned(count, 10, 1, INT_MAX, &rounds, NULL)) {
+        return command_misused(command, "--count must be a number from 1, not '%s'", count);
+    }
+    return watch(rest[0], interval_ns, (int)rounds);
+}
+
+const struct command top_command = {
+    .name = "top",
+    .arguments = "URL",
+    .summary = "Watch the pools of a process that serves lifeguard's metrics",
+    .examples = "  lifeguard run shared-pool --hold --serve 9464    (in one terminal)\n"
+                "  lifeguard top 9464                               (in another)\n"
+                "  lifeguard top http://localhost:9464 --count 1\n",
+    .run = run,
+};
