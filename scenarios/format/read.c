@@ -5,13 +5,6 @@
 
 #include <string.h>
 
-static bool check_length(const struct reader *reader, const YamlNode *node, guint limit)
-{
-    return node->items->len <= limit ||
-           yaml_fail(yaml_item(node, limit), reader->error,
-                     "too many entries in '%s'; the limit is %u", node->key->text, limit);
-}
-
 static bool check_name(const YamlNode *key, GError **error)
 {
     if (key->text[0] == '\0' || strlen(key->text) >= LG_NAME_BYTES) {
@@ -55,6 +48,25 @@ static const char *name_of(const struct reader *reader, const YamlNode *value)
     return g_string_chunk_insert(reader->scenario->strings, value->key->text);
 }
 
+static bool read_replicas(const struct reader *reader, const YamlNode *node, struct lineage *pool)
+{
+    Scenario *scenario = reader->scenario;
+    int32_t replicas = 0;
+    if (node == NULL ||
+        !yaml_read_number(node, 1, SCENARIO_MAX_REPLICAS, &replicas, reader->error)) {
+        return node == NULL;
+    }
+    if (scenario->replicas != 0 && scenario->replicas != replicas) {
+        return yaml_fail(node, reader->error,
+                         "'%s' has %d replicas and an earlier pool has %d; a replica has one of "
+                         "each such pool, so give them the same number",
+                         pool->key, replicas, scenario->replicas);
+    }
+    scenario->replicas = replicas;
+    pool->replica = 1;
+    return true;
+}
+
 static bool read_pools(const struct reader *reader)
 {
     Scenario *scenario = reader->scenario;
@@ -64,11 +76,28 @@ static bool read_pools(const struct reader *reader)
         const YamlNode *node = yaml_item(reader->pools, i);
         struct scenario_pool *pool = &scenario->pools[i];
         *pool = (struct scenario_pool){.name = name_of(reader, node), .line = node->key->line};
-        if (!pool_spec_read(node, NULL, &pool->spec, reader->error)) {
+        pool->lineage = (struct lineage){.key = pool->name, .original = i};
+        if (!pool_spec_read(node, (const char *[]){"replicas", NULL}, &pool->spec, reader->error) ||
+            !read_replicas(reader, yaml_get(node, "replicas"), &pool->lineage)) {
             return false;
         }
     }
     return true;
+}
+
+/* A number, which all replicas share, or {per_replica: NUMBER}. */
+static bool read_permit(const struct reader *reader, const YamlNode *node,
+                        struct scenario_permit *permit)
+{
+    if (node->kind == YAML_MAPPING) {
+        if (!yaml_expect_keys(node, (const char *[]){"per_replica", NULL}, reader->error) ||
+            (node = yaml_require(node, "per_replica", reader->error)) == NULL ||
+            !check_has_replicas(reader, node)) {
+            return false;
+        }
+        permit->lineage.replica = 1;
+    }
+    return yaml_read_number(node, 1, POOL_SPEC_MAX_SIZE, &permit->size, reader->error);
 }
 
 static bool read_permits(const struct reader *reader)
@@ -80,7 +109,8 @@ static bool read_permits(const struct reader *reader)
         const YamlNode *node = yaml_item(reader->permits, i);
         struct scenario_permit *permit = &scenario->permits[i];
         *permit = (struct scenario_permit){.name = name_of(reader, node), .line = node->key->line};
-        if (!yaml_read_number(node, 1, POOL_SPEC_MAX_SIZE, &permit->size, reader->error)) {
+        permit->lineage = (struct lineage){.key = permit->name, .original = i};
+        if (!read_permit(reader, node, permit)) {
             return false;
         }
     }
@@ -122,32 +152,10 @@ static bool read_stages(const struct reader *reader)
         if (!read_stage(reader, yaml_item(reader->stages, i), &scenario->stages[i])) {
             return false;
         }
+        scenario->stages[i].lineage =
+            (struct lineage){.key = scenario->stages[i].name, .original = i};
     }
     return true;
-}
-
-static bool read_load(const struct reader *reader, const YamlNode *node, struct load *load)
-{
-    static const char *const keys[] = {"stage", "requests", "at_once", "after",
-                                       "every", "rate",     NULL};
-    GError **error = reader->error;
-    *load = (struct load){.at_once = LG_UNLIMITED, .line = node->line};
-    if (!yaml_expect_keys(node, keys, error) || !yaml_require(node, "stage", error) ||
-        !yaml_require(node, "requests", error)) {
-        return false;
-    }
-    if (yaml_get(node, "every") != NULL && yaml_get(node, "rate") != NULL) {
-        return yaml_fail(yaml_get(node, "rate")->key, error,
-                         "'every' and 'rate' both say when requests arrive; keep one");
-    }
-    return read_reference(reader, yaml_get(node, "stage"), reader->stages, "stage", &load->stage) &&
-           yaml_read_number(yaml_get(node, "requests"), 1, SCENARIO_MAX_REQUESTS, &load->requests,
-                            error) &&
-           yaml_read_number(yaml_get(node, "at_once"), 1, SCENARIO_MAX_REQUESTS, &load->at_once,
-                            error) &&
-           read_span(reader, yaml_get(node, "after"), &load->after) &&
-           read_span(reader, yaml_get(node, "every"), &load->every) &&
-           read_rate(reader, yaml_get(node, "rate"), &load->rate_per_s);
 }
 
 static bool read_loads(const struct reader *reader, const YamlNode *list)
@@ -157,12 +165,13 @@ static bool read_loads(const struct reader *reader, const YamlNode *list)
         return false;
     }
     Scenario *scenario = reader->scenario;
-    scenario->load_count = length_of(list);
+    scenario->load_count = scenario->written_loads = length_of(list);
     scenario->loads = g_new0(struct load, scenario->load_count);
     for (int i = 0; i < scenario->load_count; i++) {
         if (!read_load(reader, yaml_item(list, i), &scenario->loads[i])) {
             return false;
         }
+        scenario->loads[i].lineage.original = i;
     }
     return scenario->load_count > 0 ||
            yaml_fail(list, reader->error, "'load' is empty; add {stage: NAME, requests: N}");
@@ -170,8 +179,8 @@ static bool read_loads(const struct reader *reader, const YamlNode *list)
 
 static bool read_scenario(struct reader *reader, const YamlNode *root)
 {
-    static const char *const keys[] = {"about", "source", "pools",   "permits", "stages",
-                                       "load",  "expect", "$schema", NULL};
+    static const char *const keys[] = {"about", "source",    "pools",  "permits", "stages",
+                                       "load",  "cpu_quota", "expect", "$schema", NULL};
     Scenario *scenario = reader->scenario;
     GError **error = reader->error;
     int expect = VERDICT_SAFE;
@@ -181,11 +190,12 @@ static bool read_scenario(struct reader *reader, const YamlNode *root)
                 find_section(reader, root, "pools", SCENARIO_MAX_POOLS, &reader->pools) &&
                 find_section(reader, root, "permits", SCENARIO_MAX_PERMITS, &reader->permits) &&
                 find_section(reader, root, "stages", SCENARIO_MAX_STAGES, &reader->stages) &&
+                read_cores(reader, yaml_get(root, "cpu_quota"), &scenario->cpu_quota) &&
                 read_pools(reader) && read_permits(reader) && read_stages(reader) &&
                 read_loads(reader, yaml_require(root, "load", error)) &&
                 yaml_read_choice(yaml_get(root, "expect"), expected_verdict_names, &expect, error);
     scenario->expect = (enum verdict)expect;
-    return read && validate(reader);
+    return read && validate(reader) && replicate(reader, yaml_get(root, "load"));
 }
 
 static void name_after_file(Scenario *scenario, const char *file)

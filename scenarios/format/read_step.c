@@ -4,12 +4,12 @@
 #include <string.h>
 
 static const char *const modifier_names[] = {"count",   "chance",    "pinned", "after",
-                                             "timeout", "hand_over", NULL};
+                                             "timeout", "hand_over", "takes",  NULL};
 
 static const char *const allowed_modifiers[][6] = {
     [VERB_SLEEP] = {"count", "pinned", "chance"},
     [VERB_COMPUTE] = {"count", "chance"},
-    [VERB_PROBE] = {"count", "pinned", "chance"},
+    [VERB_PROBE] = {"count", "pinned", "chance", "takes"},
     [VERB_SUBMIT] = {"count", "after", "hand_over", "pinned", "chance"},
     [VERB_WAIT] = {"count", "timeout", "pinned"},
     [VERB_CALL] = {"count", "chance"},
@@ -103,6 +103,7 @@ bool read_step(const struct reader *reader, const YamlNode *node, struct step *s
            yaml_read_number(yaml_get(node, "count"), 1, SCENARIO_MAX_COUNT, &step->count, error) &&
            read_chance(reader, yaml_get(node, "chance"), &step->chance) &&
            yaml_read_flag(yaml_get(node, "pinned"), &step->pinned, error) &&
+           read_span(reader, yaml_get(node, "takes"), &step->duration) &&
            read_span(reader, yaml_get(node, "after"), &step->after) &&
            read_span(reader, yaml_get(node, "timeout"), &step->timeout) &&
            read_reference(reader, yaml_get(node, "hand_over"), reader->permits, "permit",

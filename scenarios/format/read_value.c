@@ -4,9 +4,28 @@
 #include "base/duration.h"
 #include "base/nearest.h"
 
+#include <math.h>
 #include <string.h>
 
 #define MAX_RATE_PER_S 1e9
+#define MIN_CORES 0.001
+#define MAX_CORES 100000
+/* The 99th percentile of the standard normal distribution. */
+#define NORMAL_P99 2.3263478740408408
+
+bool check_length(const struct reader *reader, const YamlNode *node, guint limit)
+{
+    return node->items->len <= limit ||
+           yaml_fail(yaml_item(node, limit), reader->error,
+                     "too many entries in '%s'; the limit is %u", node->key->text, limit);
+}
+
+bool check_has_replicas(const struct reader *reader, const YamlNode *node)
+{
+    return reader->scenario->replicas > 0 ||
+           yaml_fail(node->key, reader->error, "'%s' needs replicas; give a pool 'replicas: N'",
+                     node->key->text);
+}
 
 char *section_hint(const YamlNode *section, const char *name, const YamlNode *skip)
 {
@@ -45,8 +64,47 @@ bool read_text(const struct reader *reader, const YamlNode *node, const char **t
     return true;
 }
 
+static bool read_lognormal(const YamlNode *node, struct span *span, GError **error)
+{
+    span->shape = SPAN_LOGNORMAL;
+    int64_t p99_ns = 0;
+    if (!yaml_require(node, "lognormal", error) || !yaml_require(node, "p99", error) ||
+        !yaml_read_duration(yaml_get(node, "lognormal"), &span->scale_ns, error) ||
+        !yaml_read_duration(yaml_get(node, "p99"), &p99_ns, error)) {
+        return false;
+    }
+    if (span->scale_ns == 0 || p99_ns < span->scale_ns) {
+        return yaml_fail(yaml_get(node, "lognormal"), error,
+                         "'lognormal' is the median, which must be above 0 and at most 'p99'");
+    }
+    span->sigma = log((double)p99_ns / (double)span->scale_ns) / NORMAL_P99;
+    return true;
+}
+
+static bool read_distribution(const YamlNode *node, struct span *span, GError **error)
+{
+    static const char *const keys[] = {"exponential", "lognormal", "p99", NULL};
+    if (!yaml_expect_keys(node, keys, error)) {
+        return false;
+    }
+    span->given = true;
+    const YamlNode *mean = yaml_get(node, "exponential");
+    if (node->items->len == 0 || (mean != NULL && node->items->len > 1)) {
+        return yaml_fail(node, error,
+                         "write either {exponential: MEAN} or {lognormal: MEDIAN, p99: DURATION}");
+    }
+    if (mean == NULL) {
+        return read_lognormal(node, span, error);
+    }
+    span->shape = SPAN_EXPONENTIAL;
+    return yaml_read_duration(mean, &span->scale_ns, error);
+}
+
 bool read_span(const struct reader *reader, const YamlNode *node, struct span *span)
 {
+    if (node != NULL && node->kind == YAML_MAPPING) {
+        return read_distribution(node, span, reader->error);
+    }
     if (node == NULL || !yaml_expect(node, YAML_TEXT, reader->error)) {
         return node == NULL;
     }
@@ -107,4 +165,19 @@ bool read_rate(const struct reader *reader, const YamlNode *node, double *rate_p
                node, reader->error,
                "'%s' is not a rate; write a number above 0 and /s, /m, /h or /d, such as 100/s",
                node->text);
+}
+
+bool read_cores(const struct reader *reader, const YamlNode *node, double *cores)
+{
+    if (node == NULL || !yaml_expect(node, YAML_TEXT, reader->error)) {
+        return node == NULL;
+    }
+    g_autofree char *unit = read_decimal(node->text, cores);
+    bool is_milli = g_strcmp0(unit, "m") == 0; /* as Kubernetes writes it */
+    *cores /= is_milli ? 1000 : 1;
+    return ((is_milli || g_strcmp0(unit, "") == 0) && *cores >= MIN_CORES && *cores <= MAX_CORES) ||
+           yaml_fail(node, reader->error,
+                     "'%s' is not a CPU quota; write a number of cores from %g to %d, such as 2, "
+                     "0.5 or 500m",
+                     node->text, MIN_CORES, MAX_CORES);
 }

@@ -40,13 +40,16 @@ Scenario *scenario_copy(const Scenario *scenario)
     adopt(copy, &copy->source);
     for (int i = 0; i < copy->pool_count; i++) {
         adopt(copy, &copy->pools[i].name);
+        adopt(copy, &copy->pools[i].lineage.key);
     }
     for (int i = 0; i < copy->permit_count; i++) {
         adopt(copy, &copy->permits[i].name);
+        adopt(copy, &copy->permits[i].lineage.key);
     }
     for (int i = 0; i < copy->stage_count; i++) {
         struct stage *stage = &copy->stages[i];
         adopt(copy, &stage->name);
+        adopt(copy, &stage->lineage.key);
         stage->steps = COPY_ARRAY(stage->steps, stage->step_count);
         for (int j = 0; j < stage->step_count; j++) {
             adopt(copy, &stage->steps[j].text);

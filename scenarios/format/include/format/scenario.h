@@ -13,6 +13,10 @@
 #define SCENARIO_MAX_LOADS 256
 #define SCENARIO_MAX_COUNT 1000000
 #define SCENARIO_MAX_REQUESTS 1000000000
+#define SCENARIO_MAX_PEAKS 24 /* in one load */
+#define SCENARIO_MAX_REPLICAS 1000
+/* The limits above are on the file. This one is on all the copies that replicas add. */
+#define SCENARIO_MAX_COPIES 10000
 
 /* For the index of a pool, permit or stage. */
 #define SCENARIO_NONE (-1)
@@ -25,12 +29,37 @@ enum verdict {
     VERDICT_UNKNOWN,
 };
 
-/* A duration that is drawn evenly from a range. The ends are equal for a fixed one. */
+enum span_shape {
+    SPAN_UNIFORM,
+    SPAN_EXPONENTIAL,
+    SPAN_LOGNORMAL,
+};
+
+/* A duration that is drawn anew each time: see format/draw.h. */
 struct span {
     bool given; /* false where an optional duration is left out */
-    int64_t min_ns;
+    enum span_shape shape;
+    int64_t min_ns; /* UNIFORM: the ends, which are equal for a fixed duration */
     int64_t max_ns;
+    int64_t scale_ns; /* the mean of an EXPONENTIAL, or the median of a LOGNORMAL */
+    double sigma;     /* LOGNORMAL: the standard deviation of its logarithm */
 };
+
+/* Replicas are plain pools, permits, stages and loads. Each array starts with what the file lists,
+ * as the first replica has it, and the copies for the other replicas follow. */
+struct lineage {
+    const char *key; /* its name in the file, for settings: "app" for "app[3]". NULL for a load */
+    int original;    /* its own index, unless it is such a copy */
+    int replica;     /* from 1, or 0 if there is only one of it */
+    int copies;      /* where its original's copies start */
+};
+
+/* The index of what `replica`, from 1, has in the place of this pool, permit, stage or load. */
+static inline int lineage_index(const struct lineage *lineage, int replica)
+{
+    return lineage->replica == 0 || replica == 1 ? lineage->original
+                                                 : lineage->copies + replica - 2;
+}
 
 enum verb {
     VERB_SLEEP,
@@ -50,7 +79,7 @@ struct step {
     int stage;            /* submit, wait, call */
     int permit;           /* acquire, release, leak, and the `hand_over` of a submit */
     const char *text;     /* the URL or path of a probe, or the text of a fail */
-    struct span duration; /* sleep, compute */
+    struct span duration; /* sleep, compute, and the `takes` of a probe */
     struct span after;    /* submit */
     struct span timeout;  /* wait, acquire */
     bool pinned;
@@ -66,20 +95,40 @@ struct stage {
     struct step *steps;
     int step_count;
     int line;
+    struct lineage lineage;
 };
 
 struct scenario_pool {
     const char *name;
     struct pool_spec spec;
     int line;
+    struct lineage lineage;
 };
 
 struct scenario_permit {
     const char *name;
     int32_t size;
     int line;
+    struct lineage lineage;
 };
 
+/* A time in which a load has another rate. */
+struct peak {
+    int64_t start_ns;
+    int64_t length_ns;
+    int64_t repeat_ns; /* 0 if it comes once */
+    double rate_per_s;
+};
+
+/* How a load's requests are given to replicas. */
+struct spread {
+    bool is_random;   /* or else each takes its turn */
+    int32_t hot;      /* the first this many replicas, which may be none, */
+    double hot_share; /* get this fraction of the requests */
+};
+
+/* A load and its copies, one for each replica, have one `requests` and one `at_once` between them,
+ * which any of them may use up. */
 struct load {
     int stage;
     int32_t requests;
@@ -87,7 +136,11 @@ struct load {
     struct span after;
     struct span every;
     double rate_per_s; /* 0 if it is left out */
+    struct peak peaks[SCENARIO_MAX_PEAKS];
+    int peak_count;
+    struct spread spread;
     int line;
+    struct lineage lineage;
 };
 
 typedef struct scenario {
@@ -102,7 +155,12 @@ typedef struct scenario {
     struct stage *stages;
     int stage_count;
     struct load *loads;
-    int load_count; /* from 1 */
+    int load_count;    /* from 1 */
+    int written_loads; /* the same without copies */
+    int32_t replicas;  /* 0 if no pool has any */
+    /* The cores that compute steps share, or 0 for no limit. Stages have a quota between them if
+     * they have the same `lineage.replica`. */
+    double cpu_quota;
     enum verdict expect;
     GStringChunk *strings; /* owns all the text above */
     GBytes *document;      /* with `settings`, what it was read from */
