@@ -169,3 +169,39 @@ int bind_loopback(int *port)
     *port = ntohs(address.sin_port);
     return fd;
 }
+
+json_t *json_lines(const char *text)
+{
+    json_t *values = json_array();
+    for (const char *end = strchr(text, '\n'); end != NULL; end = strchr(text, '\n')) {
+        assert_int_equal(
+            json_array_append_new(values, json_loadb(text, (size_t)(end - text), 0, NULL)), 0);
+        text = end + 1;
+    }
+    assert_string_equal(text, "");
+    return values;
+}
+
+const char *text_at(const json_t *lines, size_t index, const char *name)
+{
+    const json_t *value = json_object_get(json_array_get(lines, index), name);
+    assert_true(json_is_string(value) || json_is_null(value));
+    return json_is_string(value) ? json_string_value(value) : "null";
+}
+
+double number_at(const json_t *lines, size_t index, const char *name)
+{
+    const json_t *value = json_object_get(json_array_get(lines, index), name);
+    assert_true(json_is_number(value));
+    return json_number_value(value);
+}
+
+char *read_line(GInputStream *stream)
+{
+    GString *line = g_string_new(NULL);
+    char byte = 0;
+    while (g_input_stream_read(stream, &byte, 1, NULL, NULL) == 1 && byte != '\n') {
+        g_string_append_c(line, byte);
+    }
+    return g_string_free(line, FALSE);
+}

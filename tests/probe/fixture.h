@@ -7,6 +7,8 @@
 #include "probe/engine.h"
 #include "probe/site.h"
 
+#include <gio/gio.h>
+#include <jansson.h>
 #include <pthread.h>
 
 struct fixture {
@@ -77,3 +79,11 @@ int bind_loopback(int *port);
 /* The pages, which are listed in pages.c. */
 bool answer_test_page(const struct practice_request *request, struct practice_reply *reply,
                       void *context);
+
+/* A command's standard output as an array of its JSON lines. */
+json_t *json_lines(const char *text);
+const char *text_at(const json_t *lines, size_t index, const char *name);
+double number_at(const json_t *lines, size_t index, const char *name);
+
+/* The next line of a running command's output. It reads no further. */
+char *read_line(GInputStream *stream);

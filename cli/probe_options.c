@@ -1,0 +1,158 @@
+/* The options that commands which probe have in common. */
+#include "probe_options.h"
+
+#include "base/duration.h"
+#include "base/error.h"
+
+#include <string.h>
+
+#define MAX_CONCURRENCY 100000
+#define MAX_RETRIES 10
+#define MAX_REDIRECTS 100
+
+bool flag_read_count(const char *name, const char *text, int min, int max, int *count,
+                     GError **error)
+{
+    gint64 number = *count;
+    if (text != NULL && !g_ascii_string_to_signed(text, 10, min, max, &number, NULL)) {
+        return error_set(error, "--%s: '%s' is not a whole number from %d to %d", name, text, min,
+                         max);
+    }
+    *count = (int)number;
+    return true;
+}
+
+bool flag_read_duration(const char *name, const char *text, int64_t *duration_ns, GError **error)
+{
+    if (text != NULL && !duration_parse(text, duration_ns, error)) {
+        g_prefix_error(error, "--%s: ", name);
+        return false;
+    }
+    return text == NULL || *duration_ns > 0 || error_set(error, "--%s must be above zero", name);
+}
+
+void engine_flags_clear(EngineFlags *flags)
+{
+    char *texts[] = {
+        flags->concurrency,   flags->per_host,      flags->connect_timeout,
+        flags->timeout,       flags->queue_timeout, flags->retries,
+        flags->max_redirects, flags->accept,        flags->ca_file,
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        g_free(texts[i]);
+    }
+    g_strfreev(flags->allowed_hosts);
+    g_strfreev(flags->allowed_nets);
+    g_clear_pointer(&flags->guard, probe_guard_destroy);
+}
+
+const GOptionEntry *engine_flags_entries(EngineFlags *flags)
+{
+    const GOptionArg text = G_OPTION_ARG_FILENAME;
+    const GOptionArg texts = G_OPTION_ARG_FILENAME_ARRAY;
+    const GOptionEntry entries[G_N_ELEMENTS(flags->entries)] = {
+        {"concurrency", 'c', 0, text, &flags->concurrency, "Requests at once (64)", "N"},
+        {"per-host", 0, 0, text, &flags->per_host, "Requests at once to one host (4)", "N"},
+        {"timeout", 0, 0, text, &flags->timeout, "Limit on one attempt (5s)", "TIME"},
+        {"connect-timeout", 0, 0, text, &flags->connect_timeout,
+         "Limit on DNS, connecting and TLS (3s)", "TIME"},
+        {"queue-timeout", 0, 0, text, &flags->queue_timeout, "Limit on time in the queue (none)",
+         "TIME"},
+        {"retries", 0, 0, text, &flags->retries, "Further attempts, with back-off (0)", "N"},
+        {"max-redirects", 0, 0, text, &flags->max_redirects, "Redirects to follow (20)", "N"},
+        {"accept", 0, 0, text, &flags->accept, "The healthy statuses (200-399)", "LIST"},
+        {"cacert", 0, 0, text, &flags->ca_file, "Trust only these certificates", "FILE"},
+        {"public-only", 0, 0, G_OPTION_ARG_NONE, &flags->public_only,
+         "Refuse private and other special addresses", NULL},
+        {"allow-host", 0, 0, texts, &flags->allowed_hosts,
+         "Allow only listed hosts, such as *.example.org", "NAME"},
+        {"allow-net", 0, 0, texts, &flags->allowed_nets,
+         "Allow only listed networks, even special ones", "CIDR"},
+        G_OPTION_ENTRY_NULL,
+    };
+    return memcpy(flags->entries, entries, sizeof entries);
+}
+
+static bool read_limits(const EngineFlags *flags, struct probe_options *options, GError **error)
+{
+    if (!flag_read_count("concurrency", flags->concurrency, 1, MAX_CONCURRENCY,
+                         &options->concurrency, error)) {
+        return false;
+    }
+    /* Unless told otherwise, one slow host never has every place. */
+    options->per_host = CLAMP(options->concurrency / 2, 1, options->per_host);
+    return flag_read_count("per-host", flags->per_host, 1, MAX_CONCURRENCY, &options->per_host,
+                           error) &&
+           flag_read_count("retries", flags->retries, 0, MAX_RETRIES, &options->retries, error) &&
+           flag_read_count("max-redirects", flags->max_redirects, 0, MAX_REDIRECTS,
+                           &options->max_redirects, error) &&
+           flag_read_duration("timeout", flags->timeout, &options->timeout_ns, error) &&
+           flag_read_duration("connect-timeout", flags->connect_timeout,
+                              &options->connect_timeout_ns, error) &&
+           flag_read_duration("queue-timeout", flags->queue_timeout, &options->queue_timeout_ns,
+                              error);
+}
+
+/* An option may be repeated, or hold several values with commas between them. */
+static GStrv split_values(GStrv values)
+{
+    g_autofree char *joined = values != NULL ? g_strjoinv(",", values) : NULL;
+    if (joined == NULL) {
+        return NULL;
+    }
+    /* An empty value must stay, to be refused: dropped, it would leave no allow-list at all. */
+    GStrv split = joined[0] != '\0' ? g_strsplit(joined, ",", -1) : g_strdupv(values);
+    for (size_t i = 0; split[i] != NULL; i++) {
+        g_strstrip(split[i]);
+    }
+    return split;
+}
+
+static bool read_guard(EngineFlags *flags, GError **error)
+{
+    g_auto(GStrv) hosts = split_values(flags->allowed_hosts);
+    g_auto(GStrv) nets = split_values(flags->allowed_nets);
+    if (!flags->public_only && hosts == NULL && nets == NULL) {
+        return true;
+    }
+    flags->guard = probe_guard_create(flags->public_only, (const char *const *)hosts,
+                                      (const char *const *)nets, error);
+    return flags->guard != NULL;
+}
+
+bool engine_flags_read(EngineFlags *flags, struct probe_options *options, GError **error)
+{
+    *options = probe_options_default();
+    if (!read_limits(flags, options, error) || !read_guard(flags, error)) {
+        return false;
+    }
+    options->ca_file = flags->ca_file;
+    options->guard = flags->guard;
+    return flags->accept == NULL || probe_statuses_parse(flags->accept, &options->accept, error);
+}
+
+const GOptionEntry *style_flags_entries(struct style_flags *flags)
+{
+    const GOptionEntry entries[G_N_ELEMENTS(flags->entries)] = {
+        {"json", 0, 0, G_OPTION_ARG_NONE, &flags->json, "Print JSON Lines", NULL},
+        {"csv", 0, 0, G_OPTION_ARG_NONE, &flags->csv, "Print CSV", NULL},
+        {"verbose", 'v', 0, G_OPTION_ARG_NONE, &flags->verbose,
+         "Add phases and certificate expiry to the table", NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    return memcpy(flags->entries, entries, sizeof entries);
+}
+
+bool style_flags_read(const struct style_flags *flags, struct probe_style *style, GError **error)
+{
+    if (flags->json && flags->csv) {
+        return error_set(error, "--json and --csv do not go together; choose one");
+    }
+    enum probe_format plain = flags->csv ? PROBE_FORMAT_CSV : PROBE_FORMAT_TABLE;
+    *style = (struct probe_style){
+        .format = flags->json ? PROBE_FORMAT_JSON : plain,
+        .is_verbose = flags->verbose,
+        .palette = terminal_palette(stdout),
+    };
+    return true;
+}

@@ -1,0 +1,48 @@
+/* The options that commands which probe have in common, as groups for command_parse. */
+#pragma once
+
+#include "probe/options.h"
+#include "probe/render.h"
+
+/* Limits, time limits, retries, healthy statuses, trust and the guard. Declare it as
+ * `g_auto(EngineFlags) flags = {0}`. */
+typedef struct {
+    char *concurrency;
+    char *per_host;
+    char *connect_timeout;
+    char *timeout;
+    char *queue_timeout;
+    char *retries;
+    char *max_redirects;
+    char *accept;
+    char *ca_file;
+    gboolean public_only; /* set it before parsing to make it the default */
+    GStrv allowed_hosts;
+    GStrv allowed_nets;
+    ProbeGuard *guard;
+    GOptionEntry entries[13];
+} EngineFlags;
+
+void engine_flags_clear(EngineFlags *flags);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(EngineFlags, engine_flags_clear)
+const GOptionEntry *engine_flags_entries(EngineFlags *flags);
+
+/* The options point into the flags, so an engine made with them must be destroyed first. */
+bool engine_flags_read(EngineFlags *flags, struct probe_options *options, GError **error);
+
+/* --json, --csv and --verbose. Starts as all zeros. */
+struct style_flags {
+    gboolean json;
+    gboolean csv;
+    gboolean verbose;
+    GOptionEntry entries[4];
+};
+
+const GOptionEntry *style_flags_entries(struct style_flags *flags);
+bool style_flags_read(const struct style_flags *flags, struct probe_style *style, GError **error);
+
+/* Each reads the value of the option `name`, and leaves the result alone if `text` is NULL.
+ * A duration must be above zero. */
+bool flag_read_count(const char *name, const char *text, int min, int max, int *count,
+                     GError **error);
+bool flag_read_duration(const char *name, const char *text, int64_t *duration_ns, GError **error);

@@ -1,0 +1,20 @@
+/* The URLs that rounds watch, with what their history already says about each. */
+#pragma once
+
+#include "probe/history.h"
+#include "probe/input.h"
+#include "watch.h"
+
+/* Starts as all zeros. */
+typedef struct {
+    GPtrArray *watches; /* in the order of the input, each URL once */
+    GHashTable *by_url;
+    ProbeHistory *history; /* may be NULL */
+    uint64_t bad_lines;
+} WatchList;
+
+void watch_list_clear(WatchList *list);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WatchList, watch_list_clear)
+
+/* Reads all of the input, and the history if there is a path. Warns of what it skips. */
+bool watch_list_load(WatchList *list, ProbeInput *input, const char *history_path, GError **error);

@@ -1,0 +1,93 @@
+/* One round as a table, JSON Lines or CSV. */
+#include "watch.h"
+
+#include "base/duration.h"
+#include "base/table.h"
+
+#include <math.h>
+
+static const char *const state_names[] = {"unknown", "up", "failing", "down"};
+
+static void append_record(const struct round_report *round, const struct watch *watch,
+                          const struct probe_style *style, bool needs_header, GString *out)
+{
+    struct watch_figures figures = watch_figures(watch, round->down_after);
+    bool has_no_reply = watch->replies == 0;
+    const struct probe_field items[] = {
+        {"round", PROBE_FIELD_COUNT, NULL, round->number, false},
+        {"time", PROBE_FIELD_TIME, NULL, watch->latest->ended_at_us / G_USEC_PER_SEC, false},
+        {"state", PROBE_FIELD_TEXT, state_names[figures.state], 0, false},
+        {"failures_in_a_row", PROBE_FIELD_COUNT, NULL, (int64_t)watch->failures_in_a_row, false},
+        {"probes", PROBE_FIELD_COUNT, NULL, (int64_t)watch->probes, false},
+        {"availability_percent", PROBE_FIELD_THOUSANDTHS, NULL,
+         (int64_t)(figures.availability_percent * 1000), watch->probes == 0},
+        {"p50_ms", PROBE_FIELD_THOUSANDTHS, NULL, figures.p50_ns / NS_PER_US, has_no_reply},
+        {"p95_ms", PROBE_FIELD_THOUSANDTHS, NULL, figures.p95_ns / NS_PER_US, has_no_reply},
+        {"p99_ms", PROBE_FIELD_THOUSANDTHS, NULL, figures.p99_ns / NS_PER_US, has_no_reply},
+    };
+    const struct probe_fields fields = {items, G_N_ELEMENTS(items)};
+    if (needs_header) {
+        probe_render_header(style, &fields, out);
+    }
+    probe_render_result(style, watch->latest, &fields, out);
+}
+
+static void add_row(Table *table, const struct watch *watch, int down_after,
+                    const struct palette *palette)
+{
+    struct watch_figures figures = watch_figures(watch, down_after);
+    const char *colours[] = {"", palette->good, palette->warning, palette->bad};
+    const ProbeResult *result = watch->latest;
+    table_add(table, "%s%s%s", colours[figures.state], state_names[figures.state], palette->reset);
+    if (result->outcome == PROBE_FAILED) {
+        table_add(table, "%s", probe_cause_name(result->cause));
+    } else {
+        table_add(table, "%d", result->status);
+    }
+    /* Rounded down, so that 100% means no failure at all. */
+    table_add(table, watch->probes > 0 ? "%.4g%%" : "-",
+              floor(figures.availability_percent * 100) / 100);
+    const int64_t latencies_ns[] = {figures.p50_ns, figures.p95_ns, figures.p99_ns};
+    for (size_t i = 0; i < G_N_ELEMENTS(latencies_ns); i++) {
+        table_add(table, watch->replies > 0 ? "%s" : "-", duration_format(latencies_ns[i]).text);
+    }
+    table_add(table, "%s", watch->url->text);
+}
+
+static void append_table(const struct round_report *round, const struct palette *palette,
+                         GString *out)
+{
+    static const char *const titles[] = {"STATE", "LATEST", "UPTIME", "P50", "P95", "P99", "URL"};
+    g_autoptr(GDateTime) start = g_date_time_new_from_unix_local(round->started_at);
+    g_autofree char *time = g_date_time_format(start, "%F %T");
+    g_string_append_printf(out, "%s%sRound %d, %s%s\n", round->number > 1 ? "\n" : "",
+                           palette->bold, round->number, time, palette->reset);
+
+    g_autoptr(Table) table = table_create("llrrrrl");
+    for (size_t i = 0; i < G_N_ELEMENTS(titles); i++) {
+        table_add(table, "%s", titles[i]);
+    }
+    for (guint i = 0; i < round->watches->len; i++) {
+        const struct watch *watch = round->watches->pdata[i];
+        if (watch->is_fresh) {
+            add_row(table, watch, round->down_after, palette);
+        }
+    }
+    table_render(table, "", out);
+}
+
+void round_render(const struct round_report *round, const struct probe_style *style, GString *out)
+{
+    if (style->format == PROBE_FORMAT_TABLE) {
+        append_table(round, style->palette, out);
+        return;
+    }
+    bool needs_header = round->number == 1;
+    for (guint i = 0; i < round->watches->len; i++) {
+        const struct watch *watch = round->watches->pdata[i];
+        if (watch->is_fresh) {
+            append_record(round, watch, style, needs_header, out);
+            needs_header = false;
+        }
+    }
+}

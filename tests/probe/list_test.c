@@ -1,0 +1,165 @@
+/* Lists as people save them, and histories as crashes leave them. Nothing is contacted. */
+#include "support/test.h"
+
+#include "probe/history.h"
+#include "probe/list.h"
+#include "probe/options.h"
+
+#include <string.h>
+
+static void note_url(ProbeUrl *url, void *notes)
+{
+    g_string_append_printf(notes, "%s\n", url->text);
+}
+
+static void note_bad_line(const char *message, void *notes)
+{
+    g_string_append_printf(notes, "%s\n", message);
+}
+
+static char *read_list(const char *bytes, size_t length, size_t piece)
+{
+    GString *notes = g_string_new(NULL);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(ProbeList) list =
+        probe_list_create("list", &(struct probe_list_handler){note_url, note_bad_line, notes});
+    for (size_t at = 0; at < length && error == NULL; at += piece) {
+        probe_list_feed(list, bytes + at, MIN(piece, length - at), &error);
+    }
+    if (error != NULL || !probe_list_feed(list, "", 0, &error)) {
+        g_string_append(notes, error->message);
+    }
+    return g_string_free(notes, FALSE);
+}
+
+static void assert_list_reads(const char *bytes, const char *wanted)
+{
+    for (size_t piece = 1; piece <= 4096; piece *= 8) {
+        g_autofree char *notes = read_list(bytes, strlen(bytes), piece);
+        assert_string_equal(notes, wanted);
+    }
+}
+
+static void untidy_lists_read_like_a_clean_one(void **state)
+{
+    (void)state;
+    static const char *const lists[] = {
+        "https://a.test/\nhttps://b.test/\n",
+        "\xEF\xBB\xBFhttps://a.test/\r\n\r\nhttps://b.test/",
+        "a.test\rb.test\r",
+        "# sites\n\n \t\n  # caf\xE9\n\tHTTPS://A.TEST  # first\nb.test#part\t\n",
+        "\u00A0a.test\u200B\n\xEF\xBB\xBF<https://b.test>\n",
+        "\"a.test\"\n\"\"\n'b.test'\n",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        assert_list_reads(lists[i], "https://a.test/\nhttps://b.test/\n");
+    }
+}
+
+static void bad_line_is_numbered_and_the_rest_go_on(void **state)
+{
+    (void)state;
+    assert_list_reads("a.test\r\n\r\nftp://b.test/\r\nc.test\r\n",
+                      "https://a.test/\n"
+                      "list:3: only http and https URLs are probed: ftp://b.test/\n"
+                      "https://c.test/\n");
+    assert_list_reads("http://a.test/,http://b.test/",
+                      "list:1: this looks like several values; put one URL on each line: "
+                      "http://a.test/,http://b.test/\n");
+    assert_list_reads("a.test/caf\xE9", "list:1: this is not UTF-8 text: a.test/caf\uFFFD\n");
+}
+
+static void bad_line_shows_no_secret_and_no_escape(void **state)
+{
+    (void)state;
+    assert_list_reads("http://user:sec/ret@a.test/\033[2J",
+                      "list:1: the port is not a number from 1 to 65535: ...@a.test/\uFFFD[2J\n");
+    assert_list_reads("http://user:sec #ret@a.test/",
+                      "list:1: the port is not a number from 1 to 65535: ...@a.test/\n");
+}
+
+static void long_line_and_utf_16_are_refused(void **state)
+{
+    (void)state;
+    g_autofree char *path = g_strnfill(100000, 'x');
+    g_autofree char *list = g_strconcat("a.test/", path, "\nb.test", NULL);
+    assert_list_reads(list, "list:1: the line is longer than 32768 bytes\nhttps://b.test/\n");
+
+    g_autofree char *notes = read_list("\xFF\xFEh\0t\0", 6, 1);
+    assert_string_equal(notes, "list is UTF-16 or is not text; save it as UTF-8");
+}
+
+static void statuses_are_read_as_ranges_and_classes(void **state)
+{
+    (void)state;
+    struct probe_statuses statuses;
+    assert_true(probe_statuses_parse("200-204, 3XX,401", &statuses, NULL));
+    for (int status = 0; status < PROBE_STATUS_LIMIT; status++) {
+        assert_int_equal(statuses.has[status],
+                         (status >= 200 && status <= 204) || status / 100 == 3 || status == 401);
+    }
+    static const char *const bad[] = {"", "200,", "204-200", "20", "1000", "ok"};
+    for (size_t i = 0; i < G_N_ELEMENTS(bad); i++) {
+        assert_false(probe_statuses_parse(bad[i], &statuses, NULL));
+    }
+}
+
+#define RECORD "{\"history\":1,\"url\":\"https://a.test/\",\"result\":\"OK\",\"total_ms\":1.5}\n"
+
+static void check_record(const struct probe_record *record, void *context)
+{
+    (void)context;
+    assert_string_equal(record->url, "https://a.test/");
+    assert_int_equal(record->total_ns, 1500000);
+}
+
+static bool read_history(const char *bytes, size_t length, struct probe_history_reader *reader)
+{
+    *reader = (struct probe_history_reader){.record = check_record};
+    FILE *stream = fmemopen((char *)bytes, length, "r");
+    bool is_read = probe_history_read(stream, "history", reader, NULL);
+    fclose(stream);
+    return is_read;
+}
+
+static void history_torn_anywhere_keeps_its_whole_records(void **state)
+{
+    (void)state;
+    const size_t size = strlen(RECORD);
+    for (size_t length = 1; length <= 2 * size; length++) {
+        struct probe_history_reader reader;
+        assert_true(read_history(RECORD RECORD, length, &reader));
+        assert_int_equal(reader.records, (length + 1) / size);
+        assert_int_equal(reader.whole_bytes + reader.lacks_newline, reader.records * size);
+        assert_int_equal(reader.damaged_lines, 0);
+    }
+}
+
+static void history_skips_damage_and_refuses_what_is_not_its_own(void **state)
+{
+    (void)state;
+    struct probe_history_reader reader;
+    static const char damaged[] = RECORD "{\"hist\n" RECORD;
+    assert_true(read_history(damaged, strlen(damaged), &reader));
+    assert_int_equal(reader.records, 2);
+    assert_int_equal(reader.first_damaged_line, 2);
+
+    static const char *const foreign[] = {RECORD "{\"history\":2}\n", "a.test", "{\"a\":1}"};
+    for (size_t i = 0; i < G_N_ELEMENTS(foreign); i++) {
+        assert_false(read_history(foreign[i], strlen(foreign[i]), &reader));
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(untidy_lists_read_like_a_clean_one),
+        cmocka_unit_test(bad_line_is_numbered_and_the_rest_go_on),
+        cmocka_unit_test(bad_line_shows_no_secret_and_no_escape),
+        cmocka_unit_test(long_line_and_utf_16_are_refused),
+        cmocka_unit_test(statuses_are_read_as_ranges_and_classes),
+        cmocka_unit_test(history_torn_anywhere_keeps_its_whole_records),
+        cmocka_unit_test(history_skips_damage_and_refuses_what_is_not_its_own),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
