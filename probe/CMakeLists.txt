@@ -6,8 +6,8 @@ lifeguard_part(probe
         # What to probe, and what may be
         address.c guard.c host.c input.c list.c options.c url.c
         # The engine
-        engine.c exchange.c exchange_end.c fetch.c job.c lookup.c loop.c raw_request.c reply_head.c
-        resources.c result.c schedule.c tls.c
+        engine.c exchange.c exchange_end.c fetch.c job.c lookup.c loop.c poller.c
+        raw_request.c reply_head.c resources.c result.c schedule.c tls.c
         # One pass, and rounds
         batch.c history.c rounds.c watch.c watch_list.c
         # Reports

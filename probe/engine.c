@@ -33,7 +33,7 @@ struct worker {
 
 struct probe_engine {
     struct probe_options options;
-    X509_STORE *trust;
+    struct trust *trust;
     int descriptor_limit; /* on requests at once */
     int worker_count;
     struct worker workers[MAX_LOOPS];
@@ -243,7 +243,7 @@ void probe_engine_destroy(ProbeEngine *engine)
     for (int i = 0; i < engine->worker_count; i++) {
         loop_destroy(engine->workers[i].loop);
     }
-    trust_release(engine->trust);
+    g_clear_pointer(&engine->trust, trust_destroy);
     pthread_mutex_destroy(&engine->lock);
     g_free(engine);
 }

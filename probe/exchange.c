@@ -118,7 +118,7 @@ static void set_callbacks(struct exchange *exchange)
 }
 
 bool exchange_init(struct exchange *exchange, const struct probe_options *options,
-                   X509_STORE *trust)
+                   struct trust *trust)
 {
     CURL *easy = curl_easy_init();
     *exchange = (struct exchange){.easy = easy, .options = options, .trust = trust};

@@ -3,9 +3,7 @@
 #pragma once
 
 #include "job.h"
-
-#include <curl/curl.h>
-#include <openssl/types.h>
+#include "tls.h"
 
 /* What the libcurl callbacks learn about the present request. Times are 0 until they happen. */
 struct exchange_progress {
@@ -24,7 +22,7 @@ struct exchange_progress {
 struct exchange {
     CURL *easy;
     const struct probe_options *options;
-    X509_STORE *trust;
+    struct trust *trust;
     char error[CURL_ERROR_SIZE];
 
     struct job *job;
@@ -37,7 +35,7 @@ struct exchange {
 
 /* Returns false if there is no memory for the handle. */
 bool exchange_init(struct exchange *exchange, const struct probe_options *options,
-                   X509_STORE *trust);
+                   struct trust *trust);
 void exchange_clear(struct exchange *exchange);
 
 /* Takes on the job's next request. Returns false, with `hop` set, if the guard refuses the host. */

@@ -5,12 +5,12 @@
 #include "base/error.h"
 #include "exchange.h"
 #include "lookup.h"
+#include "poller.h"
 #include "raw_request.h"
 #include "tls.h"
 
 #include <errno.h>
 #include <lifeguard/clock.h>
-#include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -36,10 +36,10 @@ struct request {
 
 struct loop {
     const struct probe_options *options;
-    X509_STORE *trust;
+    struct trust *trust;
     loop_ended_fn ended;
     void *context;
-    int epoll_fd;
+    struct poller poller;
     int wake_fd;
     CURLM *multi; /* NULL while the loop is idle */
     long kept_connections;
@@ -50,22 +50,19 @@ struct loop {
     GQueue spare;
 };
 
-static int on_socket(CURL *easy, curl_socket_t fd, int what, void *context, void *is_watched)
+static int on_socket(CURL *easy, curl_socket_t fd, int what, void *poller, void *unused)
 {
     (void)easy;
-    struct loop *loop = context;
-    struct epoll_event event = {
-        .events = (what & CURL_POLL_IN ? EPOLLIN : 0) | (what & CURL_POLL_OUT ? EPOLLOUT : 0),
-        .data.fd = fd,
-    };
-    if (what == CURL_POLL_REMOVE) {
-        epoll_ctl(loop->epoll_fd, EPOLL_CTL_DEL, fd, NULL);
-    } else if (is_watched != NULL) {
-        epoll_ctl(loop->epoll_fd, EPOLL_CTL_MOD, fd, &event);
-    } else {
-        epoll_ctl(loop->epoll_fd, EPOLL_CTL_ADD, fd, &event);
-        curl_multi_assign(loop->multi, fd, loop);
-    }
+    (void)unused;
+    bool reads = what == CURL_POLL_IN || what == CURL_POLL_INOUT;
+    bool writes = what == CURL_POLL_OUT || what == CURL_POLL_INOUT;
+    poller_want(poller, fd, (reads ? EPOLLIN : 0) | (writes ? EPOLLOUT : 0));
+    return 0;
+}
+
+static int on_close_socket(void *poller, curl_socket_t fd)
+{
+    poller_close(poller, fd);
     return 0;
 }
 
@@ -81,7 +78,7 @@ static void open_multi(struct loop *loop)
 {
     loop->multi = curl_multi_init();
     curl_multi_setopt(loop->multi, CURLMOPT_SOCKETFUNCTION, on_socket);
-    curl_multi_setopt(loop->multi, CURLMOPT_SOCKETDATA, loop);
+    curl_multi_setopt(loop->multi, CURLMOPT_SOCKETDATA, &loop->poller);
     curl_multi_setopt(loop->multi, CURLMOPT_TIMERFUNCTION, on_timer);
     curl_multi_setopt(loop->multi, CURLMOPT_TIMERDATA, loop);
     curl_multi_setopt(loop->multi, CURLMOPT_PIPELINING, CURLPIPE_NOTHING);
@@ -101,7 +98,7 @@ static void close_multi(struct loop *loop)
     loop->curl_due_ns = INT64_MAX;
 }
 
-struct loop *loop_create(const struct probe_options *options, X509_STORE *trust,
+struct loop *loop_create(const struct probe_options *options, struct trust *trust,
                          loop_ended_fn ended, void *context, GError **error)
 {
     struct loop *loop = g_new(struct loop, 1);
@@ -110,25 +107,23 @@ struct loop *loop_create(const struct probe_options *options, X509_STORE *trust,
         .trust = trust,
         .ended = ended,
         .context = context,
-        .epoll_fd = epoll_create1(EPOLL_CLOEXEC),
         .wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
         .curl_due_ns = INT64_MAX,
         .tend_due_ns = INT64_MAX,
     };
-    struct epoll_event event = {.events = EPOLLIN, .data.fd = loop->wake_fd};
-    if (loop->epoll_fd < 0 || loop->wake_fd < 0 ||
-        epoll_ctl(loop->epoll_fd, EPOLL_CTL_ADD, loop->wake_fd, &event) != 0) {
+    if (!poller_init(&loop->poller) || loop->wake_fd < 0) {
         error_set(error, "cannot start the prober: %s", g_strerror(errno));
         loop_destroy(loop);
         return NULL;
     }
+    poller_want(&loop->poller, loop->wake_fd, EPOLLIN);
     return loop;
 }
 
 void loop_destroy(struct loop *loop)
 {
     close_multi(loop);
-    close(loop->epoll_fd);
+    poller_clear(&loop->poller);
     close(loop->wake_fd);
     g_free(loop);
 }
@@ -242,8 +237,11 @@ static struct request *take_spare(struct loop *loop)
     struct request *request = g_new0(struct request, 1);
     request->link.data = request;
     if (!exchange_init(&request->exchange, loop->options, loop->trust)) {
-        g_clear_pointer(&request, g_free);
+        g_free(request);
+        return NULL;
     }
+    curl_easy_setopt(request->exchange.easy, CURLOPT_CLOSESOCKETFUNCTION, on_close_socket);
+    curl_easy_setopt(request->exchange.easy, CURLOPT_CLOSESOCKETDATA, &loop->poller);
     return request;
 }
 
@@ -323,7 +321,7 @@ void loop_turn(struct loop *loop, int64_t until_ns)
 {
     bool is_busy = loop->out.length > 0;
     struct epoll_event events[EVENTS_A_TURN];
-    int count = epoll_wait(loop->epoll_fd, events, EVENTS_A_TURN, wait_ms(loop, until_ns));
+    int count = poller_wait(&loop->poller, events, EVENTS_A_TURN, wait_ms(loop, until_ns));
     int64_t now_ns = lg_clock_now(NULL);
     for (int i = 0; i < count; i++) {
         handle_event(loop, &events[i], now_ns);

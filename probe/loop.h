@@ -2,15 +2,14 @@
 #pragma once
 
 #include "job.h"
-
-#include <openssl/types.h>
+#include "tls.h"
 
 struct loop;
 
 /* Called as each request ends. The job is the callee's again. */
 typedef void (*loop_ended_fn)(struct job *job, const struct hop *hop, void *context);
 
-struct loop *loop_create(const struct probe_options *options, X509_STORE *trust,
+struct loop *loop_create(const struct probe_options *options, struct trust *trust,
                          loop_ended_fn ended, void *context, GError **error);
 
 /* It must have no requests out. */

@@ -5,54 +5,75 @@
 #include "tls.h"
 
 #include "base/error.h"
+#include "resources.h"
 
 #include <errno.h>
+#include <openssl/err.h>
 #include <openssl/ssl.h>
+#include <pthread.h>
 #include <time.h>
 #include <unistd.h>
 
-static bool load_file(X509_STORE *trust, const char *path, GError **error)
+struct trust {
+    X509_STORE *store;
+    pthread_mutex_t lock;
+    char *unread_file; /* lock: a bundle takes 20 ms to read, which plain HTTP need not pay */
+};
+
+static bool use_file(struct trust *trust, const char *path, GError **error)
 {
     if (access(path, R_OK) != 0) {
         return error_set(error, "cannot read %s: %s", path, g_strerror(errno));
     }
-    return X509_STORE_load_file(trust, path) == 1 ||
+    return X509_STORE_load_file(trust->store, path) == 1 ||
            error_set(error, "%s holds no certificate in PEM form", path);
 }
 
-static bool load_system(X509_STORE *trust, GError **error)
+static void use_system(struct trust *trust)
 {
     const curl_version_info_data *built = curl_version_info(CURLVERSION_NOW);
     const char *folder = g_getenv(X509_get_default_cert_dir_env());
     folder = folder != NULL ? folder : built->capath;
     const char *file = g_getenv(X509_get_default_cert_file_env());
-    file = file != NULL || folder != NULL ? file : built->cainfo;
+    trust->unread_file = g_strdup(file != NULL || folder != NULL ? file : built->cainfo);
     if (folder != NULL) {
-        X509_STORE_load_path(trust, folder);
+        X509_STORE_load_path(trust->store, folder);
     }
-    return file == NULL || file[0] == '\0' || load_file(trust, file, error);
 }
 
-X509_STORE *trust_create(const char *ca_file, GError **error)
+struct trust *trust_create(const char *ca_file, GError **error)
 {
-    X509_STORE *trust = X509_STORE_new();
+    struct trust *trust = g_new(struct trust, 1);
+    *trust = (struct trust){.store = X509_STORE_new(), .lock = PTHREAD_MUTEX_INITIALIZER};
     /* As in libcurl, a trusted certificate need not be a root. */
-    X509_STORE_set_flags(trust, X509_V_FLAG_PARTIAL_CHAIN);
-    if (!(ca_file != NULL ? load_file(trust, ca_file, error) : load_system(trust, error))) {
-        X509_STORE_free(trust);
-        return NULL;
+    X509_STORE_set_flags(trust->store, X509_V_FLAG_PARTIAL_CHAIN);
+    if (ca_file == NULL) {
+        use_system(trust);
+    } else if (!use_file(trust, ca_file, error)) {
+        g_clear_pointer(&trust, trust_destroy);
     }
     return trust;
 }
 
-void trust_release(X509_STORE *trust)
+void trust_destroy(struct trust *trust)
 {
-    X509_STORE_free(trust);
+    X509_STORE_free(trust->store);
+    pthread_mutex_destroy(&trust->lock);
+    g_free(trust->unread_file);
+    g_free(trust);
 }
 
-void trust_apply(X509_STORE *trust, SSL_CTX *context)
+void trust_apply(struct trust *trust, SSL_CTX *context)
 {
-    SSL_CTX_set1_verify_cert_store(context, trust);
+    pthread_mutex_lock(&trust->lock);
+    /* Like OpenSSL's own defaults, a missing bundle leaves just the folder. */
+    if (trust->unread_file != NULL &&
+        (X509_STORE_load_file(trust->store, trust->unread_file) == 1 || !descriptors_exhausted())) {
+        g_clear_pointer(&trust->unread_file, g_free);
+    }
+    pthread_mutex_unlock(&trust->lock);
+    ERR_clear_error();
+    SSL_CTX_set1_verify_cert_store(context, trust->store);
 }
 
 int64_t certificate_expiry(CURL *easy)

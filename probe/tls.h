@@ -6,14 +6,15 @@
 #include <openssl/types.h>
 #include <stdint.h>
 
+struct trust;
+
 /* One store for all of an engine's connections: the file if there is one, or else the system's. */
-X509_STORE *trust_create(const char *ca_file, GError **error);
+struct trust *trust_create(const char *ca_file, GError **error);
 
-/* Releasing NULL does nothing. */
-void trust_release(X509_STORE *trust);
+void trust_destroy(struct trust *trust);
 
-/* For CURLOPT_SSL_CTX_FUNCTION. */
-void trust_apply(X509_STORE *trust, SSL_CTX *context);
+/* For CURLOPT_SSL_CTX_FUNCTION. Safe from any thread. */
+void trust_apply(struct trust *trust, SSL_CTX *context);
 
 /* The earliest expiry in the verified chain of a connected transfer, as Unix time, or 0. */
 int64_t certificate_expiry(CURL *easy);
