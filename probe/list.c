@@ -77,7 +77,7 @@ static bool has_several_values(const char *text)
 }
 
 /* Returns NULL with no error for a blank line or a comment. */
-static ProbeUrl *parse_line(char *line, size_t length, GError **error)
+static ProbeUrl *parse_line(const char *line, size_t length, GError **error)
 {
     if (!g_utf8_validate_len(line, length, NULL)) {
         if (line[strspn(line, " \t")] != '#') {
@@ -85,7 +85,8 @@ static ProbeUrl *parse_line(char *line, size_t length, GError **error)
         }
         return NULL;
     }
-    const char *text = trim(line);
+    g_autofree char *copy = g_strdup(line);
+    const char *text = trim(copy);
     if (has_several_values(text)) {
         error_set(error, "this looks like several values; put one URL on each line");
         return NULL;
@@ -112,9 +113,8 @@ static void report(const struct probe_list_handler *handler, const char *place, 
 
 void probe_list_take(const char *text, const char *place, const struct probe_list_handler *handler)
 {
-    g_autofree char *line = g_strdup(text);
     g_autoptr(GError) error = NULL;
-    g_autoptr(ProbeUrl) url = parse_line(line, strlen(line), &error);
+    g_autoptr(ProbeUrl) url = parse_line(text, strlen(text), &error);
     if (url != NULL) {
         handler->url(url, handler->context);
     } else {

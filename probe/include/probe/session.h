@@ -14,7 +14,7 @@
 #define PROBE_MAX_WATCHED PROBE_BOARD_LIMIT
 
 struct probe_session {
-    ProbeEngine *engine; /* it is stopped on return */
+    ProbeEngine *engine; /* it may be stopped on return */
     ProbeInput *input;
     ProbeBoard *board; /* may be NULL */
     struct probe_style style;
