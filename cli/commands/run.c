@@ -1,0 +1,208 @@
+/* lifeguard run: a scenario on real threads. */
+#include "command.h"
+#include "run_flags.h"
+#include "scenario_options.h"
+#include "serve_options.h"
+
+#include "base/json_text.h"
+#include "base/output_file.h"
+#include "base/stop_signal.h"
+#include "check/check.h"
+#include "monitor/status.h"
+#include "run/narrator.h"
+#include "run/schedule.h"
+#include "run/summary.h"
+#include "run/watch.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+struct request {
+    const Scenario *scenario;
+    const RunFlags *flags;
+    const ServeOptions *serve;
+    struct run_options options;
+    int64_t status_interval_ns;
+    bool shows_view;   /* --top has the screen */
+    bool is_undecided; /* --worst-case could not tell whether there is a worst case */
+};
+
+/* Leaves *schedule NULL if no schedule is known to freeze the scenario. */
+static bool find_worst_case(struct request *request, GArray **schedule, GError **error)
+{
+    const char *path = request->flags->save;
+    if (path != NULL && !output_file_check(path, error)) {
+        return false;
+    }
+    const struct check_options options = {.verdict_only = true};
+    g_autoptr(CheckResult) found = check_scenario(request->scenario, &options);
+    if (found->schedule == NULL) {
+        request->is_undecided = found->verdict == VERDICT_UNKNOWN;
+        fprintf(stderr, "%s, so it runs unsteered%s.\n",
+                request->is_undecided ? "No freeze was found or ruled out in time"
+                                      : "No schedule can freeze this design",
+                path != NULL ? " and nothing is saved" : "");
+        return true;
+    }
+    *schedule = g_array_ref(found->schedule);
+    if (path == NULL) {
+        return true;
+    }
+    g_autoptr(GString) text = schedule_format(request->scenario, *schedule);
+    return output_file_write(path, text->str, text->len, error);
+}
+
+static bool choose_schedule(struct request *request, GArray **schedule, GError **error)
+{
+    if (request->flags->replay != NULL) {
+        *schedule = schedule_load(request->scenario, request->flags->replay, error);
+        return *schedule != NULL;
+    }
+    return !request->flags->worst_case || find_worst_case(request, schedule, error);
+}
+
+static void print_heading(const struct request *request)
+{
+    const struct palette *palette = terminal_palette(stdout);
+    const Scenario *scenario = request->scenario;
+    g_autofree char *about = terminal_printable(scenario->about != NULL ? scenario->about : "");
+    g_autofree char *text =
+        g_strdup_printf("%s%s%s%s%s", palette->bold, scenario->name, palette->reset,
+                        about[0] != '\0' ? ": " : "", g_strdelimit(about, "\n", ' '));
+    g_autoptr(GString) out = g_string_new(NULL);
+    terminal_wrap(out, "", text);
+    if (request->options.schedule != NULL) {
+        g_string_append_printf(out, "Steering real threads through a schedule of %u moves.\n",
+                               request->options.schedule->len);
+    }
+    puts(out->str);
+}
+
+static void print_result(const struct request *request, const RunResult *result)
+{
+    if (request->flags->json) {
+        json_print_line(stdout, run_summary_json(result));
+        return;
+    }
+    bool needs_gap = !result->frozen && !request->flags->quiet;
+    g_autoptr(GString) out = g_string_new(needs_gap ? "\n" : "");
+    run_summary_render(result, terminal_palette(stdout), out);
+    fputs(out->str, stdout);
+}
+
+/* SIGTERM lets the work in progress end. Ctrl-C does not wait for it. */
+static void wind_down(Run *run, Serving *serving)
+{
+    run_stop_load(run);
+    if (stop_signal_received() == SIGTERM) {
+        run_advance(run, serving_begin_drain(serving));
+        serving_report_left(serving);
+    }
+}
+
+static bool start_status(const struct request *request, StatusPrinter **status, GError **error)
+{
+    if (request->flags->json || request->serve->top) {
+        return true;
+    }
+    *status = status_printer_start(stdout, request->status_interval_ns, error);
+    return *status != NULL;
+}
+
+static RunResult *play(const struct request *request, Run *run, GError **error)
+{
+    g_autoptr(Serving) serving = serving_start(request->serve, NULL, NULL, error);
+    g_autoptr(StatusPrinter) status = NULL;
+    if (serving == NULL || !start_status(request, &status, error)) {
+        return NULL;
+    }
+    if (!request->flags->json) {
+        print_heading(request);
+    }
+    if (!watch_run(run)) {
+        wind_down(run, serving);
+    }
+    RunResult *result = run_conclude(run, error);
+    if (result == NULL) {
+        return NULL;
+    }
+    /* A view that closed with the run would hide the freeze that it is there to show. */
+    bool holds = request->flags->hold || request->shows_view;
+    if (!holds) {
+        g_clear_pointer(&status, status_printer_stop);
+        g_clear_pointer(&serving, serving_stop);
+    }
+    print_result(request, result);
+    if (holds && !watch_is_interrupted()) {
+        fprintf(stderr, "Holding process %d until Ctrl-C or SIGTERM.\n", (int)getpid());
+        watch_pause(LG_FOREVER);
+    }
+    return result;
+}
+
+static RunResult *run_scenario(struct request *request, GError **error)
+{
+    g_autoptr(GArray) schedule = NULL;
+    if (!choose_schedule(request, &schedule, error) || !stop_signal_watch(error)) {
+        return NULL;
+    }
+    request->options.schedule = schedule;
+
+    struct narrator narrator;
+    if (!request->flags->json) {
+        bool is_brief = request->flags->quiet || request->serve->top;
+        request->options.listener = narrator_start(&narrator, request->scenario, stdout,
+                                                   is_brief ? NARRATE_REPORTS : NARRATE_ALL);
+    }
+    g_autoptr(Run) run = run_create(request->scenario, &request->options, error);
+    return run != NULL ? play(request, run, error) : NULL;
+}
+
+static enum exit_status exit_status_of(const struct request *request, enum verdict verdict)
+{
+    if (verdict != VERDICT_UNKNOWN && verdict > request->scenario->expect) {
+        return EXIT_FINDING;
+    }
+    return verdict == VERDICT_UNKNOWN || request->is_undecided ? EXIT_UNDECIDED : EXIT_FINE;
+}
+
+static enum exit_status run(const struct command *command, int argc, char **argv)
+{
+    g_autoptr(ScenarioOptions) changes = scenario_options_create();
+    g_auto(RunFlags) flags = {0};
+    g_auto(ServeOptions) serve = {0};
+    const GOptionEntry *groups[] = {changes->entries, run_flags_entries(&flags),
+                                    serve_options_entries(&serve), NULL};
+    g_auto(GStrv) names = command_parse(command, argc, argv, groups);
+    if (names == NULL) {
+        return EXIT_BAD_INPUT;
+    }
+    if (g_strv_length(names) != 1) {
+        return command_misused(command,
+                               "name one scenario: a file, '-' or one of 'lifeguard list'");
+    }
+
+    g_autoptr(GError) error = NULL;
+    struct request request = {.flags = &flags, .serve = &serve, .options = run_options_default()};
+    request.shows_view = serve.top && terminal_is_interactive(stdout);
+    if (!run_flags_read(&flags, &request.options, &request.status_interval_ns, &error)) {
+        return command_misused(command, "%s", error->message);
+    }
+    g_autoptr(Scenario) scenario = scenario_options_load(changes, names[0], &error);
+    request.scenario = scenario;
+    g_autoptr(RunResult) result = scenario != NULL ? run_scenario(&request, &error) : NULL;
+    return result != NULL ? exit_status_of(&request, result->verdict) : command_failed(error);
+}
+
+const struct command run_command = {
+    .name = "run",
+    .arguments = "SCENARIO",
+    .summary = "Run a scenario on real threads, with real HTTP and a monitor",
+    .examples = "  lifeguard run shared-pool\n"
+                "  lifeguard run shared-pool --requests 4 --speed 10\n"
+                "  lifeguard run shared-pool --on-deadlock rescue\n"
+                "  lifeguard run two-services --worst-case --save freeze.schedule\n"
+                "  lifeguard run two-services --replay freeze.schedule\n"
+                "  lifeguard run shared-pool --hold --serve 9464\n",
+    .run = run,
+};

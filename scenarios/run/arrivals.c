@@ -1,0 +1,211 @@
+/* The load: when each request arrives. */
+#include "arrivals.h"
+
+#include "base/error.h"
+#include "task.h"
+
+/* Keeps the driving thread answering while a load catches up. */
+#define MOST_IN_ONE_TURN 1000
+
+struct source {
+    const struct load *load;
+    struct draws draws;
+    int32_t sent;
+    int32_t open; /* counted only if `at_once` can hold a request back */
+    int64_t next_ns;
+};
+
+struct departure {
+    int load;
+    lg_future *future;
+};
+
+struct arrivals {
+    Run *run;
+    struct source *sources;
+    uint32_t sent;
+    bool is_stopped;
+    pthread_mutex_t lock;
+    GArray *departures; /* lock */
+};
+
+static bool is_paced(const struct load *load)
+{
+    return load->every.given || load->rate_per_s > 0;
+}
+
+static bool is_capped(const struct load *load)
+{
+    return load->at_once < load->requests;
+}
+
+static int32_t burst_size(const struct load *load)
+{
+    return is_paced(load) ? 0 : MIN(load->requests, load->at_once);
+}
+
+static GArray *no_departures(void)
+{
+    return g_array_new(FALSE, FALSE, sizeof(struct departure));
+}
+
+struct arrivals *arrivals_create(Run *run, GError **error)
+{
+    const Scenario *scenario = run->scenario;
+    int64_t burst = 0;
+    for (int i = 0; i < scenario->load_count; i++) {
+        burst += burst_size(&scenario->loads[i]);
+    }
+    if (burst > RUN_MAX_TASKS) {
+        error_set(error,
+                  "%s: a burst of %" G_GINT64_FORMAT " requests is more than the %d that a run "
+                  "can hold; give the load 'at_once', 'every' or 'rate'",
+                  scenario->file, burst, RUN_MAX_TASKS);
+        return NULL;
+    }
+
+    struct arrivals *arrivals = g_new(struct arrivals, 1);
+    *arrivals = (struct arrivals){
+        .run = run,
+        .sources = g_new0(struct source, scenario->load_count),
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .departures = no_departures(),
+    };
+    struct draws draws = {run->options.seed, run->options.speed};
+    for (int i = 0; i < scenario->load_count; i++) {
+        arrivals->sources[i].load = &scenario->loads[i];
+        arrivals->sources[i].draws = draws_split(&draws);
+    }
+    return arrivals;
+}
+
+void arrivals_destroy(struct arrivals *arrivals)
+{
+    for (guint i = 0; i < arrivals->departures->len; i++) {
+        lg_future_release(g_array_index(arrivals->departures, struct departure, i).future);
+    }
+    g_array_unref(arrivals->departures);
+    pthread_mutex_destroy(&arrivals->lock);
+    g_free(arrivals->sources);
+    g_free(arrivals);
+}
+
+static int64_t draw_deadline(const struct arrivals *arrivals, struct source *source)
+{
+    return task_deadline(arrivals->run, &source->draws, &source->load->after);
+}
+
+static void send_request(struct arrivals *arrivals, struct source *source, int64_t due_ns)
+{
+    struct origin origin = {
+        .stage = source->load->stage,
+        .load = (int)(source - arrivals->sources),
+        .request = ++arrivals->sent,
+        .draws = draws_split(&source->draws),
+        .hand_over = SCENARIO_NONE,
+        .due_ns = due_ns,
+    };
+    source->sent++;
+    bool was_made = task_submit(arrivals->run, &origin, NULL) != LG_TOO_LATE;
+    source->open += was_made && is_capped(source->load);
+}
+
+void arrivals_send_one(struct arrivals *arrivals, int load)
+{
+    struct source *source = &arrivals->sources[load];
+    send_request(arrivals, source, draw_deadline(arrivals, source));
+}
+
+void arrivals_send_bursts(struct arrivals *arrivals)
+{
+    for (int i = 0; i < arrivals->run->scenario->load_count; i++) {
+        struct source *source = &arrivals->sources[i];
+        int64_t due_ns = draw_deadline(arrivals, source);
+        while (source->sent < burst_size(source->load) && !arrivals->run->ledger.is_stopping) {
+            send_request(arrivals, source, due_ns);
+        }
+    }
+}
+
+void arrivals_note_departure(struct arrivals *arrivals, int load, lg_future *future)
+{
+    if (!is_capped(arrivals->sources[load].load)) {
+        return;
+    }
+    struct departure departure = {load, future != NULL ? lg_future_retain(future) : NULL};
+    pthread_mutex_lock(&arrivals->lock);
+    g_array_append_val(arrivals->departures, departure);
+    pthread_mutex_unlock(&arrivals->lock);
+    ledger_wake(&arrivals->run->ledger);
+}
+
+static void count_departures(struct arrivals *arrivals)
+{
+    GArray *fresh = no_departures();
+    pthread_mutex_lock(&arrivals->lock);
+    g_autoptr(GArray) departures = arrivals->departures;
+    arrivals->departures = fresh;
+    pthread_mutex_unlock(&arrivals->lock);
+
+    for (guint i = 0; i < departures->len; i++) {
+        const struct departure *departure = &g_array_index(departures, struct departure, i);
+        /* The task has taken its last step, but its thread is free only once its future ends.
+         * A request sent before that could find the pool full. */
+        if (departure->future != NULL) {
+            G_GNUC_UNUSED lg_status ended = lg_future_wait(departure->future, LG_FOREVER);
+            lg_future_release(departure->future);
+        }
+        arrivals->sources[departure->load].open--;
+    }
+}
+
+static int64_t next_arrival_ns(const struct source *source)
+{
+    bool may_send = source->sent < source->load->requests && source->open < source->load->at_once;
+    return may_send ? source->next_ns : LG_FOREVER;
+}
+
+static int64_t draw_spacing(struct source *source)
+{
+    const struct load *load = source->load;
+    if (!is_paced(load)) {
+        return 0;
+    }
+    return load->every.given ? draw_duration(&source->draws, &load->every)
+                             : draw_gap(&source->draws, load->rate_per_s);
+}
+
+int64_t arrivals_send_due(struct arrivals *arrivals)
+{
+    count_departures(arrivals);
+    int64_t now_ns = ledger_now(&arrivals->run->ledger);
+    int64_t next_ns = LG_FOREVER;
+    for (int i = 0; i < arrivals->run->scenario->load_count && !arrivals->is_stopped; i++) {
+        struct source *source = &arrivals->sources[i];
+        for (int sent = 0; sent < MOST_IN_ONE_TURN && next_arrival_ns(source) <= now_ns; sent++) {
+            arrivals_send_one(arrivals, i);
+            source->next_ns += draw_spacing(source);
+        }
+        next_ns = MIN(next_ns, next_arrival_ns(source));
+    }
+    return next_ns;
+}
+
+void arrivals_stop(struct arrivals *arrivals)
+{
+    arrivals->is_stopped = true;
+}
+
+bool arrivals_are_over(const struct arrivals *arrivals)
+{
+    return arrivals->is_stopped || arrivals_unsent(arrivals) == 0;
+}
+
+uint64_t arrivals_unsent(const struct arrivals *arrivals)
+{
+    uint64_t unsent = 0;
+    for (int i = 0; i < arrivals->run->scenario->load_count; i++) {
+        unsent += arrivals->sources[i].load->requests - arrivals->sources[i].sent;
+    }
+    return unsent;
+}

@@ -1,0 +1,169 @@
+/* A schedule as a file. The model uses a task's id again once it has left, so the file numbers
+ * tasks in order of creation. */
+#include "run/schedule.h"
+
+#include "base/error.h"
+#include "base/nearest.h"
+#include "model/model.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#define MAX_FILE_BYTES ((size_t)256 << 20)
+#define VERSION_LINE "version 1"
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+static const char *const move_names[] = {
+    [MOVE_ARRIVE] = "arrive", [MOVE_STEP] = "step",
+    [MOVE_SKIP] = "skip",     [MOVE_FINISH] = "finish",
+    [MOVE_DUE] = "due",       [MOVE_TIMEOUT] = "timeout",
+    [MOVE_RETIRE] = "retire", NULL,
+};
+
+static bool moves_a_task(enum move_kind kind)
+{
+    return kind != MOVE_ARRIVE && kind != MOVE_RETIRE;
+}
+
+static void append_meaning(const Model *model, struct move move, GString *out)
+{
+    const Scenario *scenario = model->scenario;
+    if (move.kind == MOVE_ARRIVE) {
+        g_string_append(out, scenario->stages[scenario->loads[move.subject].stage].name);
+        return;
+    }
+    if (move.kind == MOVE_RETIRE) {
+        g_string_append(out, scenario->pools[move.subject].name);
+        return;
+    }
+    const struct task *task = &model->tasks[move.subject];
+    const struct step *step = model_step(model, move.subject);
+    g_string_append(out, scenario->stages[task->stage].name);
+    if (move.kind != MOVE_DUE) {
+        const char *ending = task->holding >= 0 ? "give back a permit" : "end";
+        g_string_append_printf(out, ": %s", step != NULL ? verb_name(step->verb) : ending);
+    }
+}
+
+GString *schedule_format(const Scenario *scenario, const GArray *schedule)
+{
+    GString *out = g_string_new(
+        "# A schedule for 'lifeguard run --replay'. Loads and pools count from 0 in the\n"
+        "# scenario's order, and tasks from 1 in order of creation.\n" VERSION_LINE "\n");
+    g_autoptr(Model) model = model_create(scenario);
+    for (guint i = 0; i < schedule->len; i++) {
+        struct move move = g_array_index(schedule, struct move, i);
+        guint64 subject =
+            moves_a_task(move.kind) ? model->tasks[move.subject].serial : (guint64)move.subject;
+        g_string_append_printf(out, "%-7s %-6" G_GUINT64_FORMAT " # ", move_names[move.kind],
+                               subject);
+        append_meaning(model, move, out);
+        g_string_append_c(out, '\n');
+        model_apply(model, move);
+    }
+    return out;
+}
+
+/* Keeps, in an array of TaskId, the id that each task had in order of creation. */
+static void note_birth(void *context, const Model *model, const struct event *event)
+{
+    GArray *ids = context;
+    if (event->kind == EVENT_STATUS && model->tasks[event->task].serial > ids->len) {
+        g_array_append_val(ids, event->task);
+    }
+}
+
+static TaskId find_task(const Model *model, guint64 serial)
+{
+    const GArray *ids = model->observer_context;
+    TaskId id =
+        serial >= 1 && serial <= ids->len ? g_array_index(ids, TaskId, serial - 1) : NO_TASK;
+    return id != NO_TASK && model->tasks[id].serial == serial ? id : NO_TASK;
+}
+
+/* `line` has no comment, and no space at either end. */
+static bool parse_move(const Model *model, char *line, struct move *move, GError **error)
+{
+    size_t length = strcspn(line, " \t");
+    g_autofree char *word = g_ascii_strdown(line, (gssize)length);
+    if (strcmp(word, "version") == 0) {
+        return error_set(error, "this lifeguard reads only " VERSION_LINE "; save it again");
+    }
+    size_t kind = 0;
+    while (move_names[kind] != NULL && strcmp(move_names[kind], word) != 0) {
+        kind++;
+    }
+    if (move_names[kind] == NULL) {
+        g_autofree char *hint = nearest_hint(word, move_names);
+        return error_set(error, "'%.40s' is not a move; %s", word, hint);
+    }
+    guint64 number = 0;
+    if (!g_ascii_string_to_unsigned(g_strchug(line + length), 10, 0, INT32_MAX, &number, NULL)) {
+        return error_set(error, "'%s' needs one number after it", word);
+    }
+    move->kind = (enum move_kind)kind;
+    move->subject = moves_a_task(move->kind) ? find_task(model, number) : (int32_t)number;
+    return model_allows(model, *move) ||
+           error_set(error,
+                     "the scenario does not allow '%s %d' at this point; replay a schedule with "
+                     "the scenario and settings that it was saved for",
+                     word, (int)number);
+}
+
+GArray *schedule_parse(const Scenario *scenario, const char *text, const char *file, GError **error)
+{
+    g_autoptr(GArray) schedule = g_array_new(FALSE, FALSE, sizeof(struct move));
+    g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(TaskId));
+    g_autoptr(Model) model = model_create(scenario);
+    model->observer = note_birth;
+    model->observer_context = ids;
+
+    text += g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    for (int number = 1; *text != '\0'; number++) {
+        g_autofree char *line = g_strstrip(g_strndup(text, strcspn(text, "#\n")));
+        text += strcspn(text, "\n");
+        text += *text == '\n';
+        if (line[0] == '\0' || strcmp(line, VERSION_LINE) == 0) {
+            continue;
+        }
+        struct move move = {0};
+        if (!parse_move(model, line, &move, error)) {
+            g_prefix_error(error, "%s:%d: ", file, number);
+            return NULL;
+        }
+        model_apply(model, move);
+        g_array_append_val(schedule, move);
+    }
+    if (schedule->len == 0) {
+        error_set(error, "%s: there are no moves in it; save a schedule with --save", file);
+        return NULL;
+    }
+    return g_steal_pointer(&schedule);
+}
+
+static bool read_text(FILE *stream, const char *path, GString *text, GError **error)
+{
+    char block[4096];
+    size_t length = 0;
+    while ((length = fread(block, 1, sizeof block, stream)) > 0) {
+        g_string_append_len(text, block, (gssize)length);
+        if (memchr(block, '\0', length) != NULL || text->len > MAX_FILE_BYTES) {
+            return error_set(error, "%s: a schedule is UTF-8 text of at most %zu MiB", path,
+                             MAX_FILE_BYTES >> 20);
+        }
+    }
+    return !ferror(stream) || error_set(error, "cannot read %s: %s", path, g_strerror(errno));
+}
+
+GArray *schedule_load(const Scenario *scenario, const char *path, GError **error)
+{
+    FILE *stream = fopen(path, "re");
+    if (stream == NULL) {
+        error_set(error, "cannot read %s: %s", path, g_strerror(errno));
+        return NULL;
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    bool was_read = read_text(stream, path, text, error);
+    fclose(stream);
+    return was_read ? schedule_parse(scenario, text->str, path, error) : NULL;
+}

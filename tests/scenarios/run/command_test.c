@@ -1,0 +1,216 @@
+/* `lifeguard run` and `lifeguard demo`, as their users meet them. */
+#include "base/terminal.h"
+#include "support/command.h"
+#include "support/test.h"
+
+#include <glib/gstdio.h>
+#include <signal.h>
+
+#define LONG_LOAD                                                                                  \
+    "run per-stage-pools --set load.0.requests=1000000 --set load.0.every=100ms --set "            \
+    "stages.fetch.steps.0.probe="
+
+static void assert_fits_a_terminal(const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (size_t i = 0; lines[i] != NULL; i++) {
+        if (terminal_width(lines[i]) > TERMINAL_COLUMNS) {
+            fail_msg("too wide: %s", lines[i]);
+        }
+    }
+}
+
+/* Takes nothing from the stream beyond the marker. */
+static void read_until(GInputStream *stream, const char *marker)
+{
+    g_autoptr(GString) seen = g_string_new(NULL);
+    while (!g_str_has_suffix(seen->str, marker)) {
+        char byte = 0;
+        assert_int_equal(g_input_stream_read(stream, &byte, 1, NULL, NULL), 1);
+        g_string_append_c(seen, byte);
+    }
+}
+
+static Outcome *signal_after(GSubprocess *process, const char *marker, int number)
+{
+    read_until(g_subprocess_get_stdout_pipe(process), marker);
+    g_subprocess_send_signal(process, number);
+    return lifeguard_finish(process, NULL);
+}
+
+static void the_demo_freezes_explains_and_fixes(void **state)
+{
+    (void)state;
+    g_autoptr(Outcome) demo = lifeguard("demo --speed 20 --pause");
+    assert_int_equal(demo->status, 0);
+    assert_contains(demo->out, "handle #5 waits for fetch #5, which is queued in shared");
+    assert_contains(demo->out, "5 active, 0 completed, 5 queued");
+    assert_contains(demo->out, "/status/200: OK 200");
+    assert_contains(demo->out, "5 of 5");
+    assert_lacks(demo->out, "\033");
+    assert_fits_a_terminal(demo->out);
+}
+
+static void a_run_tells_each_task_with_its_thread(void **state)
+{
+    (void)state;
+    g_autoptr(Outcome) run = lifeguard("run shared-pool --requests 1 --speed 100");
+    assert_int_equal(run->status, 0);
+    assert_contains(run->out, "shared-1  handle #1 starts");
+    assert_contains(run->out, "fetch #1 ends");
+    assert_contains(run->out, "Verdict:  finished");
+    assert_fits_a_terminal(run->out);
+}
+
+static void json_has_the_figures_of_the_frozen_pool(void **state)
+{
+    (void)state;
+    g_autoptr(Outcome) run = lifeguard("run shared-pool --json");
+    json_t *summary = outcome_json(run);
+    json_t *expected = json_pack("{si si si si si si sb sb}", "core_threads", 5, "max_threads",
+                                 INT32_MAX, "threads", 5, "active", 5, "completed", 0, "queued", 5,
+                                 "shutdown", false, "terminated", false);
+    json_t *pool = json_object_get(json_object_get(summary, "pools"), "shared");
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (expected, key, value) {
+        assert_true(json_equal(json_object_get(pool, key), value));
+    }
+    assert_string_equal(json_string_value(json_object_get(summary, "verdict")), "deadlock");
+    assert_int_equal(run->status, 0);
+    json_decref(expected);
+    json_decref(summary);
+}
+
+static void an_outcome_worse_than_expected_is_a_finding(void **state)
+{
+    (void)state;
+    g_autoptr(Outcome) worse = lifeguard("run shared-pool --requests 6");
+    assert_int_equal(worse->status, 1);
+    assert_contains(worse->out, "worse than expected");
+    g_autoptr(Outcome) better = lifeguard("run shared-pool --requests 1 --expect deadlock "
+                                          "--speed 1000");
+    assert_int_equal(better->status, 0);
+}
+
+static void a_worst_case_is_saved_and_replayed(void **state)
+{
+    (void)state;
+    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+    g_autofree char *path = g_build_filename(folder, "freeze", NULL);
+    g_autoptr(Outcome) found = lifeguard("run pinned-carriers --worst-case --save '%s'", path);
+    g_autoptr(Outcome) replayed = lifeguard("run pinned-carriers --replay '%s'", path);
+    g_autoptr(Outcome) misfit = lifeguard("run shared-pool --replay '%s'", path);
+    g_remove(path);
+    g_rmdir(folder);
+    assert_contains(found->out, "deadlock, frozen");
+    assert_contains(replayed->out, "deadlock, frozen");
+    assert_int_equal(misfit->status, 2);
+    assert_contains(misfit->err, "does not allow");
+}
+
+static void a_safe_design_has_no_worst_case(void **state)
+{
+    (void)state;
+    g_autoptr(Outcome) run = lifeguard("run per-stage-pools --worst-case --speed 1000");
+    assert_int_equal(run->status, 0);
+    assert_contains(run->err, "No schedule can freeze");
+}
+
+static void hold_stays_frozen_until_a_signal(void **state)
+{
+    (void)state;
+    g_autoptr(GSubprocess) process = lifeguard_start("run shared-pool --hold --status 10ms");
+    read_until(g_subprocess_get_stdout_pipe(process), "Verdict:");
+    g_autoptr(Outcome) run = signal_after(process, "5 active, 0 completed, 5 queued", SIGTERM);
+    assert_int_equal(run->status, 0);
+}
+
+static void sigterm_drains_the_work_in_progress(void **state)
+{
+    (void)state;
+    g_autoptr(GSubprocess) process = lifeguard_start(LONG_LOAD "/delay/200 --grace 2m");
+    g_autoptr(Outcome) run = signal_after(process, "fetch #1 starts", SIGTERM);
+    assert_int_equal(run->status, 0);
+    assert_contains(run->out, "not sent");
+    assert_contains(run->out, "Verdict:  finished");
+}
+
+static void what_outlasts_the_grace_period_is_named(void **state)
+{
+    (void)state;
+    g_autoptr(GSubprocess) process = lifeguard_start(LONG_LOAD "/delay/60000 --grace 10ms");
+    g_autoptr(Outcome) run = signal_after(process, "fetch #1 starts", SIGTERM);
+    assert_int_equal(run->status, 3);
+    assert_contains(run->err, "fetchers");
+    assert_contains(run->out, "Verdict:  interrupted");
+}
+
+static void ctrl_c_and_a_closed_pipe_stop_it_at_once(void **state)
+{
+    (void)state;
+    g_autoptr(GSubprocess) process = lifeguard_start(LONG_LOAD "/delay/60000");
+    g_autoptr(Outcome) run = signal_after(process, "fetch #1 starts", SIGINT);
+    assert_int_equal(run->status, 3);
+
+    g_autoptr(GSubprocess) unread = lifeguard_start(LONG_LOAD "/delay/1");
+    g_input_stream_close(g_subprocess_get_stdout_pipe(unread), NULL, NULL);
+    g_subprocess_wait(unread, NULL, NULL);
+    assert_int_equal(g_subprocess_get_exit_status(unread), 2);
+}
+
+static void a_failure_text_cannot_drive_the_terminal(void **state)
+{
+    (void)state;
+    g_autoptr(GSubprocess) process = lifeguard_start("run -");
+    g_autoptr(Outcome) run =
+        lifeguard_finish(process, "about: \"\\e[2J\"\n"
+                                  "stages: {a: {steps: [fail: \"%n\\e[2J\"]}}\n"
+                                  "load: [{stage: a, requests: 1}]");
+    assert_contains(run->out, "fails: %n");
+    assert_lacks(run->out, "\033");
+}
+
+static void bad_usage_names_its_cause(void **state)
+{
+    (void)state;
+    static const char *const refusals[][2] = {
+        {"run", "name one scenario"},
+        {"run shared-pool --speed 0", "--speed takes a number"},
+        {"run shared-pool --speed nan", "--speed takes a number"},
+        {"run shared-pool --seed x", "--seed takes a whole number"},
+        {"run shared-pool --status 5", "--status: "},
+        {"run shared-pool --on-deadlock rescu", "did you mean 'rescue'"},
+        {"run shared-pool --save x", "--worst-case"},
+        {"run shared-pool --worst-case --replay x", "choose one"},
+        {"run shared-pool --replay /", "cannot read /"},
+        {"run shared-pool --requests 1000000000", "at_once"},
+        {"run shared-pool --set stages.push.steps.0.probe=ftp://localhost", "shared-pool"},
+        {"demo shared-pool", "takes no scenario"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(refusals); i++) {
+        g_autoptr(Outcome) run = lifeguard("%s", refusals[i][0]);
+        assert_int_equal(run->status, 2);
+        assert_contains(run->err, refusals[i][1]);
+        assert_string_equal(run->out, "");
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_demo_freezes_explains_and_fixes),
+        cmocka_unit_test(a_run_tells_each_task_with_its_thread),
+        cmocka_unit_test(json_has_the_figures_of_the_frozen_pool),
+        cmocka_unit_test(an_outcome_worse_than_expected_is_a_finding),
+        cmocka_unit_test(a_worst_case_is_saved_and_replayed),
+        cmocka_unit_test(a_safe_design_has_no_worst_case),
+        cmocka_unit_test(hold_stays_frozen_until_a_signal),
+        cmocka_unit_test(sigterm_drains_the_work_in_progress),
+        cmocka_unit_test(what_outlasts_the_grace_period_is_named),
+        cmocka_unit_test(ctrl_c_and_a_closed_pipe_stop_it_at_once),
+        cmocka_unit_test(a_failure_text_cannot_drive_the_terminal),
+        cmocka_unit_test(bad_usage_names_its_cause),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

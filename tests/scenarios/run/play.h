@@ -1,0 +1,17 @@
+/* Runs scenarios inside a test. */
+#pragma once
+
+#include "run/run.h"
+
+/* Each fails the test if the scenario is refused. `setting` may be NULL. */
+Scenario *scenario_from(const char *text);
+Scenario *built_in(const char *name, const char *setting);
+
+/* Every built-in scenario and every generated one. */
+GPtrArray *all_cases(void);
+
+/* Runs it to its end. Fails the test if the run fails or hangs. */
+RunResult *play(const Scenario *scenario, const struct run_options *options);
+
+/* How often to repeat something: `usual` times LIFEGUARD_TEST_EFFORT, which is 1 if unset. */
+int repeats(int usual);
