@@ -1,1 +1,2 @@
 lifeguard_test(loader LIBRARIES scenario_format)
+lifeguard_test(schema LIBRARIES scenario_format)
