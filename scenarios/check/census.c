@@ -82,8 +82,9 @@ struct fates census_birth(struct census *census, struct birth birth, bool delaye
     return fates;
 }
 
-/* A request that is rejected, or that finds its `once` task made, leaves no trace. */
-static void count_load(struct census *census, int index)
+/* A request that is rejected, or that finds its `once` task made, leaves no trace. Returns those
+ * that count toward `at_once`. */
+static Sum count_requests(struct census *census, int index)
 {
     Linear *linear = census->linear;
     const struct load *load = &census->scenario->loads[index];
@@ -97,10 +98,20 @@ static void count_load(struct census *census, int index)
         }
     }
     linear_at_most(linear, fates_made(linear, &requests), census->arrived[index]);
+    requests.dropped = NULL;
+    return fates_unfinished(linear, &requests);
+}
+
+static void count_load(struct census *census, const struct load *load)
+{
+    Linear *linear = census->linear;
+    Sum active = NULL;
+    for (int replica = 1; replica <= load_copies(census->scenario, load); replica++) {
+        linear_add(linear, &active, 1,
+                   count_requests(census, lineage_index(&load->lineage, replica)));
+    }
     if (load->at_once != LG_UNLIMITED) {
-        requests.dropped = NULL;
-        linear_at_most(linear, fates_unfinished(linear, &requests),
-                       linear_constant(linear, load->at_once));
+        linear_at_most(linear, active, linear_constant(linear, load->at_once));
     }
 }
 
@@ -183,8 +194,8 @@ bool census_take(struct census *census)
 {
     const Scenario *scenario = census->scenario;
     allocate_totals(census);
-    for (int i = 0; i < scenario->load_count; i++) {
-        count_load(census, i);
+    for (int i = 0; i < scenario->written_loads; i++) {
+        count_load(census, &scenario->loads[i]);
     }
     for (guint r = 0; r < census->roles->all->len; r++) {
         if (linear_is_full(census->linear)) {

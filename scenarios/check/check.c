@@ -55,7 +55,7 @@ void checker_destroy(Checker *checker)
 static int64_t stated_requests(const Scenario *scenario)
 {
     int64_t total = 0;
-    for (int i = 0; i < scenario->load_count; i++) {
+    for (int i = 0; i < scenario->written_loads; i++) {
         total += scenario->loads[i].requests;
     }
     return total;
@@ -182,7 +182,7 @@ static struct threshold inquire(Checker *checker, const Roles *roles, struct que
     struct inquiry inquiry = {
         .checker = checker,
         .question = question,
-        .stated = question.any_load && question.scenario->load_count > 1
+        .stated = question.any_load && question.scenario->written_loads > 1
                       ? 0
                       : stated_requests(question.scenario),
         .threshold = {1, CHECK_NEVER, PROOF_NONE},
@@ -241,7 +241,7 @@ static void look_past_load(Checker *checker, const Roles *roles, const Scenario 
 {
     bool is_safe = result->verdict == VERDICT_SAFE;
     struct threshold worse = is_safe ? result->stall : result->deadlock;
-    if (scenario->load_count > 1) {
+    if (scenario->written_loads > 1) {
         const struct question question = {scenario, is_safe ? VERDICT_STALL : VERDICT_DEADLOCK,
                                           true};
         worse = inquire(checker, roles, question, efforts, result);
@@ -254,14 +254,12 @@ static void look_past_load(Checker *checker, const Roles *roles, const Scenario 
 static bool margin_holds_at_once(Checker *checker, const Roles *roles, const Scenario *scenario,
                                  int64_t margin)
 {
-    if (scenario->load_count > 1 || margin < 1 || margin >= scenario->loads[0].at_once) {
+    if (scenario->written_loads > 1 || margin < 1 || margin >= scenario->loads[0].at_once) {
         return false;
     }
-    struct load load = scenario->loads[0];
-    load.at_once = (int32_t)margin;
-    Scenario capped = *scenario;
-    capped.loads = &load;
-    return rules_out(checker, roles, &(struct question){&capped, VERDICT_STALL, true});
+    g_autoptr(Scenario) capped = scenario_copy(scenario);
+    capped->loads[0].at_once = (int32_t)margin;
+    return rules_out(checker, roles, &(struct question){capped, VERDICT_STALL, true});
 }
 
 CheckResult *checker_run(Checker *checker, const Scenario *scenario, struct efforts efforts)
@@ -269,7 +267,7 @@ CheckResult *checker_run(Checker *checker, const Scenario *scenario, struct effo
     CheckResult *result = g_new0(CheckResult, 1);
     g_autoptr(Roles) roles = roles_find(scenario);
     int64_t stated = stated_requests(scenario);
-    struct question question = {scenario, VERDICT_DEADLOCK, scenario->load_count == 1};
+    struct question question = {scenario, VERDICT_DEADLOCK, scenario->written_loads == 1};
     result->deadlock = inquire(checker, roles, question, efforts, result);
     result->stall = result->deadlock;
     if (has_timeouts(scenario)) {

@@ -33,10 +33,14 @@ Counting *counting_create(Linear *linear, const Roles *roles, const struct quest
     for (int i = 0; i < scenario->load_count; i++) {
         counting->arrived[i] = linear_count(linear);
         linear_add(linear, &counting->total, 1, counting->arrived[i]);
-        if (!question->any_load) {
-            linear_at_most(linear, counting->arrived[i],
-                           linear_constant(linear, scenario->loads[i].requests));
+    }
+    for (int i = 0; i < scenario->written_loads && !question->any_load; i++) {
+        const struct load *load = &scenario->loads[i];
+        Sum sent = NULL;
+        for (int replica = 1; replica <= load_copies(scenario, load); replica++) {
+            linear_add(linear, &sent, 1, counting->arrived[lineage_index(&load->lineage, replica)]);
         }
+        linear_at_most(linear, sent, linear_constant(linear, load->requests));
     }
     struct census *frozen = &counting->frozen;
     *frozen = (struct census){linear,         roles,         scenario,

@@ -85,7 +85,7 @@ Driver *driver_create(const struct question *question)
     Driver *driver = g_new(Driver, 1);
     *driver = (Driver){
         .question = *question,
-        .start = model_create(scenario),
+        .start = question_model(question),
         .model = model_create(scenario),
         .lanes = g_array_new(FALSE, FALSE, sizeof(struct lane)),
         .first_lane = g_new(int, scenario->stage_count),
@@ -188,9 +188,6 @@ static void reseat(Driver *driver, TaskId id)
 static void reset(Driver *driver, const struct trial *trial)
 {
     model_assign(driver->model, driver->start);
-    for (int i = 0; i < driver->question.scenario->load_count; i++) {
-        driver->model->loads[i].limit = trial->arrivals[i];
-    }
     for (guint i = 0; i < driver->lanes->len; i++) {
         const struct habit *habit = &trial->habits[i];
         driver->states[i] = (struct lane_state){
@@ -203,7 +200,7 @@ static void reset(Driver *driver, const struct trial *trial)
     g_array_set_size(driver->schedule, 0);
 }
 
-static int pick_lane(const Driver *driver, bool may_arrive)
+static int pick_lane(const Driver *driver, const struct trial *trial, int64_t requests)
 {
     int best = NO_LANE;
     for (int i = 0; i < driver->open_count; i++) {
@@ -212,9 +209,11 @@ static int pick_lane(const Driver *driver, bool may_arrive)
             continue;
         }
         const struct lane *lane = &g_array_index(driver->lanes, struct lane, index);
+        bool is_spent = lane->kind == MOVE_ARRIVE &&
+                        (requests >= trial->requests ||
+                         driver->model->loads[lane->owner].arrived >= trial->arrivals[lane->owner]);
         if (index >= driver->fixed_lanes ||
-            ((may_arrive || lane->kind != MOVE_ARRIVE) &&
-             model_allows(driver->model, (struct move){lane->kind, lane->owner}))) {
+            (!is_spent && model_allows(driver->model, (struct move){lane->kind, lane->owner}))) {
             best = index;
         }
     }
@@ -266,7 +265,7 @@ int64_t driver_play(Driver *driver, const struct trial *trial, const struct budg
     reset(driver, trial);
     int64_t requests = 0;
     for (int64_t moves = 1; moves <= trial->max_moves; moves++) {
-        int lane = pick_lane(driver, requests < trial->requests);
+        int lane = pick_lane(driver, trial, requests);
         if (lane == NO_LANE ||
             (moves % MOVES_BETWEEN_CHECKS == 0 && !can_afford_more(driver, budget))) {
             break;

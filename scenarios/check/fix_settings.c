@@ -27,11 +27,17 @@ static char *quoted(const char *name)
 static bool has_pool(const Scenario *scenario, const char *name)
 {
     for (int i = 0; i < scenario->pool_count; i++) {
-        if (strcmp(scenario->pools[i].name, name) == 0) {
+        if (strcmp(scenario->pools[i].lineage.key, name) == 0) {
             return true;
         }
     }
     return false;
+}
+
+/* Whether there is such a stage, and it is not a replica's copy. Copies come last. */
+static bool is_written(const Scenario *scenario, int stage)
+{
+    return stage < scenario->stage_count && scenario->stages[stage].lineage.original == stage;
 }
 
 static void give_own_pool(GStrvBuilder *settings, const Scenario *scenario,
@@ -40,7 +46,7 @@ static void give_own_pool(GStrvBuilder *settings, const Scenario *scenario,
     if (stage->pool == SCENARIO_NONE) {
         return;
     }
-    g_autofree char *name = g_strdelimit(g_strconcat(stage->name, "-pool", NULL), ".=", '-');
+    g_autofree char *name = g_strdelimit(g_strconcat(stage->lineage.key, "-pool", NULL), ".=", '-');
     while (has_pool(scenario, name)) {
         g_autofree char *taken = name;
         name = g_strconcat(taken, "-2", NULL);
@@ -51,7 +57,10 @@ static void give_own_pool(GStrvBuilder *settings, const Scenario *scenario,
     if (shared->on_wait != LG_ON_WAIT_BLOCK) {
         add(settings, "pools.%s.on_wait=%s", name, on_wait_name(shared->on_wait));
     }
-    add(settings, "stages.%s.pool=%s", stage->name, value);
+    if (scenario->pools[stage->pool].lineage.replica > 0) {
+        add(settings, "pools.%s.replicas=%d", name, scenario->replicas);
+    }
+    add(settings, "stages.%s.pool=%s", stage->lineage.key, value);
 }
 
 /* Sets a step to `verb: object`, with the count of the one that it replaces. */
@@ -66,8 +75,8 @@ static void replace_step(GStrvBuilder *settings, const struct stage *stage, int 
     if (chance < 1) {
         g_string_append_printf(modifiers, ", chance: %.10g%%", 100 * chance);
     }
-    add(settings, "stages.%s.steps.%d={%s: %s%s}", stage->name, index, verb_name(verb), value,
-        modifiers->str);
+    add(settings, "stages.%s.steps.%d={%s: %s%s}", stage->lineage.key, index, verb_name(verb),
+        value, modifiers->str);
 }
 
 /* From the last step back, so that a removal does not move the steps still to be changed. */
@@ -79,9 +88,10 @@ static void call_inline(GStrvBuilder *settings, const Scenario *scenario, const 
         const struct step *step = &stage->steps[i];
         if (step->stage == child && step->verb == VERB_WAIT) {
             is_awaited = true;
-            add(settings, "stages.%s.steps.%d=", stage->name, i);
+            add(settings, "stages.%s.steps.%d=", stage->lineage.key, i);
         } else if (step->stage == child && step->verb == VERB_SUBMIT && is_awaited) {
-            replace_step(settings, stage, i, VERB_CALL, scenario->stages[child].name, step->chance);
+            replace_step(settings, stage, i, VERB_CALL, scenario->stages[child].lineage.key,
+                         step->chance);
         }
     }
 }
@@ -96,9 +106,10 @@ static void change_stage(GStrvBuilder *settings, const Scenario *scenario,
     for (int i = 0; i < stage->step_count; i++) {
         const struct step *step = &stage->steps[i];
         if (kind == FIX_RELEASE && step->verb == VERB_LEAK) {
-            replace_step(settings, stage, i, VERB_RELEASE, scenario->permits[step->permit].name, 1);
+            replace_step(settings, stage, i, VERB_RELEASE,
+                         scenario->permits[step->permit].lineage.key, 1);
         } else if (kind == FIX_UNPIN && step->pinned) {
-            add(settings, "stages.%s.steps.%d.pinned=false", stage->name, i);
+            add(settings, "stages.%s.steps.%d.pinned=false", stage->lineage.key, i);
         }
     }
 }
@@ -120,7 +131,7 @@ GStrv fix_settings(const Scenario *scenario, enum fix_kind kind, int subject, in
     g_autoptr(GStrvBuilder) settings = g_strv_builder_new();
     switch (kind) {
     case FIX_OWN_POOL:
-        for (int s = 0; s < scenario->stage_count; s++) {
+        for (int s = 0; is_written(scenario, s); s++) {
             if (s == subject || subject == SCENARIO_NONE) {
                 give_own_pool(settings, scenario, &scenario->stages[s]);
             }
@@ -129,21 +140,22 @@ GStrv fix_settings(const Scenario *scenario, enum fix_kind kind, int subject, in
     case FIX_INLINE:
     case FIX_RELEASE:
     case FIX_UNPIN:
-        for (int s = 0; s < scenario->stage_count; s++) {
+        for (int s = 0; is_written(scenario, s); s++) {
             change_stage(settings, scenario, &scenario->stages[s], kind, subject);
         }
         break;
     case FIX_REJECT:
-        add(settings, "pools.%s.when_full=abort", scenario->pools[subject].name);
+        add(settings, "pools.%s.when_full=abort", scenario->pools[subject].lineage.key);
         break;
     case FIX_THREADS:
-        set_threads(settings, scenario, scenario->pools[subject].name, size);
+        set_threads(settings, scenario, scenario->pools[subject].lineage.key, size);
         break;
     case FIX_PERMITS:
-        add(settings, "permits.%s=%" G_GINT64_FORMAT, scenario->permits[subject].name, size);
+        add(settings, "permits.%s%s=%" G_GINT64_FORMAT, scenario->permits[subject].lineage.key,
+            scenario->permits[subject].lineage.replica > 0 ? ".per_replica" : "", size);
         break;
     case FIX_AT_ONCE:
-        for (int i = 0; i < scenario->load_count; i++) {
+        for (int i = 0; i < scenario->written_loads; i++) {
             if (size < scenario->loads[i].at_once) {
                 add(settings, "load.%d.at_once=%" G_GINT64_FORMAT, i, size);
             }

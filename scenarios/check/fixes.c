@@ -122,6 +122,11 @@ static void offer_size(struct advisor *advisor, struct candidate candidate, int6
     offer(advisor, candidate, safe, nearer == VERDICT_STALL || nearer == VERDICT_DEADLOCK);
 }
 
+static int written_stage(const Model *model, int stage)
+{
+    return model->scenario->stages[stage].lineage.original;
+}
+
 /* Marks the stages whose tasks cannot get into their pool, and those that are waited for. */
 static void find_suspects(const Model *frozen, bool *shut_out, bool *awaited)
 {
@@ -129,13 +134,14 @@ static void find_suspects(const Model *frozen, bool *shut_out, bool *awaited)
         const struct task *task = &frozen->tasks[id];
         if (task->status == TASK_QUEUED || task->status == TASK_OFFERED ||
             task->status == TASK_DROPPED) {
-            shut_out[task->stage] = true;
+            shut_out[written_stage(frozen, task->stage)] = true;
         } else if (task->status == TASK_WAITING) {
             const struct family *family = model_family(frozen, id, task->step);
-            awaited[model_step(frozen, id)->stage] = true;
-            shut_out[model_step(frozen, id)->stage] |= family != NULL && family->dropped > 0;
+            int child = written_stage(frozen, model_step(frozen, id)->stage);
+            awaited[child] = true;
+            shut_out[child] |= family != NULL && family->dropped > 0;
         } else if (task->status == TASK_HOSTING && model_step(frozen, id)->verb == VERB_SUBMIT) {
-            shut_out[frozen->tasks[task->guest].stage] = true;
+            shut_out[written_stage(frozen, frozen->tasks[task->guest].stage)] = true;
         }
     }
 }
@@ -146,7 +152,7 @@ static void move_stages(struct advisor *advisor, const bool *shut_out, const boo
     bool has_own_pool_fix = false;
     int tried = 0;
     for (int s = 0; s < scenario->stage_count && tried < MAX_STAGES_TRIED; s++) {
-        const char *name = scenario->stages[s].name;
+        const char *name = scenario->stages[s].lineage.key;
         tried += shut_out[s];
         if (shut_out[s]) {
             has_own_pool_fix |= offer(advisor, (struct candidate){FIX_OWN_POOL, s, name}, 0, false);
@@ -163,18 +169,37 @@ static void move_stages(struct advisor *advisor, const bool *shut_out, const boo
 static void change_pools(struct advisor *advisor, const bool *shut_out)
 {
     const Scenario *scenario = advisor->scenario;
+    g_autofree bool *has_queue = g_new0(bool, scenario->pool_count);
+    for (int i = 0; i < scenario->pool_count; i++) {
+        has_queue[scenario->pools[i].lineage.original] |=
+            advisor->frozen->pools[i].queue.length > 0;
+    }
     for (int i = 0; i < scenario->pool_count; i++) {
         const struct scenario_pool *pool = &scenario->pools[i];
-        bool is_short = advisor->frozen->pools[i].queue.length > 0;
+        bool is_short = has_queue[i];
         for (int s = 0; s < scenario->stage_count; s++) {
             is_short |= shut_out[s] && scenario->stages[s].pool == i;
         }
         if (is_short && pool_can_fill(scenario, i) && pool->spec.when_full != LG_WHEN_FULL_ABORT) {
-            offer(advisor, (struct candidate){FIX_REJECT, i, pool->name}, 0, false);
+            offer(advisor, (struct candidate){FIX_REJECT, i, pool->lineage.key}, 0, false);
         }
         if (is_short) {
-            offer_size(advisor, (struct candidate){FIX_THREADS, i, pool->name}, pool->spec.threads,
-                       POOL_SPEC_MAX_SIZE);
+            offer_size(advisor, (struct candidate){FIX_THREADS, i, pool->lineage.key},
+                       pool->spec.threads, POOL_SPEC_MAX_SIZE);
+        }
+    }
+}
+
+static void change_permits(struct advisor *advisor)
+{
+    const Scenario *scenario = advisor->scenario;
+    g_autofree bool *tried = g_new0(bool, scenario->permit_count);
+    for (int i = 0; i < scenario->permit_count; i++) {
+        const struct lineage *lineage = &scenario->permits[i].lineage;
+        if (advisor->frozen->permits[i].waiters.length > 0 && !tried[lineage->original]) {
+            tried[lineage->original] = true;
+            offer_size(advisor, (struct candidate){FIX_PERMITS, i, lineage->key},
+                       scenario->permits[i].size, POOL_SPEC_MAX_SIZE);
         }
     }
 }
@@ -183,9 +208,8 @@ static void cap_requests(struct advisor *advisor)
 {
     /* The schedule that froze had no more than this many of any one load. */
     int64_t most = 0;
-    for (int i = 0; i < advisor->scenario->load_count; i++) {
-        most =
-            MAX(most, MIN(advisor->frozen->loads[i].arrived, advisor->scenario->loads[i].at_once));
+    for (int i = 0; i < advisor->scenario->written_loads; i++) {
+        most = MAX(most, MIN(advisor->frozen->loads[i].sent, advisor->scenario->loads[i].at_once));
     }
     offer_size(advisor, (struct candidate){FIX_AT_ONCE, SCENARIO_NONE, NULL}, most, 1);
 }
@@ -202,12 +226,7 @@ void fixes_find(Checker *checker, Review *review)
     offer(&advisor, (struct candidate){FIX_UNPIN, SCENARIO_NONE, NULL}, 0, false);
     move_stages(&advisor, shut_out, awaited);
     change_pools(&advisor, shut_out);
-    for (int i = 0; i < scenario->permit_count; i++) {
-        if (review->frozen->permits[i].waiters.length > 0) {
-            offer_size(&advisor, (struct candidate){FIX_PERMITS, i, scenario->permits[i].name},
-                       scenario->permits[i].size, POOL_SPEC_MAX_SIZE);
-        }
-    }
+    change_permits(&advisor);
     cap_requests(&advisor);
     review->fixes_cut_short = budget_is_spent(&checker->budget);
 }

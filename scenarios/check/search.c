@@ -129,7 +129,7 @@ static struct node *draft_node(Search *search, const struct node *before, size_t
 {
     /* With one load, a state that fewer requests reach can do all that it could do with more. */
     const struct question *question = &search->question;
-    bool with_arrivals = !question->any_load && question->scenario->load_count > 1;
+    bool with_arrivals = !question->any_load && question->scenario->written_loads > 1;
     struct key key = state_key(search->writer, search->next, with_arrivals);
     size_t move_bytes = search->moves->len * sizeof(struct move);
     *bytes = (sizeof(struct node) + move_bytes + key.length + 7) / 8 * 8;

@@ -197,8 +197,8 @@ struct key state_key(KeyWriter *writer, const Model *model, bool with_arrivals)
     for (int i = 0; i < scenario->permit_count; i++) {
         put(key, model->permits[i].lost);
     }
-    for (int i = 0; with_arrivals && i < scenario->load_count; i++) {
-        put(key, model->loads[i].arrived);
+    for (int i = 0; with_arrivals && i < scenario->written_loads; i++) {
+        put(key, model->loads[i].sent);
     }
     g_array_set_size(writer->twigs, model->task_slots + 1);
     struct twig *twigs = &g_array_index(writer->twigs, struct twig, 0);

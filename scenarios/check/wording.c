@@ -10,7 +10,7 @@ static const char *plural(int64_t count)
 
 static bool has_cap(const Scenario *scenario)
 {
-    for (int i = 0; i < scenario->load_count; i++) {
+    for (int i = 0; i < scenario->written_loads; i++) {
         if (scenario->loads[i].at_once != LG_UNLIMITED) {
             return true;
         }
@@ -84,7 +84,7 @@ char *margin_text(const Scenario *scenario, const CheckResult *result)
         append_bound(deadlock, scenario, "No deadlock", &result->deadlock, result->any_load, false);
         append_threshold(deadlock, &result->deadlock, "freeze");
     }
-    if (scenario->load_count > 1 && result->worse_at != CHECK_NEVER) {
+    if (scenario->written_loads > 1 && result->worse_at != CHECK_NEVER) {
         g_string_append_printf(
             deadlock->len > 0 ? deadlock : stall,
             " With more in some load, %" PRId64 " requests in all can %s it.", result->worse_at,
@@ -151,7 +151,8 @@ static char *change_text(const Scenario *scenario, const struct fix *fix)
         return g_strdup_printf("Raise %s to %" PRId64 " permits", fix->subject, fix->size);
     default:
         return g_strdup_printf("Admit at most %" PRId64 " request%s at once%s", fix->size,
-                               plural(fix->size), scenario->load_count > 1 ? " to each load" : "");
+                               plural(fix->size),
+                               scenario->written_loads > 1 ? " to each load" : "");
     }
 }
 

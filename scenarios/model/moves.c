@@ -30,8 +30,9 @@ bool model_allows(const Model *model, struct move move)
         return false;
     }
     if (move.kind == MOVE_ARRIVE) {
-        return i < scenario->load_count && model->loads[i].arrived < model->loads[i].limit &&
-               model->loads[i].active < scenario->loads[i].at_once;
+        return i < scenario->load_count &&
+               load_totals(model, i)->sent < load_totals(model, i)->limit &&
+               load_totals(model, i)->active < scenario->loads[i].at_once;
     }
     if (move.kind == MOVE_RETIRE) {
         return i < scenario->pool_count &&

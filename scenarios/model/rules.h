@@ -20,6 +20,11 @@ static inline const struct step_layout *layout_of(const Model *model, int stage,
     return &model->layout->steps[model->layout->first_step[stage] + step];
 }
 
+static inline struct load_state *load_totals(const Model *model, int load)
+{
+    return &model->loads[model->scenario->loads[load].lineage.original];
+}
+
 static inline void notify(const Model *model, enum event_kind kind, TaskId id, int resource)
 {
     if (model->observer != NULL) {

@@ -34,12 +34,13 @@ void request_arrive(Model *model, int index)
 {
     const struct load *load = &model->scenario->loads[index];
     model->loads[index].arrived++;
+    load_totals(model, index)->sent++;
     if (is_made_once(model, load->stage)) {
         return;
     }
     TaskId id = task_create(model, load->stage, NULL);
     model->tasks[id].load = index;
-    model->loads[index].active++;
+    load_totals(model, index)->active++;
     if (admit(model, id, load->after.given)) {
         dispatch(model, id, NO_TASK, load->after.given);
     }

@@ -62,7 +62,7 @@ void task_leave(Model *model, TaskId id, enum task_status status)
     struct task *task = &model->tasks[id];
     model->unfinished--;
     if (task->load != SCENARIO_NONE) {
-        model->loads[task->load].active--;
+        load_totals(model, task->load)->active--;
     }
     task_set_status(model, id, status);
     task->host = NO_TASK;

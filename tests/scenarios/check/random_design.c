@@ -11,6 +11,7 @@ struct design {
     GRand *random;
     GString *text;
     int scale;
+    bool has_replicas;
     int pools;
     int permits;
     int stages;
@@ -44,6 +45,7 @@ static void add_pool(struct design *design, int index)
                                            "discard-oldest"};
     int threads = some(design);
     g_string_append_printf(design->text, "  p%d: {threads: %d", index, threads);
+    g_string_append(design->text, design->has_replicas ? ", replicas: 2" : "");
     if (one_in(design, 5)) {
         g_string_append(design->text, ", on_wait: suspend}\n");
         return;
@@ -158,7 +160,8 @@ static void add_load(struct design *design, int stage)
 char *random_design(guint32 seed, int scale)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    struct design design = {random, g_string_new("pools:\n"), .scale = scale};
+    struct design design = {random, g_string_new("pools:\n"), .scale = scale,
+                            .has_replicas = seed % 5 == 0};
     design.pools = 1 + below(&design, 2);
     design.permits = below(&design, MAX_PERMITS + 1);
     design.stages = 2 + below(&design, MAX_STAGES - 1);
@@ -167,7 +170,10 @@ char *random_design(guint32 seed, int scale)
     }
     g_string_append(design.text, "permits:\n");
     for (int i = 0; i < design.permits; i++) {
-        g_string_append_printf(design.text, "  k%d: %d\n", i, some(&design) + below(&design, 2));
+        bool per_replica = design.has_replicas && one_in(&design, 2);
+        g_string_append_printf(design.text,
+                               per_replica ? "  k%d: {per_replica: %d}\n" : "  k%d: %d\n", i,
+                               some(&design) + below(&design, 2));
     }
     g_string_append(design.text, "stages:\n");
     for (int s = 0; s < design.stages; s++) {

@@ -167,6 +167,12 @@ typedef struct scenario {
     GStrv settings;
 } Scenario;
 
+/* How many replicas take the load's requests: 1 if it has no copies. */
+static inline int load_copies(const Scenario *scenario, const struct load *load)
+{
+    return load->lineage.replica > 0 ? scenario->replicas : 1;
+}
+
 /* Reads YAML or JSON. `file` names it in errors, which read "file:line:column: what is wrong".
  *
  * `settings`, which may be NULL, is a list that ends with NULL of changes to make first, each

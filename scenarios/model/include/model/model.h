@@ -98,6 +98,9 @@ struct stage_state {
 
 struct load_state {
     int64_t arrived;
+
+    /* These are for the load and its copies together, and are kept in the original alone. */
+    int64_t sent;   /* what `limit` bounds */
     int64_t limit;  /* starts as the load's `requests`; a driver may set another */
     int32_t active; /* what `at_once` bounds */
 };
