@@ -61,6 +61,11 @@ static bool choose_schedule(struct request *request, GArray **schedule, GError *
     return !request->flags->worst_case || find_worst_case(request, schedule, error);
 }
 
+static bool is_brief(const struct request *request)
+{
+    return request->flags->quiet || request->serve->top;
+}
+
 static void print_heading(const struct request *request)
 {
     const struct palette *palette = terminal_palette(stdout);
@@ -75,7 +80,7 @@ static void print_heading(const struct request *request)
         g_string_append_printf(out, "Steering real threads through a schedule of %u moves.\n",
                                request->options.schedule->len);
     }
-    puts(out->str);
+    printf("%s%s", out->str, is_brief(request) ? "" : "\n");
 }
 
 static void print_result(const struct request *request, const RunResult *result)
@@ -84,8 +89,7 @@ static void print_result(const struct request *request, const RunResult *result)
         json_print_line(stdout, run_summary_json(result));
         return;
     }
-    bool needs_gap = !result->frozen && !request->flags->quiet;
-    g_autoptr(GString) out = g_string_new(needs_gap ? "\n" : "");
+    g_autoptr(GString) out = g_string_new("\n");
     run_summary_render(result, terminal_palette(stdout), out);
     fputs(out->str, stdout);
 }
@@ -109,6 +113,33 @@ static bool start_status(const struct request *request, StatusPrinter **status, 
     return *status != NULL;
 }
 
+static RunResult *play_to_end(Run *run, Serving *serving, GError **error)
+{
+    if (!watch_run(run)) {
+        wind_down(run, serving);
+    }
+    return run_conclude(run, error);
+}
+
+/* Keeps the pools as they are until a signal. If a resize frees them, the run goes on. */
+static RunResult *play_and_hold(const struct request *request, Run *run, Serving *serving,
+                                GError **error)
+{
+    for (;;) {
+        g_autoptr(RunResult) result = play_to_end(run, serving, error);
+        if (result == NULL) {
+            return NULL;
+        }
+        print_result(request, result);
+        if (!watch_is_interrupted() && !request->shows_view) {
+            fprintf(stderr, "Holding process %d until Ctrl-C or SIGTERM.\n", (int)getpid());
+        }
+        if (!watch_for_thaw(run)) {
+            return g_steal_pointer(&result);
+        }
+    }
+}
+
 static RunResult *play(const struct request *request, Run *run, GError **error)
 {
     g_autoptr(Serving) serving = serving_start(request->serve, NULL, NULL, error);
@@ -119,23 +150,15 @@ static RunResult *play(const struct request *request, Run *run, GError **error)
     if (!request->flags->json) {
         print_heading(request);
     }
-    if (!watch_run(run)) {
-        wind_down(run, serving);
-    }
-    RunResult *result = run_conclude(run, error);
-    if (result == NULL) {
-        return NULL;
-    }
     /* A view that closed with the run would hide the freeze that it is there to show. */
-    bool holds = request->flags->hold || request->shows_view;
-    if (!holds) {
-        g_clear_pointer(&status, status_printer_stop);
-        g_clear_pointer(&serving, serving_stop);
+    if (request->flags->hold || request->shows_view) {
+        return play_and_hold(request, run, serving, error);
     }
-    print_result(request, result);
-    if (holds && !watch_is_interrupted()) {
-        fprintf(stderr, "Holding process %d until Ctrl-C or SIGTERM.\n", (int)getpid());
-        watch_pause(LG_FOREVER);
+    RunResult *result = play_to_end(run, serving, error);
+    g_clear_pointer(&status, status_printer_stop);
+    g_clear_pointer(&serving, serving_stop);
+    if (result != NULL) {
+        print_result(request, result);
     }
     return result;
 }
@@ -150,9 +173,9 @@ static RunResult *run_scenario(struct request *request, GError **error)
 
     struct narrator narrator;
     if (!request->flags->json) {
-        bool is_brief = request->flags->quiet || request->serve->top;
-        request->options.listener = narrator_start(&narrator, request->scenario, stdout,
-                                                   is_brief ? NARRATE_REPORTS : NARRATE_ALL);
+        request->options.listener =
+            narrator_start(&narrator, request->scenario, stdout,
+                           is_brief(request) ? NARRATE_REPORTS : NARRATE_ALL);
     }
     g_autoptr(Run) run = run_create(request->scenario, &request->options, error);
     return run != NULL ? play(request, run, error) : NULL;

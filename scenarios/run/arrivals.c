@@ -22,7 +22,7 @@ struct departure {
 
 struct arrivals {
     Run *run;
-    struct source *sources;
+    struct source *sources; /* one for each written load, whose copies share it */
     uint32_t sent;
     bool is_stopped;
     pthread_mutex_t lock;
@@ -53,7 +53,7 @@ struct arrivals *arrivals_create(Run *run, GError **error)
 {
     const Scenario *scenario = run->scenario;
     int64_t burst = 0;
-    for (int i = 0; i < scenario->load_count; i++) {
+    for (int i = 0; i < scenario->written_loads; i++) {
         burst += burst_size(&scenario->loads[i]);
     }
     if (burst > RUN_MAX_TASKS) {
@@ -67,12 +67,12 @@ struct arrivals *arrivals_create(Run *run, GError **error)
     struct arrivals *arrivals = g_new(struct arrivals, 1);
     *arrivals = (struct arrivals){
         .run = run,
-        .sources = g_new0(struct source, scenario->load_count),
+        .sources = g_new0(struct source, scenario->written_loads),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .departures = no_departures(),
     };
     struct draws draws = {run->options.seed, run->options.speed};
-    for (int i = 0; i < scenario->load_count; i++) {
+    for (int i = 0; i < scenario->written_loads; i++) {
         arrivals->sources[i].load = &scenario->loads[i];
         arrivals->sources[i].draws = draws_split(&draws);
     }
@@ -95,10 +95,16 @@ static int64_t draw_deadline(const struct arrivals *arrivals, struct source *sou
     return task_deadline(arrivals->run, &source->draws, &source->load->after);
 }
 
-static void send_request(struct arrivals *arrivals, struct source *source, int64_t due_ns)
+/* The source's load, or its copy for the replica that takes the next request. */
+static int draw_copy(const struct arrivals *arrivals, struct source *source)
+{
+    return draw_load_copy(&source->draws, arrivals->run->scenario, source->load, source->sent);
+}
+
+static void send_request(struct arrivals *arrivals, struct source *source, int copy, int64_t due_ns)
 {
     struct origin origin = {
-        .stage = source->load->stage,
+        .stage = arrivals->run->scenario->loads[copy].stage,
         .load = (int)(source - arrivals->sources),
         .request = ++arrivals->sent,
         .draws = draws_split(&source->draws),
@@ -112,17 +118,18 @@ static void send_request(struct arrivals *arrivals, struct source *source, int64
 
 void arrivals_send_one(struct arrivals *arrivals, int load)
 {
-    struct source *source = &arrivals->sources[load];
-    send_request(arrivals, source, draw_deadline(arrivals, source));
+    struct source *source =
+        &arrivals->sources[arrivals->run->scenario->loads[load].lineage.original];
+    send_request(arrivals, source, load, draw_deadline(arrivals, source));
 }
 
 void arrivals_send_bursts(struct arrivals *arrivals)
 {
-    for (int i = 0; i < arrivals->run->scenario->load_count; i++) {
+    for (int i = 0; i < arrivals->run->scenario->written_loads; i++) {
         struct source *source = &arrivals->sources[i];
         int64_t due_ns = draw_deadline(arrivals, source);
         while (source->sent < burst_size(source->load) && !arrivals->run->ledger.is_stopping) {
-            send_request(arrivals, source, due_ns);
+            send_request(arrivals, source, draw_copy(arrivals, source), due_ns);
         }
     }
 }
@@ -165,26 +172,16 @@ static int64_t next_arrival_ns(const struct source *source)
     return may_send ? source->next_ns : LG_FOREVER;
 }
 
-static int64_t draw_spacing(struct source *source)
-{
-    const struct load *load = source->load;
-    if (!is_paced(load)) {
-        return 0;
-    }
-    return load->every.given ? draw_duration(&source->draws, &load->every)
-                             : draw_gap(&source->draws, load->rate_per_s);
-}
-
 int64_t arrivals_send_due(struct arrivals *arrivals)
 {
     count_departures(arrivals);
     int64_t now_ns = ledger_now(&arrivals->run->ledger);
     int64_t next_ns = LG_FOREVER;
-    for (int i = 0; i < arrivals->run->scenario->load_count && !arrivals->is_stopped; i++) {
+    for (int i = 0; i < arrivals->run->scenario->written_loads && !arrivals->is_stopped; i++) {
         struct source *source = &arrivals->sources[i];
         for (int sent = 0; sent < MOST_IN_ONE_TURN && next_arrival_ns(source) <= now_ns; sent++) {
-            arrivals_send_one(arrivals, i);
-            source->next_ns += draw_spacing(source);
+            arrivals_send_one(arrivals, draw_copy(arrivals, source));
+            source->next_ns += draw_spacing(&source->draws, source->load, source->next_ns);
         }
         next_ns = MIN(next_ns, next_arrival_ns(source));
     }
@@ -204,7 +201,7 @@ bool arrivals_are_over(const struct arrivals *arrivals)
 uint64_t arrivals_unsent(const struct arrivals *arrivals)
 {
     uint64_t unsent = 0;
-    for (int i = 0; i < arrivals->run->scenario->load_count; i++) {
+    for (int i = 0; i < arrivals->run->scenario->written_loads; i++) {
         unsent += arrivals->sources[i].load->requests - arrivals->sources[i].sent;
     }
     return unsent;

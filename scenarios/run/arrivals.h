@@ -15,7 +15,8 @@ void arrivals_send_bursts(struct arrivals *arrivals);
  * of the run, or LG_FOREVER if that depends on a request ending. */
 int64_t arrivals_send_due(struct arrivals *arrivals);
 
-/* Sends a load's next request now, whatever its pace and even after arrivals_stop. */
+/* Sends a request of a load, or of a replica's copy of one, now, whatever its pace and even after
+ * arrivals_stop. */
 void arrivals_send_one(struct arrivals *arrivals, int load);
 
 void arrivals_stop(struct arrivals *arrivals);

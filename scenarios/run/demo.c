@@ -16,6 +16,7 @@
 
 #define READING_NS (1500 * NS_PER_MS)
 #define FROZEN_BLOCKS 3
+#define FIX_STATUS_NS (1300 * NS_PER_MS) /* one block, while the fetches are under way */
 
 struct demo {
     struct demo_options options;
@@ -120,7 +121,8 @@ static bool show_freeze(const struct demo *demo, Act *act)
     say("Fetch and push are real HTTP requests to a practice site on this machine. Five requests "
         "arrive at once.");
     unsigned kinds = NARRATE(RUN_EVENT_WAIT) | NARRATE_REPORTS;
-    return rest(demo) && act_play(demo, act, "shared-pool", kinds) && rest(demo);
+    return rest(demo) && act_play(demo, act, "shared-pool", kinds) && putchar('\n') != EOF &&
+           rest(demo);
 }
 
 static bool show_monitor(const struct demo *demo, Act *act)
@@ -144,7 +146,8 @@ static bool show_fix(const struct demo *demo, Act *act)
     say("The same five requests. Each handle still waits, but its fetch has threads that no "
         "handle can take.");
     unsigned kinds = NARRATE(RUN_EVENT_PROBE) | NARRATE_REPORTS;
-    if (!act_play(demo, act, "per-stage-pools", kinds)) {
+    act->status = status_printer_start(stdout, at_speed(demo, FIX_STATUS_NS), demo->error);
+    if (act->status == NULL || !act_play(demo, act, "per-stage-pools", kinds)) {
         return false;
     }
     act_leave_stage(act);

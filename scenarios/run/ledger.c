@@ -80,7 +80,8 @@ static void count_report_locked(struct ledger *ledger, const struct run_event *e
 {
     struct run_totals *totals = &ledger->totals;
     bool is_deadlock = event->kind == RUN_EVENT_DEADLOCK;
-    if (totals->deadlocks == 0 && (is_deadlock || totals->stalls == 0)) {
+    if (ledger->report == NULL || event->report->remedy == LG_REMEDY_NONE ||
+        (is_deadlock && ledger->report->remedy == LG_REMEDY_TIMEOUT)) {
         g_free(ledger->report);
         ledger->report = g_memdup2(event->report, sizeof *event->report);
     }
@@ -140,17 +141,22 @@ void ledger_wait(struct ledger *ledger, int64_t until_ns)
     pthread_mutex_unlock(&ledger->lock);
 }
 
-bool ledger_close(struct ledger *ledger, RunResult *result, GError **error)
+void ledger_close(struct ledger *ledger)
 {
     pthread_mutex_lock(&ledger->lock);
     ledger->is_closed = true;
     pthread_mutex_unlock(&ledger->lock);
+}
 
-    /* Nothing below changes any more. */
+bool ledger_read(struct ledger *ledger, RunResult *result, GError **error)
+{
+    pthread_mutex_lock(&ledger->lock);
     result->totals = ledger->totals;
     result->elapsed_ns = ledger->last_end_ns;
     result->stages =
         g_memdup2(ledger->stages, ledger->scenario->stage_count * sizeof *ledger->stages);
     result->report = g_memdup2(ledger->report, sizeof *ledger->report);
-    return ledger->fault == NULL || error_set(error, "%s", ledger->fault);
+    bool is_sound = ledger->fault == NULL || error_set(error, "%s", ledger->fault);
+    pthread_mutex_unlock(&ledger->lock);
+    return is_sound;
 }

@@ -27,7 +27,7 @@ struct ledger {
     struct run_totals totals;     /* lock */
     struct stage_figures *stages; /* lock */
     int64_t last_end_ns;          /* lock */
-    lg_deadlock *report;          /* lock: the first deadlock, or else the first stall */
+    lg_deadlock *report;          /* lock: the latest freeze, or else the first of the worst kind */
     char *fault;                  /* lock: why the run could not go on */
 };
 
@@ -48,5 +48,8 @@ void ledger_wake(struct ledger *ledger);
 /* Returns when woken, or at this time since the start of the run. */
 void ledger_wait(struct ledger *ledger, int64_t until_ns);
 
-/* Closes the books, and copies the counts and the report into `result`. */
-bool ledger_close(struct ledger *ledger, RunResult *result, GError **error);
+/* Later events are ignored. */
+void ledger_close(struct ledger *ledger);
+
+/* Copies the counts and the report into `result`. Fails if the run has. */
+bool ledger_read(struct ledger *ledger, RunResult *result, GError **error);

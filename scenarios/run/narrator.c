@@ -69,10 +69,10 @@ static void append_report(struct narrator *narrator, const struct run_event *eve
     g_autofree char *coloured =
         g_strdup_printf("%s%.*s%s", colour, heading, report, palette->reset);
 
-    if (narrator->reported & NARRATE(event->kind)) {
+    if (narrator->reported & NARRATE(event->kind) && event->report->remedy != LG_REMEDY_NONE) {
         append_line(narrator, event, coloured, out);
     } else {
-        g_string_append_printf(out, "\n%s%s\n", coloured, report + heading);
+        g_string_append_printf(out, "\n%s%s", coloured, report + heading);
     }
     narrator->reported |= NARRATE(event->kind);
 }
@@ -95,7 +95,9 @@ static void hear(const struct run_event *event, void *context)
         append_report(narrator, event, out);
     } else {
         g_autoptr(GString) text = g_string_new(NULL);
-        g_string_printf(text, "%s #%u ", event->stage->name, event->request);
+        /* The one who waits for room for a request is its sender, and not its task. */
+        const char *name = event->wait != NULL ? event->wait->task.label : event->stage->name;
+        g_string_printf(text, "%s #%u ", name, event->request);
         append_action(event, terminal_palette(narrator->stream), text);
         append_line(narrator, event, text->str, out);
     }

@@ -6,6 +6,9 @@
 /* How often to move a manual clock, and to look for rest while only some waits are frozen. */
 #define POLL_NS LG_MS(1)
 
+/* How long a certain deadlock waits for the rest to stop, so that one report can tell it all. */
+#define PATIENCE_NS LG_MS(250)
+
 void run_hear_detector(const lg_event *event, void *context)
 {
     Run *run = context;
@@ -13,7 +16,7 @@ void run_hear_detector(const lg_event *event, void *context)
         return;
     }
     if (event->deadlock->remedy == LG_REMEDY_NONE) {
-        /* Work that still moves may yet thaw it, so the report waits until nothing does. */
+        /* Work that still moves may yet thaw it, so the driving thread decides. */
         run->ledger.closed_set_ns = ledger_now(&run->ledger);
         ledger_wake(&run->ledger);
         return;
@@ -26,12 +29,8 @@ int run_present_pool(const Run *run)
 {
     lg_pool *pool = NULL;
     lg_thread_number(&pool);
-    for (int i = 0; i < run->scenario->pool_count; i++) {
-        if (run->pools[i] == pool) {
-            return i;
-        }
-    }
-    return SCENARIO_NONE;
+    lg_pool **place = g_hash_table_lookup(run->pool_places, pool);
+    return place != NULL ? (int)(place - run->pools) : SCENARIO_NONE;
 }
 
 /* Whether every thread was idle or waiting at one instant during the call.
@@ -102,19 +101,53 @@ static void begin(Run *run)
     lg_promise_complete(run->start_gate, lg_value(NULL));
 }
 
-/* A further arrival never counts as a way out, so the load pauses while any wait is frozen.
- * Returns whether one is. */
+static void tell(Run *run, const lg_deadlock *report)
+{
+    run->told_set_ns = run->ledger.closed_set_ns;
+    ledger_record(&run->ledger, (struct run_event){.kind = RUN_EVENT_DEADLOCK, .report = report},
+                  0);
+}
+
+static bool is_beyond_help(const lg_deadlock *report)
+{
+    for (size_t i = 0; i < report->resource_count; i++) {
+        if (report->resources[i].more_work_could_free) {
+            return false;
+        }
+    }
+    return report->resource_count < LG_DEADLOCK_RESOURCES; /* or some may have been left out */
+}
+
+/* For a deadlock in one part of a design whose other parts still move. */
+static void tell_if_certain(Run *run)
+{
+    g_autofree lg_deadlock *report = g_new0(lg_deadlock, 1);
+    if (run->told_set_ns == 0 && lg_deadlock_find(report) && is_beyond_help(report)) {
+        tell(run, report);
+    }
+}
+
+static void tell_freeze(Run *run)
+{
+    g_autofree lg_deadlock *report = g_new0(lg_deadlock, 1);
+    if (lg_deadlock_find(report)) {
+        run->is_over = run->is_frozen = true;
+        if (run->told_set_ns != run->ledger.closed_set_ns) {
+            tell(run, report);
+        }
+    }
+}
+
+/* Returns whether any wait is frozen. */
 static bool watch_frozen_waits(Run *run)
 {
     if (run->ledger.closed_set_ns == 0 || !lg_deadlock_find(NULL)) {
         return false;
     }
-    g_autofree lg_deadlock *report = g_new0(lg_deadlock, 1);
-    if (nothing_can_move(run) && every_wait_is_told(run) && lg_deadlock_find(report)) {
-        run->frozen = g_steal_pointer(&report);
-        ledger_record(&run->ledger,
-                      (struct run_event){.kind = RUN_EVENT_DEADLOCK, .report = run->frozen}, 0);
-        run->is_over = true;
+    if (nothing_can_move(run) && every_wait_is_told(run)) {
+        tell_freeze(run);
+    } else if (ledger_now(&run->ledger) - run->ledger.closed_set_ns > PATIENCE_NS) {
+        tell_if_certain(run);
     }
     return true;
 }
@@ -130,6 +163,7 @@ static int64_t take_turn(Run *run)
         return 0;
     }
     if (watch_frozen_waits(run)) {
+        /* A further arrival never counts as a way out, so the load pauses. */
         return ledger_now(&run->ledger) + POLL_NS;
     }
     int64_t next_ns = arrivals_send_due(run->arrivals);
@@ -157,6 +191,15 @@ bool run_advance(Run *run, int64_t duration_ns)
     return run->is_over;
 }
 
+bool run_has_thawed(Run *run)
+{
+    if (!run->is_frozen || lg_deadlock_find(NULL)) {
+        return false;
+    }
+    run->is_over = run->is_frozen = false;
+    return true;
+}
+
 void run_stop_load(Run *run)
 {
     arrivals_stop(run->arrivals);
@@ -164,7 +207,7 @@ void run_stop_load(Run *run)
 
 static enum verdict verdict_of(const Run *run, const struct run_totals *totals)
 {
-    if (run->frozen != NULL || totals->deadlocks > 0) {
+    if (run->told_set_ns != 0 || totals->deadlocks > 0) {
         return VERDICT_DEADLOCK;
     }
     if (totals->stalls > 0) {
@@ -176,10 +219,15 @@ static enum verdict verdict_of(const Run *run, const struct run_totals *totals)
 RunResult *run_conclude(Run *run, GError **error)
 {
     const Scenario *scenario = run->scenario;
+    if (!run->is_over) {
+        tell_if_certain(run);
+        ledger_close(&run->ledger);
+    }
     g_autoptr(RunResult) result = g_new(RunResult, 1);
     *result = (RunResult){
         .scenario = scenario,
-        .frozen = run->frozen != NULL,
+        .frozen = run->is_frozen,
+        .interrupted = !run->is_over,
         .seed = run->options.seed,
         .unsent = arrivals_unsent(run->arrivals),
         .pools = g_new(lg_pool_stats, scenario->pool_count),
@@ -191,7 +239,7 @@ RunResult *run_conclude(Run *run, GError **error)
     for (int i = 0; i < scenario->permit_count; i++) {
         lg_permits_get_stats(run->permits[i], &result->permits[i]);
     }
-    if (!ledger_close(&run->ledger, result, error)) {
+    if (!ledger_read(&run->ledger, result, error)) {
         return NULL;
     }
     result->verdict = verdict_of(run, &result->totals);

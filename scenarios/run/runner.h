@@ -30,6 +30,7 @@ struct run {
     struct run_options options;
     lg_pool **pools; /* the scenario's, and then `own_threads` if there is one */
     int pool_count;
+    GHashTable *pool_places; /* for each of the scenario's pools, its place in `pools` */
     lg_pool *own_threads;
     lg_permits **permits;
     struct stage_state *stages;
@@ -45,12 +46,14 @@ struct run {
      * are counted by pool, since they move again only if that pool has a carrier for them. */
     _Atomic int64_t timed_on_thread;
     _Atomic int64_t *timed_off_thread;
+    atomic_int *computing;      /* compute steps in progress, by replica */
     _Atomic int64_t waits_told; /* that the observer has seen begin and not end */
 
     /* These belong to the thread that calls run_advance. */
     bool has_begun;
     bool is_over;
-    lg_deadlock *frozen;
+    bool is_frozen;
+    int64_t told_set_ns; /* the `closed_set_ns` of the latest report, or 0 if there was none */
 };
 
 /* The library's event handler while a run exists. */

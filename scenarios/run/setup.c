@@ -42,6 +42,7 @@ static bool create_pools(Run *run, GError **error)
         if (!add_pool(run, options, error)) {
             return false;
         }
+        g_hash_table_insert(run->pool_places, run->pools[i], &run->pools[i]);
     }
     return true;
 }
@@ -184,6 +185,8 @@ Run *run_create(const Scenario *scenario, const struct run_options *options, GEr
         .pools = g_new0(lg_pool *, scenario->pool_count + 1),
         .permits = g_new0(lg_permits *, scenario->permit_count),
         .stages = g_new0(struct stage_state, scenario->stage_count),
+        .pool_places = g_hash_table_new(NULL, NULL),
+        .computing = g_new0(atomic_int, scenario->replicas + 1),
         .probes = probes_create(options),
         .timed_off_thread = g_new0(_Atomic int64_t, scenario->pool_count + 1),
     };
@@ -210,6 +213,7 @@ static void destroy_pools(Run *run)
     for (int i = 0; i < run->pool_count; i++) {
         lg_pool_destroy(run->pools[i]);
     }
+    g_hash_table_unref(run->pool_places);
     g_free(run->pools);
 }
 
@@ -243,6 +247,6 @@ void run_destroy(Run *run)
     ledger_clear(&run->ledger);
     g_free(run->permits);
     g_free(run->timed_off_thread);
-    g_free(run->frozen);
+    g_free(run->computing);
     g_free(run);
 }

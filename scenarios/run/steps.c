@@ -1,11 +1,9 @@
 /* What each step of a stage does. */
 #include "steps.h"
 
-#include "base/duration.h"
+#include "compute.h"
 #include "probes.h"
 #include "steering.h"
-
-#include <time.h>
 
 static bool goes_on(const struct task *task)
 {
@@ -191,21 +189,7 @@ static void call(struct task *task, const struct step *step)
     check(task, step, stage_name(task, step), task_call(task->run, &origin));
 }
 
-/* Work */
-
-static int64_t thread_cpu_ns(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return time.tv_sec * NS_PER_S + time.tv_nsec;
-}
-
-static void compute(struct task *task, const struct step *step)
-{
-    int64_t end_ns = thread_cpu_ns() + draw_duration(&task->origin.draws, &step->duration);
-    while (thread_cpu_ns() < end_ns && goes_on(task)) {
-    }
-}
+/* Probes */
 
 static void probe(struct task *task, const struct step *step)
 {
@@ -236,7 +220,8 @@ static void perform(struct task *task, const struct step *step, enum verb verb)
         check(task, step, "sleep", lg_sleep(duration_of(task, &step->duration)));
         break;
     case VERB_COMPUTE:
-        compute(task, step);
+        compute_for(task->run, &task->run->scenario->stages[task->origin.stage],
+                    duration_of(task, &step->duration));
         break;
     case VERB_PROBE:
         probe(task, step);

@@ -109,17 +109,22 @@ static void append_probes(const RunResult *result, GString *out)
 
 static void append_outcome(const RunResult *result, GString *text)
 {
-    const struct run_totals *totals = &result->totals;
-    g_string_append_printf(text, "%s after %s", result->frozen ? ", frozen" : "",
-                           duration_format(result->elapsed_ns).text);
-    if (totals->deadlocks > 0) {
-        g_string_append_printf(text, "; the pool broke %" G_GUINT64_FORMAT " by %s",
-                               totals->deadlocks,
-                               result->report->remedy == LG_REMEDY_LENT_THREAD ? "lending a thread"
-                                                                               : "failing a wait");
-    } else if (result->verdict == VERDICT_STALL) {
-        g_string_append(text, "; only a timeout got it moving again");
+    struct duration_text elapsed = duration_format(result->elapsed_ns);
+    uint64_t broken = result->totals.deadlocks;
+    if (result->frozen || result->verdict == VERDICT_SAFE || result->verdict == VERDICT_UNKNOWN) {
+        g_string_append_printf(text, "%s after %s", result->frozen ? ", frozen" : "", elapsed.text);
+        return;
     }
+    if (broken > 0) {
+        g_string_append_printf(text, ", broken %" G_GUINT64_FORMAT " %s by the pool", broken,
+                               broken == 1 ? "time" : "times");
+    } else if (result->verdict == VERDICT_STALL) {
+        g_string_append(text, ", which only a timeout ended");
+    } else if (!result->interrupted) {
+        g_string_append(text, ", freed from outside");
+    }
+    g_string_append_printf(text, "; the run %s after %s",
+                           result->interrupted ? "was interrupted" : "ended", elapsed.text);
 }
 
 static void append_verdict(const RunResult *result, const struct palette *palette, GString *out)
@@ -133,12 +138,12 @@ static void append_verdict(const RunResult *result, const struct palette *palett
     g_string_printf(text, "%s%s%s", colour, run_verdict_name(verdict), palette->reset);
     append_outcome(result, text);
     g_string_append_c(text, '.');
-    if (verdict < expect) {
+    if (verdict < expect && result->unsent == 0 && !result->interrupted) {
         g_string_append_printf(text,
                                " The scenario expects a %s, which this schedule missed; "
                                "--worst-case looks for one that does not.",
                                verdict_name(expect));
-    } else if (verdict != VERDICT_UNKNOWN && verdict != VERDICT_SAFE) {
+    } else if (verdict >= expect && verdict != VERDICT_UNKNOWN && verdict != VERDICT_SAFE) {
         g_string_append_printf(text, " That is %s expected.",
                                verdict == expect ? "as" : "worse than");
     }

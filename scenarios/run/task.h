@@ -1,7 +1,7 @@
 /* A scenario's task on a real pool: how it is made and submitted, and how it ends. */
 #pragma once
 
-#include "draw.h"
+#include "format/draw.h"
 #include "runner.h"
 
 /* Where a task comes from. */

@@ -23,6 +23,16 @@ bool watch_run(Run *run)
     return true;
 }
 
+bool watch_for_thaw(Run *run)
+{
+    while (watch_pause(SLICE_NS)) {
+        if (run_has_thawed(run)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool watch_pause(int64_t duration_ns)
 {
     for (int64_t left_ns = duration_ns; left_ns > 0 && !watch_is_interrupted();

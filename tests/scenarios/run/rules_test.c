@@ -171,6 +171,53 @@ static void a_freeze_that_other_work_thaws_is_not_reported(void **state)
     assert_null(played.result->report);
 }
 
+static void a_certain_deadlock_is_the_verdict_while_other_work_moves(void **state)
+{
+    (void)state;
+    g_autoptr(Scenario) scenario =
+        scenario_from("permits: {k: 1}\n"
+                      "stages: {a: {steps: [{acquire: k, count: 2}]}, b: {steps: [sleep: 1h]}}\n"
+                      "load: [{stage: a, requests: 1}, {stage: b, requests: 1}]");
+    struct run_options options = run_options_default();
+    g_autoptr(Run) run = run_create(scenario, &options, NULL);
+    while (!lg_deadlock_find(NULL)) {
+        assert_false(run_advance(run, LG_MS(1)));
+    }
+    g_autoptr(RunResult) result = run_conclude(run, NULL);
+    assert_int_equal(result->verdict, VERDICT_DEADLOCK);
+    assert_true(result->interrupted);
+}
+
+static void a_resize_lets_a_frozen_run_go_on(void **state)
+{
+    (void)state;
+    g_autoptr(Scenario) scenario = built_in("shared-pool", NULL);
+    struct run_options options = run_options_default();
+    options.speed = 1000;
+    g_autoptr(Run) run = run_create(scenario, &options, NULL);
+    assert_true(run_advance(run, LG_FOREVER));
+    g_autoptr(RunResult) frozen = run_conclude(run, NULL);
+    assert_false(run_has_thawed(run));
+
+    assert_int_equal(lg_pool_resize_by_id(frozen->pools[0].id, &(lg_pool_sizes){.threads = 6}),
+                     LG_OK);
+    assert_true(run_has_thawed(run));
+    assert_true(run_advance(run, LG_FOREVER));
+    g_autoptr(RunResult) freed = run_conclude(run, NULL);
+    assert_int_equal(freed->totals.requests.completed, 5);
+    assert_false(freed->frozen);
+}
+
+static void replicas_share_one_load(void **state)
+{
+    (void)state;
+    g_auto(Played) played = play_text("pools: {p: {threads: 2, replicas: 3}}\ncpu_quota: 0.5\n"
+                                      "stages: {a: {pool: p, steps: [compute: 100us]}}\n"
+                                      "load: [{stage: a, requests: 12, at_once: 4}]");
+    assert_int_equal(played.result->totals.requests.completed, 12);
+    assert_int_equal(played.result->pools[2].completed, 4);
+}
+
 static void a_timeout_that_ends_a_freeze_is_a_stall(void **state)
 {
     (void)state;
@@ -236,6 +283,9 @@ int main(void)
         cmocka_unit_test(peaks_are_those_of_the_frozen_state),
         cmocka_unit_test(a_freeze_ends_a_long_load),
         cmocka_unit_test(a_freeze_that_other_work_thaws_is_not_reported),
+        cmocka_unit_test(a_certain_deadlock_is_the_verdict_while_other_work_moves),
+        cmocka_unit_test(a_resize_lets_a_frozen_run_go_on),
+        cmocka_unit_test(replicas_share_one_load),
         cmocka_unit_test(a_timeout_that_ends_a_freeze_is_a_stall),
         cmocka_unit_test(the_fail_policy_gives_up_one_request),
         cmocka_unit_test(the_rescue_policy_serves_every_request),

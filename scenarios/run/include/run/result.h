@@ -32,9 +32,10 @@ struct run_totals {
 typedef struct run_result {
     const Scenario *scenario;
     /* The worst that happened. VERDICT_SAFE says only that this one schedule finished, and
-     * VERDICT_UNKNOWN that the run was stopped with work in progress. */
+     * VERDICT_UNKNOWN that the run was interrupted before anything worse. */
     enum verdict verdict;
     bool frozen;
+    bool interrupted;
     uint64_t seed;
     int64_t elapsed_ns; /* until the last task ended, or the last thread blocked */
     uint64_t unsent;    /* requests that had not arrived when the load stopped */

@@ -40,9 +40,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_destroy)
  * nothing can move any more, or the system has refused it something. */
 bool run_advance(Run *run, int64_t duration_ns);
 
+/* Whether something outside, such as a resize, has freed a frozen run. It is then over no longer.
+ */
+bool run_has_thawed(Run *run);
+
 /* No more requests arrive. Those that have arrived go on. */
 void run_stop_load(Run *run);
 
-/* Takes the figures as they are now and ends the stream of events. The pools stay as they are.
+/* Takes the figures as they are now, and leaves the pools so. A run that is not over ends here.
  * Fails if the system refused the run a thread or memory. */
 RunResult *run_conclude(Run *run, GError **error);

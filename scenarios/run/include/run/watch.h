@@ -9,5 +9,8 @@ bool watch_is_interrupted(void);
 /* Advances the run until it is over, which it then answers with true, or is interrupted. */
 bool watch_run(Run *run);
 
-/* Waits for this long, or without a limit for LG_FOREVER. Returns false if it is interrupted. */
+/* Waits for run_has_thawed. Returns false if it is interrupted first. */
+bool watch_for_thaw(Run *run);
+
+/* Waits for this long. Returns false if it is interrupted. */
 bool watch_pause(int64_t duration_ns);
