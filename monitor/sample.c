@@ -7,16 +7,21 @@
 
 #include <string.h>
 
-/* Two pools may share a name, but two series or two JSON keys may not. */
+/* Two pools may share a name, but two series or two JSON keys may not. `taken` maps each name to
+ * the number of its latest copy. */
 static char *distinct_name(GHashTable *taken, const char *name)
 {
     g_autofree char *valid = g_utf8_make_valid(name, -1);
     char *distinct = g_strdup(valid);
-    for (unsigned copy = 2; g_hash_table_contains(taken, distinct); copy++) {
+    unsigned copy = GPOINTER_TO_UINT(g_hash_table_lookup(taken, valid));
+    while (g_hash_table_contains(taken, distinct)) {
         g_free(distinct);
-        distinct = g_strdup_printf("%s#%u", valid, copy);
+        distinct = g_strdup_printf("%s#%u", valid, ++copy);
     }
-    g_hash_table_add(taken, distinct);
+    g_hash_table_insert(taken, distinct, GUINT_TO_POINTER(1));
+    if (copy > 0) {
+        g_hash_table_insert(taken, valid, GUINT_TO_POINTER(copy)); /* this keeps the old key */
+    }
     return distinct;
 }
 

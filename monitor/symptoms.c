@@ -54,11 +54,12 @@ static char *queue_full(const lg_pool_stats *stats, const lg_alarm_limits *limit
 
 static char *rejections(const lg_pool_stats *stats, const struct pool_past *past)
 {
-    uint64_t count = stats->rejected - past->rejected;
-    if (count == 0) {
+    uint64_t count = stats->rejected;
+    if (count == past->rejected) {
         return NULL;
     }
-    return g_strdup_printf("was too full for %" PRIu64 " %s", count, count == 1 ? "task" : "tasks");
+    return g_strdup_printf("has been too full for %" PRIu64 " %s so far", count,
+                           count == 1 ? "task" : "tasks");
 }
 
 static char *long_queue(const lg_pool_stats *stats, const lg_alarm_limits *limits)

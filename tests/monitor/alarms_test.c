@@ -58,7 +58,7 @@ static void rejections_sound_once_until_they_stop(void **state)
     }
     pass(f, LG_SECONDS(5));
     assert_string_equal(f->alarms->str, "+rejections -rejections ");
-    assert_contains(f->log->str, "pool 'web' was too full for 1 task\n");
+    assert_contains(f->log->str, "pool 'web' has been too full for 1 task so far\n");
 }
 
 static void long_wait_and_long_task_name_the_task(void **state)
