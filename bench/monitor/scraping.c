@@ -28,7 +28,7 @@ static lg_result work(void *arg)
     for (volatile long spin = 0; spin < load->spins; spin++) {
     }
     lg_status status = lg_submit(load->pool, work, arg, NULL);
-    return lg_error(status == LG_SHUT_DOWN ? LG_OK : status);
+    return lg_error(status != LG_OK && status != LG_SHUT_DOWN);
 }
 
 /* The server calls this in each scrape, on its own thread. */

@@ -111,8 +111,8 @@ static void report(struct contender *contender, const GArray *arrivals)
     int32_t peak_threads = stats_of(contender).peak_threads;
     lg_pool_destroy(contender->pool);
     qsort(contender->requests, arrivals->len, sizeof(struct request), by_latency);
-    printf("%s %.1f %.1f %d\n", contender->name,
-           (double)contender->requests[arrivals->len * 99 / 100].latency_ns / 1e6,
+    const struct request *p99 = &contender->requests[arrivals->len * 99 / 100];
+    printf("%s %.1f %.1f %d\n", contender->name, (double)p99->latency_ns / 1e6,
            contender->thread_ns / (double)g_array_index(arrivals, int64_t, arrivals->len - 1),
            peak_threads);
     g_free(contender->requests);
