@@ -1,7 +1,8 @@
 add_library(monitor_test_support STATIC client.c fixture.c)
 target_link_libraries(monitor_test_support PUBLIC test_support monitor)
 
-foreach(test alarms exposition http_server pages prometheus recorder sizes_file status top tuning)
+foreach(test alarms exposition http_server options pages prometheus recorder sizes_file status top
+             tuning)
     lifeguard_test(${test} LIBRARIES monitor_test_support)
     target_include_directories(monitor_${test}_test PRIVATE ${PROJECT_SOURCE_DIR}/monitor)
 endforeach()

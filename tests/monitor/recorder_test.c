@@ -139,6 +139,7 @@ static void full_disk_and_impossible_size_are_statuses(void **state)
     assert_int_equal(lg_recorder_create(SIZE_MAX, &recorder), LG_NO_MEMORY);
     assert_int_equal(lg_recorder_create(1, &recorder), LG_OK);
     json_auto_t *empty = write_trace(f, recorder);
+    assert_int_equal(count(empty, "B", ""), 0);
     FILE *full = fopen("/dev/full", "we");
     assert_int_equal(lg_recorder_write(recorder, 0, full), LG_FAILED);
     assert_int_equal(errno, ENOSPC);

@@ -117,6 +117,18 @@ static void view_outlasts_a_lost_connection(void **state)
     assert_shows(f, "(?s)\\A(?!.*CONNECTION LOST).*^after ");
 }
 
+static void run_shows_the_view_and_then_its_own_output(void **state)
+{
+    struct fixture *f = *state;
+    open_terminal(f, "", "run --top --requests 50", "shared-pool");
+    g_autofree char *view = await_screen(f, "(?s)^ DEADLOCK: starved pool.*^shared-5 +waiting");
+    assert_true(g_str_has_prefix(view, "lifeguard run "));
+    g_free(tmux(f, "send-keys q"));
+    assert_shows(f, "^status \\d");
+    g_autofree char *output = tmux(f, "capture-pane -p -S -");
+    assert_contains(output, "waits for fetch");
+}
+
 static void unknown_terminal_gets_plain_blocks(void **state)
 {
     struct fixture *f = *state;
@@ -191,6 +203,7 @@ int main(void)
         terminal_test(view_shows_workers_permits_and_then_the_deadlock),
         terminal_test(view_follows_the_size_and_scrolls),
         terminal_test(view_outlasts_a_lost_connection),
+        terminal_test(run_shows_the_view_and_then_its_own_output),
         terminal_test(unknown_terminal_gets_plain_blocks),
         fixture_test(pipe_gets_plain_blocks_and_the_report_once),
         fixture_test(closed_pipe_ends_it),
