@@ -27,13 +27,8 @@ static void wrong_options_are_bad_input(void **state)
 /* Starts a run of tasks that sleep for an hour, and waits until `active` of them do. */
 static GSubprocess *start_sleepers(const char *options, const char *active, char **url)
 {
-    const char *scenario = "pools: {web: {threads: 1}}\n"
-                           "stages: {nap: {pool: web, steps: [sleep: 1h]}}\n"
-                           "load: [{stage: nap, requests: 10}]\n";
-    GSubprocess *run = lifeguard_start("run - --serve 0 %s", options);
-    GOutputStream *input = g_subprocess_get_stdin_pipe(run);
-    assert_true(g_output_stream_printf(input, NULL, NULL, NULL, "%s", scenario));
-    assert_true(g_output_stream_close(input, NULL, NULL));
+    GSubprocess *run =
+        lifeguard_start("run '" SOURCE_DIR "/tests/monitor/sleepers.yaml' --serve 0 %s", options);
     *url = read_served_url(g_subprocess_get_stderr_pipe(run));
     g_autofree char *line = g_strconcat("executor_active_threads{name=\"web\"} ", active, NULL);
     assert_eventually(client_page_has(*url, "/metrics", line));
