@@ -42,6 +42,7 @@ static curl_socket_t on_open_socket(void *context, curlsocktype purpose, struct 
     exchange->progress.requested_ns = 0;
     int fd = socket(peer->family, peer->socktype | SOCK_CLOEXEC, peer->protocol);
     exchange->progress.has_socket |= fd >= 0;
+    exchange->progress.has_tried_ipv6 |= peer->family == AF_INET6;
     exchange->progress.is_short |= fd < 0 && is_shortage(errno);
     return fd;
 }

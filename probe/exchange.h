@@ -14,6 +14,7 @@ struct exchange_progress {
     int64_t answered_ns;
     bool keeps_connection;
     bool has_socket;
+    bool has_tried_ipv6;
     bool is_short; /* of descriptors */
     size_t body_bytes;
     char *refusal; /* the guard's */

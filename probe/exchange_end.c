@@ -59,6 +59,9 @@ static void fail_to_connect(struct exchange *exchange, CURLcode code)
         exchange_fail(exchange, PROBE_CAUSE_TLS, error_text(exchange, code));
     } else if (code != CURLE_COULDNT_CONNECT || !progress->has_socket) {
         exchange_fail(exchange, PROBE_CAUSE_UNREACHABLE, error_text(exchange, code));
+    } else if (number == EADDRNOTAVAIL && !progress->has_tried_ipv6) {
+        /* In IPv6 it more often means that this machine has no address of its own. */
+        exchange_fail(exchange, PROBE_CAUSE_LOCAL_LIMIT, "out of local ports");
     } else if (number == ECONNREFUSED) {
         exchange_fail(exchange, PROBE_CAUSE_REFUSED, NULL);
     } else {

@@ -62,17 +62,17 @@ static void append_value(GString *out, const struct probe_field *field, bool is_
 
 static struct probe_field text_field(const char *name, const char *text)
 {
-    return (struct probe_field){name, PROBE_FIELD_TEXT, text, 0, text == NULL};
+    return (struct probe_field){name, PROBE_FIELD_TEXT, text == NULL, .text = text};
 }
 
 static struct probe_field count_field(const char *name, int count, bool is_null)
 {
-    return (struct probe_field){name, PROBE_FIELD_COUNT, NULL, count, is_null};
+    return (struct probe_field){name, PROBE_FIELD_COUNT, is_null, .number = count};
 }
 
 static struct probe_field ms_field(const char *name, int64_t ns)
 {
-    return (struct probe_field){name, PROBE_FIELD_THOUSANDTHS, NULL, MAX(ns, 0) / NS_PER_US, false};
+    return (struct probe_field){name, PROBE_FIELD_THOUSANDTHS, .number = MAX(ns, 0) / NS_PER_US};
 }
 
 static void list_fields(const ProbeResult *result, struct probe_field fields[RESULT_FIELDS])
@@ -93,8 +93,8 @@ static void list_fields(const ProbeResult *result, struct probe_field fields[RES
         count_field("redirects", result->redirects, false),
         count_field("attempts", result->attempts, false),
         count_field("retry_after_s", result->retry_after_s, result->retry_after_s == 0),
-        {"certificate_expiry", PROBE_FIELD_TIME, NULL, result->certificate_expiry,
-         result->certificate_expiry == 0},
+        {"certificate_expiry", PROBE_FIELD_TIME, result->certificate_expiry == 0,
+         .number = result->certificate_expiry},
     };
     memcpy(fields, listed, sizeof listed);
 }

@@ -66,7 +66,10 @@ static void end_headers(struct reply_head *head)
         head->state = HEAD_COMPLETE;
     } else {
         g_free(head->location);
-        *head = (struct reply_head){.bytes = head->bytes, .line = head->line};
+        head->location = NULL;
+        head->status = 0;
+        head->retry_after_s = 0;
+        head->content_length = 0;
     }
 }
 

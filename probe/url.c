@@ -266,15 +266,16 @@ ProbeUrl *probe_url_follow(const ProbeUrl *base, const char *location, GError **
                                  scheme > 0 ? has_scheme(cleaned, "https:") : base->is_https};
     g_autofree char *path = NULL;
     if (origin.is_https != base->is_https || strspn(rest, SLASHES) >= 2) {
-        path = g_strdup(parse_authority(rest + strspn(rest, SLASHES), &origin, error));
+        const char *tail = parse_authority(rest + strspn(rest, SLASHES), &origin, error);
+        if (tail == NULL) {
+            return NULL;
+        }
+        path = g_strdup(tail);
     } else {
         origin.host = g_strdup(base->host);
         origin.port = base->port;
         origin.is_address = base->is_address;
         path = join_paths(base->path, rest);
-    }
-    if (path == NULL) {
-        return NULL;
     }
     if (origin.credentials == NULL && may_inherit_credentials(base, &origin)) {
         origin.credentials = g_strdup(base->credentials);

@@ -14,16 +14,19 @@ static void append_record(const struct round_report *round, const struct watch *
     struct watch_figures figures = watch_figures(watch, round->down_after);
     bool has_no_reply = watch->replies == 0;
     const struct probe_field items[] = {
-        {"round", PROBE_FIELD_COUNT, NULL, round->number, false},
-        {"time", PROBE_FIELD_TIME, NULL, watch->latest->ended_at_us / G_USEC_PER_SEC, false},
-        {"state", PROBE_FIELD_TEXT, state_names[figures.state], 0, false},
-        {"failures_in_a_row", PROBE_FIELD_COUNT, NULL, (int64_t)watch->failures_in_a_row, false},
-        {"probes", PROBE_FIELD_COUNT, NULL, (int64_t)watch->probes, false},
-        {"availability_percent", PROBE_FIELD_THOUSANDTHS, NULL,
-         (int64_t)(figures.availability_percent * 1000), watch->probes == 0},
-        {"p50_ms", PROBE_FIELD_THOUSANDTHS, NULL, figures.p50_ns / NS_PER_US, has_no_reply},
-        {"p95_ms", PROBE_FIELD_THOUSANDTHS, NULL, figures.p95_ns / NS_PER_US, has_no_reply},
-        {"p99_ms", PROBE_FIELD_THOUSANDTHS, NULL, figures.p99_ns / NS_PER_US, has_no_reply},
+        {"round", PROBE_FIELD_COUNT, .number = round->number},
+        {"time", PROBE_FIELD_TIME, .number = watch->latest->ended_at_us / G_USEC_PER_SEC},
+        {"state", PROBE_FIELD_TEXT, .text = state_names[figures.state]},
+        {"failures_in_a_row", PROBE_FIELD_COUNT, .number = (int64_t)watch->failures_in_a_row},
+        {"probes", PROBE_FIELD_COUNT, .number = (int64_t)watch->probes},
+        {"availability_percent", PROBE_FIELD_THOUSANDTHS,
+         .number = (int64_t)(figures.availability_percent * 1000), .is_null = watch->probes == 0},
+        {"p50_ms", PROBE_FIELD_THOUSANDTHS, .number = figures.p50_ns / NS_PER_US,
+         .is_null = has_no_reply},
+        {"p95_ms", PROBE_FIELD_THOUSANDTHS, .number = figures.p95_ns / NS_PER_US,
+         .is_null = has_no_reply},
+        {"p99_ms", PROBE_FIELD_THOUSANDTHS, .number = figures.p99_ns / NS_PER_US,
+         .is_null = has_no_reply},
     };
     const struct probe_fields fields = {items, G_N_ELEMENTS(items)};
     if (needs_header) {

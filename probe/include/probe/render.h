@@ -25,9 +25,9 @@ struct probe_field {
         PROBE_FIELD_THOUSANDTHS, /* the same, shown with three decimals */
         PROBE_FIELD_TIME,        /* Unix time, shown in ISO 8601 */
     } kind;
-    const char *text;
-    int64_t number;
     bool is_null;
+    int64_t number;
+    const char *text;
 };
 
 /* Fields to put before a result's own in JSON and CSV. */
