@@ -1,6 +1,7 @@
 /* How an exchange ended: its times, and libcurl's error as a plain cause. */
 #include "exchange.h"
 
+#include "raw_request.h"
 #include "resources.h"
 
 #include <errno.h>
@@ -96,6 +97,7 @@ void exchange_conclude(struct exchange *exchange, CURLcode code)
         /* Whatever became of the body, the site has answered. */
         record_times(exchange);
         if (exchange->hop.head.location != NULL) {
+            raw_request_keep_cookies(exchange->easy, job->result.final_url, &exchange->hop.head);
             g_clear_pointer(&job->cookies, curl_slist_free_all);
             curl_easy_getinfo(exchange->easy, CURLINFO_COOKIELIST, &job->cookies);
         }

@@ -270,7 +270,8 @@ static void begin_raw(struct loop *loop, struct request *request)
 {
     struct exchange *exchange = &request->exchange;
     request->stage = STAGE_RAW;
-    request->unsent = raw_request_create(exchange->job->result.final_url);
+    request->unsent = raw_request_create(exchange->job->result.final_url, exchange->job->cookies);
+    exchange->hop.head.cookies = g_ptr_array_new_with_free_func(g_free);
     exchange->progress.requested_ns = lg_clock_now(NULL);
     exchange->hop.certificate_expiry = certificate_expiry(exchange->easy);
     tend_by(loop, 0);

@@ -17,7 +17,55 @@ char *authorization_header(const ProbeUrl *url)
     return g_strconcat("Authorization: Basic ", encoded, NULL);
 }
 
-GString *raw_request_create(const ProbeUrl *url)
+/* The columns of a line in libcurl's jar. */
+enum {
+    JAR_DOMAIN,
+    JAR_SUBDOMAINS,
+    JAR_PATH,
+    JAR_SECURE,
+    JAR_EXPIRY,
+    JAR_NAME,
+    JAR_VALUE,
+    JAR_COLUMNS
+};
+
+static bool is_cookie_for(GStrv cookie, const ProbeUrl *url)
+{
+    const char *domain = cookie[JAR_DOMAIN];
+    domain += g_str_has_prefix(domain, "#HttpOnly_") ? strlen("#HttpOnly_") : 0;
+    bool takes_subdomains = domain[0] == '.';
+    bool is_home = strcmp(url->host, domain + takes_subdomains) == 0 ||
+                   (takes_subdomains && !url->is_address && g_str_has_suffix(url->host, domain));
+    return is_home && g_str_has_prefix(url->path, cookie[JAR_PATH]) &&
+           (url->is_https || strcmp(cookie[JAR_SECURE], "TRUE") != 0);
+}
+
+static void append_cookies(GString *request, const ProbeUrl *url, const struct curl_slist *cookies)
+{
+    bool has_any = false;
+    for (; cookies != NULL; cookies = cookies->next) {
+        g_auto(GStrv) cookie = g_strsplit(cookies->data, "\t", JAR_COLUMNS);
+        if (g_strv_length(cookie) == JAR_COLUMNS && is_cookie_for(cookie, url)) {
+            g_string_append_printf(request, "%s%s=%s",
+                                   has_any ? "; " : "Cookie: ", cookie[JAR_NAME],
+                                   cookie[JAR_VALUE]);
+            has_any = true;
+        }
+    }
+    g_string_append(request, has_any ? "\r\n" : "");
+}
+
+void raw_request_keep_cookies(CURL *easy, const ProbeUrl *url, const struct reply_head *head)
+{
+    for (guint i = 0; head->cookies != NULL && i < head->cookies->len; i++) {
+        /* With no domain libcurl would send it to every host. The last one given counts. */
+        g_autofree char *line = g_strdup_printf("Set-Cookie: %s; domain=%s",
+                                                (char *)head->cookies->pdata[i], url->host);
+        curl_easy_setopt(easy, CURLOPT_COOKIELIST, line);
+    }
+}
+
+GString *raw_request_create(const ProbeUrl *url, const struct curl_slist *cookies)
 {
     const char *authority = strstr(url->text, "//") + 2;
     GString *request = g_string_new(NULL);
@@ -29,6 +77,7 @@ GString *raw_request_create(const ProbeUrl *url)
     if (authorization != NULL) {
         g_string_append_printf(request, "%s\r\n", authorization);
     }
+    append_cookies(request, url, cookies);
     return g_string_append(request, "\r\n");
 }
 

@@ -54,6 +54,8 @@ static void read_header(struct reply_head *head)
         head->content_length = g_ascii_strtoll(value, NULL, 10);
     } else if (g_ascii_strcasecmp(name, "retry-after") == 0) {
         head->retry_after_s = read_retry_after(g_strstrip(value));
+    } else if (head->cookies != NULL && g_ascii_strcasecmp(name, "set-cookie") == 0) {
+        g_ptr_array_add(head->cookies, g_strdup(g_strstrip(value)));
     } else if (g_ascii_strcasecmp(name, "location") == 0 && head->location == NULL &&
                g_strstrip(value)[0] != '\0') {
         head->location = g_strdup(value);
@@ -112,6 +114,7 @@ void reply_head_feed(struct reply_head *head, const char *bytes, size_t length)
 void reply_head_clear(struct reply_head *head)
 {
     g_free(head->location);
+    g_clear_pointer(&head->cookies, g_ptr_array_unref);
     if (head->line != NULL) {
         g_string_free(head->line, TRUE);
     }

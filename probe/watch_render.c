@@ -81,11 +81,14 @@ static void append_table(const struct round_report *round, const struct palette 
 
 void round_render(const struct round_report *round, const struct probe_style *style, GString *out)
 {
-    if (style->format == PROBE_FORMAT_TABLE) {
+    bool is_table = style->format == PROBE_FORMAT_TABLE;
+    if (is_table) {
         append_table(round, style->palette, out);
+    }
+    if (is_table && !style->is_verbose) {
         return;
     }
-    bool needs_header = round->number == 1;
+    bool needs_header = is_table || round->number == 1;
     for (guint i = 0; i < round->watches->len; i++) {
         const struct watch *watch = round->watches->pdata[i];
         if (watch->is_fresh) {

@@ -178,19 +178,24 @@ static void names_are_looked_up(void **state)
     assert_failed(probe(f, "http://site.invalid:%d/", f->port), "DNS");
 }
 
-static void hung_lookups_time_out_and_outlive_the_engine(void **state)
+static void hung_lookups_time_out_are_bounded_and_outlive_the_engine(void **state)
 {
     struct fixture *f = *state;
+    const int bound = 1024;
     sem_init(&lookup_gate, 0, 0);
     f->options.resolve = resolve_for_test;
-    f->options.connect_timeout_ns = 20 * NS_PER_MS;
-    for (int i = 0; i < 100; i++) {
+    f->options.connect_timeout_ns = 5 * NS_PER_MS;
+    for (int i = 0; i < bound + 10; i++) {
         submit(f, "http://hung%d.test:%d/", i, f->port);
     }
-    wait_until(result_count(f) == 100 && lookups_out == 100);
+    wait_until(result_count(f) >= (size_t)bound && lookups_out >= bound &&
+               probe_engine_concurrency(f->engine) < f->options.concurrency);
     g_clear_pointer(&f->engine, probe_engine_destroy);
-    for (size_t i = 0; i < 100; i++) {
-        assert_failed(result_at(f, i), "DNS");
+
+    /* Those that could not be looked up were kept waiting, and not blamed. */
+    assert_int_equal(lookups_out, bound);
+    for (int i = 0; i < bound + 10; i++) {
+        assert_failed(result_at(f, (size_t)i), i < bound ? "DNS" : "stopped");
         sem_post(&lookup_gate);
     }
     wait_until(lookups_out == 0);
@@ -263,7 +268,7 @@ int main(void)
         fixture_test(drain_ends_only_probes_that_have_not_begun),
         fixture_test(retries_are_bounded_and_only_for_what_may_pass),
         fixture_test(names_are_looked_up),
-        fixture_test(hung_lookups_time_out_and_outlive_the_engine),
+        fixture_test(hung_lookups_time_out_are_bounded_and_outlive_the_engine),
         fixture_test(descriptors_that_run_out_slow_the_engine_and_fail_nothing),
         fixture_test(fetch_waits_for_the_result_and_survives_a_cancel),
     };

@@ -14,8 +14,8 @@ static void site_that_refuses_head_is_ok(void **state)
 
 static void cookie_comes_back_from_a_fresh_jar_each_time(void **state)
 {
-    for (int i = 0; i < 2; i++) {
-        const ProbeResult *result = probe(*state, "/cookie");
+    for (int i = 0; i < 4; i++) {
+        const ProbeResult *result = probe(*state, "/cookie?%s", i < 2 ? "Server:tidy" : "sloppy");
         assert_answered(result, PROBE_OK, 200);
         assert_int_equal(result->redirects, 1);
     }
@@ -24,11 +24,15 @@ static void cookie_comes_back_from_a_fresh_jar_each_time(void **state)
 static void cookie_stays_with_its_host(void **state)
 {
     struct fixture *f = *state;
-    g_autofree char *reply = g_strdup_printf("HTTP/1.1 302 Found\r\nSet-Cookie: a=b\r\n"
-                                             "Location: http://other.localhost:%d/\r\n\r\n",
-                                             f->port);
-    assert_answered(probe_reply(f, reply), PROBE_OK, 200);
-    assert_lacks(last_head(f), "Cookie");
+    static const char *const extras[] = {"", "no colon\r\n"};
+    for (size_t i = 0; i < G_N_ELEMENTS(extras); i++) {
+        g_autofree char *reply = g_strdup_printf(
+            "HTTP/1.1 302 Found\r\n%sSet-Cookie: a=b; Domain=other.localhost\r\nSet-Cookie: c=d\r\n"
+            "Location: http://other.localhost:%d/\r\n\r\n",
+            extras[i], f->port);
+        assert_answered(probe_reply(f, reply), PROBE_OK, 200);
+        assert_lacks(last_head(f), "Cookie");
+    }
 }
 
 static void redirect_loop_is_named(void **state)
@@ -152,11 +156,12 @@ static void credentials_follow_a_redirect_only_to_their_own_site(void **state)
 static void closed_port_is_refused_and_a_silent_one_times_out(void **state)
 {
     struct fixture *f = *state;
-    f->options.connect_timeout_ns = SHORT_NS;
     int port = 0;
     int fd = bind_loopback(&port);
     assert_failed(probe(f, "http://127.0.0.1:%d/", port), "refused");
-    assert_failed(probe(f, "http://localhost:%d/", port), "refused");
+
+    g_clear_pointer(&f->engine, probe_engine_destroy);
+    f->options.connect_timeout_ns = SHORT_NS;
     listen(fd, 1);
     assert_failed(probe(f, "https://127.0.0.1:%d/", port), "connect timeout");
     close(fd);

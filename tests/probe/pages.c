@@ -6,7 +6,7 @@
  *     /to?ARG         redirects to ARG
  *     /loop           redirects to itself
  *     /count?N        redirects to N + 1
- *     /cookie         redirects to itself until its cookie comes back
+ *     /cookie?ARG     redirects to itself until its cookie comes back, with ARG as a header
  *     /get-only       405 unless the method is GET
  *     /limited?ARG    429, with ARG as Retry-After
  *     /flaky          503 while the fixture has failures left
@@ -33,8 +33,9 @@ static bool answer_redirect(const char *page, const char *arg, const char *head,
         g_autofree char *next = g_strdup_printf("?%d", (int)g_ascii_strtoll(arg, NULL, 10) + 1);
         reply_with(reply, 307, "Location", next);
     } else if (strcmp(page, "/cookie") == 0) {
-        practice_reply_status(reply, strstr(head, "Cookie: seen=yes") != NULL ? 200 : 302,
-                              "Set-Cookie: seen=yes\r\nLocation: /cookie\r\n");
+        g_autofree char *headers =
+            g_strdup_printf("%s\r\nSet-Cookie: seen=yes\r\nLocation: /cookie?%s\r\n", arg, arg);
+        practice_reply_status(reply, strstr(head, "Cookie: seen=yes") != NULL ? 200 : 302, headers);
     } else {
         return false;
     }
