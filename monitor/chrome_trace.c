@@ -34,7 +34,7 @@ struct writer {
     bool *is_announced;    /* for each name: its pool has been named as a process */
     GHashTable *tracks;    /* key -> struct track */
     GHashTable *queued;    /* task id -> its SUBMIT step */
-    GHashTable *suspended; /* task id -> GQueue of struct suspension; called tasks share id 0 */
+    GHashTable *suspended; /* task id -> GQueue of struct suspension; called tasks may share one */
     int64_t time_ns;       /* of the step in hand, from the first */
 };
 
@@ -221,7 +221,8 @@ static int compare_task(const void *pointer, const void *resume_pointer)
 static void on_resume(struct writer *writer, struct track *track, const struct step *step)
 {
     if (innermost(track) != NULL && innermost(track)->kind == LG_TRACE_WAIT) {
-        close_slice(writer, track, lg_status_text((lg_status)step->status));
+        bool has_slept = innermost(track)->need == LG_NEED_TIME && step->status == LG_TIMED_OUT;
+        close_slice(writer, track, lg_status_text(has_slept ? LG_OK : (lg_status)step->status));
         return;
     }
     GQueue *alike = g_hash_table_lookup(writer->suspended, (void *)step->task_id);
@@ -240,11 +241,15 @@ static void on_end(struct writer *writer, struct track *track, const struct step
 {
     const char *outcome = lg_status_text((lg_status)step->status);
     const struct step *start = innermost(track);
+    /* Virtual threads that wait inside like calls cannot be told apart, and may have swapped
+     * slices. A task that ran was the innermost on its thread, whatever that slice's id. */
+    bool has_run = step->status == LG_OK || step->status == LG_FAILED;
     if (leave_queue(writer, step) != NULL) {
         begin_event(writer, 'i', track->pid, track->tid);
         write_task_name(writer, "", step, " never ran");
         fprintf(writer->stream, ",\"s\":\"t\",\"args\":{\"outcome\":\"%s\"}}", outcome);
-    } else if (start != NULL && start->kind == LG_TRACE_START && start->task_id == step->task_id) {
+    } else if (start != NULL && start->kind == LG_TRACE_START &&
+               (start->task_id == step->task_id || has_run)) {
         close_slice(writer, track, outcome);
     }
 }

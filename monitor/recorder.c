@@ -44,7 +44,7 @@ static void observe(const lg_trace_event *event, void *context)
     lg_recorder *recorder = context;
     struct step step = {
         .time_ns = event->time_ns,
-        .task_id = event->task_id,
+        .task_id = event->task_id != 0 ? event->task_id : (uintptr_t)event->arg,
         .number = event->number,
         .line = event->site->line,
         .thread = event->thread_pool != NULL ? event->thread : (uint32_t)gettid(),

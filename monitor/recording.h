@@ -9,7 +9,7 @@ typedef uint16_t name_id;
 
 struct step {
     int64_t time_ns;
-    uintptr_t task_id;
+    uintptr_t task_id; /* a called task has none, so its argument stands in */
     uint32_t number;
     int32_t line;
     uint32_t thread; /* its number in `thread_pool`, or the kernel's id outside a pool */

@@ -4,6 +4,7 @@
 #include "monitor/document.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 
 /* Counts the events of a phase whose name starts so. */
 static size_t count(const json_t *trace, const char *phase, const char *name)
@@ -114,6 +115,40 @@ static void virtual_thread_leaves_its_carrier_and_comes_back(void **state)
     finish(f, pool, recorder);
 }
 
+static lg_result nap(void *arg)
+{
+    (void)arg;
+    static atomic_int naps;
+    return lg_error(lg_sleep(LG_SECONDS(100 - naps++)));
+}
+
+static lg_result call_nap(void *arg)
+{
+    const lg_task task = {.run = nap, .arg = arg, .site = LG_SITE("nap")};
+    return lg_error(lg_task_call(&task, NULL));
+}
+
+/* A called task has no id, and these wake in the opposite order to that in which they slept. */
+static void like_waits_inside_calls_leave_no_slice_open(void **state)
+{
+    struct fixture *f = *state;
+    lg_recorder *recorder = NULL;
+    const lg_pool_options options = {.sizes.threads = 1, .on_wait = LG_ON_WAIT_SUSPEND};
+    lg_pool *pool = add_recorded_pool(f, options, 0, &recorder);
+    for (int i = 0; i < 4; i++) {
+        assert_int_equal(lg_submit(pool, call_nap, NULL, NULL), LG_OK);
+    }
+    settle(pool);
+    lg_clock_advance(f->clock, LG_SECONDS(100));
+    assert_int_equal(lg_pool_shutdown(pool, LG_FOREVER), LG_OK);
+    json_auto_t *trace = write_trace(f, recorder);
+    finish(f, pool, recorder);
+
+    g_autofree char *text = json_dumps(trace, 0);
+    assert_int_equal(count(trace, "B", "call_nap"), 8);
+    assert_lacks(text, "had not ended");
+}
+
 static void full_recorder_keeps_the_latest_steps(void **state)
 {
     struct fixture *f = *state;
@@ -152,6 +187,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         fixture_test(frozen_pool_shows_its_waits_up_to_now),
         fixture_test(virtual_thread_leaves_its_carrier_and_comes_back),
+        fixture_test(like_waits_inside_calls_leave_no_slice_open),
         fixture_test(full_recorder_keeps_the_latest_steps),
         fixture_test(full_disk_and_impossible_size_are_statuses),
     };
