@@ -134,6 +134,22 @@ static int64_t expire_locked(ProbeEngine *engine, int64_t now_ns, GQueue *expire
     return oldest_ns == INT64_MAX ? INT64_MAX : oldest_ns + limit_ns;
 }
 
+static void start_if_admitted(struct worker *worker, struct job *job)
+{
+    const struct probe_options *options = &worker->engine->options;
+    enum probe_admission admission =
+        options->admit != NULL
+            ? options->admit(job->result.url, job->result.final_url->host, options->admit_context)
+            : PROBE_ADMIT_NOW;
+    if (admission == PROBE_ADMIT_NOW) {
+        loop_start(worker->loop, job);
+        return;
+    }
+    struct hop unsent = {.cause = PROBE_CAUSE_STOPPED};
+    unsent.is_held_back = admission == PROBE_ADMIT_LATER;
+    on_request_ended(job, &unsent, worker);
+}
+
 /* Starts what this worker may, and says when to look again. Returns false once it must stop. */
 static bool start_jobs(struct worker *worker, int64_t *until_ns)
 {
@@ -163,7 +179,7 @@ static bool start_jobs(struct worker *worker, int64_t *until_ns)
     worker->has_room = false;
     loop_keep_connections(worker->loop, share);
     while (taken.length > 0) {
-        loop_start(worker->loop, g_queue_pop_head_link(&taken)->data);
+        start_if_admitted(worker, g_queue_pop_head_link(&taken)->data);
     }
     *until_ns = worker->has_room ? now_ns : MIN(resume_ns, expiry_ns);
     return goes_on;

@@ -9,6 +9,7 @@
 #define FIRST_BACK_OFF_NS (250 * NS_PER_MS)
 #define MAX_BACK_OFF_NS (10 * NS_PER_S)
 #define SHORTAGE_PAUSE_NS (100 * NS_PER_MS)
+#define ADMISSION_PAUSE_NS (5 * NS_PER_MS)
 #define MAX_SHORTAGES 600
 /* A site may send us back to a page once or twice while it sets up a session on its side. */
 #define LOOP_VISITS 3
@@ -158,6 +159,11 @@ bool job_advance(struct job *job, const struct hop *hop, const struct probe_opti
                  int64_t *pause_ns)
 {
     *pause_ns = 0;
+    if (hop->is_held_back) {
+        *pause_ns = ADMISSION_PAUSE_NS;
+        job->result.times.queued_ns += ADMISSION_PAUSE_NS;
+        return false;
+    }
     if (hop->cause == PROBE_CAUSE_LOCAL_LIMIT && ++job->shortages < MAX_SHORTAGES) {
         *pause_ns = SHORTAGE_PAUSE_NS;
         job->result.times.queued_ns += SHORTAGE_PAUSE_NS;

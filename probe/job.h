@@ -9,6 +9,7 @@
 struct hop {
     enum probe_cause cause; /* PROBE_CAUSE_NONE if `head` is complete */
     bool is_unreadable;     /* libcurl refused the reply, which a browser might not */
+    bool is_held_back;      /* it was not admitted, and so never sent */
     char *detail;
     struct reply_head head;
     struct probe_times times;

@@ -13,8 +13,16 @@ void practice_reply_status(struct practice_reply *reply, int status, const char 
                            status, headers);
 }
 
-static bool parse_delay(const char *text, GRand *random, int64_t *delay_ns)
+/* What follows `prefix` in the path, without the query. Empty if the path starts otherwise. */
+static char *argument(const char *path, const char *prefix)
 {
+    const char *rest = g_str_has_prefix(path, prefix) ? path + strlen(prefix) : "";
+    return g_strndup(rest, strcspn(rest, "?"));
+}
+
+bool practice_site_delay(const char *path, int64_t *min_ns, int64_t *max_ns)
+{
+    g_autofree char *text = argument(path, "/delay/");
     char *end = NULL;
     double low_ms = g_ascii_strtod(text, &end);
     double high_ms = *end == '-' ? g_ascii_strtod(end + 1, &end) : low_ms;
@@ -22,23 +30,22 @@ static bool parse_delay(const char *text, GRand *random, int64_t *delay_ns)
         !(low_ms <= high_ms && high_ms <= MAX_DELAY_MS)) {
         return false;
     }
-    double delay_ms = low_ms < high_ms ? g_rand_double_range(random, low_ms, high_ms) : low_ms;
-    *delay_ns = (int64_t)(delay_ms * NS_PER_MS);
+    *min_ns = (int64_t)(low_ms * NS_PER_MS);
+    *max_ns = (int64_t)(high_ms * NS_PER_MS);
     return true;
-}
-
-static const char *after(const char *text, const char *prefix)
-{
-    return g_str_has_prefix(text, prefix) ? text + strlen(prefix) : "";
 }
 
 void site_pages_answer(const char *path, GRand *random, struct practice_reply *reply)
 {
-    g_autofree char *page = g_strndup(path, strcspn(path, "?"));
-    guint64 status = 404;
-    if (strcmp(page, "/") == 0 || parse_delay(after(page, "/delay/"), random, &reply->delay_ns)) {
-        status = 200;
-    } else if (!g_ascii_string_to_unsigned(after(page, "/status/"), 10, 200, 999, &status, NULL)) {
+    g_autofree char *named = argument(path, "/status/");
+    guint64 status = 200;
+    int64_t min_ns = 0;
+    int64_t max_ns = 0;
+    if (practice_site_delay(path, &min_ns, &max_ns)) {
+        double share = min_ns < max_ns ? g_rand_double(random) : 0;
+        reply->delay_ns = min_ns + (int64_t)(share * (double)(max_ns - min_ns));
+    } else if (strcspn(path, "?") > strlen("/") &&
+               !g_ascii_string_to_unsigned(named, 10, 200, 999, &status, NULL)) {
         status = 404;
     }
     practice_reply_status(reply, (int)status, "");

@@ -155,6 +155,27 @@ static void retries_are_bounded_and_only_for_what_may_pass(void **state)
     assert_int_equal(site_requests(f), 5);
 }
 
+static enum probe_admission admit_late(const ProbeUrl *url, const char *host, void *asks)
+{
+    (void)url;
+    if (strcmp(host, "never.localhost") == 0) {
+        return PROBE_ADMIT_NEVER;
+    }
+    return atomic_fetch_add((atomic_int *)asks, 1) < 2 ? PROBE_ADMIT_LATER : PROBE_ADMIT_NOW;
+}
+
+static void outside_limit_is_asked_before_each_request(void **state)
+{
+    struct fixture *f = *state;
+    atomic_int asks = 0;
+    f->options.admit = admit_late;
+    f->options.admit_context = &asks;
+    assert_answered(probe(f, "/"), PROBE_OK, 200);
+    assert_int_equal(asks, 3);
+    assert_failed(probe(f, "/to?http://never.localhost:%d/", f->port), "stopped");
+    assert_int_equal(site_requests(f), 2);
+}
+
 static sem_t lookup_gate;
 static atomic_int lookups_out;
 
@@ -267,6 +288,7 @@ int main(void)
         fixture_test(queue_limit_gives_up_without_asking),
         fixture_test(drain_ends_only_probes_that_have_not_begun),
         fixture_test(retries_are_bounded_and_only_for_what_may_pass),
+        fixture_test(outside_limit_is_asked_before_each_request),
         fixture_test(names_are_looked_up),
         fixture_test(hung_lookups_time_out_are_bounded_and_outlive_the_engine),
         fixture_test(descriptors_that_run_out_slow_the_engine_and_fail_nothing),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "probe/guard.h"
+#include "probe/url.h"
 
 #include <stdint.h>
 
@@ -18,6 +19,18 @@ bool probe_statuses_parse(const char *text, struct probe_statuses *statuses, GEr
  * getaddrinfo's. It may block, and may still be running after its engine has been destroyed. */
 typedef int (*probe_resolve_fn)(const char *name, GString *addresses);
 
+enum probe_admission {
+    PROBE_ADMIT_NOW,
+    PROBE_ADMIT_LATER, /* ask again in a moment; the wait counts as time queued */
+    PROBE_ADMIT_NEVER, /* the probe ends as stopped */
+};
+
+/* A limit from outside the engine. It is asked just before each request, redirects and retries
+ * included, once the probe's previous request has ended. `url` is the very one that was submitted.
+ * It runs on the engine's threads with no lock held, and must not wait. */
+typedef enum probe_admission (*probe_admit_fn)(const ProbeUrl *url, const char *host,
+                                               void *context);
+
 struct probe_options {
     int concurrency; /* requests at once; the engine lowers it to fit the descriptor limit */
     int per_host;    /* requests at once to one host, on whatever port, redirects included */
@@ -31,6 +44,8 @@ struct probe_options {
     const char *ca_file;      /* certificates to trust in place of the system's, or NULL */
     const ProbeGuard *guard;  /* must outlive the engine; NULL allows everything */
     probe_resolve_fn resolve; /* NULL for the system's resolver */
+    probe_admit_fn admit;     /* NULL admits everything */
+    void *admit_context;
 };
 
 /* 64 at once and 4 to a host, 3 s to connect and 5 s in all, no retries, 200-399 healthy. */
