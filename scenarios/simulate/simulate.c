@@ -1,0 +1,93 @@
+/* The main loop: go to the next instant at which something happens, and let all of it happen. */
+#include "engine.h"
+
+#include "base/error.h"
+
+/* 95 years, which leaves room to add any one draw. */
+#define LATEST_NS (3 * DRAW_LONGEST_NS)
+
+static void stop_load_if_due(struct engine *engine)
+{
+    int32_t most_tasks = SIMULATE_MAX_TASKS;
+    if (engine->has_frozen) {
+        most_tasks = engine->options->stops_at_freeze ? 0 : SIMULATE_FROZEN_TASKS;
+    }
+    if (engine->model->unfinished >= most_tasks && sources_stop(engine)) {
+        engine->result->ending = engine->has_frozen ? ENDING_FROZEN : ENDING_OVERLOADED;
+    }
+}
+
+/* Returns false if nothing is left to happen. Threads that only wait to retire do not count. */
+static bool play_instant(struct engine *engine)
+{
+    const Model *model = engine->model;
+    int64_t arrival_ns = sources_next_ns(engine);
+    if (arrival_ns == INT64_MAX && model->movable + model->timed == 0) {
+        return false;
+    }
+    int64_t timer_ns = timers_next_ns(&engine->timers);
+    engine->now_ns = MIN(arrival_ns, timer_ns);
+    if (engine->now_ns > LATEST_NS) {
+        return error_set(&engine->error, "%s: this would take more than 95 years; use --for",
+                         engine->scenario->file);
+    }
+    timeline_reach(&engine->result->timeline, engine->now_ns, model->unfinished);
+    /* Work that ends now makes room before a request that arrives now looks for it. */
+    if (timer_ns <= arrival_ns) {
+        clock_fire(engine);
+    } else {
+        sources_send_due(engine);
+    }
+    clock_settle(engine);
+    if (engine->error != NULL) {
+        return false;
+    }
+    freeze_watch(engine);
+    stop_load_if_due(engine);
+    return true;
+}
+
+Simulation *simulate(const Scenario *scenario, const struct simulate_options *options,
+                     GError **error)
+{
+    g_autoptr(Scenario) timed = probes_timed(scenario, error);
+    if (timed == NULL || !sources_check(scenario, options, error)) {
+        return NULL;
+    }
+    g_autoptr(Model) model = model_create(timed);
+    g_autoptr(Simulation) result = g_new(Simulation, 1);
+    *result = (Simulation){.scenario = scenario, .seed = options->seed, .trouble_ns = -1};
+    struct engine engine = {
+        .scenario = timed, .options = options, .result = result, .model = model};
+    clock_start(&engine);
+    sources_start(&engine);
+    figures_start(&engine);
+
+    while (play_instant(&engine)) {
+    }
+    if (result->ending == ENDING_COMPLETE) {
+        engine.now_ns = MAX(engine.now_ns, options->duration_ns);
+    }
+    figures_finish(&engine);
+
+    clock_clear(&engine);
+    g_free(engine.sources);
+    g_free(engine.pools);
+    g_free(engine.permits);
+    if (engine.error != NULL) {
+        g_propagate_error(error, engine.error);
+        return NULL;
+    }
+    return g_steal_pointer(&result);
+}
+
+void simulation_destroy(Simulation *simulation)
+{
+    if (simulation != NULL) {
+        latencies_destroy(simulation->latencies);
+        g_free(simulation->report);
+        g_free(simulation->pools);
+        g_free(simulation->permits);
+        g_free(simulation);
+    }
+}

@@ -1,0 +1,152 @@
+/* The load: when each request arrives, and at which replica. */
+#include "engine.h"
+
+#include "base/duration.h"
+#include "base/error.h"
+
+#define NS_PER_HOUR (3600 * NS_PER_S)
+/* About an hour of work. More is almost surely a slip in a unit. */
+#define MAX_EXPECTED_REQUESTS 2e10
+
+bool load_is_paced(const struct load *load)
+{
+    return load->every.given || load->rate_per_s > 0;
+}
+
+static bool is_endless(const struct load *load, const struct simulate_options *options)
+{
+    return options->duration_ns > 0 && load_is_paced(load);
+}
+
+Scenario *scenario_as_simulated(const Scenario *scenario, const struct simulate_options *options)
+{
+    Scenario *copy = scenario_copy(scenario);
+    for (int i = 0; i < copy->load_count; i++) {
+        if (is_endless(&copy->loads[i], options)) {
+            copy->loads[i].requests = SCENARIO_MAX_REQUESTS;
+        }
+    }
+    return copy;
+}
+
+/* Roughly, and leaving out peaks. */
+static double expected_requests(const struct load *load, int64_t duration_ns)
+{
+    const struct span *every = &load->every;
+    int64_t typical_ns = every->scale_ns + (every->min_ns + every->max_ns) / 2;
+    return (double)duration_ns *
+           (every->given ? 1.0 / (double)MAX(typical_ns, 1) : load->rate_per_s / NS_PER_S);
+}
+
+bool sources_check(const Scenario *scenario, const struct simulate_options *options, GError **error)
+{
+    int64_t burst = 0;
+    double expected = 0;
+    for (int i = 0; i < scenario->written_loads; i++) {
+        const struct load *load = &scenario->loads[i];
+        burst += load_is_paced(load) ? 0 : MIN(load->requests, load->at_once);
+        expected += expected_requests(load, options->duration_ns);
+    }
+    if (burst > SIMULATE_MAX_TASKS) {
+        return error_set(error,
+                         "%s: a burst of %" G_GINT64_FORMAT " requests is more than the %d that a "
+                         "simulation can hold; give the load 'at_once', 'every' or 'rate'",
+                         scenario->file, burst, SIMULATE_MAX_TASKS);
+    }
+    if (options->duration_ns > 0 && expected == 0) {
+        return error_set(error,
+                         "%s: --for needs a load with a 'rate' or an 'every'; add one, or try "
+                         "--rate 100000/d",
+                         scenario->file);
+    }
+    return expected <= MAX_EXPECTED_REQUESTS ||
+           error_set(error, "%s: that is about %.0f requests, and the limit is %.0f; shorten --for",
+                     scenario->file, expected, MAX_EXPECTED_REQUESTS);
+}
+
+void sources_start(struct engine *engine)
+{
+    const Scenario *scenario = engine->scenario;
+    struct draws draws = {engine->options->seed, 1};
+    engine->sources = g_new(struct source, scenario->written_loads);
+    for (int i = 0; i < scenario->written_loads; i++) {
+        engine->sources[i] = (struct source){&scenario->loads[i], draws_split(&draws), 0};
+        if (is_endless(&scenario->loads[i], engine->options)) {
+            engine->model->loads[i].limit = INT64_MAX;
+        }
+    }
+}
+
+static int64_t next_arrival_ns(const struct engine *engine, int index)
+{
+    int64_t time_ns = MAX(engine->sources[index].due_ns, engine->now_ns);
+    int64_t end_ns = engine->options->duration_ns;
+    bool may_arrive = (end_ns == 0 || time_ns < end_ns) &&
+                      model_allows(engine->model, (struct move){MOVE_ARRIVE, index});
+    return may_arrive ? time_ns : INT64_MAX;
+}
+
+int64_t sources_next_ns(const struct engine *engine)
+{
+    int64_t next_ns = INT64_MAX;
+    for (int i = 0; i < engine->scenario->written_loads; i++) {
+        int64_t time_ns = next_arrival_ns(engine, i);
+        next_ns = MIN(next_ns, time_ns);
+    }
+    return next_ns;
+}
+
+static void send_request(struct engine *engine, int index)
+{
+    struct source *source = &engine->sources[index];
+    Model *model = engine->model;
+    uint64_t made = model->made;
+    int copy =
+        draw_load_copy(&source->draws, engine->scenario, source->load, model->loads[index].sent);
+    engine->load_draws = &source->draws;
+    clock_apply(engine, (struct move){MOVE_ARRIVE, copy});
+    /* A request for a `once` stage that already has its task is no request at all. */
+    if (model->made > made) {
+        engine->result->requests.sent++;
+        engine->result->requests.held_back +=
+            source->due_ns < engine->now_ns && load_is_paced(source->load);
+        timeline_last(&engine->result->timeline)->sent++;
+    }
+    source->due_ns += draw_spacing(&source->draws, source->load, source->due_ns);
+}
+
+void sources_send_due(struct engine *engine)
+{
+    for (int i = 0; i < engine->scenario->written_loads; i++) {
+        while (engine->sources[i].due_ns <= engine->now_ns &&
+               next_arrival_ns(engine, i) == engine->now_ns && engine->error == NULL) {
+            send_request(engine, i);
+        }
+    }
+}
+
+bool sources_stop(struct engine *engine)
+{
+    bool has_more = sources_next_ns(engine) != INT64_MAX;
+    for (int i = 0; i < engine->scenario->written_loads && has_more; i++) {
+        engine->sources[i].due_ns = INT64_MAX;
+    }
+    return has_more;
+}
+
+struct headway sources_headway(const struct engine *engine)
+{
+    int64_t duration_ns = engine->options->duration_ns;
+    if (duration_ns > 0) {
+        bool is_long = duration_ns >= 24 * NS_PER_HOUR;
+        int64_t unit_ns = is_long ? NS_PER_HOUR : NS_PER_S;
+        return (struct headway){MIN(engine->now_ns, duration_ns) / unit_ns, duration_ns / unit_ns,
+                                is_long ? "hours" : "seconds"};
+    }
+    struct headway headway = {.unit = "requests"};
+    for (int i = 0; i < engine->scenario->written_loads; i++) {
+        headway.done += engine->model->loads[i].sent;
+        headway.total += engine->scenario->loads[i].requests;
+    }
+    return headway;
+}
