@@ -79,6 +79,8 @@ struct fates census_birth(struct census *census, struct birth birth, bool delaye
     }
     add_fates(linear, &census->born[birth.role], &fates);
     add_fates(linear, total, &fates);
+    const struct cohort cohort = {birth.on_caller ? SCENARIO_NONE : role->pool, fates};
+    g_array_append_val(census->cohorts, cohort);
     return fates;
 }
 
@@ -168,6 +170,7 @@ static void constrain_once(struct census *census, const struct once_totals *once
 static void allocate_totals(struct census *census)
 {
     const Scenario *scenario = census->scenario;
+    census->cohorts = g_array_new(FALSE, FALSE, sizeof(struct cohort));
     census->born = g_new0(struct fates, census->roles->all->len);
     census->pools = g_new0(struct pool_totals, scenario->pool_count + 1);
     census->permits = g_new0(struct permit_totals, scenario->permit_count + 1);
@@ -188,6 +191,7 @@ void census_clear(struct census *census)
     g_free(census->permits);
     g_free(census->pools);
     g_free(census->born);
+    g_array_unref(census->cohorts);
 }
 
 bool census_take(struct census *census)

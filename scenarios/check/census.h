@@ -16,6 +16,12 @@ struct fates {
     Sum dropped;
 };
 
+/* The tasks that one step or load made in one role. Every census lists them in the same order. */
+struct cohort {
+    int pool; /* that they were submitted to, or SCENARIO_NONE */
+    struct fates fates;
+};
+
 /* The tasks in a wait for one stage. */
 struct waiters {
     Sum all;
@@ -56,8 +62,8 @@ struct census {
     const Scenario *scenario;
     /* Of a state that is as bad as this. For SAFE, of any state: tasks may also be running. */
     enum verdict moment;
-    /* For SAFE: the pool that overflows for the first time at this moment. The task that does not
-     * fit is counted as queued. */
+    /* For SAFE: the pool that overflows for the first time at this moment, or SCENARIO_NONE. The
+     * task that does not fit is counted as queued. */
     int filling;
     const Sum *arrived; /* for each load, by the end of the run */
 
@@ -68,6 +74,7 @@ struct census {
     struct once_totals *onces;
     struct step_totals **steps;
     Sum stopped;
+    GArray *cohorts;
 };
 
 /* Takes the fields down to `arrived`, and adds the constraints. If the solver fills up it returns
@@ -75,7 +82,7 @@ struct census {
 bool census_take(struct census *census);
 void census_clear(struct census *census);
 
-/* For census_role.c. */
+/* For the files that take a census. */
 
 /* Counts the tasks of one birth, and adds them to `total`. */
 struct fates census_birth(struct census *census, struct birth birth, bool delayed,

@@ -24,7 +24,7 @@ struct inquiry {
     int64_t stated; /* the total that the verdict is about, or 0 if none is sought */
     struct threshold threshold;
     GArray *schedule;   /* that shows `at_most` */
-    Counting *counting; /* until it has no more to give */
+    Counting *counting; /* NULL if the design is too large for it */
     Plan *plan;
     Witness *witness;
     Search *search;
@@ -107,17 +107,16 @@ static void keep_schedule(struct inquiry *inquiry, GArray *schedule, int64_t req
     }
 }
 
+/* Most designs are settled in the first round, without the cost of reasoning about order. */
 static void run_counting(struct inquiry *inquiry, int64_t effort)
 {
-    const struct budget *budget = &inquiry->checker->budget;
-    int64_t at_least = inquiry->threshold.at_least;
-    bool finished = counting_minimise(inquiry->counting, &at_least, SOLVER_SHARE * effort, budget);
-    raise_bound(inquiry, at_least, PROOF_COUNTING);
-    plan_destroy(inquiry->plan);
-    inquiry->plan = counting_plan(inquiry->counting);
-    if (finished) {
-        g_clear_pointer(&inquiry->counting, counting_destroy);
+    if (effort == 2 * FIRST_EFFORT) {
+        counting_mind_order(inquiry->counting);
     }
+    int64_t at_least = inquiry->threshold.at_least;
+    counting_minimise(inquiry->counting, &at_least, &inquiry->plan, SOLVER_SHARE * effort,
+                      &inquiry->checker->budget);
+    raise_bound(inquiry, at_least, PROOF_COUNTING);
 }
 
 static void run_witness(struct inquiry *inquiry, int64_t effort)
@@ -126,7 +125,8 @@ static void run_witness(struct inquiry *inquiry, int64_t effort)
         inquiry->witness = witness_create(&inquiry->question);
     }
     const struct hunt hunt = {inquiry->plan, inquiry->threshold.at_least,
-                              most_requests_of_use(inquiry), effort};
+                              most_requests_of_use(inquiry), MIN(effort, MAX_ROUND_EFFORT),
+                              .is_patient = !is_decided(inquiry)};
     int64_t requests = 0;
     GArray *schedule = witness_hunt(inquiry->witness, hunt, &inquiry->checker->budget, &requests);
     keep_schedule(inquiry, schedule, requests);
@@ -159,7 +159,7 @@ static void run_rounds(struct inquiry *inquiry, struct efforts efforts)
             run_counting(inquiry, effort);
         }
         if (wants_more(inquiry, efforts, effort)) {
-            run_witness(inquiry, MIN(effort, MAX_ROUND_EFFORT));
+            run_witness(inquiry, effort);
         }
         if (wants_more(inquiry, efforts, effort)) {
             run_search(inquiry, 2 * MIN(effort, MAX_ROUND_EFFORT));
@@ -192,7 +192,8 @@ static struct threshold inquire(Checker *checker, const Roles *roles, struct que
     if (inquiry.threshold.at_most <= inquiry.stated) {
         result->schedule = g_steal_pointer(&inquiry.schedule);
     }
-    result->out_of_memory |= inquiry.search != NULL && search_is_out_of_memory(inquiry.search);
+    result->out_of_memory |= (inquiry.search != NULL && search_is_out_of_memory(inquiry.search)) ||
+                             (inquiry.witness != NULL && witness_is_out_of_memory(inquiry.witness));
     g_clear_pointer(&inquiry.schedule, g_array_unref);
     counting_destroy(inquiry.counting);
     plan_destroy(inquiry.plan);
@@ -211,8 +212,12 @@ static bool rules_out(Checker *checker, const Roles *roles, const struct questio
         return true;
     }
     g_autoptr(Counting) counting = counting_create(checker->linear, roles, question);
-    return counting != NULL && counting_ask(counting, CHECK_NEVER, SOLVER_SHARE * MARGIN_EFFORT,
-                                            &checker->budget) == ANSWER_IMPOSSIBLE;
+    if (counting == NULL) {
+        return false;
+    }
+    counting_mind_order(counting);
+    return counting_ask(counting, CHECK_NEVER, SOLVER_SHARE * MARGIN_EFFORT, &checker->budget) ==
+           ANSWER_IMPOSSIBLE;
 }
 
 bool checker_proves_safe(Checker *checker, const Scenario *scenario)
@@ -262,23 +267,39 @@ static bool margin_holds_at_once(Checker *checker, const Roles *roles, const Sce
     return rules_out(checker, roles, &(struct question){capped, VERDICT_STALL, true});
 }
 
+/* For a design with timeouts. A tenth of the time is kept for stalls, so that even an undecided
+ * check can say whether there is one. */
+static void inquire_twice(Checker *checker, const Roles *roles, struct question question,
+                          struct efforts efforts, CheckResult *result)
+{
+    int64_t kept_us = MAX(0, checker->budget.deadline_us - g_get_monotonic_time()) / 10;
+    checker->budget.deadline_us -= kept_us;
+    result->deadlock = inquire(checker, roles, question, efforts, result);
+    checker->budget.deadline_us += kept_us;
+
+    result->stall = (struct threshold){1, CHECK_NEVER, PROOF_NONE};
+    if (result->schedule == NULL) {
+        question.goal = VERDICT_STALL;
+        result->stall = inquire(checker, roles, question, efforts, result);
+    }
+    result->stall.at_most = MIN(result->stall.at_most, result->deadlock.at_most);
+}
+
 CheckResult *checker_run(Checker *checker, const Scenario *scenario, struct efforts efforts)
 {
     CheckResult *result = g_new0(CheckResult, 1);
     g_autoptr(Roles) roles = roles_find(scenario);
-    int64_t stated = stated_requests(scenario);
-    struct question question = {scenario, VERDICT_DEADLOCK, scenario->written_loads == 1};
-    result->deadlock = inquire(checker, roles, question, efforts, result);
-    result->stall = result->deadlock;
+    const struct question question = {scenario, VERDICT_DEADLOCK, scenario->written_loads == 1};
     if (has_timeouts(scenario)) {
-        result->stall = (struct threshold){1, CHECK_NEVER, PROOF_NONE};
-        if (result->deadlock.at_least > stated) {
-            question.goal = VERDICT_STALL;
-            result->stall = inquire(checker, roles, question, efforts, result);
-        }
-        result->stall.at_most = MIN(result->stall.at_most, result->deadlock.at_most);
+        inquire_twice(checker, roles, question, efforts, result);
+    } else {
+        result->deadlock = inquire(checker, roles, question, efforts, result);
+        result->stall = result->deadlock;
     }
-    result->verdict = verdict_of(result, stated);
+    result->verdict = verdict_of(result, stated_requests(scenario));
+    if (result->verdict == VERDICT_UNKNOWN) {
+        g_clear_pointer(&result->schedule, g_array_unref);
+    }
     result->worse_at = CHECK_NEVER;
     if (efforts.margin > 0 && result->verdict <= VERDICT_STALL) {
         look_past_load(checker, roles, scenario, efforts, result);

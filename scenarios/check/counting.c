@@ -1,27 +1,28 @@
 /* The counting tier.
  *
- * One census describes the frozen state. If a pool rejects, drops or hands back a task on the way
- * there, it was full at some moment, and a further census describes the first such moment. */
+ * One census describes the frozen state. Each piece of history is as large again, so it is added
+ * only when a solution leans on it. */
 #include "counting.h"
 
-#include "census.h"
+#include "history.h"
+
+/* What each piece is charged, so that a design with many pools leaves the other tiers a turn. */
+#define RECALL_EFFORT 64000
+
+/* Which pieces of a pool's history are among the constraints. */
+struct recalled {
+    bool first_overflow;
+    bool last_start;
+};
 
 struct counting {
     struct census frozen;
     Sum *arrived;
     Sum total;
-    int64_t fewest; /* requests in the latest solution, or CHECK_NEVER */
+    struct recalled *recalled; /* for each pool */
+    bool minds_order;
+    int64_t fewest; /* requests in the best solution, or CHECK_NEVER */
 };
-
-static void require_first_overflow(const struct census *frozen, int pool)
-{
-    struct census moment = {frozen->linear, frozen->roles, frozen->scenario,
-                            VERDICT_SAFE,   pool,          .arrived = frozen->arrived};
-    linear_assume(frozen->linear, linear_positive(frozen->linear, frozen->pools[pool].overflowed));
-    census_take(&moment);
-    linear_assume(frozen->linear, NULL);
-    census_clear(&moment);
-}
 
 Counting *counting_create(Linear *linear, const Roles *roles, const struct question *question)
 {
@@ -29,6 +30,7 @@ Counting *counting_create(Linear *linear, const Roles *roles, const struct quest
     Counting *counting = g_new0(Counting, 1);
     counting->fewest = CHECK_NEVER;
     counting->arrived = g_new(Sum, scenario->load_count);
+    counting->recalled = g_new0(struct recalled, scenario->pool_count + 1);
     linear_begin(linear);
     for (int i = 0; i < scenario->load_count; i++) {
         counting->arrived[i] = linear_count(linear);
@@ -51,11 +53,6 @@ Counting *counting_create(Linear *linear, const Roles *roles, const struct quest
     }
     linear_at_most(linear, linear_constant(linear, 1), frozen->stopped);
     linear_at_most(linear, linear_constant(linear, 1), counting->total);
-    for (int pool = 0; pool < scenario->pool_count && !linear_is_full(linear); pool++) {
-        if (frozen->pools[pool].overflowed != NULL) {
-            require_first_overflow(frozen, pool);
-        }
-    }
     return counting;
 }
 
@@ -64,50 +61,71 @@ void counting_destroy(Counting *counting)
     if (counting != NULL) {
         census_clear(&counting->frozen);
         g_free(counting->arrived);
+        g_free(counting->recalled);
         g_free(counting);
     }
+}
+
+/* Returns whether the latest solution called for more constraints. */
+static bool recall_history(Counting *counting)
+{
+    const struct census *frozen = &counting->frozen;
+    Linear *linear = frozen->linear;
+    for (int i = 0; i < frozen->scenario->pool_count && !linear_is_full(linear); i++) {
+        struct recalled *recalled = &counting->recalled[i];
+        if (!recalled->first_overflow && linear_value(linear, frozen->pools[i].overflowed) > 0) {
+            recalled->first_overflow = true;
+            history_first_overflow(frozen, i);
+            return true;
+        }
+        if (counting->minds_order && !recalled->last_start &&
+            pool_keeps_order(&frozen->scenario->pools[i].spec) &&
+            linear_value(linear, frozen->pools[i].queued) > 0) {
+            recalled->last_start = true;
+            history_last_start(frozen, i);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Prefers a solution that needs no overflow of which the history is still missing. */
+static enum answer solve(Counting *counting, int64_t requests, int64_t effort,
+                         const struct budget *budget)
+{
+    const struct census *frozen = &counting->frozen;
+    struct ceiling ceilings[] = {{counting->total, requests}, {NULL, 0}};
+    for (int i = 0; i < frozen->scenario->pool_count; i++) {
+        linear_add(frozen->linear, &ceilings[1].sum, !counting->recalled[i].first_overflow,
+                   frozen->pools[i].overflowed);
+    }
+    if (ceilings[1].sum != NULL &&
+        linear_solve(frozen->linear, ceilings, 2, effort, budget) == ANSWER_POSSIBLE) {
+        return ANSWER_POSSIBLE;
+    }
+    return linear_solve(frozen->linear, ceilings, 1, effort, budget);
+}
+
+void counting_mind_order(Counting *counting)
+{
+    counting->minds_order = true;
+    counting->fewest = CHECK_NEVER;
 }
 
 enum answer counting_ask(Counting *counting, int64_t requests, int64_t effort,
                          const struct budget *budget)
 {
-    Linear *linear = counting->frozen.linear;
-    enum answer answer = linear_solve(linear, counting->total, requests, effort, budget);
-    if (answer == ANSWER_POSSIBLE) {
-        counting->fewest = linear_value(linear, counting->total);
+    for (int64_t left = effort; left > 0; left -= RECALL_EFFORT) {
+        enum answer answer = solve(counting, requests, effort, budget);
+        if (answer != ANSWER_POSSIBLE || !recall_history(counting)) {
+            return answer;
+        }
     }
-    return answer;
+    return ANSWER_OPEN;
 }
 
-bool counting_minimise(Counting *counting, int64_t *at_least, int64_t effort,
-                       const struct budget *budget)
+static Plan *read_plan(const Counting *counting)
 {
-    /* A solution is often the least already, so every other question is whether it is. */
-    for (bool halve = false; *at_least < counting->fewest; halve = !halve) {
-        int64_t requests = counting->fewest;
-        if (requests != CHECK_NEVER) {
-            requests = halve && counting->fewest - *at_least > 2
-                           ? *at_least + (requests - *at_least) / 2
-                           : requests - 1;
-        } else {
-            halve = true;
-        }
-        enum answer answer = counting_ask(counting, requests, effort, budget);
-        if (answer == ANSWER_OPEN) {
-            return false;
-        }
-        if (answer == ANSWER_IMPOSSIBLE) {
-            *at_least = requests == CHECK_NEVER ? CHECK_NEVER : requests + 1;
-        }
-    }
-    return true;
-}
-
-Plan *counting_plan(Counting *counting)
-{
-    if (counting->fewest == CHECK_NEVER) {
-        return NULL;
-    }
     const struct census *frozen = &counting->frozen;
     const Scenario *scenario = frozen->scenario;
     Plan *plan = g_new(Plan, 1);
@@ -126,6 +144,34 @@ Plan *counting_plan(Counting *counting)
         }
     }
     return plan;
+}
+
+/* A solution is often the least already, so every other question is whether it is. */
+static int64_t next_question(int64_t at_least, int64_t fewest, int asked)
+{
+    if (fewest == CHECK_NEVER) {
+        return at_least > 1 && asked == 0 ? at_least : CHECK_NEVER;
+    }
+    return asked % 2 == 1 ? fewest - 1 : at_least + (fewest - 1 - at_least) / 2;
+}
+
+void counting_minimise(Counting *counting, int64_t *at_least, Plan **plan, int64_t effort,
+                       const struct budget *budget)
+{
+    for (int asked = 0; *at_least < counting->fewest; asked++) {
+        int64_t requests = next_question(*at_least, counting->fewest, asked);
+        enum answer answer = counting_ask(counting, requests, effort, budget);
+        if (answer == ANSWER_OPEN) {
+            return;
+        }
+        if (answer == ANSWER_IMPOSSIBLE) {
+            *at_least = requests == CHECK_NEVER ? CHECK_NEVER : requests + 1;
+            continue;
+        }
+        counting->fewest = linear_value(counting->frozen.linear, counting->total);
+        plan_destroy(*plan);
+        *plan = read_plan(counting);
+    }
 }
 
 void plan_destroy(Plan *plan)

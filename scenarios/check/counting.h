@@ -28,9 +28,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Counting, counting_destroy)
 enum answer counting_ask(Counting *counting, int64_t requests, int64_t effort,
                          const struct budget *budget);
 
-/* Raises *at_least as far as counting can prove. Returns false if it could not finish. */
-bool counting_minimise(Counting *counting, int64_t *at_least, int64_t effort,
+/* Raises *at_least as far as counting can prove, and replaces *plan with each better state that
+ * adds up. Another call takes up what this one could not finish. */
+void counting_minimise(Counting *counting, int64_t *at_least, Plan **plan, int64_t effort,
                        const struct budget *budget);
 
-/* The latest state that added up, or NULL. To be destroyed. */
-Plan *counting_plan(Counting *counting);
+/* From now on it also uses the order of queues, which proves more and takes longer. */
+void counting_mind_order(Counting *counting);

@@ -254,10 +254,11 @@ static struct move make_move(Driver *driver, int lane, const struct habit *habit
     return move;
 }
 
-static bool can_afford_more(const Driver *driver, const struct budget *budget)
+bool driver_is_out_of_memory(const Driver *driver, const struct budget *budget)
 {
-    size_t bytes = model_bytes(driver->model) + 2 * sizeof(struct move) * driver->schedule->len;
-    return 2 * bytes < budget->memory_bytes && !budget_is_spent(budget);
+    /* Either array may be about to double, and the best schedule is kept as well. */
+    size_t bytes = model_bytes(driver->model) + driver->seats->len * sizeof(struct seat);
+    return 2 * bytes + 3 * sizeof(struct move) * driver->schedule->len > budget->memory_bytes;
 }
 
 int64_t driver_play(Driver *driver, const struct trial *trial, const struct budget *budget)
@@ -266,8 +267,9 @@ int64_t driver_play(Driver *driver, const struct trial *trial, const struct budg
     int64_t requests = 0;
     for (int64_t moves = 1; moves <= trial->max_moves; moves++) {
         int lane = pick_lane(driver, trial, requests);
-        if (lane == NO_LANE ||
-            (moves % MOVES_BETWEEN_CHECKS == 0 && !can_afford_more(driver, budget))) {
+        bool must_stop = moves % MOVES_BETWEEN_CHECKS == 0 &&
+                         (driver_is_out_of_memory(driver, budget) || budget_is_spent(budget));
+        if (lane == NO_LANE || must_stop) {
             break;
         }
         requests += make_move(driver, lane, &trial->habits[lane]).kind == MOVE_ARRIVE;

@@ -43,3 +43,6 @@ int64_t driver_play(Driver *driver, const struct trial *trial, const struct budg
 
 /* Of struct move: the latest run. */
 GArray *driver_schedule(const Driver *driver);
+
+/* Whether the latest run was cut short for lack of memory. */
+bool driver_is_out_of_memory(const Driver *driver, const struct budget *budget);

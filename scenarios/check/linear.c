@@ -162,13 +162,20 @@ static void set_limits(Linear *linear, int64_t effort, const struct budget *budg
     Z3_params_dec_ref(z3, params);
 }
 
-enum answer linear_solve(Linear *linear, Sum sum, int64_t limit, int64_t effort,
-                         const struct budget *budget)
+enum answer linear_solve(Linear *linear, const struct ceiling *ceilings, size_t count,
+                         int64_t effort, const struct budget *budget)
 {
     Z3_context z3 = linear->z3;
+    g_autofree Z3_ast *bounds = g_new(Z3_ast, count);
+    unsigned bound_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (ceilings[i].limit != CHECK_NEVER) {
+            bounds[bound_count++] =
+                comparison(linear, ceilings[i].sum, linear_constant(linear, ceilings[i].limit));
+        }
+    }
     set_limits(linear, effort, budget);
-    Z3_ast bound = comparison(linear, sum, linear_constant(linear, limit));
-    Z3_lbool found = Z3_solver_check_assumptions(z3, linear->solver, limit != CHECK_NEVER, &bound);
+    Z3_lbool found = Z3_solver_check_assumptions(z3, linear->solver, bound_count, bounds);
     if (found != Z3_L_TRUE) {
         return found == Z3_L_FALSE ? ANSWER_IMPOSSIBLE : ANSWER_OPEN;
     }

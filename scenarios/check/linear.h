@@ -49,9 +49,14 @@ enum answer {
     ANSWER_OPEN, /* the effort or the time ran out */
 };
 
-/* Solves the constraints, with `sum` at most `limit` for this call only. */
-enum answer linear_solve(Linear *linear, Sum sum, int64_t limit, int64_t effort,
-                         const struct budget *budget);
+struct ceiling {
+    Sum sum;
+    int64_t limit; /* or CHECK_NEVER */
+};
+
+/* Solves the constraints, with these ceilings for this call only. */
+enum answer linear_solve(Linear *linear, const struct ceiling *ceilings, size_t count,
+                         int64_t effort, const struct budget *budget);
 
 /* The value in the latest solution, or CHECK_NEVER - 1 if it is larger. */
 int64_t linear_value(Linear *linear, Sum a);

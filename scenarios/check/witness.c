@@ -31,6 +31,7 @@ struct witness {
     struct strategy trying;
     struct strategy best;
     bool has_best;
+    bool out_of_memory;
     int64_t runs;
 };
 
@@ -151,13 +152,18 @@ static struct habit invent_habit(Witness *witness, const struct hunt *hunt, guin
 }
 
 /* Every request arrives, and then all move in step. If that freezes, it is the plainest story. */
-static void line_up(Witness *witness)
+static void line_up(Witness *witness, const Plan *plan)
 {
     for (guint i = 0; i < witness->lanes->len; i++) {
         enum move_kind kind = g_array_index(witness->lanes, struct lane, i).kind;
         enum band band = kind == MOVE_TIMEOUT || kind == MOVE_RETIRE ? HELD_BACK : ORDINARY;
         witness->trying.habits[i] = (struct habit){
             .priority = (band + 1) * BAND - 1 - i, .quota = CHECK_NEVER, .choices = CHECK_NEVER};
+    }
+    const Scenario *scenario = witness->question.scenario;
+    for (int i = 0; i < scenario->load_count; i++) {
+        witness->trying.arrivals[i] =
+            plan != NULL ? plan->arrivals[i] : scenario->loads[i].requests;
     }
 }
 
@@ -199,8 +205,7 @@ static void invent_strategy(Witness *witness, const struct hunt *hunt)
 {
     bool has_plan = hunt->plan != NULL;
     if (witness->runs++ == 0) {
-        line_up(witness);
-        invent_arrivals(witness, hunt, has_plan);
+        line_up(witness, hunt->plan);
     } else if (witness->has_best && one_in(witness, 2)) {
         vary_best(witness, hunt);
     } else {
@@ -220,11 +225,15 @@ GArray *witness_hunt(Witness *witness, struct hunt hunt, const struct budget *bu
         invent_strategy(witness, &hunt);
         struct trial trial = {witness->trying.habits, witness->trying.arrivals, hunt.most,
                               MAX(hunt.effort, MIN_RUN_MOVES)};
+        if (hunt.is_patient && hunt.plan != NULL && witness->runs == 1) {
+            trial.max_moves = CHECK_NEVER;
+        }
         if (witness->has_best && one_in(witness, 2)) {
             trial.requests = hunt.fewest + up_to(witness, hunt.most - hunt.fewest);
         }
         int64_t needed = driver_play(witness->driver, &trial, budget);
         GArray *played = driver_schedule(witness->driver);
+        witness->out_of_memory |= driver_is_out_of_memory(witness->driver, budget);
         hunt.effort -= played->len + witness->lanes->len;
         if (needed != CHECK_NEVER) {
             g_clear_pointer(&schedule, g_array_unref);
@@ -236,4 +245,9 @@ GArray *witness_hunt(Witness *witness, struct hunt hunt, const struct budget *bu
         }
     }
     return schedule;
+}
+
+bool witness_is_out_of_memory(const Witness *witness)
+{
+    return witness->out_of_memory;
 }

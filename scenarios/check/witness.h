@@ -14,8 +14,12 @@ struct hunt {
     int64_t fewest;   /* requests: it stops on reaching this */
     int64_t most;
     int64_t effort;
+    bool is_patient; /* the first run, which is the likeliest, may take any number of moves */
 };
 
 /* Returns the schedule with the fewest requests that it found, and sets *requests; or NULL. */
 GArray *witness_hunt(Witness *witness, struct hunt hunt, const struct budget *budget,
                      int64_t *requests);
+
+/* Whether some run was cut short for lack of memory. */
+bool witness_is_out_of_memory(const Witness *witness);

@@ -74,8 +74,8 @@ char *margin_text(const Scenario *scenario, const CheckResult *result)
     g_autoptr(GString) deadlock = g_string_new(NULL);
     bool only_deadlock = same_threshold(&result->stall, &result->deadlock);
     bool is_safe_always = result->any_load && result->verdict == VERDICT_SAFE;
-    /* Stalls are not looked into while a deadlock is possible. */
-    if (only_deadlock || result->stall.proof != PROOF_NONE || result->verdict == VERDICT_STALL) {
+    /* Stalls are not looked into once there is a deadlock. */
+    if (only_deadlock || result->verdict != VERDICT_DEADLOCK) {
         append_bound(stall, scenario, "Safe", &result->stall, is_safe_always,
                      result->margin_is_at_once);
         append_threshold(stall, &result->stall, only_deadlock ? "freeze" : "stall");

@@ -163,5 +163,5 @@ void model_assign(Model *model, const Model *other)
 size_t model_bytes(const Model *model)
 {
     size_t task_bytes = sizeof(struct task) + model->layout->width * sizeof(struct family);
-    return model->task_capacity * task_bytes + model->holding_capacity * sizeof(struct holding);
+    return model->task_slots * task_bytes + model->holding_slots * sizeof(struct holding);
 }

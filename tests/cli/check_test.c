@@ -54,7 +54,7 @@ static void the_status_says_whether_the_verdict_was_expected(void **state)
         {CHECK SOURCE_DIR "/examples/scenarios", 0},
         {"check shared-pool --timeout soon", 2},
         {"check shared-pool --junit /no/such/folder/x.xml", 2},
-        {"check safe-by-order --set pools.workers.threads=40 --requests 20 --timeout 100ms", 3},
+        {"check --timeout 100ms " SOURCE_DIR "/tests/data/undecided.yaml", 3},
         {"show shared-pol", 2},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(runs); i++) {

@@ -81,6 +81,7 @@ static void require_not_ruled_out(const struct sample *sample, Linear *linear, i
     g_autoptr(Roles) roles = roles_find(sample->scenario);
     require(sample, !cycle_test_passes(roles, sample->question.goal), "the cycle test is sound");
     g_autoptr(Counting) counting = counting_create(linear, roles, &sample->question);
+    counting_mind_order(counting);
     require(sample, counting_ask(counting, requests, INT32_MAX, &budget) == ANSWER_POSSIBLE,
             "counting is sound");
 }
@@ -113,7 +114,7 @@ static bool proofs_against_search(const struct sample *sample, Linear *linear)
 static bool proofs_against_witness(const struct sample *sample, Linear *linear)
 {
     g_autoptr(Witness) witness = witness_create(&sample->question);
-    const struct hunt hunt = {NULL, 1, CHECK_NEVER - 1, EFFORT / 10};
+    const struct hunt hunt = {NULL, 1, CHECK_NEVER - 1, .effort = EFFORT / 10};
     int64_t requests = 0;
     g_autoptr(GArray) schedule = witness_hunt(witness, hunt, &budget, &requests);
     if (schedule != NULL) {

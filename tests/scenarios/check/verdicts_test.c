@@ -106,16 +106,27 @@ static void production_sizes_are_decided(void **state)
     assert_int_equal(check_min_requests(fan_out), 8);
 }
 
-/* Only the order of its queue makes this design safe, which nothing but exact search can see. */
+static void the_order_of_a_queue_counts_at_any_size(void **state)
+{
+    (void)state;
+    g_autoptr(CheckResult) ordered = check_built_in(
+        "safe-by-order", (const char *[]){"pools.workers.threads=40", "load.0.requests=39", NULL});
+    assert_int_equal(check_min_requests(ordered), 40);
+    g_autoptr(CheckResult) capped = check_built_in(
+        "connection-across-tasks", (const char *[]){"permits.db=100", "load.0.requests=10000",
+                                                    "load.0.at_once=100", "expect=safe", NULL});
+    assert_true(capped->any_load);
+}
+
 static void running_out_of_budget_is_unknown_and_never_safe(void **state)
 {
     (void)state;
-    const char *settings[] = {"pools.workers.threads=40", "load.0.requests=20", NULL};
-    g_autoptr(Scenario) scenario = scenario_load("safe-by-order", settings, NULL);
+    g_autoptr(Scenario) scenario =
+        scenario_load(SOURCE_DIR "/tests/data/undecided.yaml", NULL, NULL);
     const struct check_options options = {.timeout_ns = 300 * NS_PER_MS, .memory_bytes = 1 << 20};
     g_autoptr(CheckResult) result = check_scenario(scenario, &options);
     assert_int_equal(result->verdict, VERDICT_UNKNOWN);
-    assert_true(result->deadlock.at_least <= 20);
+    assert_true(result->deadlock.at_least <= 40);
     assert_null(result->schedule);
 }
 
@@ -126,6 +137,7 @@ int main(void)
         cmocka_unit_test(least_requests_are_exact),
         cmocka_unit_test(generated_scenarios_get_their_verdicts),
         cmocka_unit_test(production_sizes_are_decided),
+        cmocka_unit_test(the_order_of_a_queue_counts_at_any_size),
         cmocka_unit_test(running_out_of_budget_is_unknown_and_never_safe),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -196,14 +196,14 @@ static void memory_follows_the_tasks_that_are_alive(void **state)
     g_autoptr(Scenario) scenario = parse(PARENT("threads: 2", "acquire: k, submit: b, wait: b"));
     g_autoptr(Model) model = model_create(scenario);
     g_autoptr(GArray) moves = g_array_new(FALSE, FALSE, sizeof(struct move));
-    size_t bytes = model_bytes(model);
+
     model->loads[0].limit = 1000;
     for (model_list_moves(model, moves); moves->len > 0; model_list_moves(model, moves)) {
         model_apply(model, g_array_index(moves, struct move, moves->len - 1));
     }
     assert_int_equal(model->made, 2000);
     assert_int_equal(model->unfinished, 0);
-    assert_int_equal(model_bytes(model), bytes);
+    assert_true(model->task_slots == 2 && model->holding_slots == 1);
 }
 
 int main(void)

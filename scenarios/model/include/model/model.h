@@ -207,7 +207,7 @@ bool model_waits_for(const Model *model, TaskId waiter, TaskId id);
 /* How many of these permits the task holds. */
 int32_t model_held(const Model *model, TaskId id, int permit);
 
-/* The memory that the state takes. */
+/* The memory that the state has had use for. Its arrays may have twice the room. */
 size_t model_bytes(const Model *model);
 
 /* What a step does on a thread of `pool`, which may be SCENARIO_NONE, when it has to wait. */

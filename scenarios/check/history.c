@@ -1,0 +1,82 @@
+/* What a frozen state implies about earlier moments of its run. */
+#include "history.h"
+
+static const struct cohort *cohort_at(const struct census *census, guint index)
+{
+    return &g_array_index(census->cohorts, struct cohort, index);
+}
+
+/* Whatever had been made, or had ended, still has. */
+static void tie_to_frozen(const struct census *earlier, const struct census *frozen)
+{
+    Linear *linear = frozen->linear;
+    for (guint i = 0; i < frozen->cohorts->len; i++) {
+        const struct fates *then = &cohort_at(earlier, i)->fates;
+        const struct fates *now = &cohort_at(frozen, i)->fates;
+        linear_at_most(linear, then->done, now->done);
+        linear_at_most(linear, then->failed, now->failed);
+    }
+}
+
+static struct census earlier_moment(const struct census *frozen, int filling)
+{
+    return (struct census){
+        .linear = frozen->linear,
+        .roles = frozen->roles,
+        .scenario = frozen->scenario,
+        .moment = VERDICT_SAFE,
+        .filling = filling,
+        .arrived = frozen->arrived,
+    };
+}
+
+void history_first_overflow(const struct census *frozen, int pool)
+{
+    struct census earlier = earlier_moment(frozen, pool);
+    linear_assume(frozen->linear, linear_positive(frozen->linear, frozen->pools[pool].overflowed));
+    if (census_take(&earlier)) {
+        tie_to_frozen(&earlier, frozen);
+    }
+    linear_assume(frozen->linear, NULL);
+    census_clear(&earlier);
+}
+
+bool pool_keeps_order(const struct pool_spec *spec)
+{
+    /* A new thread takes the new task, not the head of the queue. */
+    bool is_bounded = spec->queue != LG_UNLIMITED;
+    return spec->on_wait != LG_ON_WAIT_HELP &&
+           !(is_bounded &&
+             (spec->max_threads > spec->threads || spec->when_full == LG_WHEN_FULL_DISCARD_OLDEST));
+}
+
+static Sum started(Linear *linear, const struct fates *fates)
+{
+    return linear_plus(linear, fates->stopped, linear_plus(linear, fates->done, fates->failed));
+}
+
+static void tie_starts(const struct census *earlier, const struct census *frozen, int pool)
+{
+    Linear *linear = frozen->linear;
+    for (guint i = 0; i < frozen->cohorts->len; i++) {
+        const struct fates *then = &cohort_at(earlier, i)->fates;
+        const struct fates *now = &cohort_at(frozen, i)->fates;
+        linear_at_most(linear, fates_made(linear, then), fates_made(linear, now));
+        if (cohort_at(frozen, i)->pool == pool) {
+            linear_equal(linear, linear_plus(linear, started(linear, then), then->queued),
+                         started(linear, now));
+        }
+    }
+}
+
+void history_last_start(const struct census *frozen, int pool)
+{
+    struct census earlier = earlier_moment(frozen, SCENARIO_NONE);
+    linear_assume(frozen->linear, linear_positive(frozen->linear, frozen->pools[pool].queued));
+    if (census_take(&earlier)) {
+        tie_to_frozen(&earlier, frozen);
+        tie_starts(&earlier, frozen, pool);
+    }
+    linear_assume(frozen->linear, NULL);
+    census_clear(&earlier);
+}
