@@ -1,0 +1,25 @@
+# None of these links jemalloc: the library is measured with the allocator that most users have.
+add_library(bench_measure STATIC measure.c)
+target_link_libraries(bench_measure PUBLIC Threads::Threads)
+
+function(pool_bench name)
+    cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
+    add_executable(bench_pool_${name} ${arg_SOURCES})
+    set_target_properties(bench_pool_${name} PROPERTIES OUTPUT_NAME ${name})
+    target_link_libraries(bench_pool_${name} PRIVATE bench_measure ${arg_LIBRARIES})
+endfunction()
+
+pool_bench(lifeguard SOURCES executor_workloads.c peer_lifeguard.c LIBRARIES lifeguard)
+pool_bench(lifeguard-only SOURCES lifeguard_workloads.c LIBRARIES lifeguard)
+pool_bench(glib SOURCES executor_workloads.c peer_glib.c LIBRARIES PkgConfig::glib)
+pool_bench(libevent SOURCES libevent_timers.c LIBRARIES PkgConfig::event)
+
+pkg_check_modules(uv IMPORTED_TARGET libuv)
+if(uv_FOUND)
+    pool_bench(libuv SOURCES executor_workloads.c peer_libuv.c LIBRARIES PkgConfig::uv)
+endif()
+pkg_check_modules(tbb IMPORTED_TARGET tbb)
+if(tbb_FOUND)
+    enable_language(CXX)
+    pool_bench(tbb SOURCES executor_workloads.c peer_tbb.cpp LIBRARIES PkgConfig::tbb)
+endif()
