@@ -22,6 +22,7 @@ set(sources
     src/executor/run.c
     src/executor/schedule.c
     src/executor/shutdown.c
+    src/executor/spent.c
     src/executor/submit.c
     src/executor/take.c
     src/executor/timers.c
@@ -47,6 +48,8 @@ add_library(lifeguard_unit OBJECT ${sources})
 set_target_properties(lifeguard_unit PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
                       EXPORT_COMPILE_COMMANDS OFF)
 target_compile_definitions(lifeguard_unit PRIVATE LIFEGUARD_ONE_UNIT)
+# Lazy binding would cost each call a jump, and deepen a virtual thread's stack.
+target_compile_options(lifeguard_unit PRIVATE -fno-plt)
 target_include_directories(lifeguard_unit PRIVATE include src)
 
 # File by file, for the tests of its inner parts and for clang-tidy.
@@ -59,9 +62,8 @@ add_library(lifeguard_static STATIC $<TARGET_OBJECTS:lifeguard_unit>)
 set_target_properties(lifeguard PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 set_target_properties(lifeguard_static PROPERTIES OUTPUT_NAME lifeguard)
-# It stays loaded because a thread that ends calls into it, and binds at load because the lazy
-# binder would deepen a virtual thread's stack.
-target_link_options(lifeguard PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:-Bsymbolic-functions)
+# It stays loaded, because a thread that ends calls into it.
+target_link_options(lifeguard PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
 
 foreach(library lifeguard lifeguard_static)
     add_library(lifeguard::${library} ALIAS ${library})

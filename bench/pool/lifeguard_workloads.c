@@ -2,6 +2,7 @@
 #include "lifeguard/lifeguard.h"
 #include "measure.h"
 
+#include <malloc.h>
 #include <semaphore.h>
 #include <stdio.h>
 #include <string.h>
@@ -214,6 +215,10 @@ static void memory(void)
         wait_and_release(futures[i]);
     }
     pause_us(MILLION);
+    /* glibc keeps small freed blocks for reuse until it is asked, or until a large request. */
+    if (has_futures) {
+        malloc_trim(0);
+    }
     printf("%g %g\n", burst / MILLION, 100 * (resident_bytes() - before) / burst);
 }
 

@@ -8,6 +8,7 @@ extern "C" {
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
+#include <vector>
 
 static tbb::task_arena *arena;
 static int64_t busy_ns;
@@ -40,22 +41,23 @@ void peer_await(long)
 {
 }
 
+// A task_group has no future for each task, and its wait runs tasks on the caller. So futures are
+// the standard library's, and the tasks are enqueued for the workers.
 void peer_batch(int count)
 {
-    arena->execute([count] {
-        tbb::task_group group;
-        for (int i = 0; i < count; i++) {
-            group.run([] { work(); });
-        }
-        group.wait();
-    });
+    std::vector<std::future<void>> futures;
+    futures.reserve(count);
+    for (int i = 0; i < count; i++) {
+        auto task = std::make_shared<std::packaged_task<void()>>(work);
+        futures.push_back(task->get_future());
+        arena->enqueue([task] { (*task)(); });
+    }
+    for (auto &future : futures) {
+        future.wait();
+    }
 }
 
-// A group's wait would run the task on the caller, which is not a trip through the pool.
 void peer_round_trip()
 {
-    auto ended = std::make_shared<std::promise<void>>();
-    std::future<void> future = ended->get_future();
-    arena->enqueue([ended] { ended->set_value(); });
-    future.wait();
+    peer_batch(1);
 }

@@ -156,13 +156,27 @@ static void use_everything(lg_on_wait mode)
     lg_clock_destroy(clock);
 }
 
+static void *use_everything_with(void *mode)
+{
+    use_everything(*(lg_on_wait *)mode);
+    return NULL;
+}
+
+/* A new thread has no spent futures to reuse, so each future is an allocation. */
+static void use_everything_afresh(lg_on_wait mode)
+{
+    pthread_t thread;
+    assert_int_equal(__real_pthread_create(&thread, NULL, use_everything_with, &mode), 0);
+    pthread_join(thread, NULL);
+}
+
 static void fail_each_call(lg_on_wait mode, bool for_good)
 {
     stays_short = for_good;
     for (int position = 1;; position++) {
         int before = all_refusals;
         countdown = position;
-        use_everything(mode);
+        use_everything_afresh(mode);
         countdown = 0;
         assert_int_equal(ended, accepted);
         assert_int_equal(wrong_statuses, 0);

@@ -20,7 +20,7 @@ static void push_some(struct queue *queue, GQueue *expected, int *next, GRand *r
         if (g_rand_int_range(random, 0, 8) == 0) {
             queue_push_job(queue, &jobs[stamp]);
         } else {
-            assert_true(queue_push_slot(queue, &(struct slot){.queued_ns = stamp}));
+            assert_true(queue_push_slot(queue, &(struct slot){0}, stamp));
         }
         g_queue_push_tail(expected, GINT_TO_POINTER(stamp));
     }

@@ -91,7 +91,7 @@ static lg_status block_for_room(lg_pool *pool, lg_future *future)
         graph_unlock();
         return status;
     }
-    future->runner = actor;
+    future->job.runner = actor;
     job_set_place(&future->job, PLACE_BLOCKED);
     actor->wait.task = future;
     actor->wait.pool = pool;

@@ -22,8 +22,8 @@ static void lock_and_take_out(lg_pool *pool, lg_future *future)
     if (is_queued) {
         lock_release(&pool->take_lock);
     }
-    if (future_has(future, FUTURE_IS_PERIODIC) && link_is_listed(&future->extra->periodic)) {
-        link_remove(&future->extra->periodic);
+    if (future_has(future, FUTURE_IS_PERIODIC) && link_is_listed(&future_extra(future)->periodic)) {
+        link_remove(&future_extra(future)->periodic);
     }
 }
 
@@ -57,20 +57,18 @@ static void withdraw(lg_future *future)
 
 void cancel_claimed(lg_future *future, bool is_kept)
 {
-    bool is_in_pool = job_place(&future->job) != PLACE_NOWHERE;
     if (future_has(future, FUTURE_IS_CONTINUATION)) {
         continuation_detach(future);
     }
-    if (is_in_pool) {
+    if (job_place(&future->job) != PLACE_NOWHERE) {
         withdraw(future);
+    } else {
+        lg_future_retain(future); /* in place of a pool's reference */
     }
     if (is_kept) {
         future->cleanup = NULL;
     }
     future_end_unrun(future, LG_CANCELLED);
-    if (is_in_pool) {
-        lg_future_release(future);
-    }
 }
 
 static void interrupt_runner(lg_future *future)
@@ -78,7 +76,7 @@ static void interrupt_runner(lg_future *future)
     graph_lock();
     enum place place = job_place(&future->job);
     if ((place == PLACE_RUNNING || place == PLACE_BLOCKED) && future_watch_locked(future)) {
-        struct actor *runner = future->runner;
+        struct actor *runner = future->job.runner;
         if (atomic_load(&runner->state) == ACTOR_PARKED &&
             (place == PLACE_BLOCKED || actor_is_cancelled(runner))) {
             wait_end_locked(runner, LG_CANCELLED);
@@ -89,7 +87,7 @@ static void interrupt_runner(lg_future *future)
 
 lg_status lg_future_cancel(lg_future *future)
 {
-    unsigned before = atomic_fetch_or(&future->flags, FUTURE_CLAIMED | FUTURE_CANCEL_ASKED);
+    uint64_t before = atomic_fetch_or(&future->state, FUTURE_CLAIMED | FUTURE_CANCEL_ASKED);
     if ((before & FUTURE_CLAIMED) == 0) {
         cancel_claimed(future, false);
         return LG_OK;
@@ -103,7 +101,7 @@ lg_status lg_future_cancel(lg_future *future)
 /* The task stays pending, and counted as unsettled, until something cancels it. */
 static void lose(lg_pool *pool, lg_future *future)
 {
-    atomic_fetch_or(&future->flags, FUTURE_WAS_DROPPED);
+    atomic_fetch_or(&future->state, FUTURE_WAS_DROPPED);
     graph_lock();
     permits_abandon_locked(future, true);
     future_suspect_watchers_locked(future);
@@ -133,5 +131,4 @@ void drop_claimed(lg_future *future)
     }
     unlock_settled(pool);
     future_end_unrun(future, LG_DISCARDED);
-    lg_future_release(future);
 }

@@ -145,7 +145,7 @@ void carrier_suspend(struct actor *actor)
     atomic_store(&actor->state, ACTOR_ACTIVE);
 }
 
-void carrier_resume(struct actor *loop, struct actor *ready)
+NOT_INLINED void carrier_resume(struct actor *loop, struct actor *ready)
 {
     switch_away(loop, mount(loop->worker, fiber_of(ready)), true);
 }

@@ -34,12 +34,12 @@ lg_status continuation_enter(lg_future *future, lg_future *before)
     list_append(&pool->following, &future->job.link);
     pool->delayed++;
     job_set_place(&future->job, PLACE_AFTER);
-    future_unclaim(future);
+    future_publish_locked(future);
     lock_release(&pool->lock);
 
     if (future_watch_locked(before)) {
-        future->extra->before = lg_future_retain(before);
-        list_append(&before->watchers, &future->extra->watcher.link);
+        future_extra(future)->before = lg_future_retain(before);
+        list_append(&before->watchers, &future_extra(future)->watcher.link);
     } else {
         join_queue_locked(future);
     }
@@ -50,18 +50,18 @@ lg_status continuation_enter(lg_future *future, lg_future *before)
 void continuation_release_locked(lg_future *future)
 {
     /* Whoever ended it still holds a reference, so this one is not the last. */
-    lg_future_release(future->extra->before);
-    future->extra->before = NULL;
+    lg_future_release(future_extra(future)->before);
+    future_extra(future)->before = NULL;
     join_queue_locked(future);
 }
 
 void continuation_detach(lg_future *future)
 {
     graph_lock();
-    lg_future *before = future->extra->before;
+    lg_future *before = future_extra(future)->before;
     if (before != NULL) {
-        link_remove(&future->extra->watcher.link);
-        future->extra->before = NULL;
+        link_remove(&future_extra(future)->watcher.link);
+        future_extra(future)->before = NULL;
     }
     graph_unlock();
     lg_future_release(before);

@@ -36,14 +36,13 @@ bool pool_push_locked(lg_pool *pool, struct work *work)
 {
     int64_t now_ns = pool_stamp_locked(pool);
     if (work->job == NULL) {
-        work->slot.queued_ns = now_ns;
-        bool is_pushed = queue_push_slot(&pool->queue, &work->slot);
+        bool is_pushed = queue_push_slot(&pool->queue, &work->slot, now_ns);
         pool->room -= is_pushed ? 1 : 0;
         return is_pushed;
     }
     work->job->time_ns = now_ns;
     pool_enqueue_locked(pool, work->job);
-    future_unclaim(future_of(work->job));
+    future_publish_locked(future_of(work->job));
     return true;
 }
 

@@ -1,6 +1,7 @@
 /* Making and ending futures and promises. */
 #include "future.h"
 
+#include "spent.h"
 #include "waiting/future_wait.h"
 #include "waiting/graph.h"
 #include "waiting/permits.h"
@@ -13,17 +14,17 @@ const lg_site *site_or_default(const lg_site *site)
     return site != NULL ? site : &unlabelled;
 }
 
-lg_future *future_create(const lg_task *task, unsigned flags, bool needs_extra)
+lg_future *future_create(const lg_task *task, uint64_t state)
 {
-    needs_extra |= task->hand_over != NULL;
+    state |= task->hand_over != NULL ? FUTURE_HANDS_OVER : 0;
+    bool has_extra = (state & FUTURE_HAS_EXTRA) != 0;
     lg_future *future =
-        platform_allocate(sizeof *future + (needs_extra ? sizeof(struct future_extra) : 0));
+        has_extra ? platform_allocate(sizeof *future + sizeof(struct future_extra)) : spent_take();
     if (future == NULL) {
         return NULL;
     }
     *future = (lg_future){
-        .flags = flags,
-        .references = 1,
+        .state = state,
         .run = task->run,
         .arg = task->arg,
         .cleanup = task->cleanup,
@@ -31,9 +32,8 @@ lg_future *future_create(const lg_task *task, unsigned flags, bool needs_extra)
         .number = task->number,
     };
     list_init(&future->watchers);
-    if (needs_extra) {
-        future->extra = (struct future_extra *)(future + 1);
-        *future->extra = (struct future_extra){.future = future, .hand_over = task->hand_over};
+    if (has_extra) {
+        *future_extra(future) = (struct future_extra){.future = future, .hand_over = task->hand_over};
     }
     return future;
 }
@@ -45,7 +45,7 @@ lg_task future_task(const lg_future *future)
         .arg = future->arg,
         .site = future->site,
         .cleanup = future->cleanup,
-        .hand_over = future->extra == NULL ? NULL : future->extra->hand_over,
+        .hand_over = future_has(future, FUTURE_HANDS_OVER) ? future_extra(future)->hand_over : NULL,
         .number = future->number,
     };
 }
@@ -60,18 +60,26 @@ void future_clean_up(lg_future *future)
 void future_end(lg_future *future, lg_status status, lg_result result)
 {
     future->result = result;
-    unsigned ended = FUTURE_ENDED | (unsigned)status << FUTURE_STATUS_SHIFT;
-    /* These bits were clear, so adding sets them, in one instruction where `or` needs a loop. */
-    if ((atomic_fetch_add(&future->flags, ended) & FUTURE_WATCHED) != 0) {
-        graph_lock();
-        future_tell_watchers_locked(future);
-        graph_unlock();
+    uint64_t ended = FUTURE_ENDED | (uint64_t)status << FUTURE_STATUS_SHIFT;
+    uint64_t state = atomic_load(&future->state);
+    while ((state & FUTURE_WATCHED) == 0) {
+        if (atomic_compare_exchange_weak(&future->state, &state, state + ended - FUTURE_REFERENCE)) {
+            if (state < 2 * FUTURE_REFERENCE) {
+                free(future);
+            }
+            return;
+        }
     }
+    atomic_fetch_or(&future->state, ended);
+    graph_lock();
+    future_tell_watchers_locked(future);
+    graph_unlock();
+    lg_future_release(future);
 }
 
 void future_end_unrun(lg_future *future, lg_status status)
 {
-    if (future_has_hand_over(future)) {
+    if (future_has(future, FUTURE_HANDS_OVER)) {
         graph_lock();
         permits_abandon_locked(future, false);
         graph_unlock();
@@ -82,7 +90,7 @@ void future_end_unrun(lg_future *future, lg_status status)
 
 lg_future *lg_future_retain(lg_future *future)
 {
-    atomic_fetch_add(&future->references, 1);
+    atomic_fetch_add(&future->state, FUTURE_REFERENCE);
     return future;
 }
 
@@ -90,20 +98,20 @@ void lg_future_release(lg_future *future)
 {
     /* The only holder has nobody to race with, and can skip the write. */
     if (future == NULL ||
-        (atomic_load(&future->references) > 1 && atomic_fetch_sub(&future->references, 1) > 1)) {
+        (atomic_load(&future->state) >= 2 * FUTURE_REFERENCE && atomic_fetch_sub(&future->state, FUTURE_REFERENCE) >= 2 * FUTURE_REFERENCE)) {
         return;
     }
     /* A pool holds its pending tasks, so this one was prepared and never started. */
     if (!future_has(future, FUTURE_ENDED)) {
         future_clean_up(future);
     }
-    free(future);
+    spent_keep(future);
 }
 
 lg_status lg_future_status(const lg_future *future)
 {
-    unsigned flags = atomic_load(&future->flags);
-    return (flags & FUTURE_ENDED) != 0 ? (lg_status)(flags >> FUTURE_STATUS_SHIFT) : LG_PENDING;
+    uint64_t flags = atomic_load(&future->state);
+    return (flags & FUTURE_ENDED) != 0 ? (lg_status)(uint8_t)(flags >> FUTURE_STATUS_SHIFT) : LG_PENDING;
 }
 
 lg_result lg_future_result(const lg_future *future)
@@ -116,7 +124,7 @@ lg_status lg_future_prepare(const lg_task *task, lg_future **future)
     if (task->run == NULL) {
         return LG_INVALID;
     }
-    lg_future *made = future_create(task, FUTURE_IS_PREPARED, false);
+    lg_future *made = future_create(task, FUTURE_WAS_PREPARED | FUTURE_CAN_START | FUTURE_REFERENCE);
     if (made == NULL) {
         return LG_NO_MEMORY;
     }
@@ -128,7 +136,7 @@ lg_status lg_promise_create(const lg_site *site, lg_future **promise)
 {
     static const lg_site unlabelled = {"a promise", "", 0};
     lg_task task = {.site = site != NULL ? site : &unlabelled};
-    lg_future *made = future_create(&task, FUTURE_IS_PROMISE, false);
+    lg_future *made = future_create(&task, FUTURE_IS_PROMISE | FUTURE_REFERENCE);
     if (made == NULL) {
         return LG_NO_MEMORY;
     }
@@ -144,9 +152,6 @@ lg_status lg_promise_complete(lg_future *promise, lg_result result)
     if (!future_claim(promise)) {
         return LG_TOO_LATE;
     }
-    /* The caller may be relying on the reference of a waiter, who is about to let go of it. */
-    lg_future_retain(promise);
-    future_end(promise, result.error == 0 ? LG_OK : LG_FAILED, result);
-    lg_future_release(promise);
+    future_end(lg_future_retain(promise), result.error == 0 ? LG_OK : LG_FAILED, result);
     return LG_OK;
 }

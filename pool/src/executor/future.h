@@ -6,10 +6,10 @@
 
 INTERNAL const lg_site *site_or_default(const lg_site *site);
 
-/* A future for a valid task, with one reference. NULL means no memory. */
-INTERNAL lg_future *future_create(const lg_task *task, unsigned flags, bool needs_extra);
+/* A future for a valid task, whose `state` is its flags and references. NULL means no memory. */
+INTERNAL lg_future *future_create(const lg_task *task, uint64_t state);
 
-/* For the claimant, in this order: the clean-up, then the end. Neither drops a reference. */
+/* For the claimant, in this order: the clean-up, then the end, which drops the pool's reference. */
 INTERNAL void future_clean_up(lg_future *future);
 INTERNAL void future_end(lg_future *future, lg_status status, lg_result result);
 
@@ -18,8 +18,3 @@ INTERNAL void future_end_unrun(lg_future *future, lg_status status);
 
 /* The task as it was submitted. */
 INTERNAL lg_task future_task(const lg_future *future);
-
-static inline bool future_has_hand_over(const lg_future *future)
-{
-    return future->extra != NULL && future->extra->hand_over != NULL;
-}

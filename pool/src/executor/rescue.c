@@ -48,8 +48,8 @@ static bool lend_for_queued(lg_pool *pool, struct job *job, lg_future *future)
 
 static bool rescue_task(lg_future *future, lg_task_info *rescued)
 {
-    while (detector_place_locked(future) == PLACE_AFTER && future->extra->before != NULL) {
-        future = future->extra->before;
+    while (detector_place_locked(future) == PLACE_AFTER && future_extra(future)->before != NULL) {
+        future = future_extra(future)->before;
     }
     describe_site(future->site, future->number, rescued);
     return detector_place_locked(future) == PLACE_QUEUED &&

@@ -107,14 +107,14 @@ static lg_result perform(struct actor *actor, lg_future *future, bool is_counted
 {
     struct frame *frame = actor->frame;
     *frame = (struct frame){frame->caller, future->site, future, future->arg, future->number, NULL};
-    future->runner = actor;
+    struct slot task = {future->run, future->arg, future->site, future->job.time_ns};
+    future->job.runner = actor;
     job_set_place(&future->job, PLACE_RUNNING);
-    if (future_has_hand_over(future)) {
+    if (future_has(future, FUTURE_HANDS_OVER)) {
         permits_adopt(actor, future);
     }
     trace_task(LG_TRACE_START, future, LG_OK);
 
-    struct slot task = {future->run, future->arg, future->site, future->job.time_ns};
     lg_result result = is_counted ? call_sampled(actor, &task) : task.run(task.arg);
 
     if (result.error != 0 && future_has(future, FUTURE_IS_DETACHED | FUTURE_IS_PERIODIC)) {
@@ -132,24 +132,17 @@ static lg_result perform(struct actor *actor, lg_future *future, bool is_counted
 
 static void repeat_or_end(lg_future *future, lg_result result)
 {
-    bool stops_here = result.error != 0 && future->extra->schedule.stop_on_failure;
+    bool stops_here = result.error != 0 && future_extra(future)->schedule.stop_on_failure;
     lg_status status = stops_here ? LG_FAILED : LG_CANCELLED;
     trace_task(LG_TRACE_SUBMIT, future, LG_OK);
     if (!schedule_repeat(future, result.error != 0)) {
         trace_task(LG_TRACE_END, future, status);
         future_clean_up(future);
         future_end(future, status, stops_here ? result : (lg_result){0});
-        lg_future_release(future);
     }
 }
 
-static void finish(lg_future *future, lg_result result)
-{
-    future_end(future, status_of(result), result);
-    lg_future_release(future);
-}
-
-void run_future(struct actor *actor, lg_future *future)
+NOT_INLINED void run_future(struct actor *actor, lg_future *future)
 {
     lg_result result = perform(actor, future, true);
     actor->pins = 0;
@@ -160,7 +153,7 @@ void run_future(struct actor *actor, lg_future *future)
     }
     /* The thread is free before the future ends, so whoever waited can submit again at once. */
     count_run(actor, result);
-    finish(future, result);
+    future_end(future, status_of(result), result);
 }
 
 void run_nested(struct actor *actor, lg_future *future, bool is_helped)
@@ -172,7 +165,7 @@ void run_nested(struct actor *actor, lg_future *future, bool is_helped)
         count_run(actor, result);
     }
     actor->frame = frame.caller;
-    finish(future, result);
+    future_end(future, status_of(result), result);
 }
 
 lg_status lg_task_call(const lg_task *task, lg_result *result)

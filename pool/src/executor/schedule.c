@@ -3,7 +3,6 @@
 
 #include "dispatch.h"
 #include "timers.h"
-#include "waiting/graph.h"
 #include "worker.h"
 
 /* Releases the lock, after which the future may be gone. */
@@ -19,9 +18,7 @@ static void delay_and_unlock(lg_future *future, int64_t due_ns, int64_t now_ns)
     lock_release(&pool->lock);
     wake_if_any(word);
     if (is_due) {
-        graph_lock();
-        timers_fire_locked(pool);
-        graph_unlock();
+        timers_fire(pool);
     }
 }
 
@@ -43,13 +40,13 @@ lg_status schedule_enter(lg_future *future, const lg_schedule *when)
         return status;
     }
     if (repeats) {
-        future->extra->schedule = *when;
-        future->extra->schedule.at_ns = due_ns;
-        list_append(&pool->periodic, &future->extra->periodic);
+        future_extra(future)->schedule = *when;
+        future_extra(future)->schedule.at_ns = due_ns;
+        list_append(&pool->periodic, &future_extra(future)->periodic);
     }
     /* A canceller that finds no place takes it that the task is in no pool. */
     job_set_place(&future->job, PLACE_DELAYED);
-    future_unclaim(future);
+    future_publish_locked(future);
     delay_and_unlock(future, due_ns, now_ns);
     return LG_OK;
 }
@@ -69,9 +66,9 @@ static int64_t next_due_ns(const lg_schedule *schedule, int64_t now_ns)
 
 static bool unclaim_unless_cancelled(lg_future *future)
 {
-    unsigned flags = atomic_load(&future->flags);
+    uint64_t flags = atomic_load(&future->state);
     while ((flags & FUTURE_CANCEL_ASKED) == 0) {
-        if (atomic_compare_exchange_weak(&future->flags, &flags, flags & ~FUTURE_CLAIMED)) {
+        if (atomic_compare_exchange_weak(&future->state, &flags, flags ^ FUTURE_CLAIMED)) {
             return true;
         }
     }
@@ -81,7 +78,7 @@ static bool unclaim_unless_cancelled(lg_future *future)
 bool schedule_repeat(lg_future *future, bool has_failed)
 {
     lg_pool *pool = future->pool;
-    lg_schedule *schedule = &future->extra->schedule;
+    lg_schedule *schedule = &future_extra(future)->schedule;
     int64_t now_ns = pool_now_ns(pool);
     schedule->at_ns = next_due_ns(schedule, now_ns);
 
@@ -93,8 +90,8 @@ bool schedule_repeat(lg_future *future, bool has_failed)
         delay_and_unlock(future, schedule->at_ns, now_ns);
         return true;
     }
-    if (link_is_listed(&future->extra->periodic)) {
-        link_remove(&future->extra->periodic);
+    if (link_is_listed(&future_extra(future)->periodic)) {
+        link_remove(&future_extra(future)->periodic);
     }
     lock_release(&pool->lock);
     return false;

@@ -35,7 +35,7 @@ static lg_status enter_pool(lg_pool *pool, lg_future *future, struct entrance en
     future->pool = pool;
     future->pool_id = pool->id;
     future->job.policy = (uint8_t)pool->options.on_deadlock;
-    lg_permits *handed = future_has_hand_over(future) ? future->extra->hand_over : NULL;
+    lg_permits *handed = future_has(future, FUTURE_HANDS_OVER) ? future_extra(future)->hand_over : NULL;
     if (handed != NULL) {
         hazards_note_hand_over(actor_current(), future);
         permits_hand_over(actor_current(), future);
@@ -57,16 +57,14 @@ static lg_status enter_pool(lg_pool *pool, lg_future *future, struct entrance en
     return status;
 }
 
-static lg_status enter_new(lg_pool *pool, const lg_task *task, struct entrance entrance,
+static NOT_INLINED lg_status enter_new(lg_pool *pool, const lg_task *task, struct entrance entrance,
                            unsigned flags, lg_future **handle)
 {
-    bool needs_extra = flags != 0;
-    flags |= FUTURE_CLAIMED | (handle == NULL ? FUTURE_IS_DETACHED : 0);
-    lg_future *future = future_create(task, flags, needs_extra);
+    uint64_t references = handle == NULL ? FUTURE_IS_DETACHED | FUTURE_REFERENCE : 2 * FUTURE_REFERENCE;
+    lg_future *future = future_create(task, flags | FUTURE_CLAIMED | references);
     if (future == NULL) {
         return LG_NO_MEMORY;
     }
-    atomic_init(&future->references, handle == NULL ? 1 : 2);
     lg_status status = enter_pool(pool, future, entrance);
     if (status != LG_OK) {
         free(future);
@@ -81,7 +79,7 @@ static bool fits_a_slot(const lg_task *task)
     return task->cleanup == NULL && task->hand_over == NULL && task->number == 0;
 }
 
-lg_status lg_pool_submit(lg_pool *pool, const lg_task *task, lg_future **future)
+FLATTENED lg_status lg_pool_submit(lg_pool *pool, const lg_task *task, lg_future **future)
 {
     if (task->run == NULL) {
         return LG_INVALID;
@@ -124,18 +122,18 @@ lg_status lg_pool_start(lg_pool *pool, lg_future *prepared, const lg_schedule *w
         return LG_INVALID;
     }
     /* One step, so that a second start can neither slip in nor hold up a task that is queued. */
-    unsigned flags = atomic_load(&prepared->flags);
+    uint64_t flags = atomic_load(&prepared->state);
     do {
-        if ((flags & FUTURE_IS_PREPARED) == 0 || (flags & FUTURE_CLAIMED) != 0) {
+        if ((flags & FUTURE_CAN_START) == 0 || (flags & FUTURE_CLAIMED) != 0) {
             return LG_TOO_LATE;
         }
-    } while (!atomic_compare_exchange_weak(&prepared->flags, &flags,
-                                           flags ^ (FUTURE_IS_PREPARED | FUTURE_CLAIMED)));
+    } while (!atomic_compare_exchange_weak(&prepared->state, &flags,
+                                           flags ^ (FUTURE_CAN_START | FUTURE_CLAIMED)));
 
     lg_status status =
         enter_pool(pool, lg_future_retain(prepared), (struct entrance){.when = when});
     if (status != LG_OK) {
-        atomic_fetch_xor(&prepared->flags, FUTURE_IS_PREPARED | FUTURE_CLAIMED);
+        atomic_fetch_xor(&prepared->state, FUTURE_CAN_START | FUTURE_CLAIMED);
         lg_future_release(prepared);
     } else if (future_has(prepared, FUTURE_WATCHED) || pool->options.on_wait == LG_ON_WAIT_HELP) {
         graph_lock();

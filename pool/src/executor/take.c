@@ -8,6 +8,7 @@
 #include "carrier.h"
 #include "dispatch.h"
 #include "run.h"
+#include "timers.h"
 #include "waiting/graph.h"
 
 /* Spare memory from a burst is kept this long, in case another follows. */
@@ -161,6 +162,26 @@ static int64_t plan_trim_locked(lg_pool *pool)
     return pool->trim_at_ns;
 }
 
+static void sleep_until(struct worker *worker, int64_t wake_ns)
+{
+    lg_pool *pool = worker->pool;
+    int64_t led_ns = timers_begin_lead_locked(pool);
+    atomic_store(&worker->roused, 0);
+    list_append(&pool->sleepers, &worker->asleep);
+    pool->sleeping++;
+    pool_unlock_both(pool);
+
+    if (led_ns != LG_FOREVER && !worker->wakes_precisely) {
+        worker->wakes_precisely = true;
+        platform_wake_precisely();
+    }
+    platform_await(&worker->roused, led_ns < wake_ns ? led_ns : wake_ns);
+    worker->sampler.fast_streak = 0;
+    if (led_ns != LG_FOREVER) {
+        timers_end_lead(pool, led_ns);
+    }
+}
+
 /* A trim gives back a little at a time, so that the worker keeps looking at the queue. */
 static void trim_or_sleep(struct worker *worker, struct idleness *idleness)
 {
@@ -177,13 +198,8 @@ static void trim_or_sleep(struct worker *worker, struct idleness *idleness)
         int64_t retire_ns = time_after(idleness->since_ns, pool->options.sizes.keep_alive_ns);
         wake_ns = retire_ns < wake_ns ? retire_ns : wake_ns;
     }
-    atomic_store(&worker->roused, 0);
-    list_append(&pool->sleepers, &worker->asleep);
-    pool->sleeping++;
-    pool_unlock_both(pool);
-    platform_await(&worker->roused, wake_ns);
+    sleep_until(worker, wake_ns);
     idleness->has_slept = true;
-    worker->sampler.fast_streak = 0;
 }
 
 static void admit_blocked(struct worker *worker)
@@ -227,6 +243,12 @@ static NOT_INLINED bool take_slowly(struct worker *worker, struct work *work)
 {
     lg_pool *pool = worker->pool;
     struct idleness idleness = {0};
+    /* A worker that outruns a submitter would fetch a few tasks at a time, and slow it with each
+     * visit to its cache lines. */
+    if (worker->took_several && worker->sampler.fast_streak > 0) {
+        spin_linger(&worker->spinner);
+    }
+    worker->took_several = false;
     for (;;) {
         pool_lock_both(pool);
         stop_waiting_locked(worker);
@@ -261,5 +283,6 @@ bool take_next(struct worker *worker, struct work *work)
     lock_acquire(&pool->take_lock);
     bool is_taken = !pool->needs_attention && take_front_locked(worker, work);
     lock_release(&pool->take_lock);
+    worker->took_several |= is_taken;
     return is_taken || take_slowly(worker, work);
 }

@@ -6,7 +6,9 @@
 #include "waiting/wait.h"
 
 #include <stdlib.h>
-#include <sys/prctl.h>
+
+/* A worker that wakes for a deadline goes first, or the two would meet at the graph lock. */
+#define LEADER_GRACE_NS 60000
 
 void timers_fire_locked(lg_pool *pool)
 {
@@ -32,6 +34,13 @@ void timers_fire_locked(lg_pool *pool)
     }
 }
 
+void timers_fire(lg_pool *pool)
+{
+    graph_lock();
+    timers_fire_locked(pool);
+    graph_unlock();
+}
+
 /* Returns false when the thread should exit. */
 static bool plan_next_look(lg_pool *pool, int64_t *look_ns)
 {
@@ -42,7 +51,8 @@ static bool plan_next_look(lg_pool *pool, int64_t *look_ns)
     if (timers->wakes_at_ns <= timers->fired_until_ns || earliest_ns < timers->wakes_at_ns) {
         timers->wakes_at_ns = earliest_ns;
     }
-    *look_ns = timers->wakes_at_ns;
+    bool has_leader = pool->delayed > 0 && pool->sleeping + pool->searching > 0;
+    *look_ns = time_after(timers->wakes_at_ns, has_leader ? LEADER_GRACE_NS : 0);
     atomic_store(&timers->roused, 0);
     bool goes_on = !timers->should_exit;
     lock_release(&pool->lock);
@@ -53,15 +63,12 @@ static void *keep_time(void *arg)
 {
     lg_pool *pool = arg;
     platform_name_thread(pool->name, "timer");
-    /* By default the kernel may add 50 us to each sleep, to merge wake-ups. */
-    prctl(PR_SET_TIMERSLACK, 1UL, 0UL, 0UL, 0UL);
+    platform_wake_precisely();
 
     int64_t look_ns = 0;
     while (plan_next_look(pool, &look_ns)) {
         if (look_ns <= platform_now_ns() || !platform_await(&pool->timers.roused, look_ns)) {
-            graph_lock();
-            timers_fire_locked(pool);
-            graph_unlock();
+            timers_fire(pool);
         }
     }
     return NULL;
@@ -91,11 +98,46 @@ atomic_uint *timers_add_locked(lg_pool *pool, struct job *job)
 {
     struct timers *timers = &pool->timers;
     wheel_add(timers->wheel, job);
-    if (pool->options.clock != NULL || job->time_ns >= timers->wakes_at_ns) {
+    if (pool->options.clock != NULL) {
+        return NULL;
+    }
+    bool is_earliest = job->time_ns < timers->wakes_at_ns;
+    bool plan_is_spent = timers->wakes_at_ns <= timers->fired_until_ns && timers->led_ns == 0;
+    if (job->kind == JOB_TASK && (is_earliest || plan_is_spent)) {
+        /* A worker should lead. This is rare enough to wake it under the lock. */
+        wake_if_any(pool_rouse_locked(pool));
+    }
+    if (!is_earliest) {
         return NULL;
     }
     timers->wakes_at_ns = job->time_ns;
     return atomic_exchange(&timers->roused, 1) == 0 ? &timers->roused : NULL;
+}
+
+int64_t timers_begin_lead_locked(lg_pool *pool)
+{
+    struct timers *timers = &pool->timers;
+    if (pool->delayed == 0 || timers->wheel == NULL || pool->options.clock != NULL) {
+        return LG_FOREVER;
+    }
+    int64_t earliest_ns = wheel_earliest_ns(timers->wheel);
+    if (earliest_ns == LG_FOREVER || (timers->led_ns != 0 && timers->led_ns <= earliest_ns)) {
+        return LG_FOREVER;
+    }
+    timers->led_ns = earliest_ns;
+    return earliest_ns;
+}
+
+void timers_end_lead(lg_pool *pool, int64_t led_ns)
+{
+    lock_acquire(&pool->lock);
+    if (pool->timers.led_ns == led_ns) {
+        pool->timers.led_ns = 0;
+    }
+    lock_release(&pool->lock);
+    if (led_ns <= platform_now_ns()) {
+        timers_fire(pool);
+    }
 }
 
 void timers_destroy(lg_pool *pool)

@@ -23,7 +23,7 @@ static void run_work(struct actor *actor, const struct work *work)
     }
 }
 
-void worker_loop(struct actor *actor)
+FLATTENED void worker_loop(struct actor *actor)
 {
     struct work work;
     /* A virtual thread's loop may find itself on another worker after any task. */

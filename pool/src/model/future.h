@@ -16,10 +16,14 @@ enum future_flag {
     FUTURE_IS_PERIODIC = 1 << 5,
     FUTURE_IS_DETACHED = 1 << 6, /* the submitter kept no reference */
     FUTURE_IS_CONTINUATION = 1 << 7,
-    FUTURE_WAS_DROPPED = 1 << 8,
-    FUTURE_IS_PREPARED = 1 << 9, /* and not yet started */
+    FUTURE_HANDS_OVER = 1 << 8,
+    FUTURE_WAS_DROPPED = 1 << 9,
+    FUTURE_WAS_PREPARED = 1 << 10,
+    FUTURE_CAN_START = 1 << 11, /* prepared, and not yet started */
 };
+#define FUTURE_HAS_EXTRA (FUTURE_IS_PERIODIC | FUTURE_IS_CONTINUATION | FUTURE_HANDS_OVER)
 #define FUTURE_STATUS_SHIFT 16
+#define FUTURE_REFERENCE (UINT64_C(1) << 32)
 
 /* Something to tell when a future ends: a parked actor, or else a continuation. */
 struct watcher {
@@ -27,7 +31,7 @@ struct watcher {
     struct actor *actor;
 };
 
-/* What few tasks need, kept apart so that the common future fits 128 bytes. */
+/* What few tasks need. It follows the future in memory, and only if it is needed. */
 struct future_extra {
     lg_future *future;
     lg_permits *hand_over;
@@ -42,8 +46,9 @@ struct future_extra {
 
 struct lg_future {
     struct job job;
-    atomic_uint flags; /* with the status above them once it has ended */
-    atomic_uint references;
+    /* Flags, the status and the references share a word, so that one operation ends the task and
+     * drops the pool's reference. */
+    _Atomic uint64_t state;
     union {
         struct { /* claimant, until it ends */
             lg_task_fn run;
@@ -56,8 +61,6 @@ struct lg_future {
     uint32_t number;            /* fixed */
     uint32_t pool_id;           /* with `pool` */
     lg_pool *pool;              /* fixed once it has a place; alive while it is pending */
-    struct actor *runner;       /* valid while it is RUNNING or BLOCKED */
-    struct future_extra *extra; /* fixed; may be NULL */
     struct list watchers;       /* graph lock: oldest first */
 };
 
@@ -66,23 +69,41 @@ static inline lg_future *future_of(struct job *job)
     return CONTAINER(job, lg_future, job);
 }
 
+/* Only for a future that has FUTURE_HAS_EXTRA. */
+static inline struct future_extra *future_extra(const lg_future *future)
+{
+    return (struct future_extra *)(future + 1);
+}
+
 static inline bool future_has(const lg_future *future, unsigned flags)
 {
-    return (atomic_load(&future->flags) & flags) != 0;
+    return (atomic_load(&future->state) & flags) != 0;
 }
 
 static inline bool future_claim(lg_future *future)
 {
-    return (atomic_fetch_or(&future->flags, FUTURE_CLAIMED) & FUTURE_CLAIMED) == 0;
+    return (atomic_fetch_or(&future->state, FUTURE_CLAIMED) & FUTURE_CLAIMED) == 0;
 }
 
 static inline void future_unclaim(lg_future *future)
 {
-    atomic_fetch_and(&future->flags, ~(unsigned)FUTURE_CLAIMED);
+    atomic_fetch_and(&future->state, ~(uint64_t)FUTURE_CLAIMED);
+}
+
+/* The submitter's unclaim, under the pool's lock. Until that is released nobody else can write to
+ * a future that the submit itself has made. */
+static inline void future_publish_locked(lg_future *future)
+{
+    uint64_t state = atomic_load_explicit(&future->state, memory_order_relaxed);
+    if ((state & FUTURE_WAS_PREPARED) != 0) {
+        future_unclaim(future);
+    } else {
+        atomic_store_explicit(&future->state, state ^ FUTURE_CLAIMED, memory_order_relaxed);
+    }
 }
 
 /* With the graph lock. Returns false if it has ended. */
 static inline bool future_watch_locked(lg_future *future)
 {
-    return (atomic_fetch_or(&future->flags, FUTURE_WATCHED) & FUTURE_ENDED) == 0;
+    return (atomic_fetch_or(&future->state, FUTURE_WATCHED) & FUTURE_ENDED) == 0;
 }

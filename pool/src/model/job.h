@@ -26,7 +26,10 @@ enum place {
 
 struct job {
     struct link link;      /* the guard of the list that it is in */
-    int64_t time_ns;       /* the same: when it is due, or when it was queued */
+    union {
+        int64_t time_ns;      /* the same: when it is due, or when it was queued */
+        struct actor *runner; /* while a task is RUNNING or BLOCKED */
+    };
     uint32_t slots_before; /* the same: see queue.h */
     uint8_t kind;          /* fixed */
     uint8_t policy;        /* a task's pool's `on_deadlock`, which outlives that pool here */

@@ -46,6 +46,8 @@ struct worker {
     /* The rest is its own. */
     struct work first;
     bool is_new;
+    bool took_several; /* from its last batch */
+    bool wakes_precisely;
     bool ends_pool;             /* it was the last to leave a drained pool */
     struct worker *predecessor; /* the thread that left before it, which it joins */
     struct sampler sampler;
@@ -67,6 +69,7 @@ struct timers {
     struct wheel *wheel;    /* lock: made at first use, with the thread */
     int64_t fired_until_ns; /* lock */
     int64_t wakes_at_ns;    /* lock: when the thread next looks */
+    int64_t led_ns; /* lock: when a sleeping worker next looks, or 0 */
     bool should_exit;       /* lock */
     pthread_t thread;       /* none under a manual clock */
     atomic_uint roused;

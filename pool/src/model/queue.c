@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 
 #define SEGMENTS_PER_TRIM 16
+#define PREFETCH_SLOTS 32
 
 void queue_init(struct queue *queue)
 {
@@ -55,13 +56,17 @@ static void count_push(struct queue_back *back)
     atomic_store_explicit(&back->pushed, pushed + 1, memory_order_relaxed);
 }
 
-bool queue_push_slot(struct queue *queue, const struct slot *slot)
+bool queue_push_slot(struct queue *queue, const struct slot *slot, int64_t queued_ns)
 {
     struct queue_back *back = &queue->back;
     if (back->used == SEGMENT_SLOTS && !add_segment(back)) {
         return false;
     }
-    back->segment->slots[back->used++] = *slot;
+    /* Workers read this segment last. The next lock would wait for each of its lines in turn. */
+    if (back->used + PREFETCH_SLOTS < SEGMENT_SLOTS) {
+        __builtin_prefetch(&back->segment->slots[back->used + PREFETCH_SLOTS], 1);
+    }
+    back->segment->slots[back->used++] = (struct slot){slot->run, slot->arg, slot->site, queued_ns};
     back->slots++;
     count_push(back);
     return true;

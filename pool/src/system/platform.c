@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -48,6 +49,11 @@ void platform_wake(atomic_uint *word)
     syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, 1);
 }
 
+void platform_wake_precisely(void)
+{
+    prctl(PR_SET_TIMERSLACK, 1UL, 0UL, 0UL, 0UL);
+}
+
 void platform_blocked_signals(sigset_t *signals)
 {
     static const int faults[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP};
@@ -84,6 +90,18 @@ void platform_name_thread(const char *name, const char *suffix)
     if (snprintf(text, sizeof text, "%.*s-%s", room, name, suffix) > 0) {
         pthread_setname_np(pthread_self(), text);
     }
+}
+
+bool platform_at_thread_exit(struct thread_exit *thread_exit, void *arg)
+{
+    static pthread_mutex_t first_use = PTHREAD_MUTEX_INITIALIZER;
+    if (!thread_exit->has_key) {
+        pthread_mutex_lock(&first_use);
+        thread_exit->has_key =
+            thread_exit->has_key || pthread_key_create(&thread_exit->key, thread_exit->call) == 0;
+        pthread_mutex_unlock(&first_use);
+    }
+    return thread_exit->has_key && pthread_setspecific(thread_exit->key, arg) == 0;
 }
 
 void *platform_allocate(size_t bytes)

@@ -28,6 +28,9 @@ INTERNAL bool platform_await(atomic_uint *word, int64_t deadline_ns);
 /* Wakes the thread that awaits `word`. Its memory may be gone by now: only the address is used. */
 INTERNAL void platform_wake(atomic_uint *word);
 
+/* Stops the kernel from adding up to 50 us to this thread's sleeps, to merge wake-ups. */
+INTERNAL void platform_wake_precisely(void);
+
 /* The signals that the library's threads block: all but those that a fault raises. */
 INTERNAL void platform_blocked_signals(sigset_t *signals);
 
@@ -37,6 +40,16 @@ INTERNAL lg_status platform_start_thread(pthread_t *thread, size_t stack_bytes,
 
 /* Names the calling thread "NAME-SUFFIX", cutting the name to fit the kernel's limit. */
 INTERNAL void platform_name_thread(const char *name, const char *suffix);
+
+/* Something to call as a thread ends. It is static, and zeroed but for `call`. */
+struct thread_exit {
+    void (*call)(void *arg);
+    pthread_key_t key;
+    atomic_bool has_key;
+};
+
+/* Arranges that call for the calling thread. Returns false if the system cannot. */
+INTERNAL bool platform_at_thread_exit(struct thread_exit *thread_exit, void *arg);
 
 /* Each returns NULL when memory is short. Lines and pages come zeroed. */
 INTERNAL void *platform_allocate(size_t bytes);

@@ -12,6 +12,10 @@
  * woken ahead of that work, so spinning rests for a multiple of the time that it lost. */
 #define LOST_SLICE_NS 500000
 #define REST_FACTOR 20
+/* One such yield may be chance, as when a hypervisor takes the processor. A second among this
+ * many is a busy neighbour. */
+#define YIELDS_ON_PROBATION 32
+#define LINGER_NS 3000
 
 bool spin_begin(struct spinner *spinner)
 {
@@ -28,7 +32,10 @@ bool spin_again(struct spinner *spinner)
     spinner->looked_ns = now_ns;
     if (away_ns > LOST_SLICE_NS) {
         int64_t rest_ns = away_ns < LG_MS(50) ? REST_FACTOR * away_ns : LG_SECONDS(1);
-        spinner->resting_until_ns = now_ns + rest_ns;
+        spinner->resting_until_ns = spinner->probation > 0 ? now_ns + rest_ns : 0;
+        spinner->probation = YIELDS_ON_PROBATION;
+    } else if (spinner->probation > 0) {
+        spinner->probation--;
     }
     return now_ns - spinner->began_ns < SPIN_NS;
 }
@@ -36,4 +43,12 @@ bool spin_again(struct spinner *spinner)
 void spin_end(struct spinner *spinner, bool slept)
 {
     spinner->waits_are_long = slept && platform_now_ns() - spinner->began_ns > SHORT_WAIT_NS;
+}
+
+void spin_linger(struct spinner *spinner)
+{
+    if (spin_begin(spinner)) {
+        while (spin_again(spinner) && spinner->looked_ns - spinner->began_ns < LINGER_NS) {
+        }
+    }
 }

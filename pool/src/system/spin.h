@@ -14,6 +14,7 @@ struct spinner {
     int64_t began_ns;
     int64_t looked_ns;
     int64_t resting_until_ns;
+    uint32_t probation;
     bool waits_are_long;
 };
 
@@ -25,3 +26,6 @@ INTERNAL bool spin_again(struct spinner *spinner);
 
 /* Marks the end of the wait, whether it slept or not. */
 INTERNAL void spin_end(struct spinner *spinner, bool slept);
+
+/* Yields for a few microseconds without looking at anything. */
+INTERNAL void spin_linger(struct spinner *spinner);

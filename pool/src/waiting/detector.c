@@ -15,7 +15,7 @@ static struct node movement;
 enum place detector_place_locked(const lg_future *future)
 {
     enum place place = job_place(&future->job);
-    unsigned flags = atomic_load(&future->flags);
+    uint64_t flags = atomic_load(&future->state);
     if ((flags & FUTURE_ENDED) != 0) {
         return PLACE_LEAVING;
     }
@@ -30,14 +30,14 @@ enum place detector_place_locked(const lg_future *future)
 static struct node *follow_future(const lg_future *future)
 {
     enum place place = detector_place_locked(future);
-    while (place == PLACE_AFTER && future->extra->before != NULL) {
-        future = future->extra->before;
+    while (place == PLACE_AFTER && future_extra(future)->before != NULL) {
+        future = future_extra(future)->before;
         place = detector_place_locked(future);
     }
     switch (place) {
     case PLACE_RUNNING:
     case PLACE_BLOCKED:
-        return &future->runner->node;
+        return &future->job.runner->node;
     case PLACE_DELAYED:
         /* A lent thread is of no use before the task is due, and the pool is examined then. */
         return future->pool->options.on_deadlock == LG_ON_DEADLOCK_RESCUE ? &movement

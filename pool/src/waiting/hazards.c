@@ -161,7 +161,7 @@ void hazards_note_acquire(struct actor *actor, lg_permits *permits, const lg_sit
     }
 }
 
-void hazards_note_blocking_submit(struct actor *actor, const lg_pool *pool, const lg_site *task)
+NOT_INLINED void hazards_note_blocking_submit(struct actor *actor, const lg_pool *pool, const lg_site *task)
 {
     if (is_watched(actor)) {
         struct noted noted = {actor, task, LG_NEED_ROOM, task, pool->id, NULL};
@@ -174,7 +174,7 @@ void hazards_note_hand_over(struct actor *actor, const lg_future *future)
     if (is_watched(actor)) {
         struct noted noted = {actor,        future->site,    LG_NEED_THREAD,
                               future->site, future->pool_id, NULL};
-        struct vertex handed = {future->extra->hand_over->id, NULL};
+        struct vertex handed = {future_extra(future)->hand_over->id, NULL};
         note_edge(&noted, handed, (struct vertex){future->pool_id, NULL});
         note_edge(&noted, handed, (struct vertex){future->pool_id, future->site});
     }

@@ -115,25 +115,9 @@ static lg_status wait_for_permit(struct hold *hold, int64_t timeout_ns)
     return wait_park_locked(actor);
 }
 
-static pthread_key_t exit_key;
-static bool has_exit_key;
-
 static void collect_at_exit(void *actor)
 {
     permits_collect(actor);
-}
-
-static void create_exit_key(void)
-{
-    has_exit_key = pthread_key_create(&exit_key, collect_at_exit) == 0;
-}
-
-/* A hold points at its thread's actor, so it must not outlive the thread. */
-static bool arrange_collection_at_exit(struct actor *actor)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, create_exit_key);
-    return has_exit_key && pthread_setspecific(exit_key, actor) == 0;
 }
 
 lg_status lg_permits_acquire_at(lg_permits *permits, int64_t timeout_ns, const lg_site *site)
@@ -142,7 +126,9 @@ lg_status lg_permits_acquire_at(lg_permits *permits, int64_t timeout_ns, const l
     if (timeout_ns == LG_FOREVER) {
         hazards_note_acquire(actor, permits, site);
     }
-    bool is_ready = actor->pool != NULL || arrange_collection_at_exit(actor);
+    /* A hold points at its thread's actor, so it must not outlive the thread. */
+    static struct thread_exit thread_exit = {.call = collect_at_exit};
+    bool is_ready = actor->pool != NULL || platform_at_thread_exit(&thread_exit, actor);
     struct hold *hold = is_ready ? platform_allocate(sizeof *hold) : NULL;
     if (hold == NULL) {
         return LG_NO_MEMORY;
@@ -269,12 +255,12 @@ COLD void permits_collect(struct actor *actor)
 
 void permits_hand_over(struct actor *actor, lg_future *future)
 {
-    struct hold *hold = pop_hold(actor, future->extra->hand_over);
+    struct hold *hold = pop_hold(actor, future_extra(future)->hand_over);
     if (hold != NULL) {
         graph_lock();
         hold->actor = NULL;
         hold->task = future;
-        future->extra->hold = hold;
+        future_extra(future)->hold = hold;
         graph_unlock();
     }
 }
@@ -282,9 +268,9 @@ void permits_hand_over(struct actor *actor, lg_future *future)
 void permits_adopt(struct actor *actor, lg_future *future)
 {
     graph_lock();
-    struct hold *hold = future->extra->hold;
+    struct hold *hold = future_extra(future)->hold;
     if (hold != NULL) {
-        future->extra->hold = NULL;
+        future_extra(future)->hold = NULL;
         hold->actor = actor;
         hold->task = NULL;
         push_hold(actor, hold);
@@ -294,9 +280,9 @@ void permits_adopt(struct actor *actor, lg_future *future)
 
 void permits_abandon_locked(lg_future *future, bool is_lost)
 {
-    struct hold *hold = future->extra == NULL ? NULL : future->extra->hold;
+    struct hold *hold = future_has(future, FUTURE_HANDS_OVER) ? future_extra(future)->hold : NULL;
     if (hold != NULL) {
-        future->extra->hold = NULL;
+        future_extra(future)->hold = NULL;
         give_back_locked(hold, is_lost);
         free(hold);
     }
