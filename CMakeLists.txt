@@ -10,11 +10,9 @@ set(LIFEGUARD_SANITIZE "" CACHE STRING "Sanitizers: address,undefined or thread"
 
 include(GNUInstallDirs)
 include(cmake/Compiler.cmake)
+include(cmake/Install.cmake)
 
-file(GLOB parts CONFIGURE_DEPENDS pool/CMakeLists.txt)
-if(parts)
-    add_subdirectory(pool)
-endif()
+add_subdirectory(pool)
 
 if(LIFEGUARD_TOOLS)
     include(cmake/Dependencies.cmake)

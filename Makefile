@@ -9,7 +9,7 @@ all:
 	@$(INSTALL_PACKAGES)
 	@test -f $(BUILD)/build.ninja || \
 	    cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DBUILD_TESTING=OFF $(CMAKE_FLAGS)
-	@cmake --build $(BUILD) --target lifeguard-command
+	@cmake --build $(BUILD)
 
 demo: all
 	@$(BUILD)/lifeguard demo

@@ -75,3 +75,4 @@ endforeach()
 
 install(TARGETS lifeguard lifeguard_static EXPORT lifeguard-targets)
 install(DIRECTORY include/lifeguard TYPE INCLUDE)
+lifeguard_install_pkg_config(lifeguard)

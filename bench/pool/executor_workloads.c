@@ -69,7 +69,8 @@ static void round_trip(void)
         peer_round_trip();
         times_us[i % ROUND_TRIPS] = (double)(now_ns() - start_ns) / 1e3;
     }
-    printf("%g %g\n", percentile(times_us, ROUND_TRIPS, 0.5), percentile(times_us, ROUND_TRIPS, 0.99));
+    printf("%g %g\n", percentile(times_us, ROUND_TRIPS, 0.5),
+           percentile(times_us, ROUND_TRIPS, 0.99));
 }
 
 int main(int argc, char **argv)
@@ -77,7 +78,8 @@ int main(int argc, char **argv)
     if (argc == 6 && strcmp(argv[1], "fire") == 0) {
         producers = strtol(argv[2], NULL, 10);
         require(producers >= 1 && producers <= MOST_PRODUCERS, "the number of producers");
-        peer_start((int)strtol(argv[3], NULL, 10), (int)strtol(argv[4], NULL, 10), strtol(argv[5], NULL, 10));
+        peer_start((int)strtol(argv[3], NULL, 10), (int)strtol(argv[4], NULL, 10),
+                   strtol(argv[5], NULL, 10));
         fire();
     } else if (argc == 2 && strcmp(argv[1], "batch") == 0) {
         peer_start(2, 0, 0);

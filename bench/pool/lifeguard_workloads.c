@@ -134,7 +134,8 @@ static lg_result wait_for_children_in_turn(void *arg)
 static void detector_cost(void)
 {
     const lg_pool_options on = {.sizes.threads = 1};
-    const lg_pool_options off = {.sizes.threads = 1, .on_deadlock = LG_ON_DEADLOCK_IGNORE, .ignore_hazards = true};
+    const lg_pool_options off = {
+        .sizes.threads = 1, .on_deadlock = LG_ON_DEADLOCK_IGNORE, .ignore_hazards = true};
     const int rounds = 41;
     for (int i = 0; i < rounds; i++) {
         double with = run_virtual(on, 200, wait_for_children_in_turn, NULL);
@@ -188,7 +189,8 @@ static void report_delay(void)
             must(lg_submit(pool, wait_for_argument, futures[0], NULL));
         }
         lg_pool_stats stats;
-        for (lg_pool_get_stats(pool, &stats); stats.waiting < 199; lg_pool_get_stats(pool, &stats)) {
+        for (lg_pool_get_stats(pool, &stats); stats.waiting < 199;
+             lg_pool_get_stats(pool, &stats)) {
             pause_us(200);
         }
         sem_post(&gate);
@@ -244,14 +246,14 @@ static const struct workload {
     const char *name;
     void (*run)(void);
 } workloads[] = {
-    {"timers", timers},          /* ordered or shuffled: millions scheduled and cancelled a second */
-    {"lateness", lateness},      /* p50 and the least, in microseconds */
-    {"virtual", trivial},        /* millions of trivial virtual threads a second */
-    {"permits", share_permits},  /* seconds, and peak megabytes */
+    {"timers", timers},         /* ordered or shuffled: millions scheduled and cancelled a second */
+    {"lateness", lateness},     /* p50 and the least, in microseconds */
+    {"virtual", trivial},       /* millions of trivial virtual threads a second */
+    {"permits", share_permits}, /* seconds, and peak megabytes */
     {"detector", detector_cost}, /* percent */
     {"report", report_delay},    /* microseconds */
-    {"memory", memory},          /* plain or futures: bytes a task, and the percent kept afterwards */
-    {"cpu", cpu},                /* percent of a core at 1,000 tasks a second, and when idle */
+    {"memory", memory}, /* plain or futures: bytes a task, and the percent kept afterwards */
+    {"cpu", cpu},       /* percent of a core at 1,000 tasks a second, and when idle */
 };
 
 int main(int argc, char **argv)

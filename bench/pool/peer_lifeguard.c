@@ -34,7 +34,8 @@ void peer_produce(long count)
 void peer_await(long total)
 {
     lg_pool_stats stats;
-    for (lg_pool_get_stats(pool, &stats); stats.completed < (uint64_t)total; lg_pool_get_stats(pool, &stats)) {
+    for (lg_pool_get_stats(pool, &stats); stats.completed < (uint64_t)total;
+         lg_pool_get_stats(pool, &stats)) {
         pause_us(200);
     }
 }

@@ -41,9 +41,19 @@ void peer_await(long)
 {
 }
 
-// A task_group has no future for each task, and its wait runs tasks on the caller. So futures are
-// the standard library's, and the tasks are enqueued for the workers.
-void peer_batch(int count)
+// A group has no future for each task, and its wait runs tasks on the caller.
+[[maybe_unused]] static void batch_in_group(int count)
+{
+    arena->execute([count] {
+        tbb::task_group group;
+        for (int i = 0; i < count; i++) {
+            group.run([] { work(); });
+        }
+        group.wait();
+    });
+}
+
+static void batch_of_futures(int count)
 {
     std::vector<std::future<void>> futures;
     futures.reserve(count);
@@ -57,7 +67,12 @@ void peer_batch(int count)
     }
 }
 
+void peer_batch(int count)
+{
+    BATCH(count);
+}
+
 void peer_round_trip()
 {
-    peer_batch(1);
+    batch_of_futures(1);
 }

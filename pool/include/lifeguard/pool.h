@@ -51,12 +51,13 @@ typedef struct lg_pool_options {
      * or the pool shuts down, and a permit that was handed to it is lost. */
     bool dropped_tasks_hang;
 
+    bool ignore_hazards; /* for its tasks' waits */
+
     lg_on_wait on_wait;
     size_t stack_bytes; /* default: the system's for a thread, 128 KiB for a virtual thread */
 
     lg_on_deadlock on_deadlock; /* for its tasks' waits, and for outside threads' waits on them */
     int32_t rescue_threads;     /* the most that are lent at once; default 8 */
-    bool ignore_hazards;
 
     lg_clock *clock; /* default: the system's */
     lg_observer observer;

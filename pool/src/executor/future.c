@@ -33,7 +33,8 @@ lg_future *future_create(const lg_task *task, uint64_t state)
     };
     list_init(&future->watchers);
     if (has_extra) {
-        *future_extra(future) = (struct future_extra){.future = future, .hand_over = task->hand_over};
+        *future_extra(future) =
+            (struct future_extra){.future = future, .hand_over = task->hand_over};
     }
     return future;
 }
@@ -63,7 +64,8 @@ void future_end(lg_future *future, lg_status status, lg_result result)
     uint64_t ended = FUTURE_ENDED | (uint64_t)status << FUTURE_STATUS_SHIFT;
     uint64_t state = atomic_load(&future->state);
     while ((state & FUTURE_WATCHED) == 0) {
-        if (atomic_compare_exchange_weak(&future->state, &state, state + ended - FUTURE_REFERENCE)) {
+        if (atomic_compare_exchange_weak(&future->state, &state,
+                                         state + ended - FUTURE_REFERENCE)) {
             if (state < 2 * FUTURE_REFERENCE) {
                 free(future);
             }
@@ -98,7 +100,8 @@ void lg_future_release(lg_future *future)
 {
     /* The only holder has nobody to race with, and can skip the write. */
     if (future == NULL ||
-        (atomic_load(&future->state) >= 2 * FUTURE_REFERENCE && atomic_fetch_sub(&future->state, FUTURE_REFERENCE) >= 2 * FUTURE_REFERENCE)) {
+        (atomic_load(&future->state) >= 2 * FUTURE_REFERENCE &&
+         atomic_fetch_sub(&future->state, FUTURE_REFERENCE) >= 2 * FUTURE_REFERENCE)) {
         return;
     }
     /* A pool holds its pending tasks, so this one was prepared and never started. */
@@ -111,7 +114,8 @@ void lg_future_release(lg_future *future)
 lg_status lg_future_status(const lg_future *future)
 {
     uint64_t flags = atomic_load(&future->state);
-    return (flags & FUTURE_ENDED) != 0 ? (lg_status)(uint8_t)(flags >> FUTURE_STATUS_SHIFT) : LG_PENDING;
+    return (flags & FUTURE_ENDED) != 0 ? (lg_status)(uint8_t)(flags >> FUTURE_STATUS_SHIFT)
+                                       : LG_PENDING;
 }
 
 lg_result lg_future_result(const lg_future *future)
@@ -124,7 +128,8 @@ lg_status lg_future_prepare(const lg_task *task, lg_future **future)
     if (task->run == NULL) {
         return LG_INVALID;
     }
-    lg_future *made = future_create(task, FUTURE_WAS_PREPARED | FUTURE_CAN_START | FUTURE_REFERENCE);
+    lg_future *made =
+        future_create(task, FUTURE_WAS_PREPARED | FUTURE_CAN_START | FUTURE_REFERENCE);
     if (made == NULL) {
         return LG_NO_MEMORY;
     }

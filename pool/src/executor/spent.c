@@ -43,7 +43,8 @@ NOT_INLINED lg_future *spent_take(void)
     }
     if (!spent->is_set_up) {
         spent->is_set_up = true;
-        spent->room = __asan_init == NULL && platform_at_thread_exit(&thread_exit, spent) ? MOST_SPENT : 0;
+        spent->room =
+            __asan_init == NULL && platform_at_thread_exit(&thread_exit, spent) ? MOST_SPENT : 0;
     }
     return platform_allocate(sizeof(lg_future));
 }

@@ -35,7 +35,8 @@ static lg_status enter_pool(lg_pool *pool, lg_future *future, struct entrance en
     future->pool = pool;
     future->pool_id = pool->id;
     future->job.policy = (uint8_t)pool->options.on_deadlock;
-    lg_permits *handed = future_has(future, FUTURE_HANDS_OVER) ? future_extra(future)->hand_over : NULL;
+    lg_permits *handed =
+        future_has(future, FUTURE_HANDS_OVER) ? future_extra(future)->hand_over : NULL;
     if (handed != NULL) {
         hazards_note_hand_over(actor_current(), future);
         permits_hand_over(actor_current(), future);
@@ -58,9 +59,10 @@ static lg_status enter_pool(lg_pool *pool, lg_future *future, struct entrance en
 }
 
 static NOT_INLINED lg_status enter_new(lg_pool *pool, const lg_task *task, struct entrance entrance,
-                           unsigned flags, lg_future **handle)
+                                       unsigned flags, lg_future **handle)
 {
-    uint64_t references = handle == NULL ? FUTURE_IS_DETACHED | FUTURE_REFERENCE : 2 * FUTURE_REFERENCE;
+    uint64_t references =
+        handle == NULL ? FUTURE_IS_DETACHED | FUTURE_REFERENCE : 2 * FUTURE_REFERENCE;
     lg_future *future = future_create(task, flags | FUTURE_CLAIMED | references);
     if (future == NULL) {
         return LG_NO_MEMORY;

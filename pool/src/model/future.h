@@ -57,11 +57,11 @@ struct lg_future {
         };
         lg_result result;
     };
-    const lg_site *site;        /* fixed */
-    uint32_t number;            /* fixed */
-    uint32_t pool_id;           /* with `pool` */
-    lg_pool *pool;              /* fixed once it has a place; alive while it is pending */
-    struct list watchers;       /* graph lock: oldest first */
+    const lg_site *site;  /* fixed */
+    uint32_t number;      /* fixed */
+    uint32_t pool_id;     /* with `pool` */
+    lg_pool *pool;        /* fixed once it has a place; alive while it is pending */
+    struct list watchers; /* graph lock: oldest first */
 };
 
 static inline lg_future *future_of(struct job *job)

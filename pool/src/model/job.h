@@ -25,7 +25,7 @@ enum place {
 };
 
 struct job {
-    struct link link;      /* the guard of the list that it is in */
+    struct link link; /* the guard of the list that it is in */
     union {
         int64_t time_ns;      /* the same: when it is due, or when it was queued */
         struct actor *runner; /* while a task is RUNNING or BLOCKED */

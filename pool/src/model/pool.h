@@ -69,7 +69,7 @@ struct timers {
     struct wheel *wheel;    /* lock: made at first use, with the thread */
     int64_t fired_until_ns; /* lock */
     int64_t wakes_at_ns;    /* lock: when the thread next looks */
-    int64_t led_ns; /* lock: when a sleeping worker next looks, or 0 */
+    int64_t led_ns;         /* lock: when a sleeping worker next looks, or 0 */
     bool should_exit;       /* lock */
     pthread_t thread;       /* none under a manual clock */
     atomic_uint roused;

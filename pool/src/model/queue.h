@@ -59,7 +59,8 @@ INTERNAL void queue_init(struct queue *queue);
 INTERNAL void queue_destroy(struct queue *queue);
 
 /* With the back's lock. */
-INTERNAL bool queue_push_slot(struct queue *queue, const struct slot *slot, int64_t queued_ns); /* false: no memory */
+INTERNAL bool queue_push_slot(struct queue *queue, const struct slot *slot,
+                              int64_t queued_ns); /* false: no memory */
 INTERNAL void queue_push_job(struct queue *queue, struct job *job);
 
 /* With the front's lock. If the next entry is a job, queue_next_job shows it. Otherwise

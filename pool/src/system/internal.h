@@ -2,7 +2,8 @@
 #pragma once
 
 /* The installed libraries are compiled as one unit, in which these functions are static: the
- * archive then shows only lg_ symbols, and a FLATTENED function inlines all that it calls, across files, but for what is NOT_INLINED. */
+ * archive then shows only lg_ symbols, and a FLATTENED function inlines all that it calls, across
+ * files, but for what is NOT_INLINED. */
 #ifdef LIFEGUARD_ONE_UNIT
 #define INTERNAL static __attribute__((unused))
 #define FLATTENED __attribute__((flatten))

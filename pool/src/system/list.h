@@ -24,8 +24,10 @@ struct list {
     ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 
 /* The body must not unlink `at`. */
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `at`
 #define list_for_each(at, list)                                                                    \
     for (struct link *at = (list)->head.next; (at) != &(list)->head; (at) = (at)->next)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static inline void list_init(struct list *list)
 {

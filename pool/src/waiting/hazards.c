@@ -161,7 +161,8 @@ void hazards_note_acquire(struct actor *actor, lg_permits *permits, const lg_sit
     }
 }
 
-NOT_INLINED void hazards_note_blocking_submit(struct actor *actor, const lg_pool *pool, const lg_site *task)
+NOT_INLINED void hazards_note_blocking_submit(struct actor *actor, const lg_pool *pool,
+                                              const lg_site *task)
 {
     if (is_watched(actor)) {
         struct noted noted = {actor, task, LG_NEED_ROOM, task, pool->id, NULL};
