@@ -6,6 +6,10 @@
 #include "steering.h"
 #include "task.h"
 
+/* A virtual thread's stack must hold every stage, one called inside another. */
+#define STACK_BYTES ((size_t)128 << 10)
+#define STACK_BYTES_PER_STAGE ((size_t)4 << 10)
+
 static bool created(lg_status status, const char *what, GError **error)
 {
     return status == LG_OK ||
@@ -35,6 +39,10 @@ static bool create_pools(Run *run, GError **error)
             .when_full = pool->spec.when_full,
             .on_wait = pool->spec.on_wait,
         };
+        if (pool->spec.on_wait == LG_ON_WAIT_SUSPEND) {
+            int depth = MIN(run->scenario->stage_count, SCENARIO_MAX_STAGES);
+            options.stack_bytes = STACK_BYTES + depth * STACK_BYTES_PER_STAGE;
+        }
         if (run->steering != NULL) {
             /* A thread retires only when the schedule says so. */
             options.sizes.keep_alive_ns += run->options.schedule->len;

@@ -208,6 +208,19 @@ static void a_resize_lets_a_frozen_run_go_on(void **state)
     assert_false(freed->frozen);
 }
 
+static void the_longest_chain_of_calls_fits_a_virtual_thread(void **state)
+{
+    (void)state;
+    g_autoptr(GString) text = g_string_new("pools: {p: {threads: 1, on_wait: suspend}}\n"
+                                           "load: [{stage: s1, requests: 1}]\nstages:\n");
+    for (int i = 1; i < SCENARIO_MAX_STAGES; i++) {
+        g_string_append_printf(text, "  s%d: {pool: p, steps: [call: s%d]}\n", i, i + 1);
+    }
+    g_string_append_printf(text, "  s%d: {steps: [sleep: 1us]}", SCENARIO_MAX_STAGES);
+    g_auto(Played) played = play_text(text->str);
+    assert_int_equal(played.result->totals.requests.completed, 1);
+}
+
 static void replicas_share_one_load(void **state)
 {
     (void)state;
@@ -285,6 +298,7 @@ int main(void)
         cmocka_unit_test(a_freeze_that_other_work_thaws_is_not_reported),
         cmocka_unit_test(a_certain_deadlock_is_the_verdict_while_other_work_moves),
         cmocka_unit_test(a_resize_lets_a_frozen_run_go_on),
+        cmocka_unit_test(the_longest_chain_of_calls_fits_a_virtual_thread),
         cmocka_unit_test(replicas_share_one_load),
         cmocka_unit_test(a_timeout_that_ends_a_freeze_is_a_stall),
         cmocka_unit_test(the_fail_policy_gives_up_one_request),
