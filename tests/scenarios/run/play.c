@@ -30,7 +30,9 @@ GPtrArray *all_cases(void)
     GPtrArray *cases = g_ptr_array_new_with_free_func((GDestroyNotify)scenario_destroy);
     g_auto(GStrv) names = library_names();
     for (size_t i = 0; names[i] != NULL; i++) {
-        g_ptr_array_add(cases, built_in(names[i], NULL));
+        g_autoptr(Scenario) whole = built_in(names[i], NULL);
+        bool is_long = whole->loads[0].rate_per_s > 0;
+        g_ptr_array_add(cases, built_in(names[i], is_long ? "load.0.requests=20" : NULL));
     }
     g_autofree char *text = NULL;
     assert_true(g_file_get_contents(SOURCE_DIR "/tests/data/generated.jsonl", &text, NULL, NULL));

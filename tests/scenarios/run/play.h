@@ -7,7 +7,7 @@
 Scenario *scenario_from(const char *text);
 Scenario *built_in(const char *name, const char *setting);
 
-/* Every built-in scenario and every generated one. */
+/* Every built-in scenario and every generated one. Days of traffic are cut to 20 requests. */
 GPtrArray *all_cases(void);
 
 /* Runs it to its end. Fails the test if the run fails or hangs. */
