@@ -25,20 +25,21 @@ public final class VirtualProber {
     /** Takes the list's path and the number of requests at once. */
     public static void main(String[] args) throws IOException, InterruptedException {
         HttpClient client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-        Semaphore places = new Semaphore(Integer.parseInt(args[1]));
+        int atOnce = Integer.parseInt(args[1]);
+        Semaphore places = new Semaphore(atOnce);
         AtomicInteger healthy = new AtomicInteger();
-        try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
-            for (String url : Files.readAllLines(Path.of(args[0]))) {
-                places.acquire();
-                threads.submit(() -> {
-                    try {
-                        return healthy.addAndGet(isHealthy(client, url) ? 1 : 0);
-                    } finally {
-                        places.release();
-                    }
-                });
-            }
+        ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
+        for (String url : Files.readAllLines(Path.of(args[0]))) {
+            places.acquire();
+            threads.submit(() -> {
+                try {
+                    return healthy.addAndGet(isHealthy(client, url) ? 1 : 0);
+                } finally {
+                    places.release();
+                }
+            });
         }
+        places.acquire(atOnce);
         System.out.println(healthy.get());
     }
 }
