@@ -195,7 +195,7 @@ static void sigterm_stops_intake_and_lets_probes_under_way_end(void **state)
         PROBE "--json --per-host 1 --grace 1h %s/hold %s/status/200", f->origin, f->origin);
     wait_until(site_held(f) == 1);
     g_subprocess_send_signal(process, SIGTERM);
-    g_autofree char *notice = read_line(g_subprocess_get_stderr_pipe(process));
+    g_free(read_line(g_subprocess_get_stderr_pipe(process))); /* it says that it is draining */
     g_clear_pointer(&f->site, practice_site_destroy);
 
     g_autoptr(Outcome) outcome = lifeguard_finish(process, NULL);
