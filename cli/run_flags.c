@@ -17,6 +17,7 @@ void run_flags_clear(RunFlags *flags)
     g_free(flags->status);
     g_free(flags->save);
     g_free(flags->replay);
+    g_free(flags->trace);
 }
 
 const GOptionEntry *run_flags_entries(RunFlags *flags)
@@ -31,6 +32,7 @@ const GOptionEntry *run_flags_entries(RunFlags *flags)
         {"worst-case", 0, 0, none, &flags->worst_case, "Steer the threads into a freeze", NULL},
         {"save", 0, 0, text, &flags->save, "Save the schedule of --worst-case", "FILE"},
         {"replay", 0, 0, text, &flags->replay, "Steer the threads by a saved schedule", "FILE"},
+        {"trace", 0, 0, text, &flags->trace, "Write a timeline for Perfetto", "FILE.json"},
         {"hold", 0, 0, none, &flags->hold, "At the end, stay as it is until a signal", NULL},
         {"status", 0, 0, text, &flags->status, "Time between status blocks (default 1s)", "TIME"},
         {"quiet", 'q', 0, none, &flags->quiet, "Print no line for each task", NULL},
@@ -99,8 +101,8 @@ bool run_flags_read(const RunFlags *flags, struct run_options *options, int64_t 
     if (flags->save != NULL && !flags->worst_case) {
         return error_set(error, "--save keeps the schedule that --worst-case finds; add that");
     }
-    if (g_strcmp0(flags->save, "-") == 0) {
-        return error_set(error, "--save needs a file, because the run prints to standard output");
+    if (g_strcmp0(flags->save, "-") == 0 || g_strcmp0(flags->trace, "-") == 0) {
+        return error_set(error, "--save and --trace need a file; the run prints to standard output");
     }
     return read_seed(flags->seed, &options->seed, error) &&
            run_speed_read(flags->speed, &options->speed, error) &&

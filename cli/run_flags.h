@@ -3,7 +3,7 @@
 
 #include "run/run.h"
 
-#define RUN_OPTION_COUNT 10
+#define RUN_OPTION_COUNT 11
 
 /* Declare it as `g_auto(RunFlags) flags = {0}`. */
 typedef struct {
@@ -13,6 +13,7 @@ typedef struct {
     char *status;
     char *save;
     char *replay;
+    char *trace;
     gboolean worst_case;
     gboolean hold;
     gboolean quiet;

@@ -1,6 +1,7 @@
 /* lifeguard run: a scenario on real threads. */
 #include "command.h"
 #include "run_flags.h"
+#include "run_trace.h"
 #include "scenario_options.h"
 #include "serve_options.h"
 
@@ -25,6 +26,7 @@ struct request {
     int64_t status_interval_ns;
     bool shows_view;   /* --top has the screen */
     bool is_undecided; /* --worst-case could not tell whether there is a worst case */
+    RunTrace *trace;
 };
 
 /* Leaves *schedule NULL if no schedule is known to freeze the scenario. */
@@ -113,12 +115,14 @@ static bool start_status(const struct request *request, StatusPrinter **status, 
     return *status != NULL;
 }
 
-static RunResult *play_to_end(Run *run, Serving *serving, GError **error)
+static RunResult *play_to_end(const struct request *request, Run *run, Serving *serving, GError **error)
 {
     if (!watch_run(run)) {
         wind_down(run, serving);
     }
-    return run_conclude(run, error);
+    g_autoptr(RunResult) result = run_conclude(run, error);
+    bool is_saved = result != NULL && run_trace_write(request->trace, request->flags->trace, error);
+    return is_saved ? g_steal_pointer(&result) : NULL;
 }
 
 /* Keeps the pools as they are until a signal. If a resize frees them, the run goes on. */
@@ -126,7 +130,7 @@ static RunResult *play_and_hold(const struct request *request, Run *run, Serving
                                 GError **error)
 {
     for (;;) {
-        g_autoptr(RunResult) result = play_to_end(run, serving, error);
+        g_autoptr(RunResult) result = play_to_end(request, run, serving, error);
         if (result == NULL) {
             return NULL;
         }
@@ -154,7 +158,7 @@ static RunResult *play(const struct request *request, Run *run, GError **error)
     if (request->flags->hold || request->shows_view) {
         return play_and_hold(request, run, serving, error);
     }
-    RunResult *result = play_to_end(run, serving, error);
+    RunResult *result = play_to_end(request, run, serving, error);
     g_clear_pointer(&status, status_printer_stop);
     g_clear_pointer(&serving, serving_stop);
     if (result != NULL) {
@@ -166,10 +170,15 @@ static RunResult *play(const struct request *request, Run *run, GError **error)
 static RunResult *run_scenario(struct request *request, GError **error)
 {
     g_autoptr(GArray) schedule = NULL;
-    if (!choose_schedule(request, &schedule, error) || !stop_signal_watch(error)) {
+    g_autoptr(RunTrace) trace = NULL;
+    if (!run_trace_start(request->flags->trace, &trace, error) || !choose_schedule(request, &schedule, error) || !stop_signal_watch(error)) {
         return NULL;
     }
     request->options.schedule = schedule;
+    request->trace = trace;
+    if (trace != NULL) {
+        request->options.observer = lg_recorder_observer(trace);
+    }
 
     struct narrator narrator;
     if (!request->flags->json) {

@@ -270,6 +270,15 @@ lg_future *task_of_once_stage(Run *run, int stage)
     return once;
 }
 
+static void pass_on(const Run *run, lg_trace_event event)
+{
+    const lg_observer *observer = &run->options.observer;
+    if (observer->observe != NULL) {
+        event.time_ns = lg_clock_now(NULL);
+        observer->observe(&event, observer->context);
+    }
+}
+
 void task_observe(const lg_trace_event *event, void *context)
 {
     Run *run = context;
@@ -278,10 +287,12 @@ void task_observe(const lg_trace_event *event, void *context)
         record_last(task, (struct run_event){.kind = RUN_EVENT_DROP}, NULL);
     }
     if (event->kind != LG_TRACE_WAIT && event->kind != LG_TRACE_RESUME) {
+        pass_on(run, *event);
         return;
     }
     bool parks = event->kind == LG_TRACE_WAIT;
     if (!task->is_at_gate) {
+        pass_on(run, *event);
         task_record(task, (struct run_event){.kind = parks ? RUN_EVENT_WAIT : RUN_EVENT_RESUME,
                                              .wait = parks ? event->wait : NULL});
     }

@@ -109,6 +109,27 @@ static void a_worst_case_is_saved_and_replayed(void **state)
     assert_contains(misfit->err, "does not allow");
 }
 
+static void a_trace_shows_the_frozen_waits_and_no_gate(void **state)
+{
+    (void)state;
+    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+    g_autofree char *path = g_build_filename(folder, "trace.json", NULL);
+    g_autoptr(Outcome) run = lifeguard("run shared-pool --worst-case --trace '%s'", path);
+    json_t *trace = json_load_file(path, 0, NULL);
+    g_remove(path);
+    g_rmdir(folder);
+    assert_int_equal(run->status, 0);
+    int waits = 0;
+    size_t i = 0;
+    json_t *event = NULL;
+    json_array_foreach (json_object_get(trace, "traceEvents"), i, event) {
+        const char *name = json_string_value(json_object_get(event, "name"));
+        waits += name != NULL && g_str_has_prefix(name, "wait");
+    }
+    assert_int_equal(waits, 5);
+    json_decref(trace);
+}
+
 static void a_safe_design_has_no_worst_case(void **state)
 {
     (void)state;
@@ -204,6 +225,7 @@ int main(void)
         cmocka_unit_test(json_has_the_figures_of_the_frozen_pool),
         cmocka_unit_test(an_outcome_worse_than_expected_is_a_finding),
         cmocka_unit_test(a_worst_case_is_saved_and_replayed),
+        cmocka_unit_test(a_trace_shows_the_frozen_waits_and_no_gate),
         cmocka_unit_test(a_safe_design_has_no_worst_case),
         cmocka_unit_test(hold_stays_frozen_until_a_signal),
         cmocka_unit_test(sigterm_drains_the_work_in_progress),

@@ -20,6 +20,8 @@ struct run_options {
     double speed; /* divides every duration */
     lg_on_deadlock on_deadlock;
     struct run_listener listener; /* optional */
+    /* Optional. It sees every pool's steps, in real time and without the runner's own gates. */
+    lg_observer observer;
     /* Optional: an array of the model's struct move, all allowed, to steer the threads through.
      * No request arrives but those in it. */
     const GArray *schedule;
