@@ -102,7 +102,8 @@ bool run_flags_read(const RunFlags *flags, struct run_options *options, int64_t 
         return error_set(error, "--save keeps the schedule that --worst-case finds; add that");
     }
     if (g_strcmp0(flags->save, "-") == 0 || g_strcmp0(flags->trace, "-") == 0) {
-        return error_set(error, "--save and --trace need a file; the run prints to standard output");
+        return error_set(error,
+                         "--save and --trace need a file; the run prints to standard output");
     }
     return read_seed(flags->seed, &options->seed, error) &&
            run_speed_read(flags->speed, &options->speed, error) &&

@@ -7,10 +7,10 @@
 
 struct status_printer {
     FILE *stream;
-    int64_t start_ns;
     Ticker *ticker;
     /* Held from sampling to writing, so that blocks come out in the order of their times. */
     pthread_mutex_t lock;
+    int64_t start_ns; /* lock */
     json_t *previous; /* lock */
 };
 
@@ -50,6 +50,15 @@ StatusPrinter *status_printer_start(FILE *stream, int64_t interval_ns, GError **
     printer->previous = take_document(printer);
     printer->ticker = ticker_start("lg-status", interval_ns, print_block, printer, error);
     return printer->ticker != NULL ? g_steal_pointer(&printer) : NULL;
+}
+
+void status_printer_count_from(StatusPrinter *printer, int64_t start_ns)
+{
+    pthread_mutex_lock(&printer->lock);
+    printer->start_ns = start_ns;
+    json_decref(printer->previous);
+    printer->previous = take_document(printer);
+    pthread_mutex_unlock(&printer->lock);
 }
 
 void status_printer_print(StatusPrinter *printer)

@@ -115,7 +115,8 @@ static bool start_status(const struct request *request, StatusPrinter **status, 
     return *status != NULL;
 }
 
-static RunResult *play_to_end(const struct request *request, Run *run, Serving *serving, GError **error)
+static RunResult *play_to_end(const struct request *request, Run *run, Serving *serving,
+                              GError **error)
 {
     if (!watch_run(run)) {
         wind_down(run, serving);
@@ -171,7 +172,8 @@ static RunResult *run_scenario(struct request *request, GError **error)
 {
     g_autoptr(GArray) schedule = NULL;
     g_autoptr(RunTrace) trace = NULL;
-    if (!run_trace_start(request->flags->trace, &trace, error) || !choose_schedule(request, &schedule, error) || !stop_signal_watch(error)) {
+    if (!run_trace_start(request->flags->trace, &trace, error) ||
+        !choose_schedule(request, &schedule, error) || !stop_signal_watch(error)) {
         return NULL;
     }
     request->options.schedule = schedule;

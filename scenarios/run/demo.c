@@ -29,6 +29,7 @@ typedef struct {
     Scenario *scenario;
     struct narrator narrator;
     Run *run;
+    int64_t start_ns;
     StatusPrinter *status;
     RunResult *result;
 } Act;
@@ -102,6 +103,7 @@ static bool act_play(const struct demo *demo, Act *act, const char *name, unsign
     options.speed = demo->options.speed;
     options.listener = narrator_start(&act->narrator, act->scenario, stdout, kinds);
     act->run = run_create(act->scenario, &options, demo->error);
+    act->start_ns = lg_clock_now(NULL);
     if (act->run == NULL || !watch_run(act->run)) {
         return false;
     }
@@ -121,8 +123,11 @@ static bool show_freeze(const struct demo *demo, Act *act)
     say("Fetch and push are real HTTP requests to a practice site on this machine. Five requests "
         "arrive at once.");
     unsigned kinds = NARRATE(RUN_EVENT_WAIT) | NARRATE_REPORTS;
-    return rest(demo) && act_play(demo, act, "shared-pool", kinds) && putchar('\n') != EOF &&
-           rest(demo);
+    if (!rest(demo) || !act_play(demo, act, "shared-pool", kinds)) {
+        return false;
+    }
+    putchar('\n');
+    return rest(demo);
 }
 
 static bool show_monitor(const struct demo *demo, Act *act)
@@ -130,7 +135,11 @@ static bool show_monitor(const struct demo *demo, Act *act)
     say_heading(demo, "2. From outside, the process looks healthy");
     int64_t interval_ns = at_speed(demo, NS_PER_S);
     act->status = status_printer_start(stdout, interval_ns, demo->error);
-    if (act->status == NULL || !watch_pause(FROZEN_BLOCKS * interval_ns + interval_ns / 4)) {
+    if (act->status == NULL) {
+        return false;
+    }
+    status_printer_count_from(act->status, act->start_ns);
+    if (!watch_pause(FROZEN_BLOCKS * interval_ns + interval_ns / 4)) {
         return false;
     }
     act_leave_stage(act);

@@ -12,6 +12,9 @@ typedef struct status_printer StatusPrinter;
  * never splits what another thread prints in one call. It gives up if the stream fails. */
 StatusPrinter *status_printer_start(FILE *stream, int64_t interval_ns, GError **error);
 
+/* Times count from `start_ns` on the system's clock instead. */
+void status_printer_count_from(StatusPrinter *printer, int64_t start_ns);
+
 /* Prints a block now. Safe from any thread. */
 void status_printer_print(StatusPrinter *printer);
 
