@@ -20,6 +20,7 @@ if(LIFEGUARD_TOOLS)
     add_subdirectory(base)
     lifeguard_add_parts(monitor monitor/* probe probe/* scenarios/*)
     add_subdirectory(cli)
+    include(cmake/Package.cmake)
 
     option(BUILD_TESTING "Build the tests" ON)
     if(BUILD_TESTING)

@@ -3,7 +3,7 @@ BUILD ?= build
 CMAKE_FLAGS ?=
 INSTALL_PACKAGES = scripts/install-packages scripts/packages/build.txt
 
-.PHONY: all demo test bench clean
+.PHONY: all demo test bench package clean
 
 all:
 	@$(INSTALL_PACKAGES)
@@ -22,6 +22,10 @@ test:
 
 bench:
 	@BUILD=$(BUILD) bench/run $(ONLY)
+
+package: all
+	@scripts/install-packages scripts/packages/package.txt
+	@cd $(BUILD) && cpack
 
 clean:
 	rm -rf $(BUILD)
