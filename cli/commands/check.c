@@ -1,5 +1,6 @@
 /* lifeguard check: a proof that a design is safe, or a schedule that freezes it. */
 #include "command.h"
+#include "report_option.h"
 #include "scenario_files.h"
 #include "scenario_options.h"
 
@@ -9,6 +10,7 @@
 #include "base/output_file.h"
 #include "base/progress.h"
 #include "check/render.h"
+#include "report/review_film.h"
 
 #define MAX_MEMORY_MIB 1048576
 
@@ -31,6 +33,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
 struct batch {
     const Flags *flags;
     const ScenarioOptions *changes;
+    ReportOption *report;
     struct check_options options;
     bool is_single;
     struct junit junit;
@@ -97,6 +100,9 @@ static void check_one(struct batch *batch, const char *argument)
     progress_clear(progress);
     print_review(batch, review);
     junit_add(&batch->junit, review);
+    g_autoptr(Film) film = report_option_film(batch->report, scenario, FILM_SCHEDULE);
+    film_hear_review(film, review);
+    report_option_add(batch->report, film, verdict_name(review->result->verdict));
     batch->findings += review_is_finding(review);
     batch->undecided += review->result->verdict == VERDICT_UNKNOWN;
     batch->fine += review->result->verdict == scenario->expect;
@@ -116,6 +122,9 @@ static enum exit_status check_all(struct batch *batch, GStrv files)
     g_autoptr(GError) error = NULL;
     if (batch->flags->junit != NULL && !ferror(stdout) &&
         !output_file_write(batch->flags->junit, xml->str, xml->len, &error)) {
+        return command_failed(error);
+    }
+    if (!ferror(stdout) && !report_option_write(batch->report, &error)) {
         return command_failed(error);
     }
     if (batch->unreadable > 0) {
@@ -140,8 +149,10 @@ static enum exit_status run(const struct command *command, int argc, char **argv
         G_OPTION_ENTRY_NULL,
     };
     g_autoptr(ScenarioOptions) changes = scenario_options_create();
-    g_auto(GStrv) arguments = command_parse(
-        command, argc, argv, (const GOptionEntry *[]){changes->entries, entries, NULL});
+    g_autoptr(ReportOption) report = report_option_create();
+    g_auto(GStrv) arguments =
+        command_parse(command, argc, argv,
+                      (const GOptionEntry *[]){changes->entries, entries, report->entries, NULL});
     if (arguments == NULL) {
         return EXIT_BAD_INPUT;
     }
@@ -154,10 +165,11 @@ static enum exit_status run(const struct command *command, int argc, char **argv
     if (g_strcmp0(flags.junit, "-") == 0) {
         return command_misused(command, "--junit needs a file; standard output has the results");
     }
-    struct batch batch = {&flags, changes, .options.on_progress = show_progress};
+    struct batch batch = {&flags, changes, report, .options.on_progress = show_progress};
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) files = scenario_files_expand(arguments, &error);
     if (files == NULL || !read_limits(&flags, &batch.options, &error) ||
+        !report_option_check(report, &error) ||
         (flags.junit != NULL && !output_file_check(flags.junit, &error))) {
         return command_failed(error);
     }

@@ -1,5 +1,6 @@
 /* lifeguard run: a scenario on real threads. */
 #include "command.h"
+#include "report_option.h"
 #include "run_flags.h"
 #include "run_trace.h"
 #include "scenario_options.h"
@@ -22,6 +23,7 @@ struct request {
     const Scenario *scenario;
     const RunFlags *flags;
     const ServeOptions *serve;
+    Film *film;
     struct run_options options;
     int64_t status_interval_ns;
     bool shows_view;   /* --top has the screen */
@@ -188,6 +190,7 @@ static RunResult *run_scenario(struct request *request, GError **error)
             narrator_start(&narrator, request->scenario, stdout,
                            is_brief(request) ? NARRATE_REPORTS : NARRATE_ALL);
     }
+    request->options.listener = film_listen(request->film, request->options.listener);
     g_autoptr(Run) run = run_create(request->scenario, &request->options, error);
     return run != NULL ? play(request, run, error) : NULL;
 }
@@ -200,12 +203,28 @@ static enum exit_status exit_status_of(const struct request *request, enum verdi
     return verdict == VERDICT_UNKNOWN || request->is_undecided ? EXIT_UNDECIDED : EXIT_FINE;
 }
 
+static enum exit_status run_and_report(struct request *request, ReportOption *report)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Film) film = report_option_film(report, request->scenario, FILM_RUN);
+    request->film = film;
+    g_autoptr(RunResult) result =
+        report_option_check(report, &error) ? run_scenario(request, &error) : NULL;
+    if (result == NULL) {
+        return command_failed(error);
+    }
+    report_option_add(report, film, run_verdict_name(result->verdict));
+    return report_option_write(report, &error) ? exit_status_of(request, result->verdict)
+                                               : command_failed(error);
+}
+
 static enum exit_status run(const struct command *command, int argc, char **argv)
 {
     g_autoptr(ScenarioOptions) changes = scenario_options_create();
     g_auto(RunFlags) flags = {0};
     g_auto(ServeOptions) serve = {0};
-    const GOptionEntry *groups[] = {changes->entries, run_flags_entries(&flags),
+    g_autoptr(ReportOption) report = report_option_create();
+    const GOptionEntry *groups[] = {changes->entries, run_flags_entries(&flags), report->entries,
                                     serve_options_entries(&serve), NULL};
     g_auto(GStrv) names = command_parse(command, argc, argv, groups);
     if (names == NULL) {
@@ -224,8 +243,7 @@ static enum exit_status run(const struct command *command, int argc, char **argv
     }
     g_autoptr(Scenario) scenario = scenario_options_load(changes, names[0], &error);
     request.scenario = scenario;
-    g_autoptr(RunResult) result = scenario != NULL ? run_scenario(&request, &error) : NULL;
-    return result != NULL ? exit_status_of(&request, result->verdict) : command_failed(error);
+    return scenario != NULL ? run_and_report(&request, report) : command_failed(error);
 }
 
 const struct command run_command = {
@@ -234,6 +252,7 @@ const struct command run_command = {
     .summary = "Run a scenario on real threads, with real HTTP and a monitor",
     .examples = "  lifeguard run shared-pool\n"
                 "  lifeguard run shared-pool --requests 4 --speed 10\n"
+                "  lifeguard run shared-pool --report freeze.html\n"
                 "  lifeguard run shared-pool --on-deadlock rescue\n"
                 "  lifeguard run two-services --worst-case --save freeze.schedule\n"
                 "  lifeguard run two-services --replay freeze.schedule\n"

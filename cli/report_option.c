@@ -1,0 +1,63 @@
+/* The option --report. */
+#include "report_option.h"
+
+#include "base/error.h"
+#include "base/output_file.h"
+#include "report/page.h"
+
+ReportOption *report_option_create(void)
+{
+    ReportOption *option = g_new0(ReportOption, 1);
+    option->films = json_array();
+    option->entries[0] = (GOptionEntry){
+        .long_name = "report",
+        .arg = G_OPTION_ARG_FILENAME,
+        .arg_data = &option->path,
+        .description = "Also write a page that plays it back",
+        .arg_description = "FILE.html",
+    };
+    return option;
+}
+
+void report_option_destroy(ReportOption *option)
+{
+    g_free(option->path);
+    json_decref(option->films);
+    g_free(option);
+}
+
+bool report_option_check(const ReportOption *option, GError **error)
+{
+    if (g_strcmp0(option->path, "-") == 0) {
+        return error_set(error, "--report needs a file; standard output has the results");
+    }
+    /* In "--report a.yaml b.yaml" the page's name was forgotten, and a scenario would be lost. */
+    if (option->path != NULL &&
+        g_regex_match_simple("\\.(ya?ml|json)$", option->path, G_REGEX_CASELESS | G_REGEX_RAW, 0)) {
+        return error_set(error, "--report writes HTML, which would replace '%s'; name a .html file",
+                         option->path);
+    }
+    return option->path == NULL || output_file_check(option->path, error);
+}
+
+Film *report_option_film(const ReportOption *option, const Scenario *scenario,
+                         enum film_source source)
+{
+    return option->path != NULL ? film_create(scenario, source) : NULL;
+}
+
+void report_option_add(ReportOption *option, Film *film, const char *outcome)
+{
+    if (film != NULL) {
+        json_array_append_new(option->films, film_finish(film, outcome));
+    }
+}
+
+bool report_option_write(const ReportOption *option, GError **error)
+{
+    if (json_array_size(option->films) == 0) {
+        return true;
+    }
+    g_autoptr(GString) page = page_render_report(option->films);
+    return output_file_write(option->path, page->str, page->len, error);
+}

@@ -1,0 +1,97 @@
+// Building elements. Text only ever enters a page as a text node, never as markup.
+
+/** @typedef {Node | string | false | null | undefined} Child */
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {string} classes
+ * @param {...Child} children
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
+export function el(tag, classes = '', ...children) {
+    const element = document.createElement(tag);
+    if (classes) {
+        element.className = classes;
+    }
+    fill(element, ...children);
+    return element;
+}
+
+/**
+ * @param {Element} element
+ * @param {...Child} children
+ */
+export function fill(element, ...children) {
+    element.replaceChildren(...children.flatMap((child) => (child ? [child] : [])));
+}
+
+/**
+ * @param {string} classes
+ * @param {Child} label
+ * @param {() => void} onClick
+ * @param {string} [shortcut] The key that does the same
+ */
+export function button(classes, label, onClick, shortcut) {
+    const element = el('button', classes, label, shortcut && el('kbd', '', shortcut));
+    element.type = 'button';
+    element.addEventListener('click', onClick);
+    return element;
+}
+
+/**
+ * A shape from theme.css, which says in a second way what a colour says.
+ * @param {string} name
+ */
+export function icon(name) {
+    const element = el('i', `icon ${name}`);
+    element.ariaHidden = 'true';
+    return element;
+}
+
+/** @param {number} number */
+export function digits(number) {
+    return number.toLocaleString('en-US');
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export function counted(count, noun) {
+    return `${digits(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/**
+ * Whether a key press is meant for the page, and not for a field or the browser.
+ * @param {KeyboardEvent} event
+ */
+export function isShortcut(event) {
+    const isTyping =
+        event.target instanceof HTMLTextAreaElement || event.target instanceof HTMLSelectElement;
+    return !isTyping && !event.ctrlKey && !event.metaKey && !event.altKey;
+}
+
+/** @returns {unknown} */
+export function pageData() {
+    return JSON.parse(document.getElementById('data')?.textContent ?? 'null');
+}
+
+/**
+ * The bar at the top of a page, with a switch between light and dark.
+ * @param {string} subtitle
+ * @param {...Child} children
+ */
+export function masthead(subtitle, ...children) {
+    const root = document.documentElement;
+    const toggle = button('quiet theme', icon('contrast'), () => {
+        const isDark = root.style.colorScheme
+            ? root.style.colorScheme === 'dark'
+            : matchMedia('(prefers-color-scheme: dark)').matches;
+        root.style.colorScheme = isDark ? 'light' : 'dark';
+        dispatchEvent(new Event('themechange'));
+    });
+    toggle.title = toggle.ariaLabel = 'Switch between light and dark';
+    const brand = el('span', 'brand', icon('ring'), el('b', '', 'lifeguard'), subtitle);
+    return el('header', 'masthead', brand, ...children, toggle);
+}

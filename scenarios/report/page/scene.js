@@ -1,0 +1,283 @@
+// Draws one frame: threads as seats, each queue as a line, and waits as arrows.
+import { drawArrows } from './arrows.js';
+import { counted, digits, el, fill, icon } from './dom.js';
+
+/** @import { Arrow } from './arrows.js' */
+/** @import { Card, Film, Frame, Freeze, Line, PoolDesign, PoolState } from './types.js' */
+
+export const STAGE_COLOURS = 6;
+const MAX_PANELS = 12;
+const MAX_ARROWS = 16;
+const MAX_TOKENS = 24;
+
+/** @type {['delayed' | 'suspended' | 'own', string][]} */
+const ASIDES = [
+    ['suspended', 'Off their carriers'],
+    ['own', 'On threads of their own'],
+    ['delayed', 'Scheduled for later'],
+];
+
+/**
+ * The indexes of the pools or permits to draw: all of them, or else the most contended.
+ * @param {Film} film
+ * @param {'pools' | 'permits'} kind
+ */
+export function panelsOf(film, kind) {
+    const last = film.frames[film.frames.length - 1];
+    const pressure = last[kind].map((state) =>
+        'queue' in state ? state.busy + state.queue.length : state.held + state.waiting,
+    );
+    const ranked = [...pressure.keys()].sort((a, b) => pressure[b] - pressure[a]);
+    return ranked.slice(0, MAX_PANELS).sort((a, b) => a - b);
+}
+
+/**
+ * @param {Film} film
+ * @param {Card} card
+ */
+export function cardName(film, card) {
+    return `${film.stages[card.stage].name} #${card.number}`;
+}
+
+/** @param {PoolDesign} pool */
+function poolSizes(pool) {
+    const threads = counted(pool.core, pool.carriers ? 'carrier' : 'thread');
+    const growth = pool.max === pool.core ? '' : `, max ${pool.max ?? 'unlimited'}`;
+    return `${threads}${growth}${pool.queue === null ? '' : `, queue ${digits(pool.queue)}`}`;
+}
+
+/**
+ * @param {string} name
+ * @param {string} detail
+ * @param {string} figures
+ */
+function panelHeading(name, detail, figures) {
+    return el('h3', '', el('b', '', name), el('span', '', detail), el('span', 'figures', figures));
+}
+
+/** @param {number} count */
+function moreChip(count) {
+    return count > 0 && el('span', 'more', `+${digits(count)} more`);
+}
+
+/**
+ * The line above a scene: what has just happened, or why nothing can.
+ * @param {HTMLElement} bar
+ * @param {string} caption
+ * @param {Freeze | null | undefined} freeze
+ */
+export function showStatus(bar, caption, freeze) {
+    bar.className = `status ${freeze?.verdict ?? ''}`;
+    if (!freeze) {
+        fill(bar, el('span', '', caption));
+        return;
+    }
+    const isStall = freeze.verdict === 'stall';
+    const end = isStall ? 'Only a timeout can move anything.' : 'Nothing here can move again.';
+    const heading = el('b', '', `${isStall ? 'Stall' : 'Deadlock'}: ${freeze.cause}. `);
+    fill(
+        bar,
+        icon('blocked'),
+        el(
+            'span',
+            '',
+            heading,
+            isStall || !freeze.summary ? `${freeze.summary} ${end}` : freeze.summary,
+        ),
+    );
+}
+
+export class SceneView {
+    element = el('div', 'scene');
+    /** @type {Map<number, {card: Card, node: HTMLElement}>} */
+    #cards = new Map();
+    /** @type {Map<number, HTMLElement>} */
+    #permits = new Map();
+    /** @type {Arrow[]} */
+    #arrows = [];
+    #film;
+    #controls;
+
+    /**
+     * @param {Film} film
+     * @param {(card: Card) => Node[]} [controls] What to add to each card
+     */
+    constructor(film, controls = () => []) {
+        this.#film = film;
+        this.#controls = controls;
+        new ResizeObserver(() => drawArrows(this.element, this.#arrows)).observe(this.element);
+    }
+
+    /**
+     * @param {Frame} frame
+     * @param {{film?: Film, glide?: boolean}} [options] A longer film of the same scenario, and
+     *     whether tasks slide to their new places
+     */
+    show(frame, { film = this.#film, glide = true } = {}) {
+        const before = new Map(
+            [...this.#cards].map(([id, { node }]) => [id, node.getBoundingClientRect()]),
+        );
+        this.#film = film;
+        this.element.classList.toggle('one-pool', film.pools.length === 1);
+        this.#cards.clear();
+        this.#arrows = [];
+        const [pools, permits] = [panelsOf(film, 'pools'), panelsOf(film, 'permits')];
+        const hidden = film.pools.length + film.permits.length - pools.length - permits.length;
+        fill(
+            this.element,
+            ...pools.map((index) => this.#pool(film.pools[index], frame.pools[index])),
+            ...permits.map((index) => this.#permit(frame, index)),
+            ...ASIDES.map(([key, title]) => this.#aside(frame, key, title)),
+            moreChip(hidden),
+        );
+        this.#arrows.push(...this.#waits().slice(0, MAX_ARROWS));
+        drawArrows(this.element, this.#arrows);
+        if (glide && !matchMedia('(prefers-reduced-motion: reduce)').matches) {
+            this.#glide(before);
+        }
+    }
+
+    /** The cards on show. */
+    get cards() {
+        return [...this.#cards.values()].map(({ card }) => card);
+    }
+
+    /** @param {number} index */
+    #card(index) {
+        const card = this.#film.cards[index];
+        const tags = card.holds.map(([permit, count]) => {
+            const name = this.#film.permits[permit].name;
+            return el('span', 'tag', icon('held'), count > 1 ? `${name} ×${count}` : name);
+        });
+        const node = el(
+            'div',
+            `card ${card.state} stage-${card.stage % STAGE_COLOURS}`,
+            el('b', '', cardName(this.#film, card)),
+            el('span', 'doing', icon(card.state), card.doing),
+            ...tags,
+            card.pinned && el('span', 'tag', 'pinned'),
+            card.timed && el('span', 'tag', 'timed'),
+            ...this.#controls(card),
+        );
+        this.#cards.set(card.id, { card, node });
+        return node;
+    }
+
+    /**
+     * @param {string} label
+     * @param {Line} line
+     */
+    #line(label, line) {
+        const cards = line.cards.map((index) => this.#card(index));
+        const rest =
+            line.length === 0 ? el('span', 'empty', 'empty') : moreChip(line.length - cards.length);
+        return el('div', 'line', el('span', 'label', label), el('div', 'row', ...cards, rest));
+    }
+
+    /**
+     * @param {number[]} tasks
+     * @param {string} label
+     */
+    #seat(tasks, label) {
+        const state = tasks.length > 0 ? this.#film.cards[tasks[tasks.length - 1]].state : 'idle';
+        const cards = tasks.map((index) => this.#card(index));
+        const word = state === 'blocked' || state === 'idle' ? state : 'busy';
+        const heading = el('span', 'label', el('span', '', label), el('b', '', word));
+        return el('div', `seat ${state}`, heading, ...cards);
+    }
+
+    /**
+     * @param {PoolDesign} design
+     * @param {PoolState} pool
+     */
+    #pool(design, pool) {
+        const noun = design.carriers ? 'carrier' : 'thread';
+        const seats = pool.seats.flatMap((tasks, i) =>
+            tasks ? [this.#seat(tasks, `${noun} ${i + 1}`)] : [],
+        );
+        const row = el('div', 'row seats', ...seats, moreChip(pool.threads - seats.length));
+        const queue = this.#line('queue', pool.queue);
+        const head = this.#cards.get(this.#film.cards[pool.queue.cards[0]]?.id)?.node;
+        if (head && pool.blocked === pool.threads) {
+            this.#arrows.push({ from: head, to: row, back: true });
+        }
+        const figures = `${digits(pool.blocked)} blocked · ${digits(pool.queue.length)} queued`;
+        return el(
+            'section',
+            `panel pool${seats.length > 6 ? ' dense' : ''}`,
+            panelHeading(design.name, poolSizes(design), figures),
+            el('div', 'floor', row, queue),
+            pool.door.length > 0 && this.#line('waiting for room', pool.door),
+        );
+    }
+
+    /**
+     * @param {Frame} frame
+     * @param {number} index
+     */
+    #permit(frame, index) {
+        const { name, size } = this.#film.permits[index];
+        const { held, lost, waiting } = frame.permits[index];
+        /** @type {[string, number][]} */
+        const shares = [
+            ['lost', lost],
+            ['held', held],
+            ['free', size - held - lost],
+        ];
+        const tokens = shares.map(([kind, count]) => {
+            const shown = size <= MAX_TOKENS ? count : Math.min(count, 1);
+            const icons = Array.from({ length: shown }, () => icon(kind));
+            return count > 0 && el('span', 'share', ...icons, `${digits(count)} ${kind}`);
+        });
+        const heading = panelHeading(name, counted(size, 'permit'), `${digits(waiting)} waiting`);
+        const panel = el('section', 'panel permits', heading, el('div', 'row', ...tokens));
+        this.#permits.set(index, panel);
+        return panel;
+    }
+
+    /**
+     * @param {Frame} frame
+     * @param {'delayed' | 'suspended' | 'own'} key
+     * @param {string} title
+     */
+    #aside(frame, key, title) {
+        const line = frame[key];
+        return line.length > 0 && el('section', 'panel aside', this.#line(title, line));
+    }
+
+    /** @returns {Arrow[]} */
+    #waits() {
+        const shown = [...this.#cards.values()];
+        return shown.flatMap(({ card, node }) => {
+            if (card.awaitsPermit !== undefined) {
+                // Any holder of several permits could end the wait, but a lock has only one.
+                const isLock = this.#film.permits[card.awaitsPermit].size === 1;
+                const holder = shown.find((other) =>
+                    other.card.holds.some(([permit]) => permit === card.awaitsPermit),
+                );
+                const to = (isLock && holder?.node) || this.#permits.get(card.awaitsPermit);
+                return to ? [{ from: node, to }] : [];
+            }
+            return shown
+                .filter((other) => other.card.stage === card.awaitsStage)
+                .filter(
+                    (other) =>
+                        other.card.parent === card.id || this.#film.stages[other.card.stage].once,
+                )
+                .map((other) => ({ from: node, to: other.node }));
+        });
+    }
+
+    /** @param {Map<number, DOMRect>} before */
+    #glide(before) {
+        for (const [id, { card, node }] of this.#cards) {
+            const now = node.getBoundingClientRect();
+            const from = before.get(id) ?? before.get(card.parent) ?? now;
+            const shift = `translate(${from.x - now.x}px, ${from.y - now.y}px)`;
+            node.animate(
+                { transform: [shift, 'none'], opacity: [before.has(id) ? 1 : 0, 1] },
+                { duration: 240, easing: 'ease-out' },
+            );
+        }
+    }
+}

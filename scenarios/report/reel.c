@@ -1,0 +1,172 @@
+/* Turns any number of changes to a board into a bounded number of frames. */
+#include "reel.h"
+
+/* A moment takes about three. */
+#define BACKLOG_ITEMS 2048
+
+/* For the scenario with the most pools and permits too, a page stays at a few megabytes. */
+#define MAX_SAMPLES 400
+#define FULL_DETAIL_RESOURCES 8
+
+struct item {
+    bool is_cut;
+    union {
+        struct change change;
+        struct {
+            int64_t time_ns;
+            struct caption caption;
+        };
+    };
+};
+
+struct reel {
+    Board *board;
+    struct item *backlog; /* a ring */
+    size_t capacity;
+    size_t first;
+    size_t length;
+    json_t *frames;  /* those that are final */
+    json_t *samples; /* since then */
+    size_t max_samples;
+    uint64_t stride;  /* the samples are the moments that this divides */
+    uint64_t moments; /* that have reached the board */
+};
+
+static json_t *take_frame(Reel *reel, int64_t time_ns, struct caption caption)
+{
+    g_autofree char *phrase = phrase_text(caption.phrase);
+    json_t *frame = board_frame(reel->board);
+    json_object_set_new(frame, "moment", json_integer((json_int_t)reel->moments));
+    json_object_set_new(frame, "time", json_integer(time_ns));
+    json_object_set_new(frame, "caption",
+                        caption.stage != NULL
+                            ? json_sprintf("%s #%u %s", caption.stage, caption.number, phrase)
+                            : json_string(phrase));
+    return frame;
+}
+
+Reel *reel_create(const Scenario *scenario)
+{
+    size_t shrink = 1 + (scenario->pool_count + scenario->permit_count) / FULL_DETAIL_RESOURCES;
+    Reel *reel = g_new(Reel, 1);
+    *reel = (Reel){
+        .board = board_create(scenario),
+        .backlog = g_new(struct item, BACKLOG_ITEMS / shrink),
+        .capacity = BACKLOG_ITEMS / shrink,
+        .frames = json_array(),
+        .samples = json_array(),
+        .max_samples = MAX_SAMPLES / shrink,
+        .stride = 1,
+    };
+    const struct caption start = {.phrase.verb = "Nothing has arrived yet"};
+    json_array_append_new(reel->frames, take_frame(reel, 0, start));
+    return reel;
+}
+
+void reel_destroy(Reel *reel)
+{
+    board_destroy(reel->board);
+    json_decref(reel->frames);
+    json_decref(reel->samples);
+    g_free(reel->backlog);
+    g_free(reel);
+}
+
+static void thin_samples(Reel *reel)
+{
+    reel->stride *= 2;
+    for (size_t i = json_array_size(reel->samples); i-- > 0;) {
+        json_t *moment = json_object_get(json_array_get(reel->samples, i), "moment");
+        if ((uint64_t)json_integer_value(moment) % reel->stride != 0) {
+            json_array_remove(reel->samples, i);
+        }
+    }
+}
+
+static void play_oldest(Reel *reel, bool keep)
+{
+    const struct item *item = &reel->backlog[reel->first];
+    reel->first = reel->first + 1 < reel->capacity ? reel->first + 1 : 0;
+    reel->length--;
+    if (!item->is_cut) {
+        board_apply(reel->board, &item->change);
+        return;
+    }
+    reel->moments++;
+    if (keep || (reel->moments & (reel->stride - 1)) == 0) {
+        json_array_append_new(keep ? reel->frames : reel->samples,
+                              take_frame(reel, item->time_ns, item->caption));
+        if (json_array_size(reel->samples) > reel->max_samples) {
+            thin_samples(reel);
+        }
+    }
+}
+
+static struct item *next_item(Reel *reel)
+{
+    if (reel->length == reel->capacity) {
+        play_oldest(reel, false);
+    }
+    size_t at = reel->first + reel->length++;
+    return &reel->backlog[at < reel->capacity ? at : at - reel->capacity];
+}
+
+void reel_change(Reel *reel, const struct change *change)
+{
+    *next_item(reel) = (struct item){.change = *change};
+}
+
+void reel_cut(Reel *reel, int64_t time_ns, struct caption caption)
+{
+    *next_item(reel) = (struct item){.is_cut = true, .time_ns = time_ns, .caption = caption};
+}
+
+static void catch_up(Reel *reel)
+{
+    json_array_extend(reel->frames, reel->samples);
+    json_array_clear(reel->samples);
+    reel->stride = 1;
+    while (reel->length > 0) {
+        play_oldest(reel, true);
+    }
+}
+
+void reel_mark(Reel *reel, json_t *mark)
+{
+    catch_up(reel);
+    json_object_set_new(json_array_get(reel->frames, json_array_size(reel->frames) - 1), "freeze",
+                        mark);
+}
+
+/* Replaces each card under `json` with its index in `deck`, so that the page has it once. */
+static void number_cards(json_t *json, json_t *deck, GHashTable *numbers)
+{
+    const char *key = NULL;
+    size_t index = 0;
+    json_t *value = NULL;
+    json_object_foreach (json, key, value) {
+        number_cards(value, deck, numbers);
+    }
+    json_array_foreach (json, index, value) {
+        if (json_object_get(value, "doing") == NULL) {
+            number_cards(value, deck, numbers);
+            continue;
+        }
+        if (!g_hash_table_contains(numbers, value)) {
+            g_hash_table_insert(numbers, value, json_integer((json_int_t)json_array_size(deck)));
+            json_array_append(deck, value);
+        }
+        json_array_set(json, index, g_hash_table_lookup(numbers, value));
+    }
+}
+
+void reel_finish(Reel *reel, json_t *film)
+{
+    catch_up(reel);
+    json_t *deck = json_array();
+    g_autoptr(GHashTable) numbers =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)json_decref);
+    number_cards(reel->frames, deck, numbers);
+    json_object_set(film, "frames", reel->frames);
+    json_object_set_new(film, "cards", deck);
+}

@@ -1,0 +1,33 @@
+/* Turns any number of changes to a board into a bounded number of frames.
+ *
+ * The board runs a few hundred moments behind. Moments that reach it in the ordinary way are
+ * sampled, ever more thinly. A freeze or the end brings it up to date and keeps each moment on the
+ * way, so what led there is shown in full. */
+#pragma once
+
+#include "board.h"
+
+#include <lifeguard/deadlock.h>
+
+/* What made a moment: "handle #3" and "submits fetch". */
+struct caption {
+    const char *stage; /* or NULL */
+    uint32_t number;
+    struct phrase phrase;
+};
+
+typedef struct reel Reel;
+
+Reel *reel_create(const Scenario *scenario);
+void reel_destroy(Reel *reel);
+
+void reel_change(Reel *reel, const struct change *change);
+
+/* Makes one moment of the changes since the last. */
+void reel_cut(Reel *reel, int64_t time_ns, struct caption caption);
+
+/* Marks the latest moment as a freeze, which `mark` explains. Takes the reference. */
+void reel_mark(Reel *reel, json_t *mark);
+
+/* Sets "frames" and "cards" in the film. */
+void reel_finish(Reel *reel, json_t *film);
