@@ -1,0 +1,109 @@
+/* Judges a student's fix. */
+#include "judge.h"
+
+#include "base/duration.h"
+#include "base/json_text.h"
+#include "check/render.h"
+#include "report/review_film.h"
+#include "rules.h"
+
+#include <string.h>
+
+#define DESIGN_FILE "design"
+#define CHECK_TIMEOUT_NS (3 * NS_PER_S)
+#define CHECK_MEMORY_BYTES ((size_t)128 << 20)
+
+json_t *judge_rules(const Lesson *lesson)
+{
+    g_autoptr(GArray) rules = rules_apply(lesson, lesson->start);
+    json_t *texts = json_array();
+    for (guint i = 0; i < rules->len; i++) {
+        json_array_append_new(texts, json_string(g_array_index(rules, struct rule, i).text));
+    }
+    json_array_append_new(texts, json_string(lesson->limits.any_load
+                                                 ? "The checker proves it safe at any load"
+                                                 : "The checker proves it safe at this load"));
+    return texts;
+}
+
+static json_t *problem_json(int line, const char *message)
+{
+    return json_pack("{si so}", "line", line, "message", json_text(message));
+}
+
+/* The loader says "design:LINE:COLUMN: what is wrong", with less of the place where it has less. */
+static json_t *load_problem(const char *message)
+{
+    if (g_str_has_prefix(message, DESIGN_FILE ":")) {
+        message += strlen(DESIGN_FILE ":");
+    }
+    int line = (int)g_ascii_strtoll(message, NULL, 10);
+    return problem_json(line, message + strspn(message, "0123456789: "));
+}
+
+/* Returns whether the design keeps every rule. */
+static bool add_rule_problems(const Lesson *lesson, const Scenario *design, json_t *problems)
+{
+    g_autoptr(GArray) rules = rules_apply(lesson, design);
+    bool keeps_all = true;
+    for (guint i = 0; i < rules->len; i++) {
+        const struct rule *rule = &g_array_index(rules, struct rule, i);
+        keeps_all &= rule->problem == NULL;
+        json_array_append_new(problems, rule->problem != NULL
+                                            ? problem_json(rule->line, rule->problem)
+                                            : json_null());
+    }
+    return keeps_all;
+}
+
+/* NULL if the review is what the lesson asks for. */
+static json_t *review_problem(const Lesson *lesson, const Review *review)
+{
+    switch (review->result->verdict) {
+    case VERDICT_SAFE:
+        return lesson->limits.any_load && !review->result->any_load
+                   ? problem_json(0, "It is safe for these few requests, but not for any number.")
+                   : NULL;
+    case VERDICT_UNKNOWN:
+        return problem_json(0, "The checker could not decide in time. Try a simpler design.");
+    default:
+        return problem_json(review->fault->line, review->result->verdict == VERDICT_STALL
+                                                     ? "It can still stall here."
+                                                     : "It can still freeze here.");
+    }
+}
+
+static void add_review(const Lesson *lesson, const Scenario *design, json_t *judgement)
+{
+    const struct check_options options = {.timeout_ns = CHECK_TIMEOUT_NS,
+                                          .memory_bytes = CHECK_MEMORY_BYTES};
+    g_autoptr(Review) review = review_scenario(design, &options);
+    json_t *problem = review_problem(lesson, review);
+    json_array_append_new(json_object_get(judgement, "problems"),
+                          problem != NULL ? problem : json_null());
+    json_object_set_new(judgement, "passed", json_boolean(problem == NULL));
+
+    g_autofree char *margin = margin_text(design, review->result);
+    g_autofree char *proof = review->result->verdict == VERDICT_SAFE ? reason_text(review) : NULL;
+    json_object_set_new(judgement, "margin", json_text(margin));
+    json_object_set_new(judgement, "proof", json_text(proof));
+
+    g_autoptr(Film) film = film_create(design, FILM_SCHEDULE);
+    film_hear_review(film, review);
+    json_object_set_new(judgement, "film",
+                        film_finish(film, verdict_name(review->result->verdict)));
+}
+
+json_t *judge_design(const Lesson *lesson, const char *text, size_t length)
+{
+    json_t *problems = json_array();
+    json_t *judgement = json_pack("{sb so}", "passed", false, "problems", problems);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Scenario) design = scenario_parse(text, length, DESIGN_FILE, NULL, &error);
+    if (design == NULL) {
+        json_object_set_new(judgement, "error", load_problem(error->message));
+    } else if (add_rule_problems(lesson, design, problems)) {
+        add_review(lesson, design, judgement);
+    }
+    return judgement;
+}

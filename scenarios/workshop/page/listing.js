@@ -1,0 +1,119 @@
+// A design as numbered lines, with notes on some of them, to read or to edit.
+import { el, fill } from '../../report/page/dom.js';
+
+/** @import { Problem } from './types.js' */
+
+/** @param {string} line */
+function coloured(line) {
+    return line
+        .split(/(#.*|[\w-]+:(?= |$))/)
+        .map((part, i) =>
+            i % 2 ? el('span', part.startsWith('#') ? 'comment' : 'key', part) : part,
+        );
+}
+
+export class Listing {
+    #lines = el('div', 'lines');
+    sheet = el('div', 'sheet', this.#lines);
+    element = el('div', 'listing', this.sheet);
+
+    /** @param {string} text */
+    constructor(text) {
+        this.setText(text.trimEnd());
+    }
+
+    /** @param {string} text */
+    setText(text) {
+        fill(
+            this.#lines,
+            ...text.split('\n').map((line) => el('div', 'code-line', ...coloured(line))),
+        );
+    }
+
+    /**
+     * Replaces all the notes. A line past the end means the last.
+     * @param {{line: number, kind: string, note: HTMLElement}[]} notes
+     */
+    annotate(notes) {
+        const lines = [...this.#lines.children];
+        for (const line of lines) {
+            line.className = 'code-line';
+            line.querySelector('.notes-here')?.remove();
+        }
+        for (const { line, kind, note } of notes.filter((each) => each.line > 0)) {
+            const row = lines[Math.min(line, lines.length) - 1];
+            row.classList.add(kind);
+            (row.querySelector('.notes-here') ?? row.appendChild(el('span', 'notes-here'))).append(
+                note,
+            );
+        }
+    }
+}
+
+/** A transparent text area over a listing, which shows what is typed. */
+export class Editor {
+    #listing = new Listing('');
+    #area = el('textarea');
+    element = this.#listing.element;
+
+    /**
+     * @param {string} text
+     * @param {(text: string) => void} onChange
+     */
+    constructor(text, onChange) {
+        Object.assign(this.#area, {
+            wrap: 'off',
+            spellcheck: false,
+            autocapitalize: 'off',
+            ariaLabel: 'Your design',
+        });
+        this.#area.value = text;
+        this.#listing.setText(text);
+        this.#listing.sheet.append(this.#area);
+        this.#area.addEventListener('input', () => {
+            this.#listing.setText(this.text);
+            this.#area.scrollTo(0, 0);
+            onChange(this.text);
+        });
+        // A note may cover the very text that the student reaches for.
+        this.#area.addEventListener('pointerdown', () => this.element.classList.add('hushed'));
+        this.#area.addEventListener('keydown', (event) => {
+            if (event.key === 'Enter' && !event.ctrlKey && !event.metaKey && !event.isComposing) {
+                event.preventDefault();
+                const line = this.text.slice(0, this.#area.selectionStart).split('\n').at(-1) ?? '';
+                this.#type(`\n${line.match(/^ */)?.[0]}`);
+            }
+        });
+    }
+
+    get text() {
+        return this.#area.value;
+    }
+
+    /**
+     * Replaces the selection in the one way that the browser can undo.
+     * @param {string} text
+     */
+    #type(text) {
+        document.execCommand('insertText', false, text);
+    }
+
+    /** @param {string} text */
+    replaceAll(text) {
+        this.#area.focus();
+        this.#area.select();
+        this.#type(text);
+    }
+
+    /** @param {Problem[]} problems */
+    showProblems(problems) {
+        this.element.classList.remove('hushed');
+        this.#listing.annotate(
+            problems.map(({ line, message }) => ({
+                line,
+                kind: 'faulty',
+                note: el('span', '', message.replaceAll('`', '')),
+            })),
+        );
+    }
+}

@@ -1,0 +1,138 @@
+// The workshop's frame: the list of lessons, and the way from step to step.
+import { button, el, fill, icon, masthead, pageData } from '../../report/page/dom.js';
+import { startFix } from './fix.js';
+import { startPlay } from './play.js';
+import { startPredict } from './predict.js';
+import { forgetProgress, progressOf } from './progress.js';
+
+/** @import { Lesson } from './types.js' */
+
+const LESSONS = /** @type {Lesson[]} */ (pageData());
+
+const STEPS = /** @type {const} */ ([
+    { id: 'predict', title: 'Predict', start: startPredict, doneBy: 'guess' },
+    { id: 'play', title: 'Freeze it', start: startPlay, doneBy: 'frozen' },
+    { id: 'fix', title: 'Fix it', start: startFix, doneBy: 'solved' },
+]);
+
+const lessonLinks = el('nav', 'lesson-links');
+const stepLinks = el('nav', 'step-links');
+const mainArea = el('main');
+let visit = new AbortController();
+
+/** The address is "#LESSON/STEP". Without a lesson in it, `index` is -1. */
+function whereNow() {
+    const [lessonId, stepId] = location.hash.slice(1).split('/');
+    return {
+        index: LESSONS.findIndex(({ id }) => id === lessonId),
+        step: Math.max(
+            STEPS.findIndex(({ id }) => id === stepId),
+            0,
+        ),
+    };
+}
+
+/**
+ * @param {string} hash
+ * @param {{isCurrent?: boolean, isDone?: boolean}} state
+ * @param {...(Node | string)} label
+ */
+function linkTo(hash, { isCurrent = false, isDone = false }, ...label) {
+    const link = el('a', isDone ? 'done' : '', ...label, isDone && icon('tick'));
+    link.href = `#${hash}`;
+    link.ariaCurrent = String(isCurrent);
+    return link;
+}
+
+function showLinks() {
+    const { index, step } = whereNow();
+    const numbers = LESSONS.map((lesson, i) => {
+        const link = linkTo(
+            lesson.id,
+            { isCurrent: i === index, isDone: progressOf(lesson).solved },
+            `${i + 1}`,
+        );
+        return Object.assign(link, { title: lesson.title });
+    });
+    fill(lessonLinks, linkTo('', { isCurrent: index < 0 }, 'Lessons'), ...numbers);
+    if (index >= 0) {
+        const lesson = LESSONS[index];
+        const links = STEPS.map(({ id, title, doneBy }, i) =>
+            linkTo(
+                `${lesson.id}/${id}`,
+                { isCurrent: i === step, isDone: Boolean(progressOf(lesson)[doneBy]) },
+                title,
+            ),
+        );
+        fill(stepLinks, ...links);
+    }
+}
+
+function showContents() {
+    const tiles = LESSONS.map((lesson, i) => {
+        const { solved } = progressOf(lesson);
+        const teaser = solved ? lesson.fix.moral : lesson.predict.question;
+        return linkTo(
+            lesson.id,
+            { isDone: solved },
+            el('b', '', `${i + 1}. ${lesson.title}`),
+            el('span', '', teaser),
+        );
+    });
+    const forget = button('quiet', 'Forget my progress', () => {
+        if (confirm('Forget your guesses and designs in every lesson?')) {
+            forgetProgress(LESSONS);
+            showContents();
+        }
+    });
+    document.title = 'lifeguard workshop';
+    mainArea.className = 'contents';
+    fill(
+        mainArea,
+        el('h1', '', 'How to freeze a thread pool'),
+        el(
+            'p',
+            '',
+            'In each lesson you predict what will happen, play the scheduler to make it happen, and then prove a fix.',
+        ),
+        el('div', 'tiles', ...tiles),
+        forget,
+    );
+}
+
+/**
+ * @param {number} index
+ * @param {number} step
+ */
+function showStep(index, step) {
+    const lesson = LESSONS[index];
+    const [side, stage] = [el('div', 'side'), el('div', 'stage')];
+    const next = () => {
+        location.hash =
+            step + 1 < STEPS.length
+                ? `${lesson.id}/${STEPS[step + 1].id}`
+                : (LESSONS[index + 1]?.id ?? '');
+    };
+    document.title = `${lesson.title} · lifeguard workshop`;
+    mainArea.className = `lesson step-${STEPS[step].id}`;
+    fill(mainArea, el('h1', '', `${index + 1}. ${lesson.title}`), stepLinks, side, stage);
+    STEPS[step].start({ lesson, side, stage, next, signal: visit.signal });
+}
+
+function route() {
+    const { index, step } = whereNow();
+    visit.abort();
+    visit = new AbortController();
+    showLinks();
+    if (index < 0) {
+        showContents();
+    } else {
+        showStep(index, step);
+    }
+    scrollTo(0, 0);
+}
+
+document.body.append(masthead('workshop', lessonLinks), mainArea);
+addEventListener('hashchange', route);
+addEventListener('progresschange', showLinks);
+route();

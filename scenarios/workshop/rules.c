@@ -1,0 +1,241 @@
+/* The rules that keep a fix honest. */
+#include "rules.h"
+
+#include "duties.h"
+#include "report/burst.h"
+
+#include <string.h>
+
+struct trial {
+    const Scenario *start;
+    const struct limits *limits;
+    const Scenario *design;
+    GArray *rules;
+};
+
+void rule_break(struct rule *rule, int line, const char *format, ...)
+{
+    if (rule->problem == NULL) {
+        va_list arguments;
+        va_start(arguments, format);
+        rule->problem = g_strdup_vprintf(format, arguments);
+        va_end(arguments);
+        rule->line = line;
+    }
+}
+
+/* The result lasts until the next rule is added. */
+G_GNUC_PRINTF(2, 3)
+static struct rule *add_rule(struct trial *trial, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const struct rule rule = {.text = g_strdup_vprintf(format, arguments)};
+    va_end(arguments);
+    g_array_append_val(trial->rules, rule);
+    return &g_array_index(trial->rules, struct rule, trial->rules->len - 1);
+}
+
+int stage_named(const Scenario *scenario, const char *name)
+{
+    int i = scenario->stage_count - 1;
+    while (i >= 0 && strcmp(scenario->stages[i].name, name) != 0) {
+        i--;
+    }
+    return i;
+}
+
+int permit_named(const Scenario *scenario, const char *name)
+{
+    int i = scenario->permit_count - 1;
+    while (i >= 0 && strcmp(scenario->permits[i].name, name) != 0) {
+        i--;
+    }
+    return i;
+}
+
+static void keep_load(struct trial *trial)
+{
+    const Scenario *design = trial->design;
+    int32_t least = trial->limits->at_once;
+    struct rule *rule = add_rule(trial, least > 0 ? "Keep the load, and let in as many as is safe"
+                                                  : "Keep the load");
+    if (design->load_count != trial->start->load_count) {
+        rule_break(rule, design->loads[0].line, "A load was added or removed.");
+        return;
+    }
+    for (int i = 0; i < design->load_count; i++) {
+        const struct load *was = &trial->start->loads[i];
+        const struct load *load = &design->loads[i];
+        const char *stage = trial->start->stages[was->stage].name;
+        if (load->stage != stage_named(design, stage) || load->requests != was->requests) {
+            rule_break(rule, load->line, "This load must stay `stage: %s, requests: %d`.", stage,
+                       was->requests);
+        } else if (load->at_once < (least > 0 ? least : was->at_once)) {
+            rule_break(rule, load->line,
+                       least > 0 ? "That keeps more requests waiting than it needs to."
+                                 : "In this lesson you cannot hold requests back with `at_once`.");
+        }
+    }
+}
+
+static void serve_everyone(struct trial *trial)
+{
+    struct rule *rule = add_rule(trial, "Turn nobody away in a burst");
+    g_autoptr(Burst) burst = burst_play(trial->design);
+    if (burst->lost_stage != SCENARIO_NONE) {
+        const struct stage *stage = &trial->design->stages[burst->lost_stage];
+        rule_break(rule, stage->line, "In a burst, a `%s` task fails or is turned away.",
+                   stage->name);
+    } else if (burst->is_cut_short) {
+        rule_break(rule, 0, "The burst is not over after %d moves.", BURST_MAX_MOVES);
+    }
+}
+
+static void require_pool(struct rule *rule, const struct stage *stage)
+{
+    if (stage->pool == SCENARIO_NONE) {
+        rule_break(rule, stage->line, "With no pool, every `%s` task takes a new thread.",
+                   stage->name);
+    }
+}
+
+static void require_pools(struct rule *rule, const Scenario *design)
+{
+    for (int i = 0; i < design->load_count; i++) {
+        require_pool(rule, &design->stages[design->loads[i].stage]);
+    }
+    for (int i = 0; i < design->stage_count; i++) {
+        for (int j = 0; j < design->stages[i].step_count; j++) {
+            const struct step *step = &design->stages[i].steps[j];
+            if (step->verb == VERB_SUBMIT) {
+                require_pool(rule, &design->stages[step->stage]);
+            }
+        }
+    }
+}
+
+static void limit_threads(struct trial *trial)
+{
+    const struct limits *limits = trial->limits;
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "At most %d thread%s", limits->threads, limits->threads > 1 ? "s" : "");
+    if (limits->core_threads > 0) {
+        g_string_append_printf(text, " (%d of them core)", limits->core_threads);
+    }
+    if (limits->pools > 0) {
+        g_string_append_printf(text, ", in %d pool%s", limits->pools, limits->pools > 1 ? "s" : "");
+    }
+    struct rule *rule = add_rule(trial, "%s", text->str);
+    int64_t threads = 0;
+    int64_t core = 0;
+    for (int i = 0; i < trial->design->pool_count; i++) {
+        const struct scenario_pool *pool = &trial->design->pools[i];
+        threads += pool->spec.queue == LG_UNLIMITED ? pool->spec.threads : pool->spec.max_threads;
+        core += pool->spec.threads;
+        if (limits->pools > 0 && i >= limits->pools) {
+            rule_break(rule, pool->line, "`%s` is one pool too many.", pool->name);
+        } else if (threads > limits->threads) {
+            rule_break(rule, pool->line, "`%s` takes the total over %d.", pool->name,
+                       limits->threads);
+        } else if (limits->core_threads > 0 && core > limits->core_threads) {
+            rule_break(rule, pool->line, "`%s` has too many core threads.", pool->name);
+        }
+    }
+    require_pools(rule, trial->design);
+}
+
+static void limit_permits(struct trial *trial)
+{
+    for (int i = 0; i < trial->start->permit_count; i++) {
+        const char *name = trial->start->permits[i].name;
+        int32_t most = MAX(trial->start->permits[i].size, trial->limits->permits);
+        struct rule *rule = add_rule(trial, "At most %d of `%s`", most, name);
+        int at = permit_named(trial->design, name);
+        if (at != SCENARIO_NONE && trial->design->permits[at].size > most) {
+            rule_break(rule, trial->design->permits[at].line, "There are too many.");
+        }
+    }
+}
+
+static void forbid_inline(struct trial *trial)
+{
+    const Scenario *design = trial->design;
+    struct rule *rule = add_rule(trial, "No `call`, `help` or `caller-runs`");
+    for (int i = 0; i < design->pool_count; i++) {
+        const struct scenario_pool *pool = &design->pools[i];
+        if (pool->spec.on_wait == LG_ON_WAIT_HELP ||
+            pool->spec.when_full == LG_WHEN_FULL_CALLER_RUNS) {
+            rule_break(rule, pool->line, "`%s` runs tasks on their submitter's thread.",
+                       pool->name);
+        }
+    }
+    for (int i = 0; i < design->stage_count; i++) {
+        for (int j = 0; j < design->stages[i].step_count; j++) {
+            const struct step *step = &design->stages[i].steps[j];
+            if (step->verb == VERB_CALL) {
+                rule_break(rule, step->line, "Here `%s` must be a task of its own.",
+                           design->stages[step->stage].name);
+            }
+        }
+    }
+}
+
+static void forbid_virtual(struct trial *trial)
+{
+    struct rule *rule = add_rule(trial, "No virtual threads");
+    for (int i = 0; i < trial->design->pool_count; i++) {
+        const struct scenario_pool *pool = &trial->design->pools[i];
+        if (pool->spec.on_wait == LG_ON_WAIT_SUSPEND) {
+            rule_break(rule, pool->line, "`suspend` comes in a later lesson.");
+        }
+    }
+}
+
+static void keep_apart(struct trial *trial)
+{
+    const Scenario *design = trial->design;
+    const YamlNode *here = yaml_item(trial->limits->apart, 0);
+    const YamlNode *there = yaml_item(trial->limits->apart, 1);
+    struct rule *rule = add_rule(trial, "Each stage stays on its own server");
+    for (guint i = 0; i < here->items->len; i++) {
+        for (guint j = 0; j < there->items->len; j++) {
+            int a = stage_named(design, yaml_item(here, i)->text);
+            int b = stage_named(design, yaml_item(there, j)->text);
+            if (a >= 0 && b >= 0 && design->stages[a].pool == design->stages[b].pool) {
+                rule_break(rule, design->stages[b].line,
+                           "`%s` and `%s` are on different servers, so they cannot share a pool.",
+                           design->stages[a].name, design->stages[b].name);
+            }
+        }
+    }
+}
+
+static void rule_clear(void *element)
+{
+    struct rule *rule = element;
+    g_free(rule->text);
+    g_free(rule->problem);
+}
+
+GArray *rules_apply(const Lesson *lesson, const Scenario *design)
+{
+    struct trial trial = {lesson->start, &lesson->limits, design,
+                          g_array_new(FALSE, FALSE, sizeof(struct rule))};
+    g_array_set_clear_func(trial.rules, rule_clear);
+    duties_compare(lesson->start, design, add_rule(&trial, "Every stage still does its work"));
+    keep_load(&trial);
+    serve_everyone(&trial);
+    limit_threads(&trial);
+    limit_permits(&trial);
+    if (lesson->limits.no_inline) {
+        forbid_inline(&trial);
+    }
+    if (lesson->limits.no_virtual) {
+        forbid_virtual(&trial);
+    }
+    if (lesson->limits.apart != NULL) {
+        keep_apart(&trial);
+    }
+    return trial.rules;
+}

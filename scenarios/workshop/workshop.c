@@ -1,0 +1,126 @@
+/* Decides who may ask, and which part answers. */
+#include "workshop/workshop.h"
+
+#include "base/error.h"
+#include "judge.h"
+#include "play.h"
+#include "report/page.h"
+
+#include <string.h>
+
+extern const struct embedded_file workshop_page_files[];
+
+struct workshop {
+    GPtrArray *lessons;
+    GBytes *page;
+};
+
+Workshop *workshop_create(void)
+{
+    Workshop *workshop = g_new(Workshop, 1);
+    workshop->lessons = lessons_load();
+    json_auto_t *lessons = json_array();
+    for (guint i = 0; i < workshop->lessons->len; i++) {
+        json_t *json = lesson_json(workshop->lessons->pdata[i]);
+        json_object_set_new(json, "rules", judge_rules(workshop->lessons->pdata[i]));
+        json_array_append_new(lessons, json);
+    }
+    workshop->page =
+        g_string_free_to_bytes(page_render("lifeguard workshop", workshop_page_files, lessons));
+    return workshop;
+}
+
+void workshop_destroy(Workshop *workshop)
+{
+    g_ptr_array_unref(workshop->lessons);
+    g_bytes_unref(workshop->page);
+    g_free(workshop);
+}
+
+void workshop_reply_clear(WorkshopReply *reply)
+{
+    g_bytes_unref(reply->body);
+}
+
+static WorkshopReply refuse(int status, const char *text)
+{
+    return (WorkshopReply){status, "text/plain; charset=utf-8", g_bytes_new(text, strlen(text))};
+}
+
+/* Another site can reach loopback under a name of its own, which Host shows, or from a page of its
+ * own, which Origin shows. Any port will do, so that a tunnel works. */
+static bool is_local(const struct workshop_request *request)
+{
+    if (request->host == NULL ||
+        !g_regex_match_simple("^(localhost|127\\.0\\.0\\.1|\\[::1\\])(:[0-9]+)?\\z", request->host,
+                              G_REGEX_CASELESS | G_REGEX_RAW, 0)) {
+        return false;
+    }
+    g_autofree char *own_origin = g_strconcat("http://", request->host, NULL);
+    return request->origin == NULL || g_ascii_strcasecmp(request->origin, own_origin) == 0;
+}
+
+static const Lesson *find_lesson(const Workshop *workshop, const char *id)
+{
+    for (guint i = 0; i < workshop->lessons->len; i++) {
+        const Lesson *lesson = workshop->lessons->pdata[i];
+        if (g_strcmp0(lesson->id, id) == 0) {
+            return lesson;
+        }
+    }
+    return NULL;
+}
+
+static json_t *answer_check(const Lesson *lesson, const json_t *body, GError **error)
+{
+    const json_t *design = json_object_get(body, "design");
+    if (!json_is_string(design)) {
+        error_set(error, "'design' must be the text of a scenario");
+        return NULL;
+    }
+    return judge_design(lesson, json_string_value(design), json_string_length(design));
+}
+
+static json_t *answer_play(const Lesson *lesson, const json_t *body, GError **error)
+{
+    return play_moves(lesson, json_object_get(body, "moves"), error);
+}
+
+static WorkshopReply answer_post(const Workshop *workshop, const struct workshop_request *request,
+                                 json_t *(*answer)(const Lesson *, const json_t *, GError **))
+{
+    if (request->body_length > WORKSHOP_MAX_BODY_BYTES) {
+        return refuse(413, "the request is too large");
+    }
+    json_auto_t *body = json_loadb(request->body, request->body_length, 0, NULL);
+    const Lesson *lesson =
+        find_lesson(workshop, json_string_value(json_object_get(body, "lesson")));
+    if (lesson == NULL) {
+        return refuse(400, "the body must be a JSON object whose 'lesson' names a lesson");
+    }
+    g_autoptr(GError) error = NULL;
+    json_auto_t *json = answer(lesson, body, &error);
+    if (json == NULL) {
+        return refuse(400, error->message);
+    }
+    char *text = json_dumps(json, JSON_COMPACT);
+    return (WorkshopReply){200, "application/json",
+                           g_bytes_new_with_free_func(text, strlen(text), free, text)};
+}
+
+WorkshopReply workshop_answer(const Workshop *workshop, const struct workshop_request *request)
+{
+    if (!is_local(request)) {
+        return refuse(403, "the workshop answers only its own page, at localhost or 127.0.0.1");
+    }
+    if (!request->is_post && strcmp(request->path, "/") == 0) {
+        return (WorkshopReply){200, "text/html; charset=utf-8", g_bytes_ref(workshop->page)};
+    }
+    if (request->is_post && strcmp(request->path, "/api/play") == 0) {
+        return answer_post(workshop, request, answer_play);
+    }
+    if (request->is_post && strcmp(request->path, "/api/check") == 0) {
+        return answer_post(workshop, request, answer_check);
+    }
+    return refuse(404, "there is no such page; the workshop is at /");
+}
