@@ -4,6 +4,7 @@
 #include "base/duration.h"
 #include "base/error.h"
 #include "base/stop_signal.h"
+#include "report/simulation_film.h"
 #include "simulate/runs.h"
 
 #include <inttypes.h>
@@ -92,6 +93,21 @@ bool simulate_flags_read(SimulateFlags *flags, const char *const *defaults,
     return read_duration(flags->duration, &options->duration_ns, error) &&
            simulate_number_read("--seed", flags->seed, 0, INT64_MAX - SIMULATE_MAX_RUNS,
                                 &options->seed, error);
+}
+
+bool simulate_add_to_report(ReportOption *report, const Simulation *simulation,
+                            const struct simulate_options *options, GError **error)
+{
+    g_autoptr(Film) film = report_option_film(report, simulation->scenario, FILM_SIMULATION);
+    if (film != NULL && !film_hear_simulation(film, simulation, *options, error)) {
+        return false;
+    }
+    enum verdict verdict = simulation->verdict;
+    report_option_add(report, film,
+                      verdict != VERDICT_SAFE                   ? verdict_name(verdict)
+                      : simulation->ending == ENDING_OVERLOADED ? "overloaded"
+                                                                : "finished");
+    return true;
 }
 
 void simulate_flags_hide_progress(SimulateFlags *flags)

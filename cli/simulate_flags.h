@@ -2,6 +2,7 @@
 #pragma once
 
 #include "command.h"
+#include "report_option.h"
 #include "scenario_options.h"
 
 #include "base/progress.h"
@@ -35,6 +36,10 @@ bool simulate_flags_read(SimulateFlags *flags, const char *const *defaults,
 /* Leaves `number` alone if `text` is NULL. */
 bool simulate_number_read(const char *option, const char *text, uint64_t min, uint64_t max,
                           uint64_t *number, GError **error);
+
+/* Adds a simulation that was made with these options to the report, if one is wanted. */
+bool simulate_add_to_report(ReportOption *report, const Simulation *simulation,
+                            const struct simulate_options *options, GError **error);
 
 /* Call it before printing anything. */
 void simulate_flags_hide_progress(SimulateFlags *flags);

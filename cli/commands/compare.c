@@ -22,7 +22,7 @@ static GPtrArray *load_all(const char *const *names, const ScenarioOptions *chan
 }
 
 static GPtrArray *contend(const GPtrArray *scenarios, const struct simulate_options *options,
-                          GError **error)
+                          ReportOption *report, GError **error)
 {
     g_autoptr(GPtrArray) contenders =
         g_ptr_array_new_with_free_func((GDestroyNotify)contender_destroy);
@@ -36,8 +36,11 @@ static GPtrArray *contend(const GPtrArray *scenarios, const struct simulate_opti
             return NULL;
         }
         g_ptr_array_add(contenders, contender);
+        if (!simulate_add_to_report(report, contender->simulation, options, error)) {
+            return NULL;
+        }
     }
-    return g_steal_pointer(&contenders);
+    return report_option_write(report, error) ? g_steal_pointer(&contenders) : NULL;
 }
 
 static void print(const GPtrArray *contenders, const SimulateFlags *flags)
@@ -57,7 +60,9 @@ static enum exit_status run(const struct command *command, int argc, char **argv
 {
     g_autoptr(ScenarioOptions) changes = scenario_options_create();
     g_auto(SimulateFlags) flags = {0};
-    const GOptionEntry *groups[] = {changes->entries, simulate_flags_entries(&flags), NULL};
+    g_autoptr(ReportOption) report = report_option_create();
+    const GOptionEntry *groups[] = {changes->entries, simulate_flags_entries(&flags),
+                                    report->entries, NULL};
     g_auto(GStrv) names = command_parse(command, argc, argv, groups);
     if (names == NULL) {
         return EXIT_BAD_INPUT;
@@ -71,10 +76,10 @@ static enum exit_status run(const struct command *command, int argc, char **argv
     }
     g_autoptr(GPtrArray) scenarios = load_all(
         is_default ? compare_default_designs : (const char *const *)names, changes, &error);
-    if (scenarios == NULL || !stop_signal_watch(&error)) {
+    if (scenarios == NULL || !report_option_check(report, &error) || !stop_signal_watch(&error)) {
         return command_failed(error);
     }
-    g_autoptr(GPtrArray) contenders = contend(scenarios, &options, &error);
+    g_autoptr(GPtrArray) contenders = contend(scenarios, &options, report, &error);
     simulate_flags_hide_progress(&flags);
     if (contenders == NULL) {
         return simulate_failed(error);

@@ -11,6 +11,7 @@
 struct request {
     const Scenario *scenario;
     SimulateFlags *flags;
+    ReportOption *report;
     struct simulate_options options;
     uint64_t runs; /* or 0 */
     struct tune_request tuning;
@@ -25,12 +26,32 @@ static enum exit_status judge(const struct request *request, enum verdict verdic
     return is_partial ? EXIT_UNDECIDED : EXIT_FINE;
 }
 
+static bool write_report(const struct request *request, const Simulation *result, GError **error)
+{
+    return result != NULL &&
+           simulate_add_to_report(request->report, result, &request->options, error) &&
+           report_option_write(request->report, error);
+}
+
+/* Of many runs, the report shows the one that froze soonest, or else the first. */
+static bool write_report_of_runs(const struct request *request, const Runs *runs, GError **error)
+{
+    if (runs == NULL || request->report->path == NULL) {
+        return runs != NULL;
+    }
+    struct simulate_options options = request->options;
+    options.seed = (runs->earliest != NULL ? runs->earliest : runs->outcomes)->seed;
+    g_autoptr(Simulation) result = simulate(request->scenario, &options, error);
+    return write_report(request, result, error);
+}
+
 static enum exit_status simulate_once(const struct request *request)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Simulation) result = simulate(request->scenario, &request->options, &error);
+    bool is_done = write_report(request, result, &error);
     simulate_flags_hide_progress(request->flags);
-    if (result == NULL) {
+    if (!is_done) {
         return simulate_failed(error);
     }
     if (request->flags->json) {
@@ -48,8 +69,9 @@ static enum exit_status simulate_many(const struct request *request)
     g_autoptr(GError) error = NULL;
     g_autoptr(Runs) result =
         simulate_runs(request->scenario, &request->options, (int)request->runs, &error);
+    bool is_done = write_report_of_runs(request, result, &error);
     simulate_flags_hide_progress(request->flags);
-    if (result == NULL) {
+    if (!is_done) {
         return simulate_failed(error);
     }
     if (request->flags->json) {
@@ -85,6 +107,9 @@ static bool read_tuning(GStrv goals, GStrv kept, struct request *request, GError
     if (goals == NULL) {
         return kept == NULL || error_set(error, "--keep is for --tune; add a goal");
     }
+    if (request->report->path != NULL) {
+        return error_set(error, "--report shows one design; leave out --tune, and --set its sizes");
+    }
     request->tuning.runs = request->runs > 0 ? (int)request->runs : DEFAULT_TUNING_RUNS;
     request->tuning.kept = (const char *const *)kept;
     g_autofree char *goal = g_strjoinv(",", goals);
@@ -108,8 +133,9 @@ static enum exit_status run(const struct command *command, int argc, char **argv
     };
     g_autoptr(ScenarioOptions) changes = scenario_options_create();
     g_auto(SimulateFlags) flags = {0};
+    g_autoptr(ReportOption) report = report_option_create();
     const GOptionEntry *groups[] = {changes->entries, simulate_flags_entries(&flags), entries,
-                                    NULL};
+                                    report->entries, NULL};
     g_auto(GStrv) names = command_parse(command, argc, argv, groups);
     if (names == NULL) {
         return EXIT_BAD_INPUT;
@@ -120,14 +146,14 @@ static enum exit_status run(const struct command *command, int argc, char **argv
 
     g_autoptr(GError) error = NULL;
     g_autoptr(GString) out = g_string_new(NULL);
-    struct request request = {.flags = &flags, .out = out};
+    struct request request = {.flags = &flags, .report = report, .out = out};
     if (!simulate_flags_read(&flags, NULL, changes, &request.options, &error) ||
         !simulate_number_read("--runs", runs, 1, SIMULATE_MAX_RUNS, &request.runs, &error) ||
         !read_tuning(goals, kept, &request, &error)) {
         return command_misused(command, "%s", error->message);
     }
     g_autoptr(Scenario) scenario = scenario_options_load(changes, names[0], &error);
-    if (scenario == NULL || !stop_signal_watch(&error)) {
+    if (scenario == NULL || !report_option_check(report, &error) || !stop_signal_watch(&error)) {
         return command_failed(error);
     }
     request.scenario = scenario;

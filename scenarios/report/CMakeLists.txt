@@ -2,8 +2,8 @@ include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
 
 lifeguard_part(scenario_report
     SOURCES board.c burst.c film.c from_moves.c from_run.c move_words.c page.c reel.c
-            review_film.c
-    PUBLIC scenario_check scenario_run)
+            review_film.c simulation_film.c
+    PUBLIC scenario_check scenario_run scenario_simulate)
 
 lifeguard_embed(scenario_report shared_page_files
     page/theme.css page/scene.css page/player.css

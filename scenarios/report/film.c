@@ -4,6 +4,7 @@
 #include "base/json_text.h"
 #include "from_moves.h"
 #include "from_run.h"
+#include "model/report.h"
 
 #include <string.h>
 
@@ -38,17 +39,28 @@ void film_destroy(Film *film)
     g_free(film);
 }
 
-void film_hear_move(void *film, int64_t time_ns, struct move move)
+void film_hear_move(Film *film, int64_t time_ns, struct move move)
 {
-    if (film != NULL) {
-        move_follower_hear(((Film *)film)->moves, time_ns, move);
-    }
+    move_follower_hear(film->moves, time_ns, move);
+}
+
+void film_mark_freeze(Film *film, const lg_deadlock *report)
+{
+    g_autofree lg_deadlock *copy = g_memdup2(report, sizeof *report);
+    move_follower_align(film->moves, copy);
+    reel_mark(film->reel, freeze_json(copy));
 }
 
 void film_hear_schedule(Film *film, const GArray *schedule)
 {
     for (guint i = 0; i < schedule->len; i++) {
         film_hear_move(film, i + 1, g_array_index(schedule, struct move, i));
+    }
+    const Model *model = move_follower_model(film->moves);
+    if (model_verdict(model) != VERDICT_SAFE) {
+        g_autofree lg_deadlock *report = g_new(lg_deadlock, 1);
+        model_report(model, report);
+        film_mark_freeze(film, report);
     }
 }
 
@@ -72,9 +84,7 @@ struct run_listener film_listen(Film *film, struct run_listener next)
 
 void film_add_note(Film *film, const char *text)
 {
-    if (film != NULL) {
-        json_array_append_new(film->notes, json_text(text));
-    }
+    json_array_append_new(film->notes, json_text(text));
 }
 
 /* A report's summary lies between its heading and its first indented line. */

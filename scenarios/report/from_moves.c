@@ -1,15 +1,11 @@
 /* Fills a reel from the moves of a model. */
 #include "from_moves.h"
 
-#include "model/report.h"
-#include "report/film.h"
-
 #include <string.h>
 
 struct move_follower {
     Model *model;
     Reel *reel;
-    enum verdict worst;
     GArray *touched; /* the tasks that this move has changed, in order */
     /* The model counts a pool's threads but does not tell them apart. */
     GByteArray *seat_of; /* for each task that took a thread */
@@ -219,14 +215,18 @@ void move_follower_destroy(MoveFollower *follower)
     g_free(follower);
 }
 
-/* The model's report numbers threads in its own way, which would not match the seats on the page.
- */
+const Model *move_follower_model(const MoveFollower *follower)
+{
+    return follower->model;
+}
+
 static void number_by_seat(const MoveFollower *follower, lg_wait_info *wait)
 {
     const Model *model = follower->model;
     for (TaskId id = 0; wait->thread > 0 && id < model->task_slots; id++) {
         const struct task *task = &model->tasks[id];
-        if (task->status != TASK_UNUSED && task->number == wait->task.number &&
+        if (task->status >= TASK_RUNNING && task->status < TASK_ENDED &&
+            task->pool != SCENARIO_NONE && task->number == wait->task.number &&
             strcmp(model->scenario->stages[task->stage].name, wait->task.label) == 0 &&
             model->pools[task->pool].threads <= SHOWN_SEATS) {
             wait->thread = follower->seat_of->data[outermost(model, id)] + 1U;
@@ -234,17 +234,35 @@ static void number_by_seat(const MoveFollower *follower, lg_wait_info *wait)
     }
 }
 
-static void mark_if_worse(MoveFollower *follower)
+/* A simulation's report is taken when all else has stopped, and by then the queues are longer. */
+static void count_queue_now(const Model *model, lg_resource_info *resource)
 {
-    enum verdict verdict = model_verdict(follower->model);
-    if (verdict > follower->worst) {
-        follower->worst = verdict;
-        g_autofree lg_deadlock *report = g_new(lg_deadlock, 1);
-        model_report(follower->model, report);
-        for (size_t i = 0; i < report->wait_count; i++) {
-            number_by_seat(follower, &report->waits[i]);
+    for (int i = 0; !resource->is_permits && i < model->scenario->pool_count; i++) {
+        if (strcmp(model->scenario->pools[i].name, resource->name) == 0 &&
+            model->pools[i].queue.length > 0) {
+            resource->queued = (size_t)model->pools[i].queue.length;
         }
-        reel_mark(follower->reel, freeze_json(report));
+    }
+}
+
+static bool sits_later(const lg_wait_info *a, const lg_wait_info *b)
+{
+    return b->thread > 0 && a->thread > b->thread && strcmp(a->pool, b->pool) == 0;
+}
+
+void move_follower_align(const MoveFollower *follower, lg_deadlock *report)
+{
+    for (size_t i = 0; i < report->wait_count; i++) {
+        lg_wait_info wait = report->waits[i];
+        number_by_seat(follower, &wait);
+        size_t at = i;
+        for (; at > 0 && sits_later(&report->waits[at - 1], &wait); at--) {
+            report->waits[at] = report->waits[at - 1];
+        }
+        report->waits[at] = wait;
+    }
+    for (size_t i = 0; i < report->resource_count; i++) {
+        count_queue_now(follower->model, &report->resources[i]);
     }
 }
 
@@ -272,5 +290,4 @@ void move_follower_hear(MoveFollower *follower, int64_t time_ns, struct move mov
         note_threads(follower, move.subject);
     }
     reel_cut(follower->reel, time_ns, caption);
-    mark_if_worse(follower);
 }

@@ -2,10 +2,13 @@
 #include "reel.h"
 
 /* A moment takes about three. */
-#define BACKLOG_ITEMS 2048
+#define BACKLOG_ITEMS 1536
 
-/* For the scenario with the most pools and permits too, a page stays at a few megabytes. */
 #define MAX_SAMPLES 400
+#define OPENING_MOMENTS 300
+
+/* A frame grows with the pools and permits, so a scenario with many gets fewer frames. */
+#define MAX_SHRINK 64
 #define FULL_DETAIL_RESOURCES 8
 
 struct item {
@@ -28,6 +31,8 @@ struct reel {
     json_t *frames;  /* those that are final */
     json_t *samples; /* since then */
     size_t max_samples;
+    uint64_t opening;
+    bool has_frozen;
     uint64_t stride;  /* the samples are the moments that this divides */
     uint64_t moments; /* that have reached the board */
 };
@@ -48,6 +53,7 @@ static json_t *take_frame(Reel *reel, int64_t time_ns, struct caption caption)
 Reel *reel_create(const Scenario *scenario)
 {
     size_t shrink = 1 + (scenario->pool_count + scenario->permit_count) / FULL_DETAIL_RESOURCES;
+    shrink = MIN(shrink, MAX_SHRINK);
     Reel *reel = g_new(Reel, 1);
     *reel = (Reel){
         .board = board_create(scenario),
@@ -56,6 +62,7 @@ Reel *reel_create(const Scenario *scenario)
         .frames = json_array(),
         .samples = json_array(),
         .max_samples = MAX_SAMPLES / shrink,
+        .opening = OPENING_MOMENTS / shrink,
         .stride = 1,
     };
     const struct caption start = {.phrase.verb = "Nothing has arrived yet"};
@@ -93,6 +100,7 @@ static void play_oldest(Reel *reel, bool keep)
         return;
     }
     reel->moments++;
+    keep |= reel->moments <= reel->opening;
     if (keep || (reel->moments & (reel->stride - 1)) == 0) {
         json_array_append_new(keep ? reel->frames : reel->samples,
                               take_frame(reel, item->time_ns, item->caption));
@@ -134,6 +142,7 @@ static void catch_up(Reel *reel)
 void reel_mark(Reel *reel, json_t *mark)
 {
     catch_up(reel);
+    reel->has_frozen = true;
     json_object_set_new(json_array_get(reel->frames, json_array_size(reel->frames) - 1), "freeze",
                         mark);
 }
@@ -162,6 +171,10 @@ static void number_cards(json_t *json, json_t *deck, GHashTable *numbers)
 
 void reel_finish(Reel *reel, json_t *film)
 {
+    /* After a freeze, the end is no more telling than what came before it. */
+    while (reel->has_frozen && reel->length > 1) {
+        play_oldest(reel, false);
+    }
     catch_up(reel);
     json_t *deck = json_array();
     g_autoptr(GHashTable) numbers =

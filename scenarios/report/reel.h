@@ -1,8 +1,8 @@
 /* Turns any number of changes to a board into a bounded number of frames.
  *
- * The board runs a few hundred moments behind. Moments that reach it in the ordinary way are
- * sampled, ever more thinly. A freeze or the end brings it up to date and keeps each moment on the
- * way, so what led there is shown in full. */
+ * The board runs a few hundred moments behind. After the opening, moments that reach it in the
+ * ordinary way are sampled, ever more thinly. A freeze or the end brings it up to date and keeps
+ * each moment on the way, so what led there is shown in full. */
 #pragma once
 
 #include "board.h"

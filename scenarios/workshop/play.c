@@ -30,7 +30,7 @@ static json_t *choice_json(const Model *model, struct move move)
     json_t *json = json_pack("{so ss}", "move", move_json(move), "label", label);
     if (move.kind == MOVE_ARRIVE) {
         const struct load_state *load = &model->loads[move.subject];
-        json_object_set_new(json, "left", json_integer(load->limit - load->arrived));
+        json_object_set_new(json, "left", json_integer(load->limit - load->sent));
     } else if (move.kind != MOVE_RETIRE) {
         json_object_set_new(json, "task",
                             json_integer((json_int_t)model->tasks[move.subject].serial));

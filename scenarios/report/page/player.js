@@ -1,10 +1,10 @@
 // Plays films side by side on one clock: scenes above, controls between, timelines below.
 import { Axis } from './axis.js';
-import { button, counted, el, fill, icon, isShortcut } from './dom.js';
+import { button, el, fill, icon, isShortcut } from './dom.js';
 import { SceneView, showStatus } from './scene.js';
 import { Timeline } from './timeline.js';
 
-/** @import { Film } from './types.js' */
+/** @import { Film, Frame } from './types.js' */
 
 const SLOWEST_STEP_MS = 650;
 const FASTEST_STEP_MS = 40;
@@ -24,6 +24,22 @@ function busiestFrame({ frames }) {
     return weights.indexOf(Math.max(...weights));
 }
 
+/**
+ * The freeze at a frame, or an earlier one if no task has ended since.
+ * @param {Frame[]} frames
+ * @param {number} index
+ */
+function freezeAt(frames, index) {
+    const { ended, failed, freeze } = frames[index];
+    const earlier = frames.findLast(
+        (frame, i) => i < index && frame.freeze?.verdict === 'deadlock',
+    );
+    if (freeze || !earlier?.freeze || earlier.ended !== ended || earlier.failed !== failed) {
+        return freeze;
+    }
+    return { ...earlier.freeze, summary: 'No task has ended since it formed.' };
+}
+
 /** One film's part of the player. */
 class Screen {
     #status = el('div', 'status');
@@ -40,18 +56,19 @@ class Screen {
 
     /**
      * @param {number} index
+     * @param {string} time Of that frame
      * @param {boolean} glide
      */
-    show(index, glide) {
+    show(index, time, glide) {
         if (index === this.#shown) {
             return;
         }
         this.#shown = index;
         const { frames } = this.film;
         const frame = frames[index];
-        const skipped = index > 0 ? frame.moment - frames[index - 1].moment - 1 : 0;
-        const gap = skipped > 0 ? ` (after ${counted(skipped, 'step')} not shown)` : '';
-        showStatus(this.#status, frame.caption + gap, frame.freeze);
+        const isSample = index + 1 < frames.length && frames[index + 1].moment > frame.moment + 1;
+        const caption = isSample ? `A sample, from ${time}: ${frame.caption}` : frame.caption;
+        showStatus(this.#status, caption, freezeAt(frames, index));
         this.#scene.show(frame, { glide });
         // It only ever grows, so the controls below do not jump about under the pointer.
         this.element.style.minHeight = `${this.element.offsetHeight}px`;
@@ -202,7 +219,7 @@ export class Player {
         const place = this.#axis.placeOf(this.#position);
         this.#screens.forEach((screen, i) => {
             const index = this.#axis.frameAt(i, this.#position);
-            screen.show(index, glide);
+            screen.show(index, this.#axis.label(this.#axis.positions[i][index]), glide);
             screen.timeline.show(screen.film.frames[index], place);
         });
         this.#slider.valueAsNumber = this.#position;

@@ -1,10 +1,10 @@
 // The page that --report writes.
-import { digits, el, fill, icon, masthead, pageData } from './dom.js';
+import { button, digits, el, fill, icon, masthead, pageData } from './dom.js';
 import { Player } from './player.js';
 
 /** @import { Film } from './types.js' */
 
-const MAX_SIDE_BY_SIDE = 4;
+const MAX_OPENING_FILMS = 3;
 const SOURCES = {
     run: 'A run on real threads',
     simulation: 'A simulation in virtual time',
@@ -33,8 +33,8 @@ function filmNotes(film) {
     const moments = film.frames[film.frames.length - 1].moment;
     const shown = film.frames.length - 1;
     const folding =
-        `This page holds ${digits(shown)} of ${digits(moments)} steps: all those just before a ` +
-        'freeze and the end, and a sample of the rest. A short peak can fall between samples.';
+        `This page holds ${digits(shown)} of ${digits(moments)} steps: the opening, the run-up to a ` +
+        'freeze or the end, and a sample of the rest. A short peak can fall between samples.';
     const notes = [
         `${SOURCES[film.source]}.`,
         ...film.notes,
@@ -49,24 +49,55 @@ function filmNotes(film) {
 }
 
 /**
- * Films with a clock play together. A schedule's moves mean nothing beside another's.
+ * Schedules are shown one at a time: the moves of one mean nothing beside another's.
  * @param {Film[]} films
+ * @param {(shown: Film[]) => void} show
  */
-function groupFilms(films) {
-    const size = films[0].source === 'schedule' ? 1 : MAX_SIDE_BY_SIDE;
-    return Array.from({ length: Math.ceil(films.length / size) }, (_, i) =>
-        films.slice(i * size, (i + 1) * size),
+function oneAtATime(films, show) {
+    const chooser = el(
+        'select',
+        '',
+        ...films.map((film) => el('option', '', `${film.name}: ${film.outcome}`)),
     );
+    chooser.ariaLabel = 'Scenario';
+    chooser.addEventListener('change', () => show([films[chooser.selectedIndex]]));
+    show([films[0]]);
+    return chooser;
+}
+
+/**
+ * Starts with the first design, beside one that finishes.
+ * @param {Film[]} films
+ * @param {(shown: Film[]) => void} show
+ */
+function sideBySide(films, show) {
+    const rival = films.slice(1).find((film) => film.outcome === 'finished') ?? films[1];
+    const chosen = new Set(films.length <= MAX_OPENING_FILMS ? films : [films[0], rival]);
+    const toggles = films.map((film) =>
+        button('', film.name, () => {
+            if (chosen.size === 1 || !chosen.delete(film)) {
+                chosen.add(film);
+            }
+            update();
+        }),
+    );
+
+    function update() {
+        toggles.forEach((toggle, i) => (toggle.ariaPressed = String(chosen.has(films[i]))));
+        show(films.filter((film) => chosen.has(film)));
+    }
+
+    update();
+    return el('div', 'toggles', ...toggles);
 }
 
 function startReport() {
-    const groups = groupFilms(/** @type {Film[]} */ (pageData()));
-    const main = el('main', 'report');
-    const chooser = el('select');
+    const all = /** @type {Film[]} */ (pageData());
+    const main = document.body.appendChild(el('main', 'report'));
     let showing = new AbortController();
 
-    const show = () => {
-        const films = groups[chooser.selectedIndex];
+    /** @param {Film[]} films */
+    const show = (films) => {
         const player = new Player(films);
         showing.abort();
         showing = new AbortController();
@@ -81,16 +112,9 @@ function startReport() {
         player.start(showing.signal);
     };
 
-    chooser.ariaLabel = 'Scenario';
-    for (const films of groups) {
-        chooser.append(
-            el('option', '', films.map((film) => `${film.name}: ${film.outcome}`).join(', ')),
-        );
-    }
-    chooser.addEventListener('change', show);
+    const chooser = (all[0].source === 'schedule' ? oneAtATime : sideBySide)(all, show);
     const keys = el('span', 'keys', 'Space plays · ← → step · drag the timeline');
-    document.body.append(masthead('report', groups.length > 1 && chooser, keys), main);
-    show();
+    main.before(masthead('report', all.length > 1 ? chooser : keys));
 }
 
 startReport();

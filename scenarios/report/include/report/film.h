@@ -1,7 +1,7 @@
 /* A record of one scenario at play, as the frames that a page draws.
  *
- * Its size is bounded whatever the run's. It keeps every moment that leads up to the first stall,
- * the first deadlock and the end, and an even sample of the others. */
+ * Its size is bounded whatever the run's. It keeps every moment of the opening and of what
+ * leads up to a freeze, or else to the end, and an even sample of the others. */
 #pragma once
 
 #include "model/model.h"
@@ -22,15 +22,20 @@ Film *film_create(const Scenario *scenario, enum film_source source);
 void film_destroy(Film *film);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Film, film_destroy)
 
-/* Give a film all the moves of one model, in order. These take a Film, and do nothing with NULL. */
-void film_hear_move(void *film, int64_t time_ns, struct move move);
+/* Give a film all the moves of one model, in order. */
+void film_hear_move(Film *film, int64_t time_ns, struct move move);
+
+/* Marks the latest move as the one that made a stall or a deadlock. */
+void film_mark_freeze(Film *film, const lg_deadlock *report);
+
+/* Both of the above, for a whole schedule that may end in a freeze. */
 void film_hear_schedule(Film *film, const GArray *schedule);
 
 /* A listener that gives each event of a run to the film and then to `next`. With NULL for `film`,
  * it is `next` itself. */
 struct run_listener film_listen(Film *film, struct run_listener next);
 
-/* Adds a sentence to show under the scenario's name. NULL for `film` does nothing. */
+/* Adds a sentence to show under the scenario's name. */
 void film_add_note(Film *film, const char *text);
 
 /* Ends the film and returns it as page/types.js describes it. `outcome` is a word such as "safe" or
