@@ -1,0 +1,79 @@
+/* lifeguard fleet submit: adds URLs to the backlog. */
+#include "fleet_options.h"
+
+#include "fleet/submit.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static void report(const struct fleet_submission *done, bool is_whole)
+{
+    printf("Submitted %s%" PRIu64 " URL%s.", is_whole ? "" : "only the first ", done->jobs,
+           done->jobs == 1 ? "" : "s");
+    if (done->unsure > 0) {
+        printf(" Redis may also have taken the next %" PRIu64 ".", done->unsure);
+    }
+    if (done->bad_lines > 0) {
+        printf(" Skipped %" PRIu64 " bad line%s.", done->bad_lines,
+               done->bad_lines == 1 ? "" : "s");
+    }
+    if (is_whole) {
+        printf(" The backlog is %" PRIu64 ".", done->backlog);
+    }
+    putchar('\n');
+}
+
+static enum exit_status submit(FleetLink *link, ProbeInput *input)
+{
+    if (fleet_link_is_volatile(link)) {
+        fputs("lifeguard: this Redis has appendonly off, so its restart would lose jobs\n", stderr);
+    }
+    g_autoptr(GError) error = NULL;
+    struct fleet_submission done;
+    bool is_whole = fleet_submit(link, input, &done, &error) && probe_input_has_ended(input);
+    if (is_whole && done.jobs == 0) {
+        fputs("lifeguard: there is no URL to submit\n", stderr);
+        return EXIT_BAD_INPUT;
+    }
+    report(&done, is_whole);
+    if (error != NULL) {
+        return command_failed(error);
+    }
+    if (done.bad_lines > 0) {
+        return EXIT_BAD_INPUT;
+    }
+    return is_whole ? EXIT_FINE : EXIT_UNDECIDED;
+}
+
+static enum exit_status run(const struct command *command, int argc, char **argv)
+{
+    g_auto(GStrv) files = NULL;
+    g_auto(FleetFlags) fleet = {0};
+    const GOptionEntry own[] = {
+        {"input", 'i', 0, G_OPTION_ARG_FILENAME_ARRAY, &files,
+         "Read URLs, one a line; - is standard input", "FILE"},
+        G_OPTION_ENTRY_NULL,
+    };
+    const GOptionEntry *const groups[] = {own, fleet_flags_entries(&fleet), NULL};
+    g_auto(GStrv) urls = command_parse(command, argc, argv, groups);
+    if (urls == NULL) {
+        return EXIT_BAD_INPUT;
+    }
+    if (urls[0] == NULL && files == NULL) {
+        return command_misused(command, "name a URL, or a list with --input");
+    }
+    g_autoptr(GError) error = NULL;
+    g_autoptr(ProbeInput) input =
+        probe_input_open((const char *const *)urls, (const char *const *)files, &error);
+    g_autoptr(FleetLink) link = input != NULL ? fleet_flags_connect(&fleet, &error) : NULL;
+    return link != NULL ? submit(link, input) : command_failed(error);
+}
+
+const struct command fleet_submit_command = {
+    .name = "fleet submit",
+    .arguments = "URL...",
+    .summary = "Add URLs to the backlog, one job for each",
+    .examples = "  lifeguard fleet submit example.org example.com\n"
+                "  lifeguard fleet submit --input urls.txt --redis redis.internal:6379\n",
+    .run = run,
+};

@@ -1,0 +1,155 @@
+/* Reads a stream a page at a time: print, flush, and only then trim. */
+#include "fleet/results.h"
+
+#include "base/duration.h"
+#include "base/error.h"
+#include "base/stop_signal.h"
+#include "entry.h"
+#include "entry_render.h"
+#include "fleet/status.h"
+#include "monitor/document.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#define PAGE_ENTRIES 1000
+#define BLOCK_MS "100"
+
+struct reader {
+    FleetLink *link;
+    const struct fleet_results_options *options;
+    FleetExport *export;
+    char *key;
+    GString *last_id;
+    int64_t first_job_ms;
+};
+
+static bool render_result(struct reader *reader, const redisReply *entry, GString *out)
+{
+    g_autoptr(ProbeResult) result = entry_to_result(entry);
+    const char *job = entry_text(entry, "job");
+    if (result == NULL || job == NULL) {
+        return false;
+    }
+    entry_render_result(&reader->options->style, entry, result, out);
+    ProbeSummary *summary = &reader->export->summary;
+    probe_summary_add(summary, result);
+    reader->first_job_ms = MIN(reader->first_job_ms, entry_id_ms(job));
+    int64_t span_ms = entry_id_ms(entry_id(entry)) - reader->first_job_ms;
+    summary->elapsed_ns = CLAMP(span_ms, 0, INT64_MAX / NS_PER_MS) * NS_PER_MS;
+    return true;
+}
+
+/* Returns false if it had to leave the entry out. */
+static bool render_entry(struct reader *reader, const redisReply *entry, GString *out)
+{
+    bool is_known = g_strcmp0(entry_text(entry, "v"), ENTRY_FORMAT) == 0;
+    if (is_known && reader->options->reads_dead) {
+        entry_render_dead(&reader->options->style, entry, out);
+    } else if (!is_known || !render_result(reader, entry, out)) {
+        fprintf(stderr, "lifeguard: skipped entry %s, which is damaged or from a newer release\n",
+                entry_id(entry));
+        reader->export->damaged++;
+        return false;
+    }
+    reader->export->printed++;
+    return true;
+}
+
+/* Not through stdio, which would hide how far a failed write got and report it a second time.
+ * A pipe or a terminal cannot be synced, and says so with EINVAL. */
+static bool write_out(const GString *out, bool syncs, GError **error)
+{
+    ssize_t written = 0;
+    for (size_t at = 0; at < out->len && written >= 0; at += (size_t)written) {
+        written = write(STDOUT_FILENO, out->str + at, out->len - at);
+    }
+    if (written < 0 || (syncs && fsync(STDOUT_FILENO) != 0 && errno != EINVAL)) {
+        return error_set(error, "cannot write the results: %s", g_strerror(errno));
+    }
+    return true;
+}
+
+static bool print_page(struct reader *reader, const redisReply *entries, GError **error)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    const char *deletion[PAGE_ENTRIES + 3] = {"XDEL", reader->key};
+    size_t printed = 0;
+    for (size_t i = 0; i < MIN(entries->elements, PAGE_ENTRIES); i++) {
+        const redisReply *entry = entries->element[i];
+        g_string_assign(reader->last_id, entry_id(entry));
+        if (render_entry(reader, entry, out)) {
+            deletion[2 + printed++] = entry_id(entry);
+        }
+    }
+    bool trims = reader->options->trims && printed > 0;
+    if (!write_out(out, trims, error)) {
+        return false;
+    }
+    g_autoptr(redisReply) reply = trims ? link_command(reader->link, deletion, error) : NULL;
+    return !trims || reply != NULL;
+}
+
+/* Says in `is_at_end` whether that was the last of what the stream holds now. */
+static bool read_page(struct reader *reader, bool waits, bool *is_at_end, GError **error)
+{
+    const char *count = G_STRINGIFY(PAGE_ENTRIES);
+    const char *after = reader->last_id->str;
+    const char *now[] = {"XREAD", "COUNT", count, "STREAMS", reader->key, after, NULL};
+    const char *soon[] = {"XREAD",   "BLOCK",     BLOCK_MS, "COUNT", count,
+                          "STREAMS", reader->key, after,    NULL};
+    g_autoptr(redisReply) reply = link_command(reader->link, waits ? soon : now, error);
+    if (reply == NULL) {
+        return false;
+    }
+    const redisReply *entries = reply->elements > 0 ? reply->element[0]->element[1] : reply;
+    *is_at_end = entries->elements < PAGE_ENTRIES;
+    return print_page(reader, entries, error);
+}
+
+static bool read_counts(struct reader *reader, GError **error)
+{
+    json_auto_t *status = fleet_status_fetch(reader->link, error);
+    reader->export->backlog = (uint64_t)document_count(status, "backlog");
+    reader->export->dead = (uint64_t)document_count(status, "dead");
+    return status != NULL;
+}
+
+/* The backlog is read before the page, so an empty one means that no result is still to come. */
+static bool read_pages(struct reader *reader, GError **error)
+{
+    enum fleet_results_end end = reader->options->end;
+    while (stop_signal_received() == 0) {
+        bool waits =
+            end == FLEET_END_NEVER || (end == FLEET_END_OF_BACKLOG && reader->export->backlog > 0);
+        bool is_at_end = false;
+        if (!read_page(reader, waits, &is_at_end, error)) {
+            return false;
+        }
+        if (is_at_end && !waits) {
+            break;
+        }
+        if (is_at_end && !read_counts(reader, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool fleet_results_print(FleetLink *link, const struct fleet_results_options *options,
+                         FleetExport *export, GError **error)
+{
+    g_autofree char *key = link_key(link, options->reads_dead ? "dead" : "results");
+    g_autoptr(GString) last_id = g_string_new(options->after != NULL ? options->after : "0");
+    struct reader reader = {link, options, export, key, last_id, INT64_MAX};
+
+    g_autoptr(GString) header = g_string_new(NULL);
+    entry_render_header(&options->style, options->reads_dead, header);
+    return read_counts(&reader, error) && write_out(header, false, error) &&
+           read_pages(&reader, error);
+}
+
+void fleet_export_clear(FleetExport *export)
+{
+    probe_summary_clear(&export->summary);
+}
