@@ -1,0 +1,202 @@
+/* What is stored in Redis: its format, entries from elsewhere, trimming, and a full server. */
+#include "fixture.h"
+
+#include "monitor/document.h"
+
+static void add_result(struct fixture *f, const char *id, const char *version)
+{
+    redis_do(&f->redis, "HSET " KEY("meta") " format 1");
+    redis_do(&f->redis,
+             "XADD " KEY("results") " %s v %s job 1-0 url http://a.invalid/ result OK status 200",
+             id, version);
+}
+
+/* These entries are format 1 as users have it stored. They must open in every release. */
+static void format_1_is_read(void **state)
+{
+    struct fixture *f = *state;
+    redis_do(&f->redis, "HSET " KEY("meta") " format 1");
+    redis_do(&f->redis,
+             "XADD " KEY("results") " 1800000000000-0 v 1 job 1799999999000-7 worker w:1:0a "
+                                    "url https://a.invalid/ final_url https://b.invalid/x "
+                                    "result HTTP_ERROR cause %s detail %s status 429 redirects 1 "
+                                    "attempts 2 retry_after_s 9 certificate_expiry 1900000000 "
+                                    "total_us 10000 queued_us 5 dns_us 1000 connect_us 2000 "
+                                    "tls_us 3000 response_us 4000 added_later x",
+             "rate limited", "retry after 9 s");
+    g_autoptr(Outcome) outcome = fleet_run(f, "results", "--csv");
+    assert_contains(outcome->out,
+                    "\n1800000000000-0,1799999999000-7,w:1:0a,2027-01-15T08:00:00Z,"
+                    "https://a.invalid/,HTTP_ERROR,429,rate limited,retry after 9 s,10.000,0.005,"
+                    "1.000,2.000,3.000,4.000,https://b.invalid/x,1,2,9,2030-03-17T17:46:40Z\n");
+
+    redis_do(&f->redis, "XADD " KEY("jobs") " * v 1 url %s/status/200?0 host 127.0.0.1",
+             practice_site_origin(f->site));
+    work_off(f, 1, "");
+    assert_int_equal(site_counts(f, NULL).requests, 1);
+}
+
+static void every_cause_of_format_1_is_read(void **state)
+{
+    struct fixture *f = *state;
+    const char *causes[] = {
+        "DNS",           "refused",          "unreachable",     "connect timeout",
+        "TLS",           "response timeout", "connection lost", "not HTTP",
+        "redirect loop", "bad redirect",     "blocked",         "local limit"};
+    redis_do(&f->redis, "HSET " KEY("meta") " format 1");
+    for (size_t i = 0; i < G_N_ELEMENTS(causes); i++) {
+        redis_do(&f->redis,
+                 "XADD " KEY("results") " * v 1 job 1-0 url a.invalid result FAILED cause %s",
+                 causes[i]);
+    }
+    json_auto_t *results = fetch_results(f, "");
+    for (size_t i = 0; i < G_N_ELEMENTS(causes); i++) {
+        assert_string_equal(document_string(json_array_get(results, i), "cause"), causes[i]);
+    }
+}
+
+static void a_newer_fleet_is_refused_and_left_alone(void **state)
+{
+    struct fixture *f = *state;
+    redis_do(&f->redis, "HSET " KEY("meta") " format 2");
+    const char *commands[][2] = {{"submit", "a.invalid"},
+                                 {"work", ""},
+                                 {"results", "--trim"},
+                                 {"status", ""},
+                                 {"set", "--per-host 1"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        g_autoptr(Outcome) outcome = fleet_run(f, commands[i][0], commands[i][1]);
+        assert_contains(outcome->err, "newer format; upgrade lifeguard");
+        assert_int_equal(outcome->status, 2);
+    }
+    assert_int_equal(redis_do(&f->redis, "DBSIZE"), 1);
+}
+
+static void unreadable_jobs_become_dead_letters_and_stop_nothing(void **state)
+{
+    struct fixture *f = *state;
+    redis_do(&f->redis, "XADD " KEY("jobs") " * v 2 url http://ann:s3cret@a.invalid/ host a");
+    redis_do(&f->redis, "XADD " KEY("jobs") " * v 1 url ftp://ann:s3cret@a.invalid/ host a");
+    redis_do(&f->redis, "XADD " KEY("jobs") " * v 1 url %s host a", "http://\xff\x1b[2J/");
+    redis_do(&f->redis, "XADD " KEY("jobs") " * hello world");
+    submit_urls(f, "a", "/status/200", 1);
+    work_off(f, 1, "");
+    assert_int_equal(count_results(f), 1);
+
+    const char *styles[] = {"--dead", "--dead --json", "--dead --csv"};
+    for (size_t i = 0; i < G_N_ELEMENTS(styles); i++) {
+        g_autoptr(Outcome) dead = fleet_run(f, "results", styles[i]);
+        assert_contains(i == 0 ? dead->out : dead->err, "Dead letters: 4.");
+        assert_contains(dead->out, "unknown format");
+        assert_contains(dead->out, "unreadable");
+        assert_lacks(dead->out, "s3cret");
+        assert_lacks(dead->out, "\x1b");
+    }
+}
+
+static void a_job_that_names_the_wrong_host_obeys_the_right_ones_limit(void **state)
+{
+    struct fixture *f = *state;
+    for (f->listed = 0; f->listed < 20; f->listed++) {
+        redis_do(&f->redis, "XADD " KEY("jobs") " * v 1 url %s/delay/5?%d host other%d",
+                 practice_site_origin(f->site), f->listed, f->listed);
+    }
+    work_off(f, 2, "--per-host 1");
+    assert_int_equal(site_counts(f, NULL).peak, 1);
+    assert_one_result_each(f, "OK");
+}
+
+static void finished_work_leaves_only_its_results(void **state)
+{
+    struct fixture *f = *state;
+    list_urls(f, "a", "/status/200", 50);
+    submit_urls(f, "b", "/to/a/status/200", 50);
+    work_off(f, 2, "");
+    assert_int_equal(redis_do(&f->redis, "XLEN " KEY("jobs")), 0);
+    assert_int_equal(redis_do(&f->redis, "KEYS " KEY("submitter:*")), 1);
+    /* That record, which expires, and meta, jobs and results. */
+    assert_int_equal(redis_do(&f->redis, "DBSIZE"), 4);
+}
+
+static void trim_deletes_only_what_was_printed(void **state)
+{
+    struct fixture *f = *state;
+    add_result(f, "1-0", "1");
+    add_result(f, "2-0", "1");
+    add_result(f, "3-0", "2");
+    redis_do(&f->redis, "XADD " KEY("results") " 4-0 v 1 job 1-0 url a.invalid result OK status x");
+    add_result(f, "5-0", "1");
+
+    g_autoptr(Outcome) outcome = fleet_run(f, "results", "--json --trim --after 1-0");
+    assert_contains(outcome->out, "\"id\":\"5-0\"");
+    assert_contains(outcome->err, "skipped entry 3-0");
+    assert_contains(outcome->err, "skipped entry 4-0");
+    assert_int_equal(outcome->status, 2);
+    assert_int_equal(count_results(f), 3);
+    assert_int_equal(redis_do(&f->redis, "XRANGE " KEY("results") " 1-0 1-0"), 1);
+}
+
+static void trim_deletes_nothing_when_the_disk_is_full(void **state)
+{
+    struct fixture *f = *state;
+    add_result(f, "1-0", "1");
+    g_autofree char *program = g_shell_quote(LIFEGUARD_COMMAND);
+    g_autofree char *line = g_strdup_printf(
+        "sh -c '\"$0\" fleet results --json --trim --redis 127.0.0.1:%d >/dev/full' %s",
+        f->redis.port, program);
+    g_autoptr(GSubprocess) shell = child_start(line);
+    g_autoptr(Outcome) outcome = lifeguard_finish(shell, NULL);
+    assert_contains(outcome->err, "cannot write the results");
+    assert_int_equal(outcome->status, 2);
+    assert_int_equal(count_results(f), 1);
+}
+
+static void a_full_redis_refuses_new_jobs_and_lets_the_old_ones_end(void **state)
+{
+    struct fixture *f = *state;
+    submit_urls(f, "a", "/status/200", 10);
+    redis_do(&f->redis, "CONFIG SET maxmemory 1");
+    g_autoptr(Outcome) refused = fleet_run(f, "submit", "a.invalid");
+    assert_string_equal(refused->out, "Submitted only the first 0 URLs.\n");
+    assert_contains(refused->err, "is full");
+    assert_int_equal(refused->status, 2);
+
+    work_off(f, 1, "");
+    assert_one_result_each(f, "OK");
+    json_decref(fetch_results(f, "--trim"));
+    assert_int_equal(count_results(f), 0);
+}
+
+static void a_redis_that_could_lose_jobs_is_pointed_out(void **state)
+{
+    struct fixture *f = *state;
+    redis_do(&f->redis, "CONFIG SET appendonly no");
+    g_autoptr(Outcome) warned = fleet_run(f, "submit", "a.invalid");
+    assert_contains(warned->err, "appendonly off");
+    assert_int_equal(warned->status, 0);
+
+    redis_do(&f->redis, "CONFIG SET maxmemory 1gb maxmemory-policy allkeys-lru");
+    g_autoptr(Outcome) refused = fleet_run(f, "submit", "a.invalid");
+    assert_contains(refused->err, "may evict jobs");
+    assert_int_equal(refused->status, 2);
+}
+
+int main(void)
+{
+    if (!test_has_program("redis-server")) {
+        return TEST_SKIPPED;
+    }
+    const struct CMUnitTest tests[] = {
+        fleet_test(format_1_is_read),
+        fleet_test(every_cause_of_format_1_is_read),
+        fleet_test(a_newer_fleet_is_refused_and_left_alone),
+        fleet_test(unreadable_jobs_become_dead_letters_and_stop_nothing),
+        fleet_test(a_job_that_names_the_wrong_host_obeys_the_right_ones_limit),
+        fleet_test(finished_work_leaves_only_its_results),
+        fleet_test(trim_deletes_only_what_was_printed),
+        fleet_test(trim_deletes_nothing_when_the_disk_is_full),
+        fleet_test(a_full_redis_refuses_new_jobs_and_lets_the_old_ones_end),
+        fleet_test(a_redis_that_could_lose_jobs_is_pointed_out),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
