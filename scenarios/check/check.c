@@ -10,12 +10,15 @@
 #include "search.h"
 #include "witness.h"
 
+#include <time.h>
+
 #define DEFAULT_TIMEOUT_NS (10 * NS_PER_S)
 #define DEFAULT_MEMORY_BYTES ((size_t)1 << 30)
 /* Rounds stop growing here, so that progress is still reported. */
 #define MAX_ROUND_EFFORT (256 * FIRST_EFFORT)
 /* Z3's units of work for each of ours. It gets the lion's share, since it decides the most. */
-#define SOLVER_SHARE 16
+#define SOLVER_SHARE 64
+#define SPARE_TIME_SHARE 25
 
 /* One question, and all that is known of its answer so far. */
 struct inquiry {
@@ -50,6 +53,27 @@ void checker_destroy(Checker *checker)
 {
     linear_destroy(checker->linear);
     g_free(checker);
+}
+
+static int64_t thread_time_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return now.tv_sec * NS_PER_S + now.tv_nsec;
+}
+
+void checker_grant_spare_time(Checker *checker)
+{
+    checker->spare_until_ns =
+        thread_time_ns() + MAX(checker->options.timeout_ns, DEFAULT_TIMEOUT_NS) / SPARE_TIME_SHARE;
+}
+
+bool checker_has_spare_time(Checker *checker)
+{
+    if (checker->spare_until_ns == 0) {
+        checker_grant_spare_time(checker);
+    }
+    return thread_time_ns() < checker->spare_until_ns && !budget_is_spent(&checker->budget);
 }
 
 static int64_t stated_requests(const Scenario *scenario)
@@ -107,15 +131,14 @@ static void keep_schedule(struct inquiry *inquiry, GArray *schedule, int64_t req
     }
 }
 
-/* Most designs are settled in the first round, without the cost of reasoning about order. */
+/* Order comes in a later round than plain counting, since most designs are settled without it. */
 static void run_counting(struct inquiry *inquiry, int64_t effort)
 {
-    if (effort == 2 * FIRST_EFFORT) {
+    int64_t at_least = inquiry->threshold.at_least;
+    if (counting_minimise(inquiry->counting, &at_least, &inquiry->plan, SOLVER_SHARE * effort,
+                          &inquiry->checker->budget)) {
         counting_mind_order(inquiry->counting);
     }
-    int64_t at_least = inquiry->threshold.at_least;
-    counting_minimise(inquiry->counting, &at_least, &inquiry->plan, SOLVER_SHARE * effort,
-                      &inquiry->checker->budget);
     raise_bound(inquiry, at_least, PROOF_COUNTING);
 }
 
@@ -145,9 +168,11 @@ static void run_search(struct inquiry *inquiry, int64_t effort)
 
 static bool wants_more(const struct inquiry *inquiry, struct efforts efforts, int64_t effort)
 {
-    return !is_exact(inquiry) &&
-           effort <= (is_decided(inquiry) ? efforts.margin : efforts.verdict) &&
-           !budget_is_spent(&inquiry->checker->budget);
+    if (is_decided(inquiry)) {
+        return !is_exact(inquiry) && effort <= efforts.margin &&
+               (effort == FIRST_EFFORT || checker_has_spare_time(inquiry->checker));
+    }
+    return effort <= efforts.verdict && !budget_is_spent(&inquiry->checker->budget);
 }
 
 static void run_rounds(struct inquiry *inquiry, struct efforts efforts)
@@ -155,6 +180,7 @@ static void run_rounds(struct inquiry *inquiry, struct efforts efforts)
     const struct check_options *options = &inquiry->checker->options;
     for (int64_t effort = FIRST_EFFORT; wants_more(inquiry, efforts, effort);
          effort += MIN(effort, MAX_ROUND_EFFORT)) {
+
         if (inquiry->counting != NULL) {
             run_counting(inquiry, effort);
         }
@@ -216,8 +242,8 @@ static bool rules_out(Checker *checker, const Roles *roles, const struct questio
         return false;
     }
     counting_mind_order(counting);
-    return counting_ask(counting, CHECK_NEVER, SOLVER_SHARE * MARGIN_EFFORT, &checker->budget) ==
-           ANSWER_IMPOSSIBLE;
+    return counting_ask(counting, CHECK_NEVER, SOLVER_SHARE * MARGIN_EFFORT / 4,
+                        &checker->budget) == ANSWER_IMPOSSIBLE;
 }
 
 bool checker_proves_safe(Checker *checker, const Scenario *scenario)

@@ -7,6 +7,7 @@ typedef struct {
     struct check_options options;
     struct budget budget;
     Linear *linear;
+    int64_t spare_until_ns;
 } Checker;
 
 Checker *checker_create(const struct check_options *options);
@@ -16,6 +17,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checker, checker_destroy)
 /* In moves, for each tier in its last round. The first round has FIRST_EFFORT. */
 #define FIRST_EFFORT INT64_C(16000)
 #define MARGIN_EFFORT (32 * FIRST_EFFORT)
+
+/* A known verdict is not kept waiting: the margin gets one grant of time, from when it first asks,
+ * and the fixes another. It is processor time, so a busy machine gives the same answers. */
+void checker_grant_spare_time(Checker *checker);
+bool checker_has_spare_time(Checker *checker);
 
 struct efforts {
     int64_t verdict;

@@ -6,9 +6,6 @@
 
 #include "history.h"
 
-/* What each piece is charged, so that a design with many pools leaves the other tiers a turn. */
-#define RECALL_EFFORT 64000
-
 /* Which pieces of a pool's history are among the constraints. */
 struct recalled {
     bool first_overflow;
@@ -90,7 +87,7 @@ static bool recall_history(Counting *counting)
 }
 
 /* Prefers a solution that needs no overflow of which the history is still missing. */
-static enum answer solve(Counting *counting, int64_t requests, int64_t effort,
+static enum answer solve(Counting *counting, int64_t requests, int64_t until,
                          const struct budget *budget)
 {
     const struct census *frozen = &counting->frozen;
@@ -100,28 +97,34 @@ static enum answer solve(Counting *counting, int64_t requests, int64_t effort,
                    frozen->pools[i].overflowed);
     }
     if (ceilings[1].sum != NULL &&
-        linear_solve(frozen->linear, ceilings, 2, effort, budget) == ANSWER_POSSIBLE) {
+        linear_solve(frozen->linear, ceilings, 2, until, budget) == ANSWER_POSSIBLE) {
         return ANSWER_POSSIBLE;
     }
-    return linear_solve(frozen->linear, ceilings, 1, effort, budget);
+    return linear_solve(frozen->linear, ceilings, 1, until, budget);
 }
 
 void counting_mind_order(Counting *counting)
 {
-    counting->minds_order = true;
-    counting->fewest = CHECK_NEVER;
+    if (!counting->minds_order) {
+        counting->minds_order = true;
+        counting->fewest = CHECK_NEVER;
+    }
+}
+
+static enum answer ask(Counting *counting, int64_t requests, int64_t until,
+                       const struct budget *budget)
+{
+    enum answer answer = solve(counting, requests, until, budget);
+    while (answer == ANSWER_POSSIBLE && recall_history(counting)) {
+        answer = solve(counting, requests, until, budget);
+    }
+    return answer;
 }
 
 enum answer counting_ask(Counting *counting, int64_t requests, int64_t effort,
                          const struct budget *budget)
 {
-    for (int64_t left = effort; left > 0; left -= RECALL_EFFORT) {
-        enum answer answer = solve(counting, requests, effort, budget);
-        if (answer != ANSWER_POSSIBLE || !recall_history(counting)) {
-            return answer;
-        }
-    }
-    return ANSWER_OPEN;
+    return ask(counting, requests, linear_work(counting->frozen.linear) + effort, budget);
 }
 
 static Plan *read_plan(const Counting *counting)
@@ -155,14 +158,15 @@ static int64_t next_question(int64_t at_least, int64_t fewest, int asked)
     return asked % 2 == 1 ? fewest - 1 : at_least + (fewest - 1 - at_least) / 2;
 }
 
-void counting_minimise(Counting *counting, int64_t *at_least, Plan **plan, int64_t effort,
+bool counting_minimise(Counting *counting, int64_t *at_least, Plan **plan, int64_t effort,
                        const struct budget *budget)
 {
+    int64_t until = linear_work(counting->frozen.linear) + effort;
     for (int asked = 0; *at_least < counting->fewest; asked++) {
         int64_t requests = next_question(*at_least, counting->fewest, asked);
-        enum answer answer = counting_ask(counting, requests, effort, budget);
+        enum answer answer = ask(counting, requests, until, budget);
         if (answer == ANSWER_OPEN) {
-            return;
+            return false;
         }
         if (answer == ANSWER_IMPOSSIBLE) {
             *at_least = requests == CHECK_NEVER ? CHECK_NEVER : requests + 1;
@@ -172,6 +176,7 @@ void counting_minimise(Counting *counting, int64_t *at_least, Plan **plan, int64
         plan_destroy(*plan);
         *plan = read_plan(counting);
     }
+    return true;
 }
 
 void plan_destroy(Plan *plan)

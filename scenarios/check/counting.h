@@ -29,8 +29,8 @@ enum answer counting_ask(Counting *counting, int64_t requests, int64_t effort,
                          const struct budget *budget);
 
 /* Raises *at_least as far as counting can prove, and replaces *plan with each better state that
- * adds up. Another call takes up what this one could not finish. */
-void counting_minimise(Counting *counting, int64_t *at_least, Plan **plan, int64_t effort,
+ * adds up. Returns false if it could not finish; another call goes on. */
+bool counting_minimise(Counting *counting, int64_t *at_least, Plan **plan, int64_t effort,
                        const struct budget *budget);
 
 /* From now on it also uses the order of queues, which proves more and takes longer. */

@@ -41,7 +41,7 @@ static Scenario *apply(const struct advisor *advisor, struct candidate candidate
 {
     g_auto(GStrv) settings =
         fix_settings(advisor->scenario, candidate.kind, candidate.subject, size);
-    if (settings[0] == NULL || budget_is_spent(&advisor->checker->budget)) {
+    if (settings[0] == NULL || !checker_has_spare_time(advisor->checker)) {
         return NULL;
     }
     return scenario_with(advisor->scenario, (const char *const *)settings, NULL);
@@ -218,6 +218,7 @@ void fixes_find(Checker *checker, Review *review)
 {
     const Scenario *scenario = review->scenario;
     struct advisor advisor = {checker, scenario, review->frozen, review->fixes};
+    checker_grant_spare_time(checker);
     g_autofree bool *shut_out = g_new0(bool, scenario->stage_count);
     g_autofree bool *awaited = g_new0(bool, scenario->stage_count);
     find_suspects(review->frozen, shut_out, awaited);
@@ -228,5 +229,5 @@ void fixes_find(Checker *checker, Review *review)
     change_pools(&advisor, shut_out);
     change_permits(&advisor);
     cap_requests(&advisor);
-    review->fixes_cut_short = budget_is_spent(&checker->budget);
+    review->fixes_cut_short = !checker_has_spare_time(checker);
 }

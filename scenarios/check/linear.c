@@ -5,6 +5,8 @@
 #define SIMPLEX_SOLVER 2
 
 #define MAX_TERMS 400000
+/* Z3 does not count the work of taking in a term. */
+#define WORK_PER_TERM 16
 
 struct linear {
     Z3_context z3;
@@ -14,6 +16,8 @@ struct linear {
     Condition assumed;
     int unknowns;
     int terms;
+    int64_t work;     /* over all problems */
+    unsigned z3_work; /* its own count, which wraps round */
 };
 
 Linear *linear_create(void)
@@ -85,6 +89,7 @@ Sum linear_plus(Linear *linear, Sum a, Sum b)
         return a != NULL ? a : b;
     }
     linear->terms++;
+    linear->work += WORK_PER_TERM;
     return Z3_mk_add(linear->z3, 2, (Z3_ast[]){a, b});
 }
 
@@ -162,9 +167,33 @@ static void set_limits(Linear *linear, int64_t effort, const struct budget *budg
     Z3_params_dec_ref(z3, params);
 }
 
-enum answer linear_solve(Linear *linear, const struct ceiling *ceilings, size_t count,
-                         int64_t effort, const struct budget *budget)
+static void count_work(Linear *linear)
 {
+    Z3_context z3 = linear->z3;
+    Z3_stats stats = Z3_solver_get_statistics(z3, linear->solver);
+    Z3_stats_inc_ref(z3, stats);
+    for (unsigned i = 0; i < Z3_stats_size(z3, stats); i++) {
+        if (g_str_equal(Z3_stats_get_key(z3, stats, i), "rlimit count") &&
+            Z3_stats_is_uint(z3, stats, i)) {
+            unsigned now = Z3_stats_get_uint_value(z3, stats, i);
+            linear->work += now - linear->z3_work;
+            linear->z3_work = now;
+        }
+    }
+    Z3_stats_dec_ref(z3, stats);
+}
+
+int64_t linear_work(const Linear *linear)
+{
+    return linear->work;
+}
+
+enum answer linear_solve(Linear *linear, const struct ceiling *ceilings, size_t count,
+                         int64_t until, const struct budget *budget)
+{
+    if (until <= linear->work) {
+        return ANSWER_OPEN;
+    }
     Z3_context z3 = linear->z3;
     g_autofree Z3_ast *bounds = g_new(Z3_ast, count);
     unsigned bound_count = 0;
@@ -174,8 +203,9 @@ enum answer linear_solve(Linear *linear, const struct ceiling *ceilings, size_t 
                 comparison(linear, ceilings[i].sum, linear_constant(linear, ceilings[i].limit));
         }
     }
-    set_limits(linear, effort, budget);
+    set_limits(linear, until - linear->work, budget);
     Z3_lbool found = Z3_solver_check_assumptions(z3, linear->solver, bound_count, bounds);
+    count_work(linear);
     if (found != Z3_L_TRUE) {
         return found == Z3_L_FALSE ? ANSWER_IMPOSSIBLE : ANSWER_OPEN;
     }

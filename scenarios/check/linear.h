@@ -54,9 +54,13 @@ struct ceiling {
     int64_t limit; /* or CHECK_NEVER */
 };
 
-/* Solves the constraints, with these ceilings for this call only. */
+/* All the work done so far, in units that do not depend on the machine. */
+int64_t linear_work(const Linear *linear);
+
+/* Solves the constraints, with these ceilings for this call only. It gives up when linear_work
+ * reaches `until`. */
 enum answer linear_solve(Linear *linear, const struct ceiling *ceilings, size_t count,
-                         int64_t effort, const struct budget *budget);
+                         int64_t until, const struct budget *budget);
 
 /* The value in the latest solution, or CHECK_NEVER - 1 if it is larger. */
 int64_t linear_value(Linear *linear, Sum a);

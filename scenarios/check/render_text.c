@@ -74,7 +74,7 @@ static void append_fixes(GString *out, const Review *review, const struct palett
         append_options(out, fix, palette);
     }
     if (review->fixes_cut_short) {
-        append_paragraph(out, "  ", "Time ran out before all were tried; raise --timeout.");
+        append_paragraph(out, "  ", "Not all were tried. A longer --timeout allows more.");
     } else if (review->fixes->len == 0) {
         append_paragraph(
             out, "  ",

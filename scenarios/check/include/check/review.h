@@ -39,7 +39,7 @@ typedef struct {
     const struct step *fault; /* the step to look at first */
     GStrv story;              /* sentences, with like steps folded */
     GArray *fixes;            /* of struct fix, those that hold at any load first */
-    bool fixes_cut_short;     /* time ran out */
+    bool fixes_cut_short;     /* not all were tried */
 } Review;
 
 /* `options` may be NULL. With `verdict_only`, it seeks no fixes. */
