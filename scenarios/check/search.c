@@ -161,7 +161,7 @@ static const struct node *try_move(Search *search, const struct node *before, st
     }
     search->spare += bytes;
     search->spare_bytes -= bytes;
-    search->bytes += 8 * sizeof node; /* its share of the table and the lists, as they grow */
+    search->bytes += 8 * sizeof(void *); /* its share of the table and the lists, as they grow */
     g_hash_table_add(search->seen, node);
     g_ptr_array_add(search->pending, node);
     return model_verdict(search->next) >= search->question.goal ? node : NULL;

@@ -115,10 +115,10 @@ static bool is_blocked(const struct task *task)
 
 static struct ties *find_ties(const Model *model)
 {
-    struct ties *ties = g_new(struct ties, model->task_slots);
+    struct ties *ties = g_new0(struct ties, model->task_slots);
     g_autofree uint32_t *threads = g_new0(uint32_t, model->scenario->pool_count + 1);
     for (TaskId id = 0; id < model->task_slots; id++) {
-        ties[id] = (struct ties){NO_TASK, 0};
+        ties[id].awaited = NO_TASK;
     }
     for (TaskId id = 0; id < model->task_slots; id++) {
         const struct task *task = &model->tasks[id];

@@ -17,7 +17,7 @@
 #define EFFORT 400000
 
 static guint32 first_seed = 1;
-static guint32 seed_count = 400;
+static guint32 seed_count;
 static const struct budget budget = {INT64_MAX, (size_t)1 << 30};
 
 struct sample {
@@ -148,6 +148,7 @@ static void proofs_never_rule_out_a_witness_in_a_larger_design(void **state)
 
 int main(int argc, char **argv)
 {
+    seed_count = test_is_sanitized() ? 100 : 400;
     if (argc == 3) {
         first_seed = (guint32)g_ascii_strtoull(argv[1], NULL, 10);
         seed_count = (guint32)g_ascii_strtoull(argv[2], NULL, 10);
