@@ -17,15 +17,23 @@ static void stop_load_if_due(struct engine *engine)
     }
 }
 
-/* Returns false if nothing is left to happen. Threads that only wait to retire do not count. */
+/* A simulation lasts as long as it was asked to, even if its last task ends earlier. */
+static int64_t least_end_ns(const struct engine *engine)
+{
+    bool is_complete = engine->result->ending == ENDING_COMPLETE;
+    return MAX(engine->now_ns, is_complete ? engine->options->duration_ns : 0);
+}
+
+/* Returns false at the end, which does not wait for idle threads to retire. */
 static bool play_instant(struct engine *engine)
 {
     const Model *model = engine->model;
     int64_t arrival_ns = sources_next_ns(engine);
-    if (arrival_ns == INT64_MAX && model->movable + model->timed == 0) {
+    int64_t timer_ns = timers_next_ns(&engine->timers);
+    if (arrival_ns == INT64_MAX && model->movable + model->timed == 0 &&
+        timer_ns > least_end_ns(engine)) {
         return false;
     }
-    int64_t timer_ns = timers_next_ns(&engine->timers);
     engine->now_ns = MIN(arrival_ns, timer_ns);
     if (engine->now_ns > LATEST_NS) {
         return error_set(&engine->error, "%s: this would take more than 95 years; use --for",
@@ -65,9 +73,7 @@ Simulation *simulate(const Scenario *scenario, const struct simulate_options *op
 
     while (play_instant(&engine)) {
     }
-    if (result->ending == ENDING_COMPLETE) {
-        engine.now_ns = MAX(engine.now_ns, options->duration_ns);
-    }
+    engine.now_ns = least_end_ns(&engine);
     figures_finish(&engine);
 
     clock_clear(&engine);
