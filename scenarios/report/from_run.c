@@ -13,6 +13,7 @@ struct actor {
     struct actor *host;
     uint64_t latest_child;
     bool has_started;
+    bool has_permit_early; /* its card shows one that it has yet to be heard to take */
     int64_t due_ns;
     GSequenceIter *delay;
 };
@@ -279,6 +280,10 @@ static void hear_resume(RunFollower *follower, struct actor *actor, const struct
 
 static void hear_permit(RunFollower *follower, struct actor *actor, const struct run_event *event)
 {
+    if (actor->has_permit_early) {
+        actor->has_permit_early = false;
+        return;
+    }
     card_hold(&actor->card, event->permit, event->change);
     put(follower, actor, actor->spot);
     reel_change(follower->reel,
@@ -320,6 +325,17 @@ static bool needs_carrier(const lg_deadlock *report, const char *stage, uint32_t
     return false;
 }
 
+static void queue_ready_task(RunFollower *follower, struct actor *actor)
+{
+    if (actor->card.activity == ACTIVITY_AWAITS_PERMIT && !actor->card.timed) {
+        actor->has_permit_early = true;
+        card_hold(&actor->card, actor->card.awaited, 1);
+        reel_change(follower->reel,
+                    &(struct change){CHANGE_HELD, .subject = actor->card.awaited, .amount = 1});
+    }
+    line_up(follower, actor, PLACE_QUEUE, actor->spot.pool);
+}
+
 /* No event says that a virtual thread is ready to resume, but a report does. */
 static void queue_ready_tasks(RunFollower *follower)
 {
@@ -331,7 +347,7 @@ static void queue_ready_tasks(RunFollower *follower)
         const char *stage = follower->scenario->stages[actor->card.stage].name;
         if (actor->spot.place == PLACE_SUSPENDED && actor->card.activity != ACTIVITY_HOSTING &&
             needs_carrier(follower->report, stage, actor->card.number)) {
-            line_up(follower, actor, PLACE_QUEUE, actor->spot.pool);
+            queue_ready_task(follower, actor);
         }
     }
 }

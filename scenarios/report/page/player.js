@@ -68,8 +68,9 @@ class Screen {
         const frame = frames[index];
         const isSample = index + 1 < frames.length && frames[index + 1].moment > frame.moment + 1;
         const caption = isSample ? `A sample, from ${time}: ${frame.caption}` : frame.caption;
-        showStatus(this.#status, caption, freezeAt(frames, index));
-        this.#scene.show(frame, { glide });
+        const freeze = freezeAt(frames, index);
+        showStatus(this.#status, caption, freeze);
+        this.#scene.show(frame, { isFrozen: freeze !== undefined, glide });
         // It only ever grows, so the controls below do not jump about under the pointer.
         this.element.style.minHeight = `${this.element.offsetHeight}px`;
     }

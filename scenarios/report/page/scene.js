@@ -7,7 +7,7 @@ import { counted, digits, el, fill, icon } from './dom.js';
 
 export const STAGE_COLOURS = 6;
 const MAX_PANELS = 12;
-const MAX_ARROWS = 16;
+const MAX_ARROWS = 8;
 const MAX_TOKENS = 24;
 
 /** @type {['delayed' | 'suspended' | 'own', string][]} */
@@ -110,15 +110,18 @@ export class SceneView {
 
     /**
      * @param {Frame} frame
-     * @param {{film?: Film, glide?: boolean}} [options] A longer film of the same scenario, and
-     *     whether tasks slide to their new places
+     * @param {object} options
+     * @param {boolean} options.isFrozen
+     * @param {boolean} [options.glide] Whether tasks slide to their new places
+     * @param {Film} [options.film] Another film of the same scenario, which the frame is from
      */
-    show(frame, { film = this.#film, glide = true } = {}) {
+    show(frame, { isFrozen, glide = true, film = this.#film }) {
         const before = new Map(
             [...this.#cards].map(([id, { node }]) => [id, node.getBoundingClientRect()]),
         );
         this.#film = film;
         this.element.classList.toggle('one-pool', film.pools.length === 1);
+        this.element.classList.toggle('frozen', isFrozen);
         this.#cards.clear();
         this.#arrows = [];
         const [pools, permits] = [panelsOf(film, 'pools'), panelsOf(film, 'permits')];
@@ -130,7 +133,7 @@ export class SceneView {
             ...ASIDES.map(([key, title]) => this.#aside(frame, key, title)),
             moreChip(hidden),
         );
-        this.#arrows.push(...this.#waits().slice(0, MAX_ARROWS));
+        this.#arrows.push(...this.#waits().slice(-MAX_ARROWS));
         drawArrows(this.element, this.#arrows);
         if (glide && !matchMedia('(prefers-reduced-motion: reduce)').matches) {
             this.#glide(before);
@@ -176,13 +179,19 @@ export class SceneView {
 
     /**
      * @param {number[]} tasks
-     * @param {string} label
+     * @param {string} noun
+     * @param {number} number
      */
-    #seat(tasks, label) {
+    #seat(tasks, noun, number) {
         const state = tasks.length > 0 ? this.#film.cards[tasks[tasks.length - 1]].state : 'idle';
         const cards = tasks.map((index) => this.#card(index));
         const word = state === 'blocked' || state === 'idle' ? state : 'busy';
-        const heading = el('span', 'label', el('span', '', label), el('b', '', word));
+        const heading = el(
+            'span',
+            'label',
+            el('span', '', el('span', 'noun', `${noun} `), `${number}`),
+            el('b', '', word),
+        );
         return el('div', `seat ${state}`, heading, ...cards);
     }
 
@@ -193,7 +202,7 @@ export class SceneView {
     #pool(design, pool) {
         const noun = design.carriers ? 'carrier' : 'thread';
         const seats = pool.seats.flatMap((tasks, i) =>
-            tasks ? [this.#seat(tasks, `${noun} ${i + 1}`)] : [],
+            tasks ? [this.#seat(tasks, noun, i + 1)] : [],
         );
         const row = el('div', 'row seats', ...seats, moreChip(pool.threads - seats.length));
         const queue = this.#line('queue', pool.queue);

@@ -128,7 +128,7 @@ class Game {
             stage.append(this.#gauges, this.#scene.element);
         }
         fill(this.#gauges, lesson.play.dashboard && dashboard(film, frame, freeze !== null));
-        this.#scene.show(frame, { film });
+        this.#scene.show(frame, { isFrozen: freeze !== null, film });
         this.#markLines(this.#scene.cards);
         if (freeze && !this.#hasFrozen) {
             this.#reveal();

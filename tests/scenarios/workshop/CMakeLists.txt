@@ -1,0 +1,5 @@
+lifeguard_test(film SOURCES scratch.c LIBRARIES scenario_report)
+lifeguard_test(report SOURCES scratch.c)
+lifeguard_test(lessons SOURCES scratch.c student.c LIBRARIES scenario_workshop scenario_check)
+lifeguard_test(server SOURCES scratch.c student.c LIBRARIES scenario_workshop)
+lifeguard_test(browser SOURCES browser.c scratch.c)

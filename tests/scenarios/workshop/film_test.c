@@ -1,0 +1,211 @@
+/* A film's frames against the model and the real pools that they claim to show. */
+#include "check/check.h"
+#include "format/library.h"
+#include "report/film.h"
+#include "run/run.h"
+#include "scratch.h"
+#include "support/test.h"
+
+#include <string.h>
+
+#define WALK_MOVES 60
+
+static Scenario *parse(const char *text)
+{
+    Scenario *scenario = scenario_parse(text, strlen(text), "test", NULL, NULL);
+    assert_non_null(scenario);
+    return scenario;
+}
+
+static void assert_queue_shows(const json_t *film, const json_t *line, const Model *model,
+                               struct task_list list)
+{
+    assert_int_equal(int_at(line, "length"), list.length);
+    TaskId id = list.first;
+    for (size_t i = 0; i < json_array_size(json_at(line, "cards")); i++) {
+        int card = (int)int_at(line, "cards.%zu", i);
+        assert_int_equal(int_at(film, "cards.%d.id", card), model->tasks[id].serial);
+        id = model->tasks[id].next;
+    }
+}
+
+static void assert_frame_shows(const json_t *film, const json_t *frame, const Model *model)
+{
+    for (int i = 0; i < model->scenario->pool_count; i++) {
+        const json_t *pool = json_at(frame, "pools.%d", i);
+        assert_int_equal(int_at(pool, "threads"), model->pools[i].threads);
+        assert_int_equal(int_at(pool, "busy"), model->pools[i].busy);
+        assert_queue_shows(film, json_at(pool, "queue"), model, model->pools[i].queue);
+        assert_queue_shows(film, json_at(pool, "door"), model, model->pools[i].offered);
+        int taken = 0;
+        for (size_t seat = 0; seat < json_array_size(json_at(pool, "seats")); seat++) {
+            taken += json_array_size(json_at(pool, "seats.%zu", seat)) > 0;
+        }
+        assert_true(taken == model->pools[i].busy || model->pools[i].threads > 16);
+    }
+    for (int i = 0; i < model->scenario->permit_count; i++) {
+        const struct permit_state *permit = &model->permits[i];
+        assert_int_equal(int_at(frame, "permits.%d.lost", i), permit->lost);
+        assert_int_equal(int_at(frame, "permits.%d.waiting", i), permit->waiters.length);
+        assert_int_equal(int_at(frame, "permits.%d.held", i),
+                         model->scenario->permits[i].size - permit->free - permit->lost);
+    }
+    assert_int_equal(int_at(frame, "ended") + int_at(frame, "failed"),
+                     model->made - (uint64_t)model->unfinished);
+}
+
+static GArray *walk_at_random(const Scenario *scenario, GRand *random)
+{
+    GArray *schedule = g_array_new(FALSE, FALSE, sizeof(struct move));
+    g_autoptr(GArray) moves = g_array_new(FALSE, FALSE, sizeof(struct move));
+    g_autoptr(Model) model = model_create(scenario);
+    for (model_list_moves(model, moves); moves->len > 0 && schedule->len < WALK_MOVES;
+         model_list_moves(model, moves)) {
+        struct move move = g_array_index(moves, struct move, g_rand_int(random) % moves->len);
+        g_array_append_val(schedule, move);
+        model_apply(model, move);
+    }
+    return schedule;
+}
+
+static json_t *film_of(const Scenario *scenario, const GArray *schedule)
+{
+    g_autoptr(Film) film = film_create(scenario, FILM_SCHEDULE);
+    film_hear_schedule(film, schedule);
+    return film_finish(film, "unknown");
+}
+
+static void assert_film_shows(const json_t *film, const Scenario *scenario, const GArray *schedule)
+{
+    g_autoptr(Model) model = model_create(scenario);
+    guint applied = 0;
+    for (size_t i = 0; i < json_array_size(json_at(film, "frames")); i++) {
+        const json_t *frame = json_at(film, "frames.%zu", i);
+        assert_true(i == 0 || int_at(frame, "moment") > applied);
+        for (guint moment = (guint)int_at(frame, "moment"); applied < moment; applied++) {
+            model_apply(model, g_array_index(schedule, struct move, applied));
+        }
+        assert_frame_shows(film, frame, model);
+    }
+    assert_int_equal(applied, schedule->len);
+    assert_int_equal(json_at(film, "frames.-1.freeze") != NULL,
+                     model_verdict(model) != VERDICT_SAFE);
+}
+
+static void frames_match_the_model_on_random_designs(void **state)
+{
+    (void)state;
+    g_autofree char *text = NULL;
+    assert_true(g_file_get_contents(SOURCE_DIR "/tests/data/generated.jsonl", &text, NULL, NULL));
+    g_auto(GStrv) lines = g_strsplit(g_strstrip(text), "\n", -1);
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (guint i = 0; i < g_strv_length(lines); i += test_is_sanitized() ? 4 : 1) {
+        g_autoptr(Scenario) scenario = parse(lines[i]);
+        g_autoptr(GArray) schedule = walk_at_random(scenario, random);
+        json_auto_t *film = film_of(scenario, schedule);
+        assert_int_equal(json_array_size(json_at(film, "frames")), schedule->len + 1);
+        assert_film_shows(film, scenario, schedule);
+    }
+}
+
+static void a_long_schedule_is_folded_but_its_freeze_is_not(void **state)
+{
+    (void)state;
+    g_autoptr(Scenario) scenario = parse(
+        "pools: {p: {threads: 5000}}\n"
+        "stages: {a: {pool: p, steps: [submit: b, wait: b]}, b: {pool: p, steps: [sleep: 1s]}}\n"
+        "load: [{stage: a, requests: 5000}]");
+    g_autoptr(CheckResult) result = check_scenario(scenario, NULL);
+    json_auto_t *film = film_of(scenario, result->schedule);
+
+    assert_film_shows(film, scenario, result->schedule);
+    assert_in_range(json_array_size(json_at(film, "frames")), 500, 2000);
+    assert_int_equal(int_at(film, "frames.-200.moment"), result->schedule->len - 199);
+    assert_int_equal(int_at(film, "frames.-1.pools.0.blocked"), 5000);
+    assert_int_equal(json_array_size(json_at(film, "frames.-1.pools.0.seats")), 16);
+}
+
+static json_t *film_of_run(const Scenario *scenario, const GArray *schedule)
+{
+    g_autoptr(Film) film = film_create(scenario, FILM_RUN);
+    struct run_options options = run_options_default();
+    options.schedule = schedule;
+    options.listener = film_listen(film, options.listener);
+    g_autoptr(Run) run = run_create(scenario, &options, NULL);
+    assert_non_null(run);
+    while (!run_advance(run, LG_MS(100))) {
+    }
+    g_autoptr(RunResult) result = run_conclude(run, NULL);
+    assert_non_null(result);
+    return film_finish(film, run_verdict_name(result->verdict));
+}
+
+static void assert_same_figures(const json_t *a, const json_t *b)
+{
+    for (size_t i = 0; i < json_array_size(json_at(a, "pools")); i++) {
+        static const char *const keys[] = {"busy", "blocked", "queue.length", "door.length"};
+        for (size_t k = 0; k < G_N_ELEMENTS(keys); k++) {
+            assert_int_equal(int_at(a, "pools.%zu.%s", i, keys[k]),
+                             int_at(b, "pools.%zu.%s", i, keys[k]));
+        }
+    }
+    assert_true(json_equal(json_at(a, "permits"), json_at(b, "permits")));
+    assert_int_equal(int_at(a, "own.length"), int_at(b, "own.length"));
+    assert_int_equal(int_at(a, "suspended.length"), int_at(b, "suspended.length"));
+    assert_string_equal(text_at(a, "freeze.cause"), text_at(b, "freeze.cause"));
+}
+
+static void real_threads_and_the_model_freeze_into_one_picture(void **state)
+{
+    (void)state;
+    g_auto(GStrv) names = library_names();
+    int compared = 0;
+    for (size_t i = 0; names[i] != NULL; i++) {
+        g_autoptr(Scenario) scenario = parse(library_text(names[i], NULL));
+        if (scenario->expect != VERDICT_DEADLOCK) {
+            continue;
+        }
+        print_message("%s\n", names[i]);
+        g_autoptr(CheckResult) result = check_scenario(scenario, NULL);
+        json_auto_t *modelled = film_of(scenario, result->schedule);
+        json_auto_t *real = film_of_run(scenario, result->schedule);
+        assert_non_null(json_at(real, "frames.-1.freeze"));
+        assert_same_figures(json_at(real, "frames.-1"), json_at(modelled, "frames.-1"));
+        compared++;
+    }
+    assert_true(compared >= 10);
+}
+
+static void a_run_that_finishes_leaves_nothing_on_the_board(void **state)
+{
+    (void)state;
+    g_autoptr(Scenario) scenario = parse(
+        "pools: {v: {threads: 2, on_wait: suspend}, h: {threads: 2, on_wait: help},\n"
+        "        full: {threads: 1, queue: 1, when_full: block}}\n"
+        "permits: {db: 2}\n"
+        "stages:\n"
+        "  a: {pool: v, steps: [call: b, acquire: db, {submit: c, hand_over: db}, submit: e]}\n"
+        "  b: {steps: [sleep: 100us, {submit: e, after: 100us}]}\n"
+        "  c: {pool: h, steps: [submit: d, wait: d]}\n"
+        "  d: {pool: h, steps: [sleep: 100us]}\n"
+        "  e: {pool: full, steps: [sleep: 100us]}\n"
+        "load: [{stage: a, requests: 20}, {stage: e, requests: 10}]");
+    json_auto_t *film = film_of_run(scenario, NULL);
+    g_autoptr(Model) empty = model_create(scenario);
+    empty->made = 20 * 6 + 10;
+    assert_string_equal(text_at(film, "outcome"), "finished");
+    assert_frame_shows(film, json_at(film, "frames.-1"), empty);
+    assert_int_equal(int_at(film, "frames.-1.suspended.length"), 0);
+    assert_int_equal(int_at(film, "frames.-1.delayed.length"), 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(frames_match_the_model_on_random_designs),
+        cmocka_unit_test(a_long_schedule_is_folded_but_its_freeze_is_not),
+        cmocka_unit_test(real_threads_and_the_model_freeze_into_one_picture),
+        cmocka_unit_test(a_run_that_finishes_leaves_nothing_on_the_board),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

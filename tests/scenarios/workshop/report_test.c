@@ -1,0 +1,116 @@
+/* --report on each command that has it. */
+#include "scratch.h"
+#include "support/test.h"
+
+static char *page_in(const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, "page.html", NULL);
+    char *page = NULL;
+    g_file_get_contents(path, &page, NULL, NULL);
+    return page;
+}
+
+static json_t *films_of(const char *folder, const char *arguments)
+{
+    g_autoptr(Outcome) outcome = lifeguard("%s --report '%s/page.html'", arguments, folder);
+    assert_in_range(outcome->status, 0, 1);
+    g_autofree char *page = page_in(folder);
+    assert_non_null(page);
+    assert_lacks(page, "src=");
+    assert_lacks(page, "\nimport ");
+    return page_data(page);
+}
+
+static const json_t *frozen_frame(const json_t *film)
+{
+    for (size_t i = 0; i < json_array_size(json_at(film, "frames")); i++) {
+        if (json_at(film, "frames.%zu.freeze", i) != NULL) {
+            return json_at(film, "frames.%zu", i);
+        }
+    }
+    return NULL;
+}
+
+static void each_command_marks_the_freeze(void **state)
+{
+    static const char *const commands[] = {
+        "check shared-pool",
+        "run shared-pool --worst-case",
+        "simulate shared-pool",
+        "simulate shared-pool --runs 3",
+        "simulate shared-pool --rate 2/s --for 10m",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        json_auto_t *films = films_of(*state, commands[i]);
+        const json_t *frame = frozen_frame(json_at(films, "0"));
+        assert_string_equal(text_at(films, "0.outcome"), "deadlock");
+        assert_int_equal(int_at(frame, "pools.0.blocked"), 5);
+        g_autofree char *summary =
+            g_strdup_printf("run the %d tasks", (int)int_at(frame, "pools.0.queue.length"));
+        assert_contains(text_at(frame, "freeze.summary"), summary);
+    }
+}
+
+static void a_safe_design_is_shown_under_a_burst(void **state)
+{
+    json_auto_t *films = films_of(*state, "check per-stage-pools timed-wait");
+    assert_null(frozen_frame(json_at(films, "0")));
+    assert_contains(text_at(films, "0.notes.0"), "Safe at any load");
+    assert_int_equal(int_at(films, "0.frames.-1.ended"), 15);
+    assert_string_equal(text_at(films, "1.frames.-1.freeze.verdict"), "stall");
+}
+
+static void compare_has_a_film_for_each_design(void **state)
+{
+    json_auto_t *films = films_of(*state, "compare shared-pool inline-fetch");
+    assert_int_equal(json_array_size(films), 2);
+    assert_string_equal(text_at(films, "0.outcome"), "deadlock");
+    assert_string_equal(text_at(films, "1.outcome"), "finished");
+}
+
+static void the_results_are_the_same_with_a_report(void **state)
+{
+    const char *arguments = "simulate per-stage-pools --rate 3/s --for 5m --json";
+    g_autoptr(Outcome) plain = lifeguard("%s", arguments);
+    g_autoptr(Outcome) filmed = lifeguard("%s --report '%s/page.html'", arguments, (char *)*state);
+    assert_string_equal(filmed->out, plain->out);
+
+    json_auto_t *results = outcome_json(plain);
+    g_autofree char *page = page_in(*state);
+    json_auto_t *films = page_data(page);
+    assert_int_equal(int_at(films, "0.frames.-1.ended"), 3 * int_at(results, "requests.completed"));
+}
+
+static void a_bad_target_is_refused_before_the_work(void **state)
+{
+    static const char *const commands[] = {"check", "run", "simulate", "compare"};
+    static const char *const targets[] = {"missing/page.html", "design.yaml"};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands) * G_N_ELEMENTS(targets); i++) {
+        g_autoptr(Outcome) outcome = lifeguard("%s shared-pool --report '%s/%s'", commands[i / 2],
+                                               (char *)*state, targets[i % 2]);
+        assert_int_equal(outcome->status, 2);
+        assert_string_equal(outcome->out, "");
+        assert_contains(outcome->err, targets[i % 2]);
+    }
+}
+
+static void a_full_disk_is_an_error(void **state)
+{
+    (void)state;
+    g_autoptr(Outcome) outcome = lifeguard("check shared-pool --report /dev/full");
+    assert_int_equal(outcome->status, 2);
+    assert_contains(outcome->err, "No space left");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_command_marks_the_freeze),
+        cmocka_unit_test(a_safe_design_is_shown_under_a_burst),
+        cmocka_unit_test(compare_has_a_film_for_each_design),
+        cmocka_unit_test(the_results_are_the_same_with_a_report),
+        cmocka_unit_test(a_bad_target_is_refused_before_the_work),
+        cmocka_unit_test(a_full_disk_is_an_error),
+    };
+    return cmocka_run_group_tests(tests, scratch_create, scratch_remove);
+}
