@@ -59,7 +59,6 @@ static void count_task_event_locked(struct ledger *ledger, const struct run_even
 
     count_task(&stage->tasks, event);
     stage->active += event->kind == RUN_EVENT_START;
-    stage->active -= ended;
     stage->peak_active = MAX(stage->peak_active, stage->active);
     if (event->parent == 0) {
         count_task(&totals->requests, event);
@@ -104,6 +103,13 @@ void ledger_record(struct ledger *ledger, struct run_event event, int64_t age_ns
             ledger->listener.hear(&event, ledger->listener.context);
         }
     }
+    pthread_mutex_unlock(&ledger->lock);
+}
+
+void ledger_note_steps_over(struct ledger *ledger, int stage)
+{
+    pthread_mutex_lock(&ledger->lock);
+    ledger->stages[stage].active--;
     pthread_mutex_unlock(&ledger->lock);
 }
 

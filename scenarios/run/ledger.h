@@ -40,6 +40,10 @@ int64_t ledger_now(const struct ledger *ledger);
 /* Fills in the event's time. `age_ns` is how long ago its task was made. */
 void ledger_record(struct ledger *ledger, struct run_event event, int64_t age_ns);
 
+/* A task stops counting toward its stage's peak before it gives back its last permits. Otherwise
+ * the task that gets one would seem to overlap it. */
+void ledger_note_steps_over(struct ledger *ledger, int stage);
+
 /* Ends the run with an error, unless it is over already. */
 void ledger_fail(struct ledger *ledger, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

@@ -322,6 +322,7 @@ void steps_take_all(struct task *task)
             }
         }
     }
+    ledger_note_steps_over(&task->run->ledger, task->origin.stage);
     while (task->held != NULL && task->held->len > 0) {
         steering_await_cue(task->run->steering, task);
         let_go(task, g_array_index(task->held, int, task->held->len - 1), false);

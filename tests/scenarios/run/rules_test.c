@@ -130,7 +130,7 @@ static void a_permit_that_is_handed_over_covers_the_work(void **state)
     g_autoptr(Scenario) scenario =
         built_in("early-release", "stages.dispatch.steps.1.hand_over=upstream");
     g_autoptr(RunResult) result = play(scenario, &options);
-    assert_in_range(result->stages[1].peak_active, 1, 4);
+    assert_in_range(result->stages[1].peak_active, 1, 3);
     assert_in_range(result->permits[0].peak_in_use, 1, 3);
     assert_int_equal(result->permits[0].in_use, 0);
 }

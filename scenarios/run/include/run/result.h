@@ -17,7 +17,7 @@ struct task_counts {
 
 struct stage_figures {
     struct task_counts tasks;
-    uint64_t active; /* started and not ended, whether waiting or not */
+    uint64_t active; /* in the middle of their steps, whether waiting or not */
     uint64_t peak_active;
 };
 
