@@ -2,6 +2,7 @@
 #include "model/model.h"
 #include "play.h"
 #include "run/schedule.h"
+#include "scenarios/check/random_design.h"
 #include "support/test.h"
 
 #include <stdio.h>
@@ -36,6 +37,16 @@ static void count_permits(const struct run_event *event, void *context)
     }
 }
 
+/* A virtual thread that never gets a carrier again cannot tell of a permit that it was given. */
+static int count_unresumed(const Model *model)
+{
+    int count = 0;
+    for (TaskId id = 0; id < model->task_slots; id++) {
+        count += model->tasks[id].status == TASK_QUEUED && model->tasks[id].suspended;
+    }
+    return count;
+}
+
 static bool ends_alike(const Model *model, const RunResult *result, const int *taken)
 {
     const Scenario *scenario = model->scenario;
@@ -46,7 +57,10 @@ static bool ends_alike(const Model *model, const RunResult *result, const int *t
                  result->pools[i].blocked == (size_t)model->pools[i].offered.length;
     }
     for (int i = 0; i < scenario->permit_count; i++) {
-        alike &= taken[i] == scenario->permits[i].size - model->permits[i].free &&
+        int untold = scenario->permits[i].size - model->permits[i].free - taken[i];
+        alike &= untold >= 0 && untold <= count_unresumed(model) &&
+                 result->permits[i].in_use + result->permits[i].lost ==
+                     (size_t)(scenario->permits[i].size - model->permits[i].free) &&
                  result->permits[i].lost == (size_t)model->permits[i].lost &&
                  result->permits[i].waiters == (size_t)model->permits[i].waiters.length;
     }
@@ -56,25 +70,39 @@ static bool ends_alike(const Model *model, const RunResult *result, const int *t
     return alike;
 }
 
+static void assert_pool_follows_model(const Scenario *scenario, guint32 seed)
+{
+    g_autoptr(Model) model = model_create(scenario);
+    g_autoptr(GArray) schedule = wander(model, seed);
+    int taken[SCENARIO_MAX_PERMITS] = {0};
+    struct run_options options = run_options_default();
+    options.listener = (struct run_listener){count_permits, taken};
+    options.seed = seed;
+    options.schedule = schedule;
+    g_autoptr(RunResult) result = play(scenario, &options);
+    if (!ends_alike(model, result, taken)) {
+        g_autoptr(GString) text = schedule_format(scenario, schedule);
+        fputs(text->str, stderr);
+        fail_msg("%s ends otherwise than in the model with seed %u", scenario->name, seed);
+    }
+}
+
 static void the_real_pool_follows_any_schedule_of_the_model(void **state)
 {
     (void)state;
     g_autoptr(GPtrArray) cases = all_cases();
-    for (guint seed = 0; seed < repeats(2) * cases->len; seed++) {
-        const Scenario *scenario = cases->pdata[seed % cases->len];
-        g_autoptr(Model) model = model_create(scenario);
-        g_autoptr(GArray) schedule = wander(model, seed);
-        struct run_options options = run_options_default();
-        int taken[SCENARIO_MAX_PERMITS] = {0};
-        options.listener = (struct run_listener){count_permits, taken};
-        options.seed = seed;
-        options.schedule = schedule;
-        g_autoptr(RunResult) result = play(scenario, &options);
-        if (!ends_alike(model, result, taken)) {
-            g_autoptr(GString) text = schedule_format(scenario, schedule);
-            fputs(text->str, stderr);
-            fail_msg("%s ends otherwise than in the model with seed %u", scenario->name, seed);
-        }
+    for (guint seed = 0; seed < repeats(1) * cases->len; seed++) {
+        assert_pool_follows_model(cases->pdata[seed % cases->len], seed);
+    }
+}
+
+static void it_does_so_in_random_designs_too(void **state)
+{
+    (void)state;
+    for (int seed = 0; seed < repeats(300); seed++) {
+        g_autofree char *text = random_design(seed, 3);
+        g_autoptr(Scenario) scenario = scenario_from(text);
+        assert_pool_follows_model(scenario, seed);
     }
 }
 
@@ -133,6 +161,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_real_pool_follows_any_schedule_of_the_model),
+        cmocka_unit_test(it_does_so_in_random_designs_too),
         cmocka_unit_test(a_saved_schedule_reads_back_the_same),
         cmocka_unit_test(a_schedule_that_stops_early_lets_its_tasks_finish),
         cmocka_unit_test(a_wrong_schedule_is_refused_at_its_line),

@@ -11,11 +11,13 @@ enum run_event_kind {
     RUN_EVENT_START,
     RUN_EVENT_WAIT, /* see `wait` */
     RUN_EVENT_RESUME,
-    RUN_EVENT_PROBE,    /* see `probe` */
-    RUN_EVENT_END,      /* see `failure` */
-    RUN_EVENT_REJECT,   /* its full pool refused it */
-    RUN_EVENT_DROP,     /* its full pool dropped it, so it will never end */
-    RUN_EVENT_PERMIT,   /* it gains a permit or is about to lose one; see `permit` */
+    RUN_EVENT_PROBE,  /* see `probe` */
+    RUN_EVENT_END,    /* see `failure` */
+    RUN_EVENT_REJECT, /* its full pool refused it */
+    RUN_EVENT_DROP,   /* its full pool dropped it, so it will never end */
+    /* It gains a permit or is about to lose one; see `permit`. A virtual thread that is given one
+     * while it is suspended tells of it only when it resumes. */
+    RUN_EVENT_PERMIT,
     RUN_EVENT_STALL,    /* see `report`; there is no task */
     RUN_EVENT_DEADLOCK, /* the same */
 };
