@@ -15,6 +15,7 @@
 struct builder {
     yaml_parser_t parser;
     const char *source;
+    size_t length;
     char *file;
     GHashTable *anchors; /* name -> a copy of the finished node */
     size_t nodes;
@@ -130,6 +131,12 @@ static bool next_event(struct builder *builder, yaml_event_t *event)
     const char *problem = parser->problem != NULL ? parser->problem : "out of memory";
     if (parser->buffer.pointer != NULL && *parser->buffer.pointer == '\t') {
         return yaml_fail(&place, builder->error, "YAML does not allow a tab here; use spaces");
+    }
+    const char *odd_space = g_strstr_len(builder->source, (gssize)builder->length, ":\u00a0");
+    if (odd_space != NULL) {
+        place = place_of(builder, mark_of_offset(builder->source, odd_space + 1 - builder->source));
+        return yaml_fail(&place, builder->error,
+                         "a no-break space follows this colon; use a plain one");
     }
     if (parser->context == NULL) {
         return yaml_fail(&place, builder->error, "not valid YAML: %s", problem);
@@ -333,7 +340,7 @@ YamlNode *yaml_parse(const char *text, size_t length, const char *file, GError *
     g_autoptr(GHashTable) anchors =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)yaml_node_destroy);
     struct builder builder = {
-        .source = text, .file = shared_file, .anchors = anchors, .error = error};
+        .source = text, .length = length, .file = shared_file, .anchors = anchors, .error = error};
     yaml_parser_initialize(&builder.parser);
     yaml_parser_set_input_string(&builder.parser, (const unsigned char *)text, length);
     YamlNode *root = read_document(&builder);

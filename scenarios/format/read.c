@@ -18,12 +18,19 @@ static bool check_name(const YamlNode *key, GError **error)
     return true;
 }
 
+/* For a key that may be left empty as well as left out. */
+static const YamlNode *find_filled(const YamlNode *root, const char *key)
+{
+    const YamlNode *node = yaml_get(root, key);
+    return node != NULL && (node->kind != YAML_TEXT || node->text[0] != '\0') ? node : NULL;
+}
+
 /* A mapping of names. One that is left out or left empty gives NULL. */
 static bool find_section(const struct reader *reader, const YamlNode *root, const char *key,
                          guint limit, const YamlNode **section)
 {
-    const YamlNode *node = yaml_get(root, key);
-    if (node == NULL || (node->kind == YAML_TEXT && node->text[0] == '\0')) {
+    const YamlNode *node = find_filled(root, key);
+    if (node == NULL) {
         return true;
     }
     if (!yaml_expect(node, YAML_MAPPING, reader->error) || !check_length(reader, node, limit)) {
@@ -185,8 +192,8 @@ static bool read_scenario(struct reader *reader, const YamlNode *root)
     GError **error = reader->error;
     int expect = VERDICT_SAFE;
     bool read = yaml_expect_keys(root, keys, error) && yaml_require(root, "stages", error) &&
-                read_text(reader, yaml_get(root, "about"), &scenario->about) &&
-                read_text(reader, yaml_get(root, "source"), &scenario->source) &&
+                read_text(reader, find_filled(root, "about"), &scenario->about) &&
+                read_text(reader, find_filled(root, "source"), &scenario->source) &&
                 find_section(reader, root, "pools", SCENARIO_MAX_POOLS, &reader->pools) &&
                 find_section(reader, root, "permits", SCENARIO_MAX_PERMITS, &reader->permits) &&
                 find_section(reader, root, "stages", SCENARIO_MAX_STAGES, &reader->stages) &&

@@ -84,6 +84,7 @@ static void files_are_read_as_people_save_them(void **state)
         "  caf\xc3\xa9: &base {threads: 1_000, queue: 5, when_full: CALLER_RUNS}\r\n"
         "  other: {<<: *base, queue: Unlimited}\r\n"
         "permits:\r\n"
+        "about:\r\n"
         "stages: {a: {pool: cafe\xcc\x81, once: Yes, steps: [sleep: 50 MS]}}\r\n" LOAD "---\r\n",
         NULL);
     assert_int_equal(scenario->pools[1].spec.threads, 1000);
@@ -101,6 +102,7 @@ static const struct {
     {"stages:\n\ta: 1\n", "x.yaml:2:1: YAML does not allow a tab"},
     {"about: x\nsource: caf\xe9\n\n\n", "save the file as UTF-8"},
     {"a: [1\n", "not valid YAML"},
+    {"about:\u00a0x\n" IDLE, "x.yaml:1:7: a no-break space"},
     {"a: &a [*a]\n", "no anchor &a"},
     {IDLE LOAD "---\nabout: x\n", "x.yaml:4:1: a second document"},
     {IDLE, "the key 'load' is missing"},
