@@ -2,7 +2,7 @@
  * safe and frozen. */
 #include "random_design.h"
 
-#include <stdbool.h>
+#include "format/scenario.h"
 
 #define MAX_STAGES 4
 #define MAX_PERMITS 2
@@ -39,12 +39,12 @@ static void maybe(struct design *design, int odds, const char *modifier)
     g_string_append(design->text, one_in(design, odds) ? modifier : "");
 }
 
-static void add_pool(struct design *design, int index)
+static void add_pool(struct design *design)
 {
     static const char *const policies[] = {"abort", "caller-runs", "block", "discard",
                                            "discard-oldest"};
     int threads = some(design);
-    g_string_append_printf(design->text, "  p%d: {threads: %d", index, threads);
+    g_string_append_printf(design->text, "{threads: %d", threads);
     g_string_append(design->text, design->has_replicas ? ", replicas: 2" : "");
     if (one_in(design, 5)) {
         g_string_append(design->text, ", on_wait: suspend}\n");
@@ -166,7 +166,8 @@ char *random_design(guint32 seed, int scale)
     design.permits = below(&design, MAX_PERMITS + 1);
     design.stages = 2 + below(&design, MAX_STAGES - 1);
     for (int i = 0; i < design.pools; i++) {
-        add_pool(&design, i);
+        g_string_append_printf(design.text, "  p%d: ", i);
+        add_pool(&design);
     }
     g_string_append(design.text, "permits:\n");
     for (int i = 0; i < design.permits; i++) {
@@ -188,4 +189,42 @@ char *random_design(guint32 seed, int scale)
         add_load(&design, below(&design, design.stages));
     }
     return g_string_free(design.text, FALSE);
+}
+
+/* Shapes that chance alone seldom builds. */
+static const char *const shapes[] = {
+    "blocking-submit", "caller-runs",     "connection-across-tasks",
+    "discarded-task",  "mutual-wait",     "nested-fan-out",
+    "permit-leak",     "pinned-carriers", "safe-by-order",
+    "safe-by-order",   "timed-wait",      "two-connections",
+    "two-services",
+};
+
+GStrv random_variant(guint32 seed, int scale, const char **name)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    g_autoptr(GString) text = g_string_new(NULL);
+    struct design design = {random, text, .scale = scale + 1};
+    *name = shapes[below(&design, G_N_ELEMENTS(shapes))];
+    g_autoptr(Scenario) shape = scenario_load(*name, NULL, NULL);
+    for (int i = 0; i < shape->pool_count; i++) {
+        g_string_append_printf(text, "pools.%s", shape->pools[i].name);
+        if (one_in(&design, 3)) {
+            g_string_append_printf(text, ".threads=%d\n", some(&design));
+        } else {
+            g_string_append_c(text, '=');
+            add_pool(&design);
+        }
+    }
+    for (int i = 0; i < shape->permit_count; i++) {
+        g_string_append_printf(text, "permits.%s=%d\n", shape->permits[i].name, some(&design));
+    }
+    for (int i = 0; i < shape->load_count; i++) {
+        g_string_append_printf(text, "load.%d.requests=%d\n", i,
+                               some(&design) + below(&design, scale + 1));
+        if (one_in(&design, 3)) {
+            g_string_append_printf(text, "load.%d.at_once=%d\n", i, some(&design));
+        }
+    }
+    return g_strsplit(g_strchomp(text->str), "\n", -1);
 }

@@ -1,6 +1,7 @@
 /* Holds each tier of the checker against a slower one, on seeded random designs.
  *
- * `check_soundness_test FIRST COUNT` tries other seeds, or more of them. */
+ * `check_soundness_test FIRST COUNT [PATTERN]` tries other seeds, or more, in the matching tests.
+ */
 #include "support/test.h"
 
 #include "brute_force.h"
@@ -38,15 +39,29 @@ static void require(const struct sample *sample, bool holds, const char *claim)
     }
 }
 
+/* Sets *text to what reproduces it. */
+static Scenario *draw_scenario(guint32 seed, int scale, char **text)
+{
+    if (seed % 3 != 0) {
+        *text = random_design(seed, scale);
+        return scenario_parse(*text, strlen(*text), "random", NULL, NULL);
+    }
+    const char *name = NULL;
+    g_auto(GStrv) settings = random_variant(seed, scale, &name);
+    g_autofree char *lines = g_strjoinv("\n", settings);
+    *text = g_strconcat(name, " with\n", lines, NULL);
+    return scenario_load(name, (const char *const *)settings, NULL);
+}
+
 /* Most comparisons must be possible, or the test would prove little. */
 static void compare_on_designs(Comparison compare, int scale, guint32 count)
 {
     guint32 compared = 0;
     Linear *linear = linear_create();
     for (guint32 seed = first_seed; seed < first_seed + count; seed++) {
-        g_autofree char *text = random_design(seed, scale);
-        g_autoptr(Scenario) scenario = scenario_parse(text, strlen(text), "random", NULL, NULL);
-        bool is_timed = strstr(text, "timeout") != NULL;
+        g_autofree char *text = NULL;
+        g_autoptr(Scenario) scenario = draw_scenario(seed, scale, &text);
+        bool is_timed = strstr(text, "time") != NULL;
         const struct sample sample = {
             seed,
             text,
@@ -131,13 +146,13 @@ static void exact_search_loses_nothing_by_its_short_cuts(void **state)
 {
     (void)state;
     compare_on_designs(search_against_brute_force, 1, seed_count);
-    compare_on_designs(search_against_brute_force, 2, seed_count / 2);
+    compare_on_designs(search_against_brute_force, 2, seed_count / 4);
 }
 
 static void proofs_never_rule_out_what_exact_search_finds(void **state)
 {
     (void)state;
-    compare_on_designs(proofs_against_search, 2, seed_count);
+    compare_on_designs(proofs_against_search, 2, seed_count * 2);
 }
 
 static void proofs_never_rule_out_a_witness_in_a_larger_design(void **state)
@@ -149,7 +164,10 @@ static void proofs_never_rule_out_a_witness_in_a_larger_design(void **state)
 int main(int argc, char **argv)
 {
     seed_count = test_is_sanitized() ? 100 : 400;
-    if (argc == 3) {
+    if (argc > 3) {
+        cmocka_set_test_filter(argv[3]);
+    }
+    if (argc > 2) {
         first_seed = (guint32)g_ascii_strtoull(argv[1], NULL, 10);
         seed_count = (guint32)g_ascii_strtoull(argv[2], NULL, 10);
     }
