@@ -192,6 +192,14 @@ static void forbid_virtual(struct trial *trial)
     }
 }
 
+static bool has_moved(const struct trial *trial, int stage)
+{
+    const struct stage *now = &trial->design->stages[stage];
+    const struct stage *was = &trial->start->stages[stage_named(trial->start, now->name)];
+    return now->pool == SCENARIO_NONE ||
+           strcmp(trial->design->pools[now->pool].name, trial->start->pools[was->pool].name) != 0;
+}
+
 static void keep_apart(struct trial *trial)
 {
     const Scenario *design = trial->design;
@@ -203,7 +211,7 @@ static void keep_apart(struct trial *trial)
             int a = stage_named(design, yaml_item(here, i)->text);
             int b = stage_named(design, yaml_item(there, j)->text);
             if (a >= 0 && b >= 0 && design->stages[a].pool == design->stages[b].pool) {
-                rule_break(rule, design->stages[b].line,
+                rule_break(rule, design->stages[has_moved(trial, a) ? a : b].line,
                            "`%s` and `%s` are on different servers, so they cannot share a pool.",
                            design->stages[a].name, design->stages[b].name);
             }
