@@ -50,6 +50,12 @@ set_target_properties(lifeguard_unit PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH
 target_compile_definitions(lifeguard_unit PRIVATE LIFEGUARD_ONE_UNIT)
 # Lazy binding would cost each call a jump, and deepen a virtual thread's stack.
 target_compile_options(lifeguard_unit PRIVATE -fno-plt)
+# A deadlock report's frame is wider than a stack's guard.
+include(CheckCCompilerFlag)
+check_c_compiler_flag(-fstack-clash-protection LIFEGUARD_CAN_PROBE_STACK)
+if(LIFEGUARD_CAN_PROBE_STACK)
+    target_compile_options(lifeguard_unit PRIVATE -fstack-clash-protection)
+endif()
 target_include_directories(lifeguard_unit PRIVATE include src)
 
 # File by file, for the tests of its inner parts and for clang-tidy.

@@ -12,3 +12,6 @@ lifeguard_test(faults LIBRARIES pool_fixture)
 foreach(function malloc aligned_alloc mmap madvise pthread_create)
     target_link_options(pool_faults_test PRIVATE LINKER:--wrap=${function})
 endforeach()
+
+lifeguard_test(windows LIBRARIES pool_fixture)
+target_link_options(pool_windows_test PRIVATE LINKER:--wrap=pthread_mutex_lock)

@@ -169,6 +169,29 @@ POOL_TEST(prepared_task_can_be_awaited_before_it_is_started)
     assert_log(1, -1, -2);
 }
 
+static lg_result start_in_first_pool(void *prepared)
+{
+    return status_value(lg_pool_start(fx.pool, prepared, NULL));
+}
+
+POOL_TEST(cancel_ends_a_prepared_task_whose_start_is_blocked)
+{
+    make_pool((lg_pool_options){.sizes = {1, 1, LG_HAND_OFF}, .when_full = LG_WHEN_FULL_BLOCK});
+    lg_pool *starters = make_pool((lg_pool_options){0});
+    hold_threads(fx.pool, 1);
+    lg_future *prepared = NULL;
+    lg_task task = {.run = log_argument, .arg = number(1), .cleanup = log_clean_up};
+    assert_ok(lg_future_prepare(&task, &prepared));
+    lg_future *starter = submit(starters, start_in_first_pool, track(prepared));
+    assert_ok(lg_pool_settle(starters, PATIENCE));
+
+    lg_future_cancel(prepared);
+
+    assert_int_equal(value_of(starter), LG_CANCELLED);
+    assert_int_equal(lg_future_status(prepared), LG_CANCELLED);
+    assert_log(-1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -182,6 +205,7 @@ int main(void)
         pool_test(cancelled_continuation_never_runs),
         pool_test(cancel_raises_a_flag_and_wakes_the_wait_inside_a_call),
         pool_test(prepared_task_can_be_awaited_before_it_is_started),
+        pool_test(cancel_ends_a_prepared_task_whose_start_is_blocked),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -156,6 +156,54 @@ POOL_TEST(blocking_submit_to_the_own_pool_even_when_there_is_room)
     assert_contains(fx.texts[LG_EVENT_HAZARD], "may block to submit fetch to its own pool");
 }
 
+static lg_result race_two(void *second_pool)
+{
+    lg_future *racers[] = {submit(fx.pool, fetch, NULL), submit(second_pool, fetch, NULL)};
+    size_t first = 0;
+    return status_value(lg_future_wait_any(racers, 2, LG_FOREVER, &first));
+}
+
+POOL_TEST(wait_for_the_first_is_one_only_if_all_are_in_the_own_pool)
+{
+    make_named("shared", (lg_pool_options){.on_wait = LG_ON_WAIT_HELP});
+    assert_ok(value_of(submit(fx.pool, race_two, make_named("other", (lg_pool_options){0}))));
+    assert_int_equal(event_count(LG_EVENT_HAZARD), 0);
+    assert_ok(value_of(submit(fx.pool, race_two, fx.pool)));
+    assert_int_equal(event_count(LG_EVENT_HAZARD), 1);
+}
+
+static lg_result hand_over_nothing(void *arg)
+{
+    (void)arg;
+    return lg_value(submit_task(fx.pool, (lg_task){.run = fetch, .hand_over = fx.permits}));
+}
+
+POOL_TEST(hand_over_without_a_permit_is_none)
+{
+    make_named("shared", (lg_pool_options){0});
+    make_permits("connections", 1);
+    value_of(submit(fx.pool, use_permit, fx.permits));
+    value_of(submit(fx.pool, hand_over_nothing, NULL));
+    assert_int_equal(event_count(LG_EVENT_HAZARD), 0);
+}
+
+POOL_TEST(wait_that_found_the_graph_full_is_noted_once_it_has_room)
+{
+    static lg_permits *many[4096];
+    make_named("crowd", (lg_pool_options){0});
+    for (size_t i = 0; i < COUNT_OF(many); i++) {
+        assert_ok(lg_permits_create(&(lg_permits_options){.size = 1}, &many[i]));
+        assert_ok(lg_submit(fx.pool, use_permit, many[i], NULL));
+    }
+    settle();
+    value_of(submit(fx.pool, handle, fx.pool));
+    for (size_t i = 0; i < COUNT_OF(many); i++) {
+        lg_permits_destroy(many[i]);
+    }
+    value_of(submit(fx.pool, handle, fx.pool));
+    assert_int_equal(event_count(LG_EVENT_HAZARD), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -168,6 +216,9 @@ int main(void)
         pool_test(lock_taken_both_pinned_and_not),
         pool_test(permit_handed_to_the_pool_that_waits_for_it),
         pool_test(blocking_submit_to_the_own_pool_even_when_there_is_room),
+        pool_test(wait_for_the_first_is_one_only_if_all_are_in_the_own_pool),
+        pool_test(hand_over_without_a_permit_is_none),
+        pool_test(wait_that_found_the_graph_full_is_noted_once_it_has_room),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -129,6 +129,27 @@ POOL_TEST(growing_serves_waiters_and_shrinking_waits_for_holders)
     assert_int_equal(lg_permits_resize(fx.permits, 0), LG_INVALID);
 }
 
+static void release_as_clean_up(void *permits)
+{
+    log_value((int64_t)permits_stats_of(permits).in_use);
+    log_value(lg_permits_release(permits));
+}
+
+POOL_TEST(clean_up_of_a_cancelled_task_has_its_own_permit_and_not_the_cancellers)
+{
+    make_pool((lg_pool_options){.sizes.threads = 1});
+    make_permits("connections", 2);
+    hold_threads(fx.pool, 1);
+    assert_ok(lg_permits_acquire(fx.permits, 0));
+    assert_ok(lg_permits_acquire(fx.permits, 0));
+    lg_task task = {do_nothing, fx.permits, NULL, release_as_clean_up, fx.permits, 0};
+
+    assert_ok(lg_future_cancel(submit_task(fx.pool, task)));
+
+    assert_ok(lg_permits_release(fx.permits));
+    assert_log(2, LG_OK);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -140,6 +161,7 @@ int main(void)
         pool_test(task_that_ends_holding_one_is_reported_and_the_permit_comes_back),
         pool_test(thread_that_exits_holding_one_gives_it_back),
         pool_test(growing_serves_waiters_and_shrinking_waits_for_holders),
+        pool_test(clean_up_of_a_cancelled_task_has_its_own_permit_and_not_the_cancellers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

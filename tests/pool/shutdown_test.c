@@ -123,6 +123,32 @@ POOL_TEST(shutdown_now_lets_suspended_tasks_end)
     assert_int_equal(value_of(suspended), LG_CANCELLED);
 }
 
+static void log_end(const lg_trace_event *event, void *context)
+{
+    (void)context;
+    if (event->kind == LG_TRACE_END && event->status == LG_CANCELLED) {
+        log_value(1);
+    }
+}
+
+static bool log_and_keep(const lg_task *task, void *context)
+{
+    (void)task;
+    (void)context;
+    log_value(2);
+    return true;
+}
+
+/* Whoever takes a task over may free its argument, which the observer is shown. */
+POOL_TEST(observer_sees_a_task_end_before_it_is_handed_back)
+{
+    make_pool((lg_pool_options){.sizes.threads = 1, .observer = {log_end, NULL}});
+    hold_threads(fx.pool, 1);
+    assert_non_null(submit(fx.pool, do_nothing, NULL));
+    assert_int_equal(lg_pool_shutdown_now(fx.pool, log_and_keep, NULL), 1);
+    assert_log(1, 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -134,6 +160,7 @@ int main(void)
         pool_test(shutdown_now_hands_back_what_did_not_run_and_ends_its_futures),
         pool_test(shutdown_now_frees_a_frozen_pool),
         pool_test(shutdown_now_lets_suspended_tasks_end),
+        pool_test(observer_sees_a_task_end_before_it_is_handed_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -156,6 +156,46 @@ POOL_TEST(serial_submits_to_a_hand_off_pool_are_never_rejected)
     }
 }
 
+static void submit_from_handler(const lg_event *event, void *pool)
+{
+    (void)event;
+    log_value(lg_submit(pool, wait_for_argument, fx.futures[0], NULL));
+}
+
+POOL_TEST(handler_that_finds_a_pool_full_neither_blocks_nor_runs_the_task)
+{
+    make_promise();
+    lg_pool *source = make_pool((lg_pool_options){0});
+    const lg_when_full policies[] = {LG_WHEN_FULL_BLOCK, LG_WHEN_FULL_CALLER_RUNS};
+    for (size_t i = 0; i < COUNT_OF(policies); i++) {
+        lg_pool *full =
+            make_pool((lg_pool_options){.sizes = {1, 1, LG_HAND_OFF}, .when_full = policies[i]});
+        hold_threads(full, 1);
+        lg_events_set_handler((lg_event_handler){submit_from_handler, full});
+        assert_ok(lg_submit(source, fail_with_argument, number(1), NULL));
+        assert_ok(lg_pool_settle(source, PATIENCE));
+    }
+    assert_log(LG_REJECTED, LG_REJECTED);
+}
+
+POOL_TEST(wait_for_what_follows_a_hanging_dropped_task_is_reported)
+{
+    make_pool((lg_pool_options){
+        .sizes = {1, 1, 1}, .when_full = LG_WHEN_FULL_DISCARD_OLDEST, .dropped_tasks_hang = true});
+    lg_pool *other = make_pool((lg_pool_options){0});
+    hold_threads(fx.pool, 1);
+    lg_future *next = NULL;
+    assert_ok(lg_future_then(submit(fx.pool, do_nothing, NULL), other,
+                             &(lg_task){.run = do_nothing}, &next));
+    lg_future *waiter = submit(other, wait_for_argument, track(next));
+    assert_ok(lg_pool_settle(other, PATIENCE));
+
+    assert_non_null(submit(fx.pool, do_nothing, NULL));
+
+    assert_int_equal(event_count(LG_EVENT_DEADLOCK), 1);
+    assert_int_equal(value_of(waiter), LG_DEADLOCK);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -170,6 +210,8 @@ int main(void)
         pool_test(blocked_submit_ends_at_its_time_limit_or_at_shutdown),
         pool_test(callback_picks_the_policy_for_each_task),
         pool_test(serial_submits_to_a_hand_off_pool_are_never_rejected),
+        pool_test(handler_that_finds_a_pool_full_neither_blocks_nor_runs_the_task),
+        pool_test(wait_for_what_follows_a_hanging_dropped_task_is_reported),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -20,7 +20,9 @@ typedef struct lg_event {
 } lg_event;
 
 /* `handle` runs on the thread that found the event, with no lock held, and on several threads at
- * once. It may submit, cancel, complete a promise or take a snapshot, but it must not wait. */
+ * once. It may submit, cancel, complete a promise or take a snapshot, but it must not wait,
+ * nor may the clean-up of a task that it cancels. A submit that would block, or run the task in the
+ * caller, returns LG_REJECTED. */
 typedef struct lg_event_handler {
     void (*handle)(const lg_event *event, void *context);
     void *context;

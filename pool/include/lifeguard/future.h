@@ -46,7 +46,8 @@ LG_API LG_MUST_USE lg_status lg_future_wait_any_at(lg_future *const *futures, si
  * LG_OK        It will not run, its room in the queue is free, and it has ended as LG_CANCELLED.
  * LG_TOO_LATE  It has ended, or it is running. A running task sees lg_task_is_cancelled, its wait
  *              is woken, and its future ends with whatever it returns. A periodic task ends as
- *              LG_CANCELLED after this run. */
+ *              LG_CANCELLED after this run. One that is inside lg_pool_start counts as running,
+ *              and ends as LG_CANCELLED if that call fails. */
 LG_API lg_status lg_future_cancel(lg_future *future);
 
 /* Submits `task` to `pool` once `before` has ended, however it ended. No thread waits meanwhile.

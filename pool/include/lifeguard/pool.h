@@ -74,7 +74,10 @@ LG_API LG_MUST_USE lg_status lg_pool_create(const lg_pool_options *options, lg_p
 LG_API const char *lg_pool_options_fault(const lg_pool_options *options);
 
 /* Shuts down gracefully, waits for the end with no limit, and frees the pool. Its futures stay
- * valid. Not from the pool's own task, nor while other threads use it. NULL does nothing. */
+ * valid. Not from the pool's own task, nor while other threads use it. NULL does nothing.
+ *
+ * It waits for delayed tasks and continuations too, however far off, and on a manual clock that is
+ * for ever. Call lg_pool_shutdown_now first to cancel them. */
 LG_API void lg_pool_destroy(lg_pool *pool);
 
 /* Gives the task to an idle thread, else to the queue, else to a new thread, else to `when_full`.
@@ -150,5 +153,6 @@ typedef bool (*lg_hand_back_fn)(const lg_task *task, void *context);
 LG_API size_t lg_pool_shutdown_now(lg_pool *pool, lg_hand_back_fn hand_back, void *context);
 
 /* For tests: polls until each of the pool's threads is idle or waiting, with nothing that it could
- * take. The limit is in real time. Returns LG_OK or LG_TIMED_OUT. */
+ * take, and each deadlock so far has been reported. The limit is in real time.
+ * Returns LG_OK or LG_TIMED_OUT. */
 LG_API lg_status lg_pool_settle(lg_pool *pool, int64_t timeout_ns);

@@ -48,7 +48,8 @@ typedef struct lg_task {
     void *arg;
     const lg_site *site;
     /* Called once with `arg` when an accepted task ends, whether it ran or not, and before its
-     * future ends. */
+     * future ends. If it did not run, whoever cancelled or dropped it makes the call. It holds the
+     * permit that the task was handed, unless the call is made from an event handler. */
     void (*cleanup)(void *arg);
     /* One of these permits moves from the submitter to the task, if the submitter holds one. */
     lg_permits *hand_over;

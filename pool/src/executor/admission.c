@@ -147,6 +147,11 @@ static lg_status handle_full(lg_pool *pool, lg_future *future)
         lg_task task = future_task(future);
         policy = pool->options.on_full(&task, pool->options.on_full_context);
     }
+    /* A handler may submit but not wait, and whether the pool is full is not up to it. */
+    if (actor_current()->in_callback &&
+        (policy == LG_WHEN_FULL_BLOCK || policy == LG_WHEN_FULL_CALLER_RUNS)) {
+        policy = LG_WHEN_FULL_ABORT;
+    }
     if (policy == LG_WHEN_FULL_BLOCK) {
         return block_for_room(pool, future);
     }

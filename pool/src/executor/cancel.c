@@ -55,7 +55,7 @@ static void withdraw(lg_future *future)
     unlock_settled(pool);
 }
 
-void cancel_claimed(lg_future *future, bool is_kept)
+void cancel_withdraw(lg_future *future)
 {
     if (future_has(future, FUTURE_IS_CONTINUATION)) {
         continuation_detach(future);
@@ -65,9 +65,11 @@ void cancel_claimed(lg_future *future, bool is_kept)
     } else {
         lg_future_retain(future); /* in place of a pool's reference */
     }
-    if (is_kept) {
-        future->cleanup = NULL;
-    }
+}
+
+void cancel_claimed(lg_future *future)
+{
+    cancel_withdraw(future);
     future_end_unrun(future, LG_CANCELLED);
 }
 
@@ -89,7 +91,7 @@ lg_status lg_future_cancel(lg_future *future)
 {
     uint64_t before = atomic_fetch_or(&future->state, FUTURE_CLAIMED | FUTURE_CANCEL_ASKED);
     if ((before & FUTURE_CLAIMED) == 0) {
-        cancel_claimed(future, false);
+        cancel_claimed(future);
         return LG_OK;
     }
     if ((before & FUTURE_ENDED) == 0) {
@@ -106,16 +108,16 @@ static void lose(lg_pool *pool, lg_future *future)
     permits_abandon_locked(future, true);
     future_suspect_watchers_locked(future);
     lock_acquire(&pool->lock);
-    bool is_running = pool->state == POOL_RUNNING;
-    if (is_running) {
+    bool is_lost = pool->state == POOL_RUNNING;
+    if (is_lost) {
         list_append(&pool->lost, &future->job.link);
         job_set_place(&future->job, PLACE_LOST);
-        future_unclaim(future);
+        is_lost = future_unclaim_unless_cancelled(future);
     }
     lock_release(&pool->lock);
     graph_unlock();
-    if (!is_running) {
-        cancel_claimed(future, false);
+    if (!is_lost) {
+        cancel_claimed(future);
     }
 }
 

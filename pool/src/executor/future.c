@@ -79,14 +79,32 @@ void future_end(lg_future *future, lg_status status, lg_result result)
     lg_future_release(future);
 }
 
+/* As after a run, the clean-up holds the task's permit, and none of those of whoever calls it. */
+static void clean_up_with_permit(lg_future *future)
+{
+    struct actor *actor = actor_current();
+    struct frame frame = {actor->frame, future->site, NULL, future->arg, future->number, NULL};
+    actor->frame = &frame;
+    permits_adopt(actor, future);
+    future_clean_up(future);
+    lg_permits_release(future_extra(future)->hand_over);
+    permits_collect(actor);
+    actor->frame = frame.caller;
+}
+
 void future_end_unrun(lg_future *future, lg_status status)
 {
-    if (future_has(future, FUTURE_HANDS_OVER)) {
+    if (!future_has(future, FUTURE_HANDS_OVER)) {
+        future_clean_up(future);
+    } else if (!actor_current()->in_callback) {
+        clean_up_with_permit(future);
+    } else {
+        /* A handler's actor may be parked, and then others read its frames. */
+        future_clean_up(future);
         graph_lock();
         permits_abandon_locked(future, false);
         graph_unlock();
     }
-    future_clean_up(future);
     future_end(future, status, (lg_result){0});
 }
 

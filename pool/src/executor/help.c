@@ -5,13 +5,15 @@
 #include "run.h"
 #include "waiting/graph.h"
 
-/* An array is nearly always in the queue's order, so a wide one is not searched to its end. */
+/* An array is nearly always in the queue's order, so a wide one is searched only this far to each
+ * side of the first task that can be taken. */
 #define MOST_COMPARED 32
 
 struct candidates {
     lg_future *const *futures;
     size_t count;
     bool any_is_queued; /* out */
+    size_t first;       /* out: the first that could be taken */
 };
 
 static bool is_past_helping(const lg_future *future, const lg_pool *pool)
@@ -39,8 +41,10 @@ static lg_future *pick_oldest_locked(lg_pool *pool, struct candidates *candidate
 {
     const struct job *first_waiting = pool_first_waiting_locked(pool);
     lg_future *oldest = NULL;
-    size_t compared = 0;
-    for (size_t i = 0; i < candidates->count && compared < MOST_COMPARED; i++) {
+    for (size_t i = 0; i < candidates->count; i++) {
+        if (oldest != NULL && i == candidates->first + MOST_COMPARED) {
+            break;
+        }
         lg_future *future = candidates->futures[i];
         if (job_place(&future->job) != PLACE_QUEUED || is_past_helping(future, pool) ||
             future_has(future, FUTURE_CLAIMED)) {
@@ -48,8 +52,8 @@ static lg_future *pick_oldest_locked(lg_pool *pool, struct candidates *candidate
         }
         candidates->any_is_queued = true;
         if (!is_spoken_for_locked(pool, &future->job, first_waiting)) {
+            candidates->first = oldest == NULL ? i : candidates->first;
             oldest = oldest == NULL || future->job.time_ns < oldest->job.time_ns ? future : oldest;
-            compared++;
         }
     }
     return oldest;
@@ -76,6 +80,7 @@ static lg_future *take_oldest(lg_pool *pool, struct candidates *candidates)
 void help_with(struct actor *actor, lg_future *const *futures, size_t count, size_t *from)
 {
     unsigned attempt = 0;
+    size_t start = 0; /* `from` stops at a task that is not yet due, and this goes on past it */
     while (!actor_is_cancelled(actor)) {
         while (*from < count && is_past_helping(futures[*from], actor->pool)) {
             ++*from;
@@ -83,11 +88,15 @@ void help_with(struct actor *actor, lg_future *const *futures, size_t count, siz
         if (*from >= count) {
             return;
         }
-        struct candidates candidates = {futures + *from, count - *from, false};
+        start = start > *from ? start : *from;
+        struct candidates candidates = {futures + start, count - start, false, 0};
         lg_future *future = take_oldest(actor->pool, &candidates);
         if (future != NULL) {
             run_nested(actor, future, true);
             attempt = 0;
+            start += candidates.first > MOST_COMPARED ? candidates.first - MOST_COMPARED : 0;
+        } else if (start > *from) {
+            start = *from;
         } else if (candidates.any_is_queued) {
             /* The free thread may yet take something else, and leave this one to us. */
             back_off(attempt++);

@@ -202,7 +202,8 @@ static bool is_settled(lg_pool *pool)
     graph_lock();
     pool_lock_both(pool);
     bool is_still = pool->sleeping + pool->parked_count == pool->threads &&
-                    !pool->is_handing_back && list_is_empty(&the_graph()->suspects);
+                    !pool->is_handing_back && list_is_empty(&the_graph()->suspects) &&
+                    the_graph()->reporting == 0;
     pool_unlock_both(pool);
     graph_unlock();
     return is_still;

@@ -11,11 +11,15 @@
 #include "waiting/wait.h"
 #include "worker.h"
 
+static bool may_lend_locked(const lg_pool *pool)
+{
+    return pool->options.on_deadlock == LG_ON_DEADLOCK_RESCUE &&
+           pool->lent < pool->options.rescue_threads;
+}
+
 static bool lend_locked(lg_pool *pool, struct job *job)
 {
-    if (pool->options.on_deadlock != LG_ON_DEADLOCK_RESCUE ||
-        pool->lent >= pool->options.rescue_threads ||
-        worker_start_locked(pool, &(struct work){.job = job}) != LG_OK) {
+    if (worker_start_locked(pool, &(struct work){.job = job}) != LG_OK) {
         return false;
     }
     pool->lent++;
@@ -29,8 +33,8 @@ static bool lend_for_queued(lg_pool *pool, struct job *job, lg_future *future)
 {
     pool_lock_both(pool);
     /* New work can have grown the pool, or dropped the job, since the search. */
-    bool is_lent = link_is_listed(&job->link) && job_place(job) == PLACE_QUEUED &&
-                   (future == NULL || future_claim(future));
+    bool is_lent = may_lend_locked(pool) && link_is_listed(&job->link) &&
+                   job_place(job) == PLACE_QUEUED && (future == NULL || future_claim(future));
     if (is_lent && lend_locked(pool, job)) {
         queue_remove_job(&pool->queue, job);
     } else if (is_lent) {
@@ -62,7 +66,7 @@ static bool rescue_blocked_submit(struct actor *actor, lg_task_info *rescued)
     lg_future *task = actor->wait.task;
     describe_site(task->site, task->number, rescued);
     pool_lock_both(pool);
-    bool is_lent = lend_locked(pool, &task->job);
+    bool is_lent = may_lend_locked(pool) && lend_locked(pool, &task->job);
     pool_unlock_both(pool);
     if (is_lent) {
         wait_end_locked(actor, LG_OK);

@@ -130,16 +130,20 @@ static lg_result perform(struct actor *actor, lg_future *future, bool is_counted
     return result;
 }
 
-static void repeat_or_end(lg_future *future, lg_result result)
+static void repeat_or_end(struct actor *actor, lg_future *future, lg_result result)
 {
     bool stops_here = result.error != 0 && future_extra(future)->schedule.stop_on_failure;
     lg_status status = stops_here ? LG_FAILED : LG_CANCELLED;
     trace_task(LG_TRACE_SUBMIT, future, LG_OK);
-    if (!schedule_repeat(future, result.error != 0)) {
-        trace_task(LG_TRACE_END, future, status);
-        future_clean_up(future);
-        future_end(future, status, stops_here ? result : (lg_result){0});
+    if (schedule_repeat(future, result.error != 0)) {
+        count_run(actor, result);
+        return;
     }
+    trace_task(LG_TRACE_END, future, status);
+    future_clean_up(future);
+    collect_permits(actor);
+    count_run(actor, result);
+    future_end(future, status, stops_here ? result : (lg_result){0});
 }
 
 NOT_INLINED void run_future(struct actor *actor, lg_future *future)
@@ -147,8 +151,7 @@ NOT_INLINED void run_future(struct actor *actor, lg_future *future)
     lg_result result = perform(actor, future, true);
     actor->pins = 0;
     if (future_has(future, FUTURE_IS_PERIODIC)) {
-        repeat_or_end(future, result);
-        count_run(actor, result);
+        repeat_or_end(actor, future, result);
         return;
     }
     /* The thread is free before the future ends, so whoever waited can submit again at once. */

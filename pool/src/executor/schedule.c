@@ -64,17 +64,6 @@ static int64_t next_due_ns(const lg_schedule *schedule, int64_t now_ns)
     return next_ns;
 }
 
-static bool unclaim_unless_cancelled(lg_future *future)
-{
-    uint64_t flags = atomic_load(&future->state);
-    while ((flags & FUTURE_CANCEL_ASKED) == 0) {
-        if (atomic_compare_exchange_weak(&future->state, &flags, flags ^ FUTURE_CLAIMED)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 bool schedule_repeat(lg_future *future, bool has_failed)
 {
     lg_pool *pool = future->pool;
@@ -86,7 +75,7 @@ bool schedule_repeat(lg_future *future, bool has_failed)
     /* From here on it has no runner for a canceller to wake. */
     job_set_place(&future->job, PLACE_LEAVING);
     if (pool->state == POOL_RUNNING && !(has_failed && schedule->stop_on_failure) &&
-        unclaim_unless_cancelled(future)) {
+        future_unclaim_unless_cancelled(future)) {
         delay_and_unlock(future, schedule->at_ns, now_ns);
         return true;
     }

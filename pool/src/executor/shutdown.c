@@ -61,7 +61,7 @@ static lg_future *claim_endless(lg_pool *pool)
 static void cancel_endless(lg_pool *pool)
 {
     for (lg_future *future = claim_endless(pool); future != NULL; future = claim_endless(pool)) {
-        cancel_claimed(future, false);
+        cancel_claimed(future);
     }
 }
 
@@ -126,14 +126,21 @@ static bool take_over_locked(lg_pool *pool, const struct work *work)
 
 static void hand_back_one(const struct work *work, lg_hand_back_fn hand_back, void *context)
 {
-    const struct slot *slot = &work->slot;
-    lg_task task = work->job != NULL
-                       ? future_task(future_of(work->job))
-                       : (lg_task){.run = slot->run, .arg = slot->arg, .site = slot->site};
-    bool is_kept = hand_back != NULL && hand_back(&task, context);
-    if (work->job != NULL) {
-        cancel_claimed(future_of(work->job), is_kept);
+    if (work->job == NULL) {
+        lg_task task = {.run = work->slot.run, .arg = work->slot.arg, .site = work->slot.site};
+        if (hand_back != NULL) {
+            hand_back(&task, context);
+        }
+        return;
     }
+    /* The observer comes first, while `arg` is still good. */
+    lg_future *future = future_of(work->job);
+    cancel_withdraw(future);
+    lg_task task = future_task(future);
+    if (hand_back != NULL && hand_back(&task, context)) {
+        future->cleanup = NULL;
+    }
+    future_end_unrun(future, LG_CANCELLED);
 }
 
 size_t lg_pool_shutdown_now(lg_pool *pool, lg_hand_back_fn hand_back, void *context)

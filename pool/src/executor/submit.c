@@ -28,6 +28,19 @@ static lg_status pass_through(lg_future *future, struct entrance entrance)
     return admission_enter(future);
 }
 
+/* Drops the reference that was taken for this. The permits may be gone once the task has run. */
+static void finish_hand_over(lg_future *future, lg_status status)
+{
+    if (status != LG_OK) {
+        permits_adopt(actor_current(), future);
+    } else {
+        graph_lock();
+        permits_suspect_handed_locked(future);
+        graph_unlock();
+    }
+    lg_future_release(future);
+}
+
 /* Takes a claimed future and a reference for the pool. On LG_OK the pool has both, and the future
  * may be gone. */
 static lg_status enter_pool(lg_pool *pool, lg_future *future, struct entrance entrance)
@@ -35,11 +48,11 @@ static lg_status enter_pool(lg_pool *pool, lg_future *future, struct entrance en
     future->pool = pool;
     future->pool_id = pool->id;
     future->job.policy = (uint8_t)pool->options.on_deadlock;
-    lg_permits *handed =
-        future_has(future, FUTURE_HANDS_OVER) ? future_extra(future)->hand_over : NULL;
-    if (handed != NULL) {
+    bool hands_over = future_has(future, FUTURE_HANDS_OVER) &&
+                      permits_are_held(actor_current(), future_extra(future)->hand_over);
+    if (hands_over) {
         hazards_note_hand_over(actor_current(), future);
-        permits_hand_over(actor_current(), future);
+        permits_hand_over(actor_current(), lg_future_retain(future));
     }
     trace_task(LG_TRACE_SUBMIT, future, LG_OK);
 
@@ -47,13 +60,8 @@ static lg_status enter_pool(lg_pool *pool, lg_future *future, struct entrance en
     if (status != LG_OK) {
         trace_task(LG_TRACE_END, future, status);
     }
-    if (handed != NULL && status != LG_OK) {
-        permits_adopt(actor_current(), future);
-    } else if (handed != NULL) {
-        /* Those who wait for the permit now wait for a task that may never get a thread. */
-        graph_lock();
-        permits_suspect_locked(handed);
-        graph_unlock();
+    if (hands_over) {
+        finish_hand_over(future, status);
     }
     return status;
 }
@@ -117,6 +125,16 @@ lg_status lg_future_then(lg_future *before, lg_pool *pool, const lg_task *task, 
                      future);
 }
 
+static void undo_start(lg_future *prepared)
+{
+    atomic_fetch_or(&prepared->state, FUTURE_CAN_START);
+    if (future_unclaim_unless_cancelled(prepared)) {
+        lg_future_release(prepared);
+    } else {
+        future_end_unrun(prepared, LG_CANCELLED);
+    }
+}
+
 lg_status lg_pool_start(lg_pool *pool, lg_future *prepared, const lg_schedule *when)
 {
     if (future_has(prepared, FUTURE_IS_PROMISE) ||
@@ -135,8 +153,7 @@ lg_status lg_pool_start(lg_pool *pool, lg_future *prepared, const lg_schedule *w
     lg_status status =
         enter_pool(pool, lg_future_retain(prepared), (struct entrance){.when = when});
     if (status != LG_OK) {
-        atomic_fetch_xor(&prepared->state, FUTURE_CAN_START | FUTURE_CLAIMED);
-        lg_future_release(prepared);
+        undo_start(prepared);
     } else if (future_has(prepared, FUTURE_WATCHED) || pool->options.on_wait == LG_ON_WAIT_HELP) {
         graph_lock();
         pool_note_late_join_locked(pool);

@@ -90,6 +90,18 @@ static inline void future_unclaim(lg_future *future)
     atomic_fetch_and(&future->state, ~(uint64_t)FUTURE_CLAIMED);
 }
 
+/* A cancel that came during the claim found nothing to do, so on false the claimant must end it. */
+static inline bool future_unclaim_unless_cancelled(lg_future *future)
+{
+    uint64_t flags = atomic_load(&future->state);
+    while ((flags & FUTURE_CANCEL_ASKED) == 0) {
+        if (atomic_compare_exchange_weak(&future->state, &flags, flags ^ FUTURE_CLAIMED)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* The submitter's unclaim, under the pool's lock. Until that is released nobody else can write to
  * a future that the submit itself has made. */
 static inline void future_publish_locked(lg_future *future)

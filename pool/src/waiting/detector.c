@@ -78,6 +78,15 @@ static bool actor_can_move(const struct search *search, const struct actor *acto
                            detector_awaits_own_locked(actor, PLACE_QUEUED));
 }
 
+static bool pool_can_move(const lg_pool *pool)
+{
+    if (!pool_is_all_parked(pool) || pool->state == POOL_STOPPING) {
+        return true;
+    }
+    /* A thread has just retired, and is on its way to start another for a blocked submit. */
+    return pool->blocked > 0 && pool->threads < pool->options.sizes.max_threads;
+}
+
 /* Whether the node can move by itself. If not, this readies its edges. */
 static bool enter(const struct search *search, struct node *node)
 {
@@ -88,7 +97,7 @@ static bool enter(const struct search *search, struct node *node)
     case NODE_POOL: {
         lg_pool *pool = CONTAINER(node, lg_pool, node);
         node->edge.link = list_first(&pool->parked);
-        return !pool_is_all_parked(pool) || atomic_load(&pool->state) == POOL_STOPPING;
+        return pool_can_move(pool);
     }
     case NODE_PERMITS: {
         lg_permits *permits = CONTAINER(node, lg_permits, node);

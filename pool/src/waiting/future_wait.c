@@ -6,6 +6,7 @@
 #include "executor/help.h"
 #include "hazards.h"
 #include "lifeguard/future.h"
+#include "permits.h"
 #include "wait.h"
 
 #include <stdlib.h>
@@ -70,12 +71,24 @@ void future_tell_watchers_locked(lg_future *future)
     }
 }
 
+/* Continuations form a tree, which this walks depth first by way of each one's `before`. */
 void future_suspect_watchers_locked(lg_future *future)
 {
-    list_for_each (at, &future->watchers) {
-        struct actor *actor = CONTAINER(at, struct watcher, link)->actor;
-        if (actor != NULL) {
-            wait_suspect_locked(actor);
+    lg_future *at = future;
+    struct link *next = list_first(&at->watchers);
+    while (next != NULL || at != future) {
+        struct watcher *watcher = next == NULL ? NULL : CONTAINER(next, struct watcher, link);
+        if (watcher == NULL) {
+            struct future_extra *done = future_extra(at);
+            at = done->before;
+            next = list_next(&at->watchers, &done->watcher.link);
+        } else if (watcher->actor != NULL) {
+            wait_suspect_locked(watcher->actor);
+            next = list_next(&at->watchers, next);
+        } else {
+            at = CONTAINER(watcher, struct future_extra, watcher)->future;
+            permits_suspect_handed_locked(at);
+            next = list_first(&at->watchers);
         }
     }
 }
@@ -228,8 +241,11 @@ lg_status lg_future_wait_any_at(lg_future *const *futures, size_t count, int64_t
     if (count == 0) {
         return LG_INVALID;
     }
+    struct actor *actor = actor_current();
+    if (timeout_ns == LG_FOREVER) {
+        hazards_note_any_future(actor, futures, count, site);
+    }
     if (*index == count) {
-        struct actor *actor = actor_current();
         struct awaited awaited = {actor, futures, count, wait_deadline(actor, timeout_ns),
                                   site,  false,   0};
         lg_status status = timeout_ns > 0 ? wait_for_any(&awaited) : LG_TIMED_OUT;

@@ -13,6 +13,7 @@ struct graph {
     struct list waits;    /* every parked actor */
     struct list suspects; /* nodes that may have just become stuck, oldest first */
     uint64_t visit;       /* the latest search */
+    size_t reporting;     /* reports on their way to the event handler */
     size_t frozen;        /* parked waits that a report has marked */
     /* Those marks hold only while this stays the same. Whatever might thaw a wait raises it. */
     _Atomic uint64_t episode;

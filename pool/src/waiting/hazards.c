@@ -7,6 +7,9 @@
 #include "reports/events.h"
 #include "reports/text.h"
 
+/* Of one task's, latest first. Edges from the earlier ones to these were noted as it took them. */
+#define MOST_HOLDS_NOTED 16
+
 /* A wait, as far as a warning must describe it. */
 struct noted {
     struct actor *actor;
@@ -96,7 +99,8 @@ static void note_need(const struct noted *noted, struct vertex needed, bool keep
         note_edge(noted, (struct vertex){actor->pool->id, NULL}, needed);
     }
     for (const struct frame *frame = actor->frame; frame != NULL; frame = frame->caller) {
-        for (const struct hold *hold = frame->holds; hold != NULL; hold = hold->next) {
+        const struct hold *hold = frame->holds;
+        for (int i = 0; i < MOST_HOLDS_NOTED && hold != NULL; i++, hold = hold->next) {
             note_edge(noted, (struct vertex){hold->permits->id, NULL}, needed);
         }
         /* Only a task with a future can be waited for. */
@@ -142,6 +146,28 @@ void hazards_note_futures(struct actor *actor, lg_future *const *futures, size_t
         if (own == NULL || own->id != noted.pool_id || own->options.on_wait != LG_ON_WAIT_HELP) {
             note_wait(&noted, (struct vertex){noted.pool_id, NULL});
         }
+        note_wait(&noted, (struct vertex){noted.pool_id, noted.target});
+    }
+}
+
+/* One is enough, so the wait needs only what all of them need. */
+void hazards_note_any_future(struct actor *actor, lg_future *const *futures, size_t count,
+                             const lg_site *site)
+{
+    if (!is_watched(actor)) {
+        return;
+    }
+    const lg_future *first = futures[0];
+    bool share_a_site = true;
+    for (size_t i = 0; i < count; i++) {
+        if (job_place(&futures[i]->job) == PLACE_NOWHERE || futures[i]->pool_id != first->pool_id) {
+            return;
+        }
+        share_a_site = share_a_site && futures[i]->site == first->site;
+    }
+    struct noted noted = {actor, site, LG_NEED_QUEUED_TASK, first->site, first->pool_id, NULL};
+    note_wait(&noted, (struct vertex){noted.pool_id, NULL});
+    if (share_a_site) {
         note_wait(&noted, (struct vertex){noted.pool_id, noted.target});
     }
 }

@@ -7,6 +7,8 @@
 
 INTERNAL void hazards_note_futures(struct actor *actor, lg_future *const *futures, size_t count,
                                    const lg_site *site);
+INTERNAL void hazards_note_any_future(struct actor *actor, lg_future *const *futures, size_t count,
+                                      const lg_site *site);
 INTERNAL void hazards_note_acquire(struct actor *actor, lg_permits *permits, const lg_site *site);
 INTERNAL void hazards_note_blocking_submit(struct actor *actor, const lg_pool *pool,
                                            const lg_site *task);

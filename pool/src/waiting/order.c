@@ -149,4 +149,9 @@ void order_forget_locked(uint32_t id)
             append_edge(edges[i]);
         }
     }
+    bool has_made_room = old_count == MAX_EDGES && edge_count < MAX_EDGES;
+    /* Edges that were left out are among the known, and there may be room for them now. */
+    for (size_t i = 0; has_made_room && i < KNOWN_SLOTS; i++) {
+        atomic_store_explicit(&known[i], 0, memory_order_relaxed);
+    }
 }

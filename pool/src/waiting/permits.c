@@ -56,13 +56,25 @@ static void push_hold(struct actor *actor, struct hold *hold)
     actor->frame->holds = hold;
 }
 
-/* Removes the latest hold on these permits from the actor's task, or returns NULL. */
-static struct hold *pop_hold(struct actor *actor, const lg_permits *permits)
+/* The pointer to the task's latest hold on these permits, or to the NULL that ends its holds. */
+static struct hold **find_hold(struct actor *actor, const lg_permits *permits)
 {
     struct hold **at = &actor->frame->holds;
     while (*at != NULL && (*at)->permits != permits) {
         at = &(*at)->next;
     }
+    return at;
+}
+
+bool permits_are_held(struct actor *actor, const lg_permits *permits)
+{
+    return *find_hold(actor, permits) != NULL;
+}
+
+/* Removes the latest hold on these permits from the actor's task, or returns NULL. */
+static struct hold *pop_hold(struct actor *actor, const lg_permits *permits)
+{
+    struct hold **at = find_hold(actor, permits);
     struct hold *hold = *at;
     if (hold != NULL) {
         *at = hold->next;
@@ -144,7 +156,8 @@ lg_status lg_permits_acquire_at(lg_permits *permits, int64_t timeout_ns, const l
     return status;
 }
 
-void permits_suspect_locked(lg_permits *permits)
+/* A holder has changed or gone, so look for a deadlock through the waiters. */
+static void suspect_waiters_locked(lg_permits *permits)
 {
     if (permits->waiting == 0) {
         return;
@@ -200,7 +213,7 @@ static void give_back_locked(struct hold *hold, bool is_lost)
 {
     end_hold(hold, is_lost, true);
     if (!serve_waiters_locked(hold->permits)) {
-        permits_suspect_locked(hold->permits);
+        suspect_waiters_locked(hold->permits);
     }
 }
 
@@ -256,12 +269,23 @@ COLD void permits_collect(struct actor *actor)
 void permits_hand_over(struct actor *actor, lg_future *future)
 {
     struct hold *hold = pop_hold(actor, future_extra(future)->hand_over);
+    graph_lock();
+    hold->actor = NULL;
+    hold->task = future;
+    future_extra(future)->hold = hold;
+    graph_unlock();
+}
+
+static struct hold *handed_hold_locked(const lg_future *future)
+{
+    return future_has(future, FUTURE_HANDS_OVER) ? future_extra(future)->hold : NULL;
+}
+
+void permits_suspect_handed_locked(const lg_future *future)
+{
+    const struct hold *hold = handed_hold_locked(future);
     if (hold != NULL) {
-        graph_lock();
-        hold->actor = NULL;
-        hold->task = future;
-        future_extra(future)->hold = hold;
-        graph_unlock();
+        suspect_waiters_locked(hold->permits);
     }
 }
 
@@ -280,7 +304,7 @@ void permits_adopt(struct actor *actor, lg_future *future)
 
 void permits_abandon_locked(lg_future *future, bool is_lost)
 {
-    struct hold *hold = future_has(future, FUTURE_HANDS_OVER) ? future_extra(future)->hold : NULL;
+    struct hold *hold = handed_hold_locked(future);
     if (hold != NULL) {
         future_extra(future)->hold = NULL;
         give_back_locked(hold, is_lost);

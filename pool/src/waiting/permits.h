@@ -4,7 +4,9 @@
 #include "model/actor.h"
 #include "model/permits.h"
 
-/* Moves one of `extra->hand_over` from the actor's task, if it holds one, to the future. */
+INTERNAL bool permits_are_held(struct actor *actor, const lg_permits *permits);
+
+/* Moves one of `extra->hand_over` from the actor's task, which holds one, to the future. */
 INTERNAL void permits_hand_over(struct actor *actor, lg_future *future);
 
 /* Moves the permit that the future was handed, if any, to the actor's task. */
@@ -16,5 +18,5 @@ INTERNAL void permits_abandon_locked(lg_future *future, bool is_lost);
 /* Gives back and reports each permit that the actor's task still holds. */
 INTERNAL void permits_collect(struct actor *actor);
 
-/* A holder has changed or gone, so look for a deadlock through the waiters. */
-INTERNAL void permits_suspect_locked(lg_permits *permits);
+/* Those who wait for the permit that the future still has, if any, may now be stuck behind it. */
+INTERNAL void permits_suspect_handed_locked(const lg_future *future);

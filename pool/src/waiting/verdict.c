@@ -81,9 +81,11 @@ static void apply_remedy(struct node *stuck, lg_deadlock *report)
 
 static void report_unlocked(lg_event_kind kind, const lg_deadlock *report)
 {
+    the_graph()->reporting++;
     graph_unlock_without_examining();
     events_report_deadlock(kind, report);
     graph_lock();
+    the_graph()->reporting--;
 }
 
 static COLD void handle_deadlock(struct node *stuck)
