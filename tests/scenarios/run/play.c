@@ -61,5 +61,6 @@ RunResult *play(const Scenario *scenario, const struct run_options *options)
 int repeats(int usual)
 {
     const char *effort = g_getenv("LIFEGUARD_TEST_EFFORT");
-    return usual * (effort != NULL ? (int)g_ascii_strtoll(effort, NULL, 10) : 1);
+    return (test_is_sanitized() ? (usual + 2) / 3 : usual) *
+           (effort != NULL ? (int)g_ascii_strtoll(effort, NULL, 10) : 1);
 }

@@ -13,5 +13,6 @@ GPtrArray *all_cases(void);
 /* Runs it to its end. Fails the test if the run fails or hangs. */
 RunResult *play(const Scenario *scenario, const struct run_options *options);
 
-/* How often to repeat something: `usual` times LIFEGUARD_TEST_EFFORT, which is 1 if unset. */
+/* How often to repeat something: `usual`, or a third under a sanitizer. For a longer hunt, set
+ * LIFEGUARD_TEST_EFFORT to a multiplier. */
 int repeats(int usual);
