@@ -192,6 +192,22 @@ POOL_TEST(cancel_ends_a_prepared_task_whose_start_is_blocked)
     assert_log(-1);
 }
 
+POOL_TEST(continuation_grows_a_full_pool_as_a_submit_would)
+{
+    make_pool((lg_pool_options){.sizes = {1, LG_UNLIMITED, LG_HAND_OFF}});
+    lg_future *promise = make_promise();
+    lg_future *next = NULL;
+    assert_ok(lg_future_then(promise, fx.pool, &(lg_task){.run = do_nothing}, &next));
+    lg_future *waiter = submit(fx.pool, wait_for_argument, track(next));
+    settle();
+    assert_int_equal(stats_of(fx.pool).threads, 1);
+
+    assert_ok(lg_promise_complete(promise, lg_value(NULL)));
+
+    assert_ok(value_of(waiter));
+    assert_int_equal(stats_of(fx.pool).threads, 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -206,6 +222,7 @@ int main(void)
         pool_test(cancel_raises_a_flag_and_wakes_the_wait_inside_a_call),
         pool_test(prepared_task_can_be_awaited_before_it_is_started),
         pool_test(cancel_ends_a_prepared_task_whose_start_is_blocked),
+        pool_test(continuation_grows_a_full_pool_as_a_submit_would),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

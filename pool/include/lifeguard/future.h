@@ -51,7 +51,8 @@ LG_API LG_MUST_USE lg_status lg_future_wait_any_at(lg_future *const *futures, si
 LG_API lg_status lg_future_cancel(lg_future *future);
 
 /* Submits `task` to `pool` once `before` has ended, however it ended. No thread waits meanwhile.
- * Like a delayed task it then joins the queue whatever the bound. `future` may be NULL.
+ * It then joins the queue whatever the bound, and if that is full the pool grows as far as
+ * `max_threads` allows. `future` may be NULL.
  *
  * LG_OK, LG_SHUT_DOWN, LG_INVALID, LG_NO_MEMORY, LG_NO_THREADS, LG_NO_STACKS */
 LG_API LG_MUST_USE lg_status lg_future_then(lg_future *before, lg_pool *pool, const lg_task *task,

@@ -9,16 +9,20 @@
 static void join_queue_locked(lg_future *future)
 {
     lg_pool *pool = future->pool;
-    lock_acquire(&pool->lock);
+    pool_lock_both(pool);
     /* A pool that is stopping may have taken it out already. */
     if (job_place(&future->job) == PLACE_AFTER) {
+        /* If no thread can be started, it waits for one of those that the pool has. */
+        if (pool->threads < pool->options.sizes.max_threads && !pool_has_room_locked(pool)) {
+            worker_start_locked(pool, NULL);
+        }
         link_remove(&future->job.link);
         pool->delayed--;
         future->job.time_ns = pool_stamp_locked(pool);
         pool_enqueue_locked(pool, &future->job);
         graph_wake_later_locked(pool_rouse_locked(pool));
     }
-    lock_release(&pool->lock);
+    pool_unlock_both(pool);
     pool_note_late_join_locked(pool);
 }
 
