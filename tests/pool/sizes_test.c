@@ -181,6 +181,24 @@ POOL_TEST(workers_are_named_and_take_no_asynchronous_signals)
     }
 }
 
+POOL_TEST(moving_the_clock_wakes_no_thread_that_would_stay)
+{
+    lg_pool_sizes sizes = {.threads = 8, .keep_alive_ns = 1000};
+    lg_pool *fixed = make_pool((lg_pool_options){.sizes = sizes, .clock = fx.clock});
+    sizes.keep_alive_ns = LG_SECONDS(1);
+    lg_pool *retiring = make_pool(
+        (lg_pool_options){.sizes = sizes, .clock = fx.clock, .core_threads_retire = true});
+    hold_threads(fixed, 8);
+    hold_threads(retiring, 8);
+    open_gate_for(16);
+    settle();
+    for (int tick = 0; tick < 100; tick++) {
+        lg_clock_advance(fx.clock, 1000);
+        assert_ok(lg_pool_settle(fixed, 0));
+        assert_ok(lg_pool_settle(retiring, 0));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -196,6 +214,7 @@ int main(void)
         pool_test(bad_options_are_refused_with_a_reason),
         pool_test(default_size_follows_the_affinity_mask),
         pool_test(workers_are_named_and_take_no_asynchronous_signals),
+        pool_test(moving_the_clock_wakes_no_thread_that_would_stay),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,5 @@
 /* The manual clock. */
-#include "dispatch.h"
+#include "take.h"
 #include "timers.h"
 #include "waiting/graph.h"
 
@@ -37,10 +37,7 @@ void lg_clock_advance(lg_clock *clock, int64_t duration_ns)
         lg_pool *pool = CONTAINER(at, lg_pool, registered);
         if (pool->options.clock == clock) {
             timers_fire_locked(pool);
-            /* Idle threads check their own keep-alive. */
-            lock_acquire(&pool->lock);
-            pool_rouse_all_locked(pool);
-            lock_release(&pool->lock);
+            take_rouse_expired(pool);
         }
     }
     graph_unlock();

@@ -46,16 +46,21 @@ bool pool_push_locked(lg_pool *pool, struct work *work)
     return true;
 }
 
-/* The latest sleeper has the warmest cache, and leaves the older ones to reach their keep-alive. */
-static atomic_uint *rouse_latest_locked(lg_pool *pool)
+atomic_uint *pool_rouse_sleeper_locked(lg_pool *pool, struct worker *worker)
 {
-    struct worker *worker = CONTAINER(list_last(&pool->sleepers), struct worker, asleep);
     link_remove(&worker->asleep);
     pool->sleeping--;
     pool->searching++;
     worker->is_searching = true;
     atomic_store(&worker->roused, 1);
     return &worker->roused;
+}
+
+/* The latest sleeper has the warmest cache, and leaves the older ones to reach their keep-alive. */
+static atomic_uint *rouse_latest_locked(lg_pool *pool)
+{
+    struct worker *latest = CONTAINER(list_last(&pool->sleepers), struct worker, asleep);
+    return pool_rouse_sleeper_locked(pool, latest);
 }
 
 atomic_uint *pool_rouse_locked(lg_pool *pool)

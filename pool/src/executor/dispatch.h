@@ -21,6 +21,9 @@ INTERNAL bool pool_push_locked(lg_pool *pool, struct work *work);
 INTERNAL atomic_uint *pool_rouse_locked(lg_pool *pool);
 INTERNAL void pool_rouse_all_locked(lg_pool *pool);
 
+/* With the lock. Makes this sleeper look at the queue, and returns the word to wake. */
+INTERNAL atomic_uint *pool_rouse_sleeper_locked(lg_pool *pool, struct worker *worker);
+
 /* With both. Call it after a change to the state, the sizes, the threads or the blocked. */
 INTERNAL void pool_update_locked(lg_pool *pool);
 

@@ -16,7 +16,6 @@
 
 /* One stretch without a task. */
 struct idleness {
-    int64_t since_ns; /* on the pool's clock */
     bool has_begun;
     bool may_spin;
     bool has_slept;
@@ -123,17 +122,37 @@ static bool may_time_out_locked(const lg_pool *pool)
     return pool->threads > pool->options.sizes.threads || pool->options.core_threads_retire;
 }
 
-/* Core threads stay while any task is held back, since none is started when it joins the queue. */
-static bool has_timed_out_locked(const lg_pool *pool, struct idleness *idleness)
+static int64_t keep_alive_end_locked(const struct worker *worker)
 {
+    return time_after(worker->idle_since_ns, worker->pool->options.sizes.keep_alive_ns);
+}
+
+void take_rouse_expired(lg_pool *pool)
+{
+    lock_acquire(&pool->lock);
+    struct link *next = may_time_out_locked(pool) ? list_first(&pool->sleepers) : NULL;
+    while (next != NULL) {
+        struct worker *worker = CONTAINER(next, struct worker, asleep);
+        next = list_next(&pool->sleepers, next);
+        if (keep_alive_end_locked(worker) <= pool_now_ns(pool)) {
+            platform_wake(pool_rouse_sleeper_locked(pool, worker));
+        }
+    }
+    lock_release(&pool->lock);
+}
+
+/* Core threads stay while any task is held back, since none is started when it joins the queue. */
+static bool has_timed_out_locked(struct worker *worker)
+{
+    const lg_pool *pool = worker->pool;
     if (!may_time_out_locked(pool) || pool->is_handing_back) {
         return false;
     }
     int64_t now_ns = pool_now_ns(pool);
-    if (now_ns < time_after(idleness->since_ns, pool->options.sizes.keep_alive_ns)) {
+    if (now_ns < keep_alive_end_locked(worker)) {
         return false;
     }
-    idleness->since_ns = now_ns;
+    worker->idle_since_ns = now_ns;
     return pool->threads > pool->options.sizes.threads || pool_held_back_locked(pool) == 0;
 }
 
@@ -195,7 +214,7 @@ static void trim_or_sleep(struct worker *worker, struct idleness *idleness)
         return;
     }
     if (may_time_out_locked(pool) && pool->options.clock == NULL) {
-        int64_t retire_ns = time_after(idleness->since_ns, pool->options.sizes.keep_alive_ns);
+        int64_t retire_ns = keep_alive_end_locked(worker);
         wake_ns = retire_ns < wake_ns ? retire_ns : wake_ns;
     }
     sleep_until(worker, wake_ns);
@@ -216,8 +235,8 @@ static void begin_idleness(struct worker *worker, struct idleness *idleness)
     idleness->has_begun = true;
     idleness->may_spin = spin_begin(&worker->spinner);
     const lg_clock *clock = worker->pool->options.clock;
-    idleness->since_ns = clock == NULL ? worker->spinner.began_ns : lg_clock_now(clock);
-    run_record_untimed(worker, idleness->since_ns);
+    worker->idle_since_ns = clock == NULL ? worker->spinner.began_ns : lg_clock_now(clock);
+    run_record_untimed(worker, worker->idle_since_ns);
 }
 
 /* With both, which it releases. Returns false if the worker has left. */
@@ -227,7 +246,7 @@ static bool idle_once(struct worker *worker, struct idleness *idleness)
     if (!idleness->has_begun) {
         begin_idleness(worker, idleness);
     }
-    if (has_drained_locked(pool) || has_timed_out_locked(pool, idleness)) {
+    if (has_drained_locked(pool) || has_timed_out_locked(worker)) {
         leave_and_unlock(worker);
         return false;
     }

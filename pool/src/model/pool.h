@@ -39,8 +39,9 @@ struct worker {
     int64_t seen_ns;            /* both */
     struct actor *parked;       /* graph lock: the actor that is parked on this thread */
 
-    struct link asleep; /* lock: in `sleepers` */
-    bool is_searching;  /* lock: awake and about to look at the queue */
+    struct link asleep;    /* lock: in `sleepers` */
+    bool is_searching;     /* lock: awake and about to look at the queue */
+    int64_t idle_since_ns; /* lock: on the pool's clock */
     atomic_uint roused;
 
     /* The rest is its own. */
