@@ -4,21 +4,15 @@
  * design. Schedules, from the witness tier or exact search, lower an upper bound. */
 #include "checker.h"
 
-#include "base/duration.h"
 #include "counting.h"
 #include "cycle.h"
 #include "search.h"
 #include "witness.h"
 
-#include <time.h>
-
-#define DEFAULT_TIMEOUT_NS (10 * NS_PER_S)
-#define DEFAULT_MEMORY_BYTES ((size_t)1 << 30)
 /* Rounds stop growing here, so that progress is still reported. */
 #define MAX_ROUND_EFFORT (256 * FIRST_EFFORT)
 /* Z3's units of work for each of ours. It gets the lion's share, since it decides the most. */
 #define SOLVER_SHARE 64
-#define SPARE_TIME_SHARE 25
 
 /* One question, and all that is known of its answer so far. */
 struct inquiry {
@@ -32,49 +26,6 @@ struct inquiry {
     Witness *witness;
     Search *search;
 };
-
-Checker *checker_create(const struct check_options *options)
-{
-    Checker *checker = g_new0(Checker, 1);
-    if (options != NULL) {
-        checker->options = *options;
-    }
-    int64_t timeout_ns = checker->options.timeout_ns;
-    size_t memory_bytes = checker->options.memory_bytes;
-    checker->budget = (struct budget){
-        g_get_monotonic_time() + (timeout_ns > 0 ? timeout_ns : DEFAULT_TIMEOUT_NS) / NS_PER_US,
-        memory_bytes > 0 ? memory_bytes : DEFAULT_MEMORY_BYTES,
-    };
-    checker->linear = linear_create();
-    return checker;
-}
-
-void checker_destroy(Checker *checker)
-{
-    linear_destroy(checker->linear);
-    g_free(checker);
-}
-
-static int64_t thread_time_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return now.tv_sec * NS_PER_S + now.tv_nsec;
-}
-
-void checker_grant_spare_time(Checker *checker)
-{
-    checker->spare_until_ns =
-        thread_time_ns() + MAX(checker->options.timeout_ns, DEFAULT_TIMEOUT_NS) / SPARE_TIME_SHARE;
-}
-
-bool checker_has_spare_time(Checker *checker)
-{
-    if (checker->spare_until_ns == 0) {
-        checker_grant_spare_time(checker);
-    }
-    return thread_time_ns() < checker->spare_until_ns && !budget_is_spent(&checker->budget);
-}
 
 static int64_t stated_requests(const Scenario *scenario)
 {
@@ -116,6 +67,9 @@ static int64_t most_requests_of_use(const struct inquiry *inquiry)
 
 static void raise_bound(struct inquiry *inquiry, int64_t at_least, enum proof proof)
 {
+    if (!inquiry->question.any_load && at_least > inquiry->stated) {
+        at_least = CHECK_NEVER;
+    }
     if (at_least > inquiry->threshold.at_least) {
         inquiry->threshold.at_least = at_least;
         inquiry->threshold.proof = proof;

@@ -161,6 +161,34 @@ static void proofs_never_rule_out_a_witness_in_a_larger_design(void **state)
     compare_on_designs(proofs_against_witness, 6, seed_count);
 }
 
+/* Each freezes only because a task starts ahead of an older one: on a new thread, or by help. */
+static void order_is_not_assumed_where_a_task_can_overtake(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *pool;
+        const char *last_step;
+    } designs[] = {{"max_threads: 2, queue: 1", "acquire: l"}, {"on_wait: help", "wait: c"}};
+    Linear *linear = linear_create();
+    for (size_t i = 0; i < G_N_ELEMENTS(designs); i++) {
+        g_autofree char *text = g_strdup_printf(
+            "pools: {p: {threads: 1, %s}}\n"
+            "permits: {k: 1, l: 1}\n"
+            "stages:\n"
+            "  a: {pool: p, steps: [acquire: k, {submit: b, hand_over: k}, submit: c, %s]}\n"
+            "  b: {pool: p, steps: []}\n"
+            "  c: {pool: p, steps: [acquire: l, acquire: k]}\n"
+            "load: [{stage: a, requests: 1}]\n",
+            designs[i].pool, designs[i].last_step);
+        g_autoptr(Scenario) scenario = scenario_parse(text, strlen(text), "overtaking", NULL, NULL);
+        const struct sample sample = {0, text, scenario, {scenario, VERDICT_DEADLOCK, false}};
+        int64_t fewest = 0;
+        assert_true(search_fewest(&sample, &fewest) && fewest == 1);
+        require_not_ruled_out(&sample, linear, fewest);
+    }
+    linear_destroy(linear);
+}
+
 int main(int argc, char **argv)
 {
     seed_count = test_is_sanitized() ? 100 : 400;
@@ -175,6 +203,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(exact_search_loses_nothing_by_its_short_cuts),
         cmocka_unit_test(proofs_never_rule_out_what_exact_search_finds),
         cmocka_unit_test(proofs_never_rule_out_a_witness_in_a_larger_design),
+        cmocka_unit_test(order_is_not_assumed_where_a_task_can_overtake),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

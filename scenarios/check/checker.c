@@ -1,0 +1,54 @@
+/* A checker's lifetime and its clocks. */
+#include "checker.h"
+
+#include "base/duration.h"
+
+#include <time.h>
+
+#define DEFAULT_TIMEOUT_NS (10 * NS_PER_S)
+#define DEFAULT_MEMORY_BYTES ((size_t)1 << 30)
+/* Two grants of the default timeout's share come to under a second. */
+#define SPARE_TIME_SHARE 25
+
+Checker *checker_create(const struct check_options *options)
+{
+    Checker *checker = g_new0(Checker, 1);
+    if (options != NULL) {
+        checker->options = *options;
+    }
+    int64_t timeout_ns = checker->options.timeout_ns;
+    size_t memory_bytes = checker->options.memory_bytes;
+    checker->budget = (struct budget){
+        g_get_monotonic_time() + (timeout_ns > 0 ? timeout_ns : DEFAULT_TIMEOUT_NS) / NS_PER_US,
+        memory_bytes > 0 ? memory_bytes : DEFAULT_MEMORY_BYTES,
+    };
+    checker->linear = linear_create();
+    return checker;
+}
+
+void checker_destroy(Checker *checker)
+{
+    linear_destroy(checker->linear);
+    g_free(checker);
+}
+
+static int64_t thread_time_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return now.tv_sec * NS_PER_S + now.tv_nsec;
+}
+
+void checker_grant_spare_time(Checker *checker)
+{
+    checker->spare_until_ns =
+        thread_time_ns() + MAX(checker->options.timeout_ns, DEFAULT_TIMEOUT_NS) / SPARE_TIME_SHARE;
+}
+
+bool checker_has_spare_time(Checker *checker)
+{
+    if (checker->spare_until_ns == 0) {
+        checker_grant_spare_time(checker);
+    }
+    return thread_time_ns() < checker->spare_until_ns && !budget_is_spent(&checker->budget);
+}
