@@ -26,4 +26,29 @@ function(lifeguard_test name)
         TIMEOUT 180 ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)
 endfunction()
 
+# lifeguard_fuzzer(NAME LIBRARIES ... [SEEDS folders...] [RUNS N])
+# Builds NAME_fuzz.c. With clang and a sanitizer it becomes the libFuzzer program fuzz_NAME, which
+# CTest runs briefly from a fixed seed. LIBRARIES are our own, and are instrumented for coverage.
+function(lifeguard_fuzzer name)
+    cmake_parse_arguments(arg "" "RUNS" "LIBRARIES;SEEDS" ${ARGN})
+    if(NOT (LIFEGUARD_SANITIZE MATCHES address AND CMAKE_C_COMPILER_ID MATCHES Clang))
+        add_library(fuzz_${name} OBJECT ${name}_fuzz.c)
+        target_link_libraries(fuzz_${name} PRIVATE test_support ${arg_LIBRARIES})
+        return()
+    endif()
+    add_executable(fuzz_${name} ${name}_fuzz.c)
+    target_link_libraries(fuzz_${name} PRIVATE test_support ${arg_LIBRARIES} -fsanitize=fuzzer)
+    foreach(target fuzz_${name} ${arg_LIBRARIES})
+        target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
+    endforeach()
+    if(NOT arg_RUNS)
+        set(arg_RUNS 10000)
+    endif()
+    # libFuzzer writes what it finds into the first folder, which must not be among the sources.
+    file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${name}-corpus)
+    add_test(NAME fuzz_${name} COMMAND fuzz_${name} -seed=1 -runs=${arg_RUNS} -max_len=8192
+             -timeout=20 -rss_limit_mb=1024 ${name}-corpus ${arg_SEEDS})
+    set_tests_properties(fuzz_${name} PROPERTIES TIMEOUT 180 ENVIRONMENT "${environment}")
+endfunction()
+
 lifeguard_add_parts(* */*)
