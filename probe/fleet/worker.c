@@ -127,7 +127,7 @@ static void start_afresh(FleetWorker *worker)
     take_new_name(worker);
 }
 
-static void count_ended(FleetWorker *worker)
+static size_t count_ended(FleetWorker *worker)
 {
     size_t index = 0;
     json_t *job = NULL;
@@ -138,6 +138,7 @@ static void count_ended(FleetWorker *worker)
             worker->handed_back++;
         }
     }
+    return index;
 }
 
 /* Returns whether any job still waits for its place. */
@@ -172,7 +173,7 @@ static void act_on(FleetWorker *worker, const json_t *reply)
         say(worker, "Joined fleet '%s' as %s.", fleet_link_name(worker->link), worker->name);
         worker->has_joined = true;
     }
-    count_ended(worker);
+    size_t ended = count_ended(worker);
     worker->backlog = document_count(reply, "backlog");
     follow_concurrency(worker, (int)document_count(reply, "concurrency"));
     bool has_movers = settle_moves(worker, json_object_get(reply, "moves"));
@@ -186,7 +187,8 @@ static void act_on(FleetWorker *worker, const json_t *reply)
     }
     int64_t most_ns = has_movers ? MOVING_REST_NS : MIN(MOST_REST_NS, worker->options.lease_ns / 8);
     bool has_more = json_is_true(json_object_get(reply, "has_more"));
-    int64_t longer_ns = json_array_size(jobs) > 0 ? 0 : 2 * worker->rest_ns;
+    bool is_idle = json_array_size(jobs) == 0 && ended == 0;
+    int64_t longer_ns = is_idle ? 2 * worker->rest_ns : 0;
     worker->rest_ns = has_more ? 0 : CLAMP(longer_ns, LEAST_REST_NS, most_ns);
 }
 

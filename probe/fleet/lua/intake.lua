@@ -5,7 +5,6 @@ local key = store.key
 
 -- Jobs looked at in one call, which keeps it to milliseconds.
 local STEPS = 500
-local LEAST_READ = 16
 
 ---@class Choice
 ---@field worker string
@@ -24,7 +23,9 @@ end
 ---@param choice Choice
 ---@param job table
 local function give(choice, job)
-    jobs.assign(job.id, choice.worker)
+    if not job.is_new then
+        jobs.assign(job.id, choice.worker)
+    end
     places.take(choice.worker, job.id, job.host)
     choice.room = choice.room - 1
     table.insert(choice.taken, job)
@@ -112,10 +113,12 @@ local function take_waiting(choice)
     end
 end
 
+-- It reads what there is room for, and ever more at a time while the jobs are for full hosts.
 ---@param choice Choice
 local function take_new(choice)
+    local count = 0
     while goes_on(choice) do
-        local count = math.min(math.max(choice.room, LEAST_READ), choice.steps)
+        count = math.min(math.max(choice.room, 2 * count), choice.steps)
         local read = redis.call('XREADGROUP', 'GROUP', store.GROUP, choice.worker, 'COUNT', count,
                                 'STREAMS', key('jobs'), '>')
         if not read then

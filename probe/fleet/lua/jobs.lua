@@ -60,17 +60,17 @@ end
 
 -- Any program may add entries, so one that cannot be read is buried and never reaches a worker.
 ---@param id string
----@param entry table? if the caller has it
----@return {id: string, url: string, host: string}?
-function jobs.read(id, entry)
-    entry = entry or find(id)
+---@param new_entry table? the entry, if the caller has just read it from the group
+---@return {id: string, url: string, host: string, is_new: boolean}?
+function jobs.read(id, new_entry)
+    local entry = new_entry or find(id)
     local fields = store.fields(entry and entry[2] or {})
     if fields.v ~= store.FORMAT then
         jobs.bury(id, 'unknown format')
     elseif not is_plain(fields.url) or not is_plain(fields.host) then
         jobs.bury(id, 'unreadable')
     else
-        return {id = id, url = fields.url, host = fields.host}
+        return {id = id, url = fields.url, host = fields.host, is_new = new_entry ~= nil}
     end
     return nil
 end
