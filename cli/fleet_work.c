@@ -24,6 +24,16 @@ static int64_t begin_drain(void *serving)
     return serving_begin_drain(serving);
 }
 
+/* A fleet's jobs wait in Redis, so this option is refused and the help leaves it out. */
+static const GOptionEntry *engine_entries(EngineFlags *engine)
+{
+    engine_flags_entries(engine);
+    for (GOptionEntry *entry = engine->entries; entry->long_name != NULL; entry++) {
+        entry->flags |= entry->arg_data == &engine->queue_timeout ? G_OPTION_FLAG_HIDDEN : 0;
+    }
+    return engine->entries;
+}
+
 static bool read_options(EngineFlags *engine, const char *lease,
                          struct fleet_worker_options *options, GError **error)
 {
@@ -63,7 +73,7 @@ static enum exit_status work(const FleetFlags *fleet, const struct fleet_worker_
         enum exit_status status = command_failed(error);
         return stop_signal_received() != 0 ? EXIT_UNDECIDED : status;
     }
-    struct fleet_worker_totals totals = fleet_worker_totals(worker);
+    struct fleet_worker_figures totals = fleet_worker_figures(worker);
     fprintf(stderr,
             "Left the fleet. Results: %" PRIu64 ", handed back: %" PRIu64 ", dropped: %" PRIu64
             ".\n",
@@ -79,13 +89,12 @@ static enum exit_status run(const struct command *command, int argc, char **argv
     g_autofree char *lease = NULL;
     gboolean until_empty = FALSE;
     const GOptionEntry own[] = {
-        {"lease", 0, 0, G_OPTION_ARG_FILENAME, &lease, "Silence that loses it its jobs (15s)",
+        {"lease", 0, 0, G_OPTION_ARG_FILENAME, &lease, "Silence until others take its jobs (15s)",
          "TIME"},
         {"until-empty", 0, 0, G_OPTION_ARG_NONE, &until_empty, "Leave when no job is left", NULL},
         G_OPTION_ENTRY_NULL,
     };
-    const GOptionEntry *const groups[] = {fleet_flags_entries(&fleet), own,
-                                          engine_flags_entries(&engine),
+    const GOptionEntry *const groups[] = {fleet_flags_entries(&fleet), own, engine_entries(&engine),
                                           serve_options_entries(&serve), NULL};
     if (!fleet_parse_options(command, argc, argv, groups)) {
         return EXIT_BAD_INPUT;

@@ -3,7 +3,7 @@ lifeguard_part(fleet
         # Reaching Redis, and what is stored there
         endpoint.c entry.c link.c scripts.c server_check.c
         # The worker
-        holding.c stall.c worker.c
+        holding.c stall.c worker.c worker_metrics.c
         # The other commands
         entry_render.c results.c settings.c status.c status_text.c submit.c
     PUBLIC probe

@@ -43,7 +43,8 @@ static enum probe_admission admit(const ProbeUrl *url, const char *host, void *c
     struct holding *holding = context;
     pthread_mutex_lock(&holding->lock);
     struct held_job *job = g_hash_table_lookup(holding->jobs, url);
-    bool is_disowned = job->is_disowned;
+    /* A task that lacked the means to wait has ended before its probe. */
+    bool is_disowned = job == NULL || job->is_disowned;
     bool moves = !is_disowned && strcmp(job->host, host) != 0;
     if (moves) {
         g_free(job->host);
@@ -51,7 +52,7 @@ static enum probe_admission admit(const ProbeUrl *url, const char *host, void *c
         job->is_placed = false;
         g_hash_table_replace(holding->moving, job->id, job);
     }
-    bool may_send = job->is_placed && lg_clock_now(NULL) < holding->lease_end_ns;
+    bool may_send = !is_disowned && job->is_placed && lg_clock_now(NULL) < holding->lease_end_ns;
     pthread_mutex_unlock(&holding->lock);
 
     if (moves) {
@@ -109,7 +110,7 @@ static void end_job(void *arg)
     g_free(job);
 }
 
-void holding_start(struct holding *holding, const char *id, const char *url, const char *place)
+lg_status holding_start(struct holding *holding, const char *id, const char *url, const char *place)
 {
     struct held_job *job = g_new(struct held_job, 1);
     *job = (struct held_job){
@@ -123,16 +124,18 @@ void holding_start(struct holding *holding, const char *id, const char *url, con
     if (job->url == NULL) {
         json_object_set_new(job->report, "is_unreadable", json_true());
         end_job(job);
-        return;
+        return LG_OK;
     }
     pthread_mutex_lock(&holding->lock);
     g_hash_table_insert(holding->jobs, job->url, job);
     pthread_mutex_unlock(&holding->lock);
 
     const lg_task task = {.run = probe_job, .arg = job, .site = LG_SITE("job"), .cleanup = end_job};
-    if (lg_pool_submit(holding->pool, &task, NULL) != LG_OK) {
+    lg_status status = lg_pool_submit(holding->pool, &task, NULL);
+    if (status != LG_OK) {
         end_job(job);
     }
+    return status;
 }
 
 struct news holding_collect(struct holding *holding)

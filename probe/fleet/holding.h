@@ -21,8 +21,10 @@ void holding_set_concurrency(struct holding *holding, int concurrency);
 /* An eventfd that is written when there is something new to collect. */
 int holding_news_fd(const struct holding *holding);
 
-/* Starts a job. `place` is the host where it has a place, or "". */
-void holding_start(struct holding *holding, const char *id, const char *url, const char *place);
+/* Starts a job. `place` is the host where it has a place, or "". If the pool refuses the job,
+ * that status is returned and the job is handed back. */
+lg_status holding_start(struct holding *holding, const char *id, const char *url,
+                        const char *place);
 
 /* What there is to tell Redis. The caller owns both values. */
 struct news {

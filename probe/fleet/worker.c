@@ -167,6 +167,21 @@ static void follow_concurrency(FleetWorker *worker, int concurrency)
     }
 }
 
+static void start_jobs(FleetWorker *worker, const json_t *jobs)
+{
+    lg_status refusal = LG_OK;
+    for (size_t i = 0; i < json_array_size(jobs); i++) {
+        const json_t *job = json_array_get(jobs, i);
+        lg_status status = holding_start(worker->holding, document_string(job, "id"),
+                                         document_string(job, "url"), document_string(job, "host"));
+        refusal = status != LG_OK ? status : refusal;
+    }
+    if (refusal != LG_OK) {
+        say(worker, "Handing back jobs that cannot start: %s.", lg_status_text(refusal));
+        g_usleep(RETRY_PAUSE_US);
+    }
+}
+
 static void act_on(FleetWorker *worker, const json_t *reply)
 {
     if (worker->calls++ == 0) {
@@ -178,13 +193,9 @@ static void act_on(FleetWorker *worker, const json_t *reply)
     follow_concurrency(worker, (int)document_count(reply, "concurrency"));
     bool has_movers = settle_moves(worker, json_object_get(reply, "moves"));
 
-    size_t index = 0;
-    json_t *job = NULL;
-    json_t *jobs = json_object_get(reply, "jobs");
-    json_array_foreach (jobs, index, job) {
-        holding_start(worker->holding, document_string(job, "id"), document_string(job, "url"),
-                      document_string(job, "host"));
-    }
+    const json_t *jobs = json_object_get(reply, "jobs");
+    start_jobs(worker, jobs);
+
     int64_t most_ns = has_movers ? MOVING_REST_NS : MIN(MOST_REST_NS, worker->options.lease_ns / 8);
     bool has_more = json_is_true(json_object_get(reply, "has_more"));
     bool is_idle = json_array_size(jobs) == 0 && ended == 0;
@@ -305,35 +316,14 @@ void fleet_worker_destroy(FleetWorker *worker)
     g_free(worker);
 }
 
-struct fleet_worker_totals fleet_worker_totals(const FleetWorker *worker)
+struct fleet_worker_figures fleet_worker_figures(const FleetWorker *worker)
 {
-    return (struct fleet_worker_totals){worker->results, worker->handed_back, worker->dropped};
-}
-
-void fleet_worker_add_metrics(lg_metrics *metrics, void *context)
-{
-    const FleetWorker *worker = context;
-    const struct {
-        const char *name;
-        const char *help;
-        double value;
-    } figures[] = {
-        {"lifeguard_fleet_results_total", "Results that Redis has taken from this worker.",
-         (double)worker->results},
-        {"lifeguard_fleet_handed_back_total", "Jobs that it gave back without a result.",
-         (double)worker->handed_back},
-        {"lifeguard_fleet_dropped_total", "Jobs that it had when it found its lease gone.",
-         (double)worker->dropped},
-        {"lifeguard_fleet_backlog", "Jobs in the whole fleet that have not ended.",
-         (double)worker->backlog},
-        {"lifeguard_fleet_concurrency", "Jobs that it may hold at once.", worker->concurrency},
-        {"lifeguard_fleet_redis_up", "1 if its last call to Redis was answered.",
-         worker->is_connected},
+    return (struct fleet_worker_figures){
+        .results = worker->results,
+        .handed_back = worker->handed_back,
+        .dropped = worker->dropped,
+        .backlog = worker->backlog,
+        .concurrency = worker->concurrency,
+        .is_connected = worker->is_connected,
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
-        bool is_counter = g_str_has_suffix(figures[i].name, "_total");
-        lg_metrics_family(metrics, figures[i].name,
-                          is_counter ? LG_METRIC_COUNTER : LG_METRIC_GAUGE, figures[i].help);
-        lg_metrics_sample(metrics, NULL, figures[i].value);
-    }
 }

@@ -1,8 +1,6 @@
 /* Limits that hold for the whole fleet, and the circuit breaker. */
 #include "fixture.h"
 
-#include "monitor/document.h"
-
 #include <signal.h>
 
 static void a_host_sees_no_more_than_the_limit_from_any_number_of_workers(void **state)
@@ -113,7 +111,7 @@ static void a_dead_workers_places_expire(void **state)
 {
     struct fixture *f = *state;
     submit_urls(f, "a", "/gate", 4);
-    GSubprocess *victim = start_worker(f, "--per-host 2 --lease 500ms --timeout 3s");
+    GSubprocess *victim = start_worker(f, "--per-host 2 --lease 500ms --timeout 2s");
     await(site_counts(f, "a").held == 2);
     child_kill(victim);
     f->is_gate_open = true;

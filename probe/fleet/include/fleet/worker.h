@@ -31,12 +31,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FleetWorker, fleet_worker_destroy)
 bool fleet_worker_run(FleetWorker *worker, int64_t (*begin_drain)(void *context), void *context,
                       GError **error);
 
-struct fleet_worker_totals {
+struct fleet_worker_figures {
     uint64_t results;
     uint64_t handed_back;
     uint64_t dropped; /* jobs that it had when it found its lease gone */
+    int64_t backlog;  /* the whole fleet's */
+    int concurrency;
+    bool is_connected;
 };
 
 /* These two are safe from any thread. The second is a monitor's add_metrics callback. */
-struct fleet_worker_totals fleet_worker_totals(const FleetWorker *worker);
+struct fleet_worker_figures fleet_worker_figures(const FleetWorker *worker);
 void fleet_worker_add_metrics(lg_metrics *metrics, void *worker);
