@@ -4,12 +4,19 @@
 
 #include "base/error.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 #define HTTP_PORT 80
 #define HTTPS_PORT 443
 #define SLASHES "/\\"
 #define SCHEME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+-."
+
+/* Not a GLib box, whose count ThreadSanitizer cannot see. */
+struct counted_url {
+    ProbeUrl url;
+    atomic_int holders;
+};
 
 /* What a URL is assembled from. */
 typedef struct {
@@ -119,8 +126,10 @@ static ProbeUrl *assemble(const Origin *origin, const char *path, GError **error
         error_set(error, "the URL is longer than %d bytes", PROBE_URL_MAX_BYTES);
         return NULL;
     }
-    ProbeUrl *url = g_atomic_rc_box_alloc(sizeof *url + text->len + 1);
-    const char *strings = memcpy(url + 1, text->str, text->len + 1);
+    struct counted_url *counted = g_malloc(sizeof *counted + text->len + 1);
+    atomic_init(&counted->holders, 1);
+    const char *strings = memcpy(counted + 1, text->str, text->len + 1);
+    ProbeUrl *url = &counted->url;
     *url = (ProbeUrl){
         .text = strings,
         .host = strings + host_at,
@@ -294,12 +303,13 @@ char *probe_url_with_credentials(const ProbeUrl *url)
 
 ProbeUrl *probe_url_retain(ProbeUrl *url)
 {
-    return g_atomic_rc_box_acquire(url);
+    ((struct counted_url *)url)->holders++;
+    return url;
 }
 
 void probe_url_release(ProbeUrl *url)
 {
-    if (url != NULL) {
-        g_atomic_rc_box_release(url);
+    if (url != NULL && --((struct counted_url *)url)->holders == 0) {
+        g_free(url);
     }
 }
