@@ -3,7 +3,7 @@
 
 #include <signal.h>
 
-#define JOBS 20000
+#define JOBS (test_is_sanitized() ? 4000 : 20000)
 #define HOSTS 50
 #define WORKERS 4
 #define OPTIONS "--lease 2s --timeout 20s --concurrency 32 --per-host 16"
