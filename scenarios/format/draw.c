@@ -35,7 +35,10 @@ static double next_normal(struct draws *draws)
 
 static int64_t at_speed(const struct draws *draws, double duration_ns)
 {
-    return (int64_t)CLAMP(duration_ns / draws->speed, 1, (double)DRAW_LONGEST_NS);
+    if (draws->speed != 1) {
+        duration_ns /= draws->speed;
+    }
+    return (int64_t)CLAMP(duration_ns, 1, (double)DRAW_LONGEST_NS);
 }
 
 struct draws draws_split(struct draws *draws)
@@ -50,6 +53,9 @@ bool draw_chance(struct draws *draws, double chance)
 
 int64_t draw_duration(struct draws *draws, const struct span *span)
 {
+    if (span->shape == SPAN_UNIFORM && span->min_ns == span->max_ns && draws->speed == 1) {
+        return MAX(1, span->min_ns);
+    }
     switch (span->shape) {
     case SPAN_EXPONENTIAL:
         return at_speed(draws, (double)span->scale_ns * next_exponential(draws));
@@ -101,6 +107,9 @@ int64_t draw_spacing(struct draws *draws, const struct load *load, int64_t due_n
 {
     if (load->rate_per_s == 0) {
         return load->every.given ? draw_duration(draws, &load->every) : 0;
+    }
+    if (load->peak_count == 0) {
+        return at_speed(draws, NS_PER_S / load->rate_per_s * next_exponential(draws));
     }
     double unscaled_ns = MIN((double)due_ns * draws->speed, (double)DRAW_LONGEST_NS);
     return at_speed(draws, next_gap_ns(draws, load, (int64_t)unscaled_ns));

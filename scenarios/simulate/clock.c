@@ -23,7 +23,7 @@ static void poll_limits(struct engine *engine)
     }
 }
 
-void clock_apply(struct engine *engine, struct move move)
+static inline void apply(struct engine *engine, struct move move)
 {
     if (engine->options->on_move != NULL) {
         engine->options->on_move(engine->options->context, engine->now_ns, move);
@@ -42,14 +42,9 @@ static void time_retirement(struct engine *engine, int pool, int64_t due_ns)
     timers_add(&engine->timers, pool, due_ns);
 }
 
-/* The model still counts the thread as busy. */
-static void note_idle_thread(struct engine *engine, int pool)
+static void note_idle_thread(struct engine *engine, int pool, int32_t above_core)
 {
     const struct pool_spec *spec = &engine->scenario->pools[pool].spec;
-    int32_t above_core = engine->model->pools[pool].busy - spec->threads;
-    if (above_core <= 0) {
-        return;
-    }
     GArray *idle_since_ns = engine->extras[pool].idle_since_ns;
     g_array_set_size(idle_since_ns, MAX(idle_since_ns->len, (guint)above_core));
     g_array_index(idle_since_ns, int64_t, above_core - 1) = engine->now_ns;
@@ -71,7 +66,7 @@ static void retire_threads(struct engine *engine, int pool)
             time_retirement(engine, pool, due_ns);
             return;
         }
-        clock_apply(engine, retire);
+        apply(engine, retire);
         gauge_add(&engine->pools[pool].size, engine->now_ns, -1);
     }
 }
@@ -130,56 +125,82 @@ static void note_birth(struct engine *engine, TaskId id)
     engine->notes[id] = (struct note){.draws = draws_split(parent), .born_ns = engine->now_ns};
 }
 
-static void leave_status(struct engine *engine, TaskId id, enum task_status status)
+static void start_delay(struct engine *engine, TaskId id)
 {
-    if (status == TASK_UNUSED) {
-        note_birth(engine, id);
-    } else if (status == TASK_QUEUED) {
-        gauge_add(&engine->pools[engine->model->tasks[id].pool].line, engine->now_ns, -1);
-    } else if (status == TASK_WAITING || status == TASK_ACQUIRING) {
-        timers_cancel(&engine->timers, engine->first_task_timer + id);
-    }
-    if (status == TASK_ACQUIRING) {
-        gauge_add(&engine->permits[engine->notes[id].permit].line, engine->now_ns, -1);
-    }
+    const struct task *task = &engine->model->tasks[id];
+    time_task(engine, id,
+              task->origin != NULL ? &task->origin->after
+                                   : &engine->scenario->loads[task->load].after);
 }
 
 static void start_waiting(struct engine *engine, TaskId id)
 {
     const struct step *step = model_step(engine->model, id);
-    if (step->timeout.given) {
-        time_task(engine, id, &step->timeout);
-    }
     if (step->verb == VERB_ACQUIRE) {
         engine->notes[id].permit = (int16_t)step->permit;
         gauge_add(&engine->permits[step->permit].line, engine->now_ns, 1);
     }
-}
-
-static void enter_status(struct engine *engine, TaskId id)
-{
-    const struct task *task = &engine->model->tasks[id];
-    engine->notes[id].since_ns = engine->now_ns;
-    if (task->status == TASK_RUNNING) {
-        make_ready(engine, id);
-    } else if (task->status == TASK_WORKING) {
-        start_work(engine, id);
-    } else if (task->status == TASK_DELAYED) {
-        time_task(engine, id,
-                  task->origin != NULL ? &task->origin->after
-                                       : &engine->scenario->loads[task->load].after);
-    } else if (task->status == TASK_QUEUED) {
-        gauge_add(&engine->pools[task->pool].line, engine->now_ns, 1);
-    } else if (task->status == TASK_WAITING || task->status == TASK_ACQUIRING) {
-        start_waiting(engine, id);
-    } else if (task->status >= TASK_ENDED) {
-        figures_count_end(engine, id);
+    if (step->timeout.given) {
+        time_task(engine, id, &step->timeout);
     }
 }
 
-static void take_thread(struct engine *engine, int pool)
+static void stop_waiting(struct engine *engine, TaskId id)
 {
-    struct meter *meter = &engine->pools[pool];
+    timers_cancel(&engine->timers, engine->first_task_timer + id);
+}
+
+static void stop_acquiring(struct engine *engine, TaskId id)
+{
+    gauge_add(&engine->permits[engine->notes[id].permit].line, engine->now_ns, -1);
+    stop_waiting(engine, id);
+}
+
+static void join_queue(struct engine *engine, TaskId id)
+{
+    gauge_add(&engine->pools[engine->model->tasks[id].pool].line, engine->now_ns, 1);
+}
+
+static void leave_queue(struct engine *engine, TaskId id)
+{
+    gauge_add(&engine->pools[engine->model->tasks[id].pool].line, engine->now_ns, -1);
+}
+
+/* What to do as a task leaves each status, and as it enters it. */
+static const struct {
+    void (*leave)(struct engine *engine, TaskId id);
+    void (*enter)(struct engine *engine, TaskId id);
+} statuses[] = {
+    [TASK_UNUSED] = {note_birth, NULL},
+    [TASK_DELAYED] = {NULL, start_delay},
+    [TASK_QUEUED] = {leave_queue, join_queue},
+    [TASK_RUNNING] = {NULL, make_ready},
+    [TASK_WORKING] = {NULL, start_work},
+    [TASK_WAITING] = {stop_waiting, start_waiting},
+    [TASK_ACQUIRING] = {stop_acquiring, start_waiting},
+    [TASK_ENDED] = {NULL, figures_count_end},
+    [TASK_DROPPED] = {NULL, figures_count_end},
+    [TASK_REJECTED] = {NULL, figures_count_end},
+};
+
+static void change_status(struct engine *engine, const struct event *event)
+{
+    TaskId id = event->task;
+    if (statuses[event->before].leave != NULL) {
+        statuses[event->before].leave(engine, id);
+    }
+    engine->notes[id].since_ns = engine->now_ns;
+    enum task_status status = engine->model->tasks[id].status;
+    if (statuses[status].enter != NULL) {
+        statuses[status].enter(engine, id);
+    }
+}
+
+/* Threads and permits */
+
+static void take_thread(struct engine *engine, const struct event *event)
+{
+    struct meter *meter = &engine->pools[event->resource];
     meter->served++;
     gauge_add(&meter->used, engine->now_ns, 1);
     if (meter->used.level > meter->size.level) {
@@ -187,32 +208,40 @@ static void take_thread(struct engine *engine, int pool)
     }
 }
 
-static void observe(void *context, const Model *model, const struct event *event)
+static void leave_thread(struct engine *engine, const struct event *event)
 {
-    (void)model;
-    struct engine *engine = context;
-    switch (event->kind) {
-    case EVENT_STATUS:
-        leave_status(engine, event->task, event->before);
-        enter_status(engine, event->task);
-        break;
-    case EVENT_TOOK_THREAD:
-        take_thread(engine, event->resource);
-        break;
-    case EVENT_LEFT_THREAD:
-        gauge_add(&engine->pools[event->resource].used, engine->now_ns, -1);
-        note_idle_thread(engine, event->resource);
-        break;
-    case EVENT_TOOK_PERMIT:
-        engine->permits[event->resource].served++;
-        gauge_add(&engine->permits[event->resource].used, engine->now_ns, 1);
-        break;
-    case EVENT_GAVE_PERMIT:
-    case EVENT_LOST_PERMIT:
-        gauge_add(&engine->permits[event->resource].used, engine->now_ns, -1);
-        break;
+    int pool = event->resource;
+    int32_t above_core =
+        engine->pools[pool].used.level - engine->scenario->pools[pool].spec.threads;
+    gauge_add(&engine->pools[pool].used, engine->now_ns, -1);
+    if (above_core > 0) {
+        note_idle_thread(engine, pool, above_core);
     }
 }
+
+static void take_permit(struct engine *engine, const struct event *event)
+{
+    engine->permits[event->resource].served++;
+    gauge_add(&engine->permits[event->resource].used, engine->now_ns, 1);
+}
+
+static void part_with_permit(struct engine *engine, const struct event *event)
+{
+    gauge_add(&engine->permits[event->resource].used, engine->now_ns, -1);
+}
+
+static void observe(void *engine, const Model *model, const struct event *event)
+{
+    static void (*const handlers[])(struct engine *, const struct event *) = {
+        [EVENT_STATUS] = change_status,         [EVENT_TOOK_THREAD] = take_thread,
+        [EVENT_LEFT_THREAD] = leave_thread,     [EVENT_TOOK_PERMIT] = take_permit,
+        [EVENT_GAVE_PERMIT] = part_with_permit, [EVENT_LOST_PERMIT] = part_with_permit,
+    };
+    (void)model;
+    handlers[event->kind](engine, event);
+}
+
+/* The moves */
 
 static void fire_task(struct engine *engine, TaskId id)
 {
@@ -223,7 +252,13 @@ static void fire_task(struct engine *engine, TaskId id)
     enum move_kind kind = status == TASK_WORKING   ? MOVE_FINISH
                           : status == TASK_DELAYED ? MOVE_DUE
                                                    : MOVE_TIMEOUT;
-    clock_apply(engine, (struct move){kind, id});
+    apply(engine, (struct move){kind, id});
+}
+
+void clock_send(struct engine *engine, int load, struct draws *draws)
+{
+    engine->load_draws = draws;
+    apply(engine, (struct move){MOVE_ARRIVE, load});
 }
 
 void clock_fire(struct engine *engine)
@@ -252,7 +287,7 @@ void clock_settle(struct engine *engine)
             const struct step *step = model_step(model, id);
             bool skips = step != NULL && step->chance < 1 &&
                          !draw_chance(&engine->notes[id].draws, step->chance);
-            clock_apply(engine, (struct move){skips ? MOVE_SKIP : MOVE_STEP, id});
+            apply(engine, (struct move){skips ? MOVE_SKIP : MOVE_STEP, id});
         }
         engine->notes[id].is_ready = false;
         engine->first_ready = engine->notes[id].next_ready;

@@ -43,6 +43,9 @@ struct source {
     const struct load *load;
     struct draws draws;
     int64_t due_ns; /* INT64_MAX once it has no more to send */
+    /* From that request to the next. It is drawn a request ahead, so that the processor need not
+     * wait for a logarithm to know which event comes next. */
+    int64_t gap_ns;
 };
 
 struct engine {
@@ -54,6 +57,7 @@ struct engine {
     GError *error; /* ends the simulation */
 
     struct source *sources;
+    int64_t closing_ns;       /* from when no request arrives */
     TaskId stepping;          /* a new task splits its draws from this one's, */
     struct draws *load_draws; /* or with no such task from these */
     struct note *notes;
@@ -86,7 +90,8 @@ static inline void gauge_add(struct gauge *gauge, int64_t now_ns, int32_t change
 /* clock.c */
 void clock_start(struct engine *engine);
 void clock_clear(struct engine *engine);
-void clock_apply(struct engine *engine, struct move move);
+/* Makes a request arrive, with draws of its own that are split from these. */
+void clock_send(struct engine *engine, int load, struct draws *draws);
 /* Fires the timers that are due now. */
 void clock_fire(struct engine *engine);
 /* Steps take no time, so every task that can take one does, until none can. */
@@ -96,7 +101,7 @@ void clock_settle(struct engine *engine);
 bool sources_check(const Scenario *scenario, const struct simulate_options *options,
                    GError **error);
 void sources_start(struct engine *engine);
-/* When a request can next arrive, or INT64_MAX if none can before some task ends. */
+/* When a request may next arrive, or INT64_MAX if none can before some task ends. */
 int64_t sources_next_ns(const struct engine *engine);
 void sources_send_due(struct engine *engine);
 /* Returns whether that keeps back any request. */

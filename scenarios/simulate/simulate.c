@@ -55,6 +55,13 @@ static bool play_instant(struct engine *engine)
     return true;
 }
 
+/* The hot loop, with all that it calls inlined. */
+__attribute__((flatten)) static void play(struct engine *engine)
+{
+    while (play_instant(engine)) {
+    }
+}
+
 Simulation *simulate(const Scenario *scenario, const struct simulate_options *options,
                      GError **error)
 {
@@ -71,8 +78,7 @@ Simulation *simulate(const Scenario *scenario, const struct simulate_options *op
     sources_start(&engine);
     figures_start(&engine);
 
-    while (play_instant(&engine)) {
-    }
+    play(&engine);
     engine.now_ns = least_end_ns(&engine);
     figures_finish(&engine);
 

@@ -68,32 +68,38 @@ void sources_start(struct engine *engine)
 {
     const Scenario *scenario = engine->scenario;
     struct draws draws = {engine->options->seed, 1};
+    engine->closing_ns =
+        engine->options->duration_ns > 0 ? engine->options->duration_ns : INT64_MAX;
     engine->sources = g_new(struct source, scenario->written_loads);
     for (int i = 0; i < scenario->written_loads; i++) {
-        engine->sources[i] = (struct source){&scenario->loads[i], draws_split(&draws), 0};
+        struct source *source = &engine->sources[i];
+        *source = (struct source){.load = &scenario->loads[i], .draws = draws_split(&draws)};
+        source->gap_ns = draw_spacing(&source->draws, source->load, 0);
         if (is_endless(&scenario->loads[i], engine->options)) {
             engine->model->loads[i].limit = INT64_MAX;
         }
     }
 }
 
-static int64_t next_arrival_ns(const struct engine *engine, int index)
+static bool may_arrive(const struct engine *engine, int index)
 {
-    int64_t time_ns = MAX(engine->sources[index].due_ns, engine->now_ns);
-    int64_t end_ns = engine->options->duration_ns;
-    bool may_arrive = (end_ns == 0 || time_ns < end_ns) &&
-                      model_allows(engine->model, (struct move){MOVE_ARRIVE, index});
-    return may_arrive ? time_ns : INT64_MAX;
+    return engine->now_ns < engine->closing_ns &&
+           model_allows(engine->model, (struct move){MOVE_ARRIVE, index});
 }
 
 int64_t sources_next_ns(const struct engine *engine)
 {
     int64_t next_ns = INT64_MAX;
     for (int i = 0; i < engine->scenario->written_loads; i++) {
-        int64_t time_ns = next_arrival_ns(engine, i);
-        next_ns = MIN(next_ns, time_ns);
+        const struct source *source = &engine->sources[i];
+        /* Only a request that is overdue can be one that `at_once` holds back. */
+        if (source->due_ns > engine->now_ns) {
+            next_ns = MIN(next_ns, source->due_ns);
+        } else if (may_arrive(engine, i)) {
+            return engine->now_ns;
+        }
     }
-    return next_ns;
+    return next_ns < engine->closing_ns ? next_ns : INT64_MAX;
 }
 
 static void send_request(struct engine *engine, int index)
@@ -103,8 +109,7 @@ static void send_request(struct engine *engine, int index)
     uint64_t made = model->made;
     int copy =
         draw_load_copy(&source->draws, engine->scenario, source->load, model->loads[index].sent);
-    engine->load_draws = &source->draws;
-    clock_apply(engine, (struct move){MOVE_ARRIVE, copy});
+    clock_send(engine, copy, &source->draws);
     /* A request for a `once` stage that already has its task is no request at all. */
     if (model->made > made) {
         engine->result->requests.sent++;
@@ -112,14 +117,19 @@ static void send_request(struct engine *engine, int index)
             source->due_ns < engine->now_ns && load_is_paced(source->load);
         timeline_last(&engine->result->timeline)->sent++;
     }
-    source->due_ns += draw_spacing(&source->draws, source->load, source->due_ns);
+    if (model->loads[index].sent == model->loads[index].limit) {
+        source->due_ns = INT64_MAX;
+        return;
+    }
+    source->due_ns += source->gap_ns;
+    source->gap_ns = draw_spacing(&source->draws, source->load, source->due_ns);
 }
 
 void sources_send_due(struct engine *engine)
 {
     for (int i = 0; i < engine->scenario->written_loads; i++) {
-        while (engine->sources[i].due_ns <= engine->now_ns &&
-               next_arrival_ns(engine, i) == engine->now_ns && engine->error == NULL) {
+        while (engine->sources[i].due_ns <= engine->now_ns && may_arrive(engine, i) &&
+               engine->error == NULL) {
             send_request(engine, i);
         }
     }
@@ -128,8 +138,8 @@ void sources_send_due(struct engine *engine)
 bool sources_stop(struct engine *engine)
 {
     bool has_more = sources_next_ns(engine) != INT64_MAX;
-    for (int i = 0; i < engine->scenario->written_loads && has_more; i++) {
-        engine->sources[i].due_ns = INT64_MAX;
+    if (has_more) {
+        engine->closing_ns = engine->now_ns;
     }
     return has_more;
 }

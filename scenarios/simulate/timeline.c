@@ -36,15 +36,15 @@ static void widen(struct timeline *timeline)
     }
 }
 
-void timeline_reach(struct timeline *timeline, int64_t now_ns, int64_t backlog)
+void timeline_extend(struct timeline *timeline, int64_t now_ns, int64_t backlog)
 {
-    timeline_last(timeline)->backlog = MAX(timeline_last(timeline)->backlog, backlog);
     while ((double)now_ns > timeline->count * timeline->slice_ns) {
         if (timeline->count == TIMELINE_SLICES) {
             widen(timeline);
         }
         timeline->slices[timeline->count++] = (struct slice){.backlog = backlog};
     }
+    timeline->end_ns = (int64_t)(timeline->count * timeline->slice_ns);
 }
 
 double slice_mean_latency_ns(const struct slice *slice)
