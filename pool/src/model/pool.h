@@ -40,8 +40,8 @@ struct worker {
     struct actor *parked;       /* graph lock: the actor that is parked on this thread */
 
     struct link asleep;    /* lock: in `sleepers` */
-    bool is_searching;     /* lock: awake and about to look at the queue */
     int64_t idle_since_ns; /* lock: on the pool's clock */
+    bool is_searching;     /* lock: awake and about to look at the queue */
     atomic_uint roused;
 
     /* The rest is its own. */
