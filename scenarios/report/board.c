@@ -117,22 +117,19 @@ static void tally(Board *board, const struct entry *entry, int sign)
 static void put(Board *board, const struct card *card, struct spot spot)
 {
     struct entry *entry = g_hash_table_lookup(board->entries, &card->id);
-    GQueue *from = NULL;
-    if (entry != NULL) {
-        from = line_at(board, entry->spot);
-        tally(board, entry, -1);
-        g_clear_pointer(&entry->json, json_decref);
-    } else {
+    GQueue *line = line_at(board, spot);
+    if (entry == NULL) {
         entry = g_new(struct entry, 1);
         *entry = (struct entry){.link.data = entry, .card.id = card->id};
         g_hash_table_insert(board->entries, &entry->card.id, entry);
-    }
-    GQueue *to = line_at(board, spot);
-    if (from != to) {
-        if (from != NULL) {
-            g_queue_unlink(from, &entry->link);
+        g_queue_push_tail_link(line, &entry->link);
+    } else {
+        tally(board, entry, -1);
+        g_clear_pointer(&entry->json, json_decref);
+        if (line_at(board, entry->spot) != line) {
+            g_queue_unlink(line_at(board, entry->spot), &entry->link);
+            g_queue_push_tail_link(line, &entry->link);
         }
-        g_queue_push_tail_link(to, &entry->link);
     }
     entry->card = *card;
     entry->spot = spot;

@@ -135,7 +135,8 @@ static void hear_submit(RunFollower *follower, const struct run_event *event)
     const struct stage *stages = follower->scenario->stages;
     struct actor *actor = g_new(struct actor, 1);
     *actor = (struct actor){
-        .card = {event->task, event->parent, (int)(event->stage - stages), event->request},
+        .card = {event->task, event->parent, (int)(event->stage - stages),
+                 .number = event->request},
         .due_ns = event->due_ns,
     };
     g_hash_table_insert(follower->actors, &actor->card.id, actor);

@@ -100,7 +100,7 @@ static WorkshopReply answer_post(const Workshop *workshop, const struct workshop
     }
     g_autoptr(GError) error = NULL;
     json_auto_t *json = answer(lesson, body, &error);
-    if (json == NULL) {
+    if (error != NULL) {
         return refuse(400, error->message);
     }
     char *text = json_dumps(json, JSON_COMPACT);

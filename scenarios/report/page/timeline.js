@@ -9,6 +9,7 @@ import { STAGE_COLOURS, cardName, panelsOf } from './scene.js';
  * last.
  * @typedef {object} Brush
  * @property {CanvasRenderingContext2D} context
+ * @property {number} width
  * @property {number} height
  * @property {number[]} edges
  * @property {Record<string, string>} colours
@@ -115,11 +116,11 @@ function paintLane(brush, film, cards) {
 /**
  * @param {Brush} brush
  * @param {number[]} values One for each frame
- * @param {number} top
  * @param {boolean} isBad
  */
-function paintChart(brush, values, top, isBad) {
-    const { context, height, edges, colours } = brush;
+function paintChart(brush, values, isBad) {
+    const { context, width, height, edges, colours } = brush;
+    const top = Math.max(1, ...values.filter((_, i) => edges[i + 1] >= 0 && edges[i] <= width));
     const outline = new Path2D();
     outline.moveTo(edges[0], height + 1);
     values.forEach((value, i) => {
@@ -201,7 +202,7 @@ export class Timeline {
         this.element.append(el('span', 'name', name, value), canvas);
         this.#rows.push({
             canvas,
-            paint: (brush) => paintChart(brush, values, top, isBad),
+            paint: (brush) => paintChart(brush, values, isBad),
             update: (frame) => (value.textContent = digits(read(frame))),
         });
     }
@@ -222,7 +223,7 @@ export class Timeline {
             context.scale(devicePixelRatio, devicePixelRatio);
             context.font = `600 ${fontSize} ${fontFamily}`;
             context.textBaseline = 'middle';
-            paint({ context, height: heights[i], edges: pixels, colours });
+            paint({ context, width, height: heights[i], edges: pixels, colours });
         });
         const marks = this.#film.frames.flatMap(({ freeze }, i) =>
             freeze ? [pinned(`mark ${freeze.verdict}`, edges[i], freeze.verdict)] : [],

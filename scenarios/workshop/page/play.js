@@ -145,7 +145,9 @@ class Game {
         const buttons = [...this.#context.stage.querySelectorAll('button')].filter(
             (each) => each.dataset.owner,
         );
-        (buttons.find((each) => each.dataset.owner === owner) ?? buttons[0] ?? this.#undo).focus();
+        const same = buttons.find((each) => each.dataset.owner === owner);
+        const onCard = buttons.find((each) => each.closest('.card'));
+        (same ?? onCard ?? buttons[0] ?? this.#undo).focus();
     }
 
     /** @param {Card[]} cards */
