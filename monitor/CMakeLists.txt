@@ -20,14 +20,8 @@ target_link_options(lifeguard-monitor PRIVATE LINKER:--as-needed)
 set_target_properties(lifeguard-monitor PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH "$ORIGIN")
 
-# Paths are relative to the file, so that it is right under any prefix that the install is given.
-file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
-     ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-configure_file(lifeguard-monitor.pc.in lifeguard-monitor.pc @ONLY)
-
 install(TARGETS lifeguard-monitor EXPORT lifeguard-targets)
 install(DIRECTORY include/lifeguard TYPE INCLUDE)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/lifeguard-monitor.pc
-        DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+lifeguard_install_pkg_config(lifeguard-monitor)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/deploy/prometheus ${PROJECT_SOURCE_DIR}/deploy/grafana
         DESTINATION ${CMAKE_INSTALL_DATADIR}/lifeguard)
