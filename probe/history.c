@@ -15,6 +15,9 @@
 #include <unistd.h>
 
 #define MAX_TOTAL_MS 1e12
+#define MAX_LINE_BYTES ((size_t)1 << 20) /* far more than a record with the longest URLs */
+#define MAX_LEADING_DAMAGE 1000          /* lines before the first record */
+#define RECORD_START "{\"history\":"
 
 struct probe_history {
     char *path;
@@ -39,50 +42,95 @@ static bool parse_record(json_t *value, struct probe_record *record)
     return false;
 }
 
+struct line {
+    char *text; /* its first MAX_LINE_BYTES, and a NUL */
+    size_t kept;
+    int64_t length;
+    bool is_ended;
+};
+
+/* Until a record shows that the file is a history, a line that is too long is not read to its end.
+ * Returns false at the end of the stream. */
+static bool take_line(FILE *stream, bool is_history, struct line *line)
+{
+    *line = (struct line){.text = line->text};
+    int byte = 0;
+    while (!line->is_ended && (is_history || line->kept < MAX_LINE_BYTES) &&
+           (byte = getc(stream)) != EOF) {
+        if (line->kept < MAX_LINE_BYTES) {
+            line->text[line->kept++] = (char)byte;
+        }
+        line->length++;
+        line->is_ended = byte == '\n';
+    }
+    line->text[line->kept] = '\0';
+    return line->length > 0;
+}
+
+/* A torn line is removed, so the only line of a file must look like the start of a record. After
+ * a crash, a file system may show unwritten bytes as zeros. */
+static bool is_torn_start(const struct line *line)
+{
+    size_t written = strlen(line->text);
+    for (size_t i = written; i < line->kept; i++) {
+        if (line->text[i] != '\0') {
+            return false;
+        }
+    }
+    return line->kept < MAX_LINE_BYTES &&
+           strncmp(line->text, RECORD_START, MIN(written, strlen(RECORD_START))) == 0;
+}
+
 /* Returns the line's version of the format, or 0 if it has none. */
-static json_int_t read_line(const char *line, size_t length, uint64_t number,
+static json_int_t read_line(const struct line *line, uint64_t number,
                             struct probe_history_reader *reader)
 {
-    const char *start = line + (g_str_has_prefix(line, "\xEF\xBB\xBF") ? 3 : 0);
-    json_auto_t *value = json_loadb(start, length - (size_t)(start - line), 0, NULL);
+    size_t mark = g_str_has_prefix(line->text, "\xEF\xBB\xBF") ? 3 : 0;
+    json_auto_t *value = json_loadb(line->text + mark, line->kept - mark, 0, NULL);
     json_int_t version = json_integer_value(json_object_get(value, "history"));
-    bool is_ended = line[length - 1] == '\n';
-    /* After a crash, a file system may show unwritten bytes as zeros. */
-    if (value == NULL && !is_ended && (reader->records > 0 || *start == '{' || *start == '\0')) {
+    if (value == NULL && !line->is_ended && (reader->records > 0 || is_torn_start(line))) {
         return 0;
     }
-    reader->whole_bytes += (int64_t)length;
-    reader->lacks_newline = !is_ended;
+    reader->whole_bytes += line->length;
+    reader->lacks_newline = !line->is_ended;
 
     struct probe_record record;
     if (version == PROBE_HISTORY_VERSION && parse_record(value, &record)) {
         reader->records++;
         reader->record(&record, reader->context);
-    } else if (strspn(line, " \t\r\n") < length && reader->damaged_lines++ == 0) {
+    } else if (strspn(line->text, " \t\r\n") < line->kept && reader->damaged_lines++ == 0) {
         reader->first_damaged_line = number;
     }
     return version;
 }
 
+static bool not_a_history(const char *name, GError **error)
+{
+    return error_set(error, "%s is not a history of probes; name another file", name);
+}
+
 bool probe_history_read(FILE *stream, const char *name, struct probe_history_reader *reader,
                         GError **error)
 {
-    g_autofree char *line = NULL;
-    size_t capacity = 0;
-    ssize_t length = 0;
-    for (uint64_t number = 1; (length = getline(&line, &capacity, stream)) > 0; number++) {
-        if (read_line(line, (size_t)length, number, reader) > PROBE_HISTORY_VERSION) {
+    g_autofree char *text = g_malloc(MAX_LINE_BYTES + 1);
+    struct line line = {.text = text};
+    for (uint64_t number = 1; take_line(stream, reader->records > 0, &line); number++) {
+        if (read_line(&line, number, reader) > PROBE_HISTORY_VERSION) {
             return error_set(error,
                              "%s:%" PRIu64 ": a newer lifeguard wrote this history; "
                              "upgrade, or name another file",
                              name, number);
         }
+        if (reader->records == 0 &&
+            (line.kept == MAX_LINE_BYTES || reader->damaged_lines > MAX_LEADING_DAMAGE)) {
+            return not_a_history(name, error);
+        }
     }
-    if (!feof(stream)) {
+    if (ferror(stream)) {
         return error_set(error, "cannot read %s: %s", name, g_strerror(errno));
     }
     if (reader->records == 0 && reader->damaged_lines > 0) {
-        return error_set(error, "%s is not a history of probes; name another file", name);
+        return not_a_history(name, error);
     }
     return true;
 }

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/terminal.h"
+#include "base/text_decoder.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -12,6 +13,7 @@
 struct probe_list {
     char *name;
     struct probe_list_handler handler;
+    TextDecoder *decoder;
     GString *line; /* cut just past the longest URL */
     uint64_t line_number;
     bool follows_cr;
@@ -20,13 +22,19 @@ struct probe_list {
 ProbeList *probe_list_create(const char *name, const struct probe_list_handler *handler)
 {
     ProbeList *list = g_new(ProbeList, 1);
-    *list = (ProbeList){.name = g_strdup(name), .handler = *handler, .line = g_string_new(NULL)};
+    *list = (ProbeList){
+        .name = g_strdup(name),
+        .handler = *handler,
+        .decoder = text_decoder_create(),
+        .line = g_string_new(NULL),
+    };
     return list;
 }
 
 void probe_list_destroy(ProbeList *list)
 {
     g_string_free(list->line, TRUE);
+    text_decoder_destroy(list->decoder);
     g_free(list->name);
     g_free(list);
 }
@@ -126,7 +134,8 @@ static bool end_line(ProbeList *list, GError **error)
 {
     GString *line = list->line;
     if (++list->line_number == 1 && memchr(line->str, '\0', line->len) != NULL) {
-        return error_set(error, "%s is UTF-16 or is not text; save it as UTF-8", list->name);
+        return error_set(error, "%s is not UTF-8 text, nor UTF-16 with a byte order mark",
+                         list->name);
     }
     g_autoptr(GError) fault = NULL;
     g_autoptr(ProbeUrl) url = NULL;
@@ -146,11 +155,8 @@ static bool end_line(ProbeList *list, GError **error)
     return true;
 }
 
-bool probe_list_feed(ProbeList *list, const char *bytes, size_t length, GError **error)
+static bool split_lines(ProbeList *list, const char *bytes, size_t length, GError **error)
 {
-    if (length == 0) {
-        return end_line(list, error);
-    }
     for (size_t i = 0; i < length; i++) {
         bool ends_crlf = list->follows_cr && bytes[i] == '\n';
         list->follows_cr = bytes[i] == '\r';
@@ -165,4 +171,11 @@ bool probe_list_feed(ProbeList *list, const char *bytes, size_t length, GError *
         }
     }
     return true;
+}
+
+bool probe_list_feed(ProbeList *list, const char *bytes, size_t length, GError **error)
+{
+    g_autoptr(GString) text = g_string_sized_new(length);
+    text_decoder_feed(list->decoder, bytes, length, text);
+    return split_lines(list, text->str, text->len, error) && (length > 0 || end_line(list, error));
 }

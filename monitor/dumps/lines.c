@@ -2,6 +2,7 @@
 #include "lines.h"
 
 #include "base/error.h"
+#include "base/text_decoder.h"
 
 #include <errno.h>
 #include <jansson.h>
@@ -78,56 +79,24 @@ static bool emit_whole_lines(struct splitter *splitter, size_t searched, GError 
     return true;
 }
 
-/* Windows PowerShell's `>` writes UTF-16. Half a surrogate pair at a block's edge is replaced. */
-static void append_utf16(GString *out, const char *block, size_t length, const char *encoding)
-{
-    while (length >= 2) {
-        gsize used = 0;
-        gsize written = 0;
-        g_autofree char *text =
-            g_convert(block, (gssize)length, "UTF-8", encoding, &used, &written, NULL);
-        if (text == NULL) {
-            text = g_convert(block, (gssize)used, "UTF-8", encoding, NULL, &written, NULL);
-        }
-        g_string_append_len(out, text, text != NULL ? (gssize)written : 0);
-        if (used + 2 > length) {
-            return;
-        }
-        g_string_append_unichar(out, 0xFFFD);
-        block += used + 2;
-        length -= used + 2;
-    }
-}
-
-static const char *utf16_encoding(struct span start)
-{
-    if (span_starts(start, "\xFF\xFE")) {
-        return "UTF-16LE";
-    }
-    return span_starts(start, "\xFE\xFF") ? "UTF-16BE" : NULL;
-}
-
 bool dump_lines_read(FILE *stream, line_handler *handle, void *context, GError **error)
 {
     g_autoptr(GString) pending = g_string_new(NULL);
+    g_autoptr(TextDecoder) decoder = text_decoder_create();
     g_autofree char *block = g_malloc(BLOCK_BYTES);
     struct splitter splitter = {handle, context, 0, pending};
 
-    size_t length = fread(block, 1, BLOCK_BYTES, stream);
-    const char *utf16 = utf16_encoding((struct span){block, length});
-    for (; length > 0; length = fread(block, 1, BLOCK_BYTES, stream)) {
-        size_t searched = pending->len;
-        if (utf16 != NULL) {
-            append_utf16(pending, block, length, utf16);
-        } else {
-            g_string_append_len(pending, block, (gssize)length);
+    size_t length = 0;
+    do {
+        length = fread(block, 1, BLOCK_BYTES, stream);
+        if (ferror(stream)) {
+            return error_set(error, "%s", g_strerror(errno));
         }
+        size_t searched = pending->len;
+        text_decoder_feed(decoder, block, length, pending);
         if (!emit_whole_lines(&splitter, searched, error)) {
             return false;
         }
-    }
-    if (ferror(stream)) {
-        return error_set(error, "%s", g_strerror(errno));
-    }
+    } while (length > 0);
     return pending->len == 0 || emit(&splitter, (struct span){pending->str, pending->len}, error);
 }

@@ -78,15 +78,33 @@ static void bad_line_shows_no_secret_and_no_escape(void **state)
                       "list:1: the port is not a number from 1 to 65535: ...@a.test/\n");
 }
 
-static void long_line_and_utf_16_are_refused(void **state)
+static void utf_16_reads_like_utf_8(void **state)
+{
+    (void)state;
+    static const char *const encodings[] = {"UTF-16LE", "UTF-16BE"};
+    for (size_t i = 0; i < G_N_ELEMENTS(encodings); i++) {
+        gsize length = 0;
+        g_autofree char *bytes = g_convert("\uFEFFa.test/\U0001F600\r\nb.test", -1, encodings[i],
+                                           "UTF-8", NULL, &length, NULL);
+        for (size_t piece = 1; piece <= length; piece++) {
+            g_autofree char *notes = read_list(bytes, length, piece);
+            assert_string_equal(notes, "https://a.test/%F0%9F%98%80\nhttps://b.test/\n");
+        }
+    }
+    g_autofree char *damaged = read_list("\xFF\xFEx\0\0\xD8\n\0y\0z", 11, 1);
+    assert_string_equal(damaged, "list:1: this is not UTF-8 text: x\uFFFD\n"
+                                 "list:2: this is not UTF-8 text: y\uFFFD\n");
+}
+
+static void long_line_and_binary_are_refused(void **state)
 {
     (void)state;
     g_autofree char *path = g_strnfill(100000, 'x');
     g_autofree char *list = g_strconcat("a.test/", path, "\nb.test", NULL);
     assert_list_reads(list, "list:1: the line is longer than 32768 bytes\nhttps://b.test/\n");
 
-    g_autofree char *notes = read_list("\xFF\xFEh\0t\0", 6, 1);
-    assert_string_equal(notes, "list is UTF-16 or is not text; save it as UTF-8");
+    g_autofree char *notes = read_list("h\0t\0", 4, 1);
+    assert_string_equal(notes, "list is not UTF-8 text, nor UTF-16 with a byte order mark");
 }
 
 static void statuses_are_read_as_ranges_and_classes(void **state)
@@ -144,10 +162,25 @@ static void history_skips_damage_and_refuses_what_is_not_its_own(void **state)
     assert_int_equal(reader.records, 2);
     assert_int_equal(reader.first_damaged_line, 2);
 
-    static const char *const foreign[] = {RECORD "{\"history\":2}\n", "a.test", "{\"a\":1}"};
+    static const char *const foreign[] = {RECORD "{\"history\":2}\n", "a.test", "{\"a\":1}",
+                                          "{a: 1}"};
     for (size_t i = 0; i < G_N_ELEMENTS(foreign); i++) {
         assert_false(read_history(foreign[i], strlen(foreign[i]), &reader));
     }
+    assert_false(read_history("\0\0\0data", 7, &reader));
+}
+
+static void history_survives_a_long_run_of_zeros(void **state)
+{
+    (void)state;
+    const size_t length = 3 << 20;
+    g_autofree char *bytes = g_malloc0(length);
+    struct probe_history_reader reader;
+    assert_false(read_history(bytes, length, &reader));
+
+    g_strlcpy(bytes, RECORD, length);
+    assert_true(read_history(bytes, length, &reader));
+    assert_int_equal(reader.whole_bytes, strlen(RECORD));
 }
 
 int main(void)
@@ -156,10 +189,12 @@ int main(void)
         cmocka_unit_test(untidy_lists_read_like_a_clean_one),
         cmocka_unit_test(bad_line_is_numbered_and_the_rest_go_on),
         cmocka_unit_test(bad_line_shows_no_secret_and_no_escape),
-        cmocka_unit_test(long_line_and_utf_16_are_refused),
+        cmocka_unit_test(utf_16_reads_like_utf_8),
+        cmocka_unit_test(long_line_and_binary_are_refused),
         cmocka_unit_test(statuses_are_read_as_ranges_and_classes),
         cmocka_unit_test(history_torn_anywhere_keeps_its_whole_records),
         cmocka_unit_test(history_skips_damage_and_refuses_what_is_not_its_own),
+        cmocka_unit_test(history_survives_a_long_run_of_zeros),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
