@@ -13,6 +13,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -31,6 +32,7 @@ struct batch {
     pthread_mutex_t lock;
     GQueue rows;           /* lock: in the order of printing */
     uint64_t unfinished;   /* lock */
+    size_t held_bytes;     /* lock: of the rows that have their text */
     ProbeSummary *summary; /* lock */
 };
 
@@ -39,6 +41,11 @@ struct row {
     char *text; /* lock: NULL until its probe ends */
     GList link;
 };
+
+static size_t row_bytes(const struct row *row)
+{
+    return sizeof *row + strlen(row->text);
+}
 
 static void on_done(const ProbeResult *result, void *context)
 {
@@ -53,6 +60,7 @@ static void on_done(const ProbeResult *result, void *context)
 
     pthread_mutex_lock(&batch->lock);
     row->text = trimmed;
+    batch->held_bytes += row_bytes(row);
     if (!batch->options->in_input_order) {
         g_queue_push_tail_link(&batch->rows, &row->link);
     }
@@ -112,6 +120,7 @@ static void show_what_is_ready(struct batch *batch)
     GQueue ready = G_QUEUE_INIT;
     pthread_mutex_lock(&batch->lock);
     while (batch->rows.length > 0 && ((struct row *)batch->rows.head->data)->text != NULL) {
+        batch->held_bytes -= row_bytes(batch->rows.head->data);
         g_queue_push_tail_link(&ready, g_queue_pop_head_link(&batch->rows));
     }
     uint64_t done = batch->submitted - batch->unfinished;
@@ -144,14 +153,21 @@ static bool await(struct batch *batch, int input_fd, int stop_fd)
     return watched[0].revents != 0;
 }
 
+static bool has_room(struct batch *batch)
+{
+    pthread_mutex_lock(&batch->lock);
+    bool is_roomy = batch->unfinished < PROBE_LOOK_AHEAD && batch->held_bytes < PROBE_HELD_BYTES;
+    pthread_mutex_unlock(&batch->lock);
+    return is_roomy;
+}
+
 static bool probe_all(struct batch *batch, GError **error)
 {
     ProbeInput *input = batch->session->input;
     const struct probe_list_handler handler = {on_url, on_bad_line, batch};
     while (stop_signal_received() == 0 && !ferror(stdout) &&
            (!probe_input_has_ended(input) || batch->printed < batch->submitted)) {
-        bool wants_input =
-            !probe_input_has_ended(input) && batch->submitted - batch->printed < PROBE_LOOK_AHEAD;
+        bool wants_input = !probe_input_has_ended(input) && has_room(batch);
         int fd = wants_input ? probe_input_fd(input) : -1;
         bool can_read = (wants_input && fd < 0) || await(batch, fd, stop_signal_fd());
         if (can_read && !probe_input_read(input, &handler, error)) {

@@ -225,6 +225,24 @@ static void long_input_is_read_only_so_far_ahead(void **state)
     assert_contains(outcome->err, "not read");
 }
 
+static void a_slow_first_url_does_not_stop_the_reading(void **state)
+{
+    struct fixture *f = *state;
+    g_autoptr(GString) list = g_string_new(NULL);
+    g_string_append_printf(list, "%s/hold\n", f->origin);
+    for (int i = 0; i < PROBE_LOOK_AHEAD + 2000; i++) {
+        g_string_append(list, "http://far.invalid\n");
+    }
+    g_string_append_printf(list, "%s/hold\n", f->origin);
+    g_autofree char *path = fixture_file(f, "list", list->str);
+    g_autoptr(GSubprocess) process = lifeguard_start(PROBE "--input %s", path);
+    wait_until(site_held(f) == 2);
+    g_subprocess_send_signal(process, SIGINT);
+
+    g_autoptr(Outcome) outcome = lifeguard_finish(process, NULL);
+    assert_int_equal(outcome->status, 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -242,6 +260,7 @@ int main(void)
         fixture_test(finished_order_does_not_wait_for_an_earlier_url),
         fixture_test(sigterm_stops_intake_and_lets_probes_under_way_end),
         fixture_test(long_input_is_read_only_so_far_ahead),
+        fixture_test(a_slow_first_url_does_not_stop_the_reading),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

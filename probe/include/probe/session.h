@@ -9,8 +9,10 @@
 #include "probe/render.h"
 #include "probe/summary.h"
 
-/* How far a single pass reads past its oldest URL that is not yet printed. */
+/* A single pass pauses its reading while this many URLs have no result, or while results of this
+ * size wait to be printed after an earlier URL's. */
 #define PROBE_LOOK_AHEAD 20000
+#define PROBE_HELD_BYTES ((size_t)64 << 20)
 #define PROBE_MAX_WATCHED PROBE_BOARD_LIMIT
 
 struct probe_session {
