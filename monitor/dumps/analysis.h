@@ -9,8 +9,8 @@ void activity_classify(struct dump *dump);
 /* Whether only some other task can end the wait. */
 bool activity_awaits_work(enum jvm_activity activity);
 
-/* locks.c: finds who holds each awaited lock. Returns one thread of each proved cycle. */
-GPtrArray *locks_link(struct dump *dump);
+/* locks.c: finds who holds each awaited lock, and the dump's cycles. */
+void locks_link(struct dump *dump);
 
 /* Whether the thread waits for other work, or for a lock whose holder does or is deadlocked. */
 bool thread_is_stuck(const struct thread *thread);
@@ -30,12 +30,24 @@ struct group {
 GPtrArray *dump_pools_group(const struct dump *dump);
 
 /* trends.c: what became of each pool since the earlier dump. */
-struct trends *trends_create(struct dump *earlier, const struct dump *latest);
+struct trends *trends_create(const struct dump *earlier, const struct dump *latest);
 void trends_destroy(struct trends *trends);
 
 /* `trends` is NULL where there is no earlier dump. */
 enum jvm_trend trends_of(const struct trends *trends, const struct group *group);
 
-/* diagnosis.c: runs the steps above. `earlier` may be NULL. */
-struct jvm_diagnosis *dump_diagnosis_create(struct dump *latest, struct dump *earlier);
+/* For a pool of a Thread.dump_to_file, and the trends of jstack's dumps of the same process:
+ * whether those show that these very workers all waited and yet moved. */
+bool trends_vouch_for(const struct trends *trends, const struct group *group);
+
+/* The last two dumps of a JVM. `earlier` may be NULL. */
+struct dump_pair {
+    struct dump *latest;
+    struct dump *earlier;
+};
+
+/* diagnosis.c: runs the steps above. `witness` is NULL, or two dumps that jstack took of the same
+ * process at about the same time. */
+struct jvm_diagnosis *dump_diagnosis_create(const struct dump_pair *dumps,
+                                            const struct dump_pair *witness);
 void dump_diagnosis_free(void *data);

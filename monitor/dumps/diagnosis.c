@@ -10,6 +10,12 @@ struct tally {
     unsigned pinned_waiting; /* for something that another thread must do */
 };
 
+/* What the pools of one dump are judged by. Either may be NULL. */
+struct comparison {
+    struct trends *own;
+    struct trends *witness;
+};
+
 static const char *keep(struct jvm_diagnosis *diagnosis, const char *text)
 {
     return text != NULL ? g_string_chunk_insert_const(diagnosis->strings, text) : NULL;
@@ -90,9 +96,6 @@ static bool are_stuck_alike(const struct jvm_pool *pool)
 static enum jvm_pool_state read_state(const struct jvm_pool *pool, const struct tally *tally)
 {
     const unsigned all = pool->workers;
-    if (tally->deadlocked == all) {
-        return JVM_POOL_DEADLOCKED;
-    }
     if (pool->kind == JVM_CARRIERS && tally->pinned == all) {
         return tally->pinned_waiting == all ? JVM_POOL_STARVED : JVM_POOL_PINNED;
     }
@@ -112,21 +115,23 @@ static enum jvm_pool_state read_state(const struct jvm_pool *pool, const struct 
     return pool->doing[JVM_IDLE] == 0 ? JVM_POOL_SATURATED : JVM_POOL_WORKING;
 }
 
-static void apply_trend(struct jvm_pool *pool, const struct trends *trends,
+static void apply_trend(struct jvm_pool *pool, const struct comparison *comparison,
                         const struct group *group)
 {
     if (pool->state == JVM_POOL_STARVED || pool->state == JVM_POOL_TIMED_WAITS) {
-        pool->trend = trends_of(trends, group);
+        pool->trend = trends_vouch_for(comparison->witness, group)
+                          ? JVM_TREND_MOVED
+                          : trends_of(comparison->own, group);
         pool->state = pool->trend == JVM_TREND_MOVED ? JVM_POOL_PROGRESSING : pool->state;
     } else if (pool->doing[JVM_CARRYING] == pool->workers) {
         /* A virtual thread that keeps its carrier and uses no CPU time is pinned. */
-        pool->trend = trends_of(trends, group);
+        pool->trend = trends_of(comparison->own, group);
         pool->state = pool->trend == JVM_TREND_STILL ? JVM_POOL_STARVED : pool->state;
     }
 }
 
-static struct jvm_pool judge_pool(struct jvm_diagnosis *diagnosis, const struct trends *trends,
-                                  const struct group *group)
+static struct jvm_pool judge_pool(struct jvm_diagnosis *diagnosis,
+                                  const struct comparison *comparison, const struct group *group)
 {
     struct jvm_pool pool = {
         .name = keep(diagnosis, group->name),
@@ -138,8 +143,13 @@ static struct jvm_pool judge_pool(struct jvm_diagnosis *diagnosis, const struct 
     };
     struct tally tally = count_workers(group, &pool);
     pool.has_unseen_lock = tally.on_unseen_lock > 0;
-    pool.state = read_state(&pool, &tally);
-    apply_trend(&pool, trends, group);
+    pool.is_behind_cycle = tally.deadlocked == pool.workers;
+    if (pool.is_behind_cycle) {
+        pool.state = diagnosis->has_unproved_cycles ? JVM_POOL_STARVED : JVM_POOL_DEADLOCKED;
+    } else {
+        pool.state = read_state(&pool, &tally);
+        apply_trend(&pool, comparison, group);
+    }
     return pool;
 }
 
@@ -153,19 +163,40 @@ static int worst_first(const void *a, const void *b)
     return (first->workers < second->workers) - (first->workers > second->workers);
 }
 
-static void judge_pools(struct jvm_diagnosis *diagnosis, struct dump *latest, struct dump *earlier)
+/* A dump may be judged, and be a witness too. */
+static void analyse_once(struct dump *dump)
 {
-    struct trends *trends = earlier != NULL ? trends_create(earlier, latest) : NULL;
-    g_autoptr(GPtrArray) groups = dump_pools_group(latest);
+    if (dump->cycles == NULL) {
+        activity_classify(dump);
+        locks_link(dump);
+    }
+}
+
+static struct trends *compare(const struct dump_pair *dumps)
+{
+    if (dumps == NULL || dumps->earlier == NULL) {
+        return NULL;
+    }
+    analyse_once(dumps->earlier);
+    analyse_once(dumps->latest);
+    return trends_create(dumps->earlier, dumps->latest);
+}
+
+static void judge_pools(struct jvm_diagnosis *diagnosis, const struct dump_pair *dumps,
+                        const struct dump_pair *witness)
+{
+    const struct comparison comparison = {compare(dumps), compare(witness)};
+    g_autoptr(GPtrArray) groups = dump_pools_group(dumps->latest);
     for (unsigned i = 0; i < groups->len; i++) {
-        struct jvm_pool pool = judge_pool(diagnosis, trends, groups->pdata[i]);
+        struct jvm_pool pool = judge_pool(diagnosis, &comparison, groups->pdata[i]);
         g_array_append_val(diagnosis->pools, pool);
         if (pool.state >= JVM_POOL_TIMED_WAITS) {
             diagnosis->verdict = DUMP_SUSPECTED;
         }
     }
     g_array_sort(diagnosis->pools, worst_first);
-    trends_destroy(trends);
+    trends_destroy(comparison.own);
+    trends_destroy(comparison.witness);
 }
 
 static GArray *copy_cycle(struct jvm_diagnosis *diagnosis, const struct thread *start)
@@ -186,6 +217,31 @@ static GArray *copy_cycle(struct jvm_diagnosis *diagnosis, const struct thread *
     return steps;
 }
 
+static bool was_in(const struct dump *earlier, const struct thread *start)
+{
+    const struct thread *thread = start;
+    do {
+        const struct thread *before = g_hash_table_lookup(earlier->threads_by_key, thread->key);
+        if (before == NULL || !before->is_in_cycle ||
+            strcmp(before->awaited, thread->awaited) != 0) {
+            return false;
+        }
+        thread = thread->holder;
+    } while (thread != start);
+    return true;
+}
+
+static void judge_cycles(struct jvm_diagnosis *diagnosis, const struct dump_pair *dumps)
+{
+    for (unsigned i = 0; i < dumps->latest->cycles->len; i++) {
+        const struct thread *start = dumps->latest->cycles->pdata[i];
+        g_ptr_array_add(diagnosis->cycles, copy_cycle(diagnosis, start));
+        diagnosis->verdict = diagnosis->has_unproved_cycles ? DUMP_SUSPECTED : DUMP_DEADLOCK;
+        diagnosis->has_lasting_cycle |= diagnosis->has_unproved_cycles && dumps->earlier != NULL &&
+                                        was_in(dumps->earlier, start);
+    }
+}
+
 /* Thread.dump_to_file names no ReentrantLock's holder, and has no deadlock report of its own. */
 static bool may_hide_cycle(const struct dump *dump)
 {
@@ -201,8 +257,11 @@ static void clear_pool(void *pool)
     g_array_unref(((struct jvm_pool *)pool)->sites);
 }
 
-struct jvm_diagnosis *dump_diagnosis_create(struct dump *latest, struct dump *earlier)
+struct jvm_diagnosis *dump_diagnosis_create(const struct dump_pair *dumps,
+                                            const struct dump_pair *witness)
 {
+    analyse_once(dumps->latest);
+    const struct dump *latest = dumps->latest;
     struct jvm_diagnosis *diagnosis = g_new0(struct jvm_diagnosis, 1);
     diagnosis->strings = g_string_chunk_new(1024);
     diagnosis->pools = g_array_new(FALSE, FALSE, sizeof(struct jvm_pool));
@@ -212,19 +271,16 @@ struct jvm_diagnosis *dump_diagnosis_create(struct dump *latest, struct dump *ea
     diagnosis->threads = latest->threads->len;
     diagnosis->is_cut_off = !latest->is_complete;
     diagnosis->lacks_locks = !latest->has_states;
-    if (earlier != NULL) {
-        dump_interval(earlier, latest, &diagnosis->interval_s);
-    }
-
-    activity_classify(latest);
-    g_autoptr(GPtrArray) cycles = locks_link(latest);
-    judge_pools(diagnosis, latest, earlier);
-    for (unsigned i = 0; i < cycles->len; i++) {
-        g_ptr_array_add(diagnosis->cycles, copy_cycle(diagnosis, cycles->pdata[i]));
-        diagnosis->verdict = DUMP_DEADLOCK;
-    }
     diagnosis->lacks_holders = may_hide_cycle(latest);
-    diagnosis->has_unproved_report = latest->has_jvm_report && cycles->len == 0;
+    diagnosis->has_unproved_report = latest->has_jvm_report && latest->cycles->len == 0;
+    /* jstack stops every thread first. Thread.dump_to_file does not, so a thread may have let its
+     * lock go before the next was read. */
+    diagnosis->has_unproved_cycles = latest->format == FORMAT_TO_FILE && latest->cycles->len > 0;
+    if (dumps->earlier != NULL) {
+        dump_interval(dumps->earlier, latest, &diagnosis->interval_s);
+    }
+    judge_pools(diagnosis, dumps, witness);
+    judge_cycles(diagnosis, dumps);
     return diagnosis;
 }
 

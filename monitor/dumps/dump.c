@@ -25,6 +25,7 @@ void dump_destroy(struct dump *dump)
     if (dump == NULL) {
         return;
     }
+    g_clear_pointer(&dump->cycles, g_ptr_array_unref);
     g_ptr_array_unref(dump->threads);
     g_hash_table_unref(dump->threads_by_key);
     g_ptr_array_unref(dump->stacks);

@@ -74,12 +74,14 @@ enum dump_format {
 struct dump {
     enum dump_format format;
     const char *source;
-    const char *process_id; /* only in FORMAT_TO_FILE */
-    double taken_s;         /* the time of day, or 0 */
-    double uptime_s;        /* or 0 */
+    const char *process_id;   /* only in FORMAT_TO_FILE */
+    uint64_t first_native_id; /* the lowest kernel id of a thread, or 0; only in FORMAT_JSTACK */
+    double taken_s;           /* the time of day, read as UTC if it has no zone, or 0 */
+    double uptime_s;          /* or 0 */
     bool is_complete;
     bool has_states;
     bool has_jvm_report;
+    GPtrArray *cycles; /* one thread of each lock cycle; NULL until dump_analyse */
     GPtrArray *threads;
     GHashTable *threads_by_key;
     GPtrArray *stacks;

@@ -165,9 +165,11 @@ static char *summarize_saturated(const struct jvm_pool *pool)
 static char *summarize(const struct jvm_pool *pool)
 {
     const unsigned all = pool->workers;
+    if (pool->is_behind_cycle) {
+        return g_strdup_printf("%u of %u workers %s in a lock cycle, or behind one.", all, all,
+                               pool->state == JVM_POOL_DEADLOCKED ? "are" : "seem to be");
+    }
     switch (pool->state) {
-    case JVM_POOL_DEADLOCKED:
-        return g_strdup_printf("%u of %u workers are in a lock cycle, or behind one.", all, all);
     case JVM_POOL_STARVED:
         return g_strdup_printf(
             "%u of %u %s.", all, all,
@@ -187,7 +189,7 @@ static char *summarize(const struct jvm_pool *pool)
                                all, all);
     case JVM_POOL_PROGRESSING:
         return g_strdup_printf("Only busy: %u of %u workers wait for other work, but they have "
-                               "made progress since the dump before.",
+                               "made progress between two dumps.",
                                all, all);
     case JVM_POOL_SATURATED:
         return summarize_saturated(pool);
@@ -245,6 +247,9 @@ Explanation explain_pool(const struct jvm_diagnosis *diagnosis, const struct jvm
     if (explanation.summary != NULL) {
         explanation.evidence = gather_evidence(diagnosis, pool);
     }
+    if (pool->is_behind_cycle) {
+        return explanation;
+    }
     const struct story *story = find_story(pool);
     if (pool->state == JVM_POOL_STARVED || pool->state == JVM_POOL_TIMED_WAITS) {
         explanation.cause = story->cause;
@@ -276,6 +281,13 @@ GPtrArray *explain_limits(const struct jvm_diagnosis *diagnosis)
         bool applies;
         const char *text;
     } limits[] = {
+        {diagnosis->has_unproved_cycles && !diagnosis->has_lasting_cycle,
+         "Thread.dump_to_file reads threads one at a time, so these waits may never have held "
+         "together. Take another dump. For platform threads, 'jcmd PID Thread.print -l' gives a "
+         "proof."},
+        {diagnosis->has_lasting_cycle,
+         "The dump before has the same cycle, so treat it as a deadlock. It is short of a proof "
+         "only because Thread.dump_to_file reads threads one at a time."},
         {diagnosis->is_cut_off,
          "The dump is cut off. Threads may be missing, and they could change the verdict."},
         {diagnosis->skipped_cut_off,

@@ -5,11 +5,14 @@
 
 #define MAX_OPEN_JVMS 16
 #define MAX_LISTED_JVMS 50
+/* Linux gives the main Java thread an id just after that of the process. */
+#define MAX_ID_GAP 16
+/* Between dumps of two tools that count as taken together. */
+#define MAX_TIME_GAP_S 30
 
 struct jvm {
-    struct dump *latest;
-    struct dump *earlier;
-    struct dump *cut_off; /* later than `latest`, but with fewer threads and no end */
+    struct dump_pair dumps;
+    struct dump *cut_off; /* later than those, but with fewer threads and no end */
 };
 
 struct history {
@@ -20,8 +23,8 @@ struct history {
 static void jvm_free(void *data)
 {
     struct jvm *jvm = data;
-    dump_destroy(jvm->latest);
-    dump_destroy(jvm->earlier);
+    dump_destroy(jvm->dumps.latest);
+    dump_destroy(jvm->dumps.earlier);
     dump_destroy(jvm->cut_off);
     g_free(jvm);
 }
@@ -85,44 +88,78 @@ static void replace(struct dump **slot, struct dump *dump)
 
 static void jvm_add(struct jvm *jvm, struct dump *dump)
 {
-    double after_latest = order(jvm->latest, dump);
-    if (!dump->is_complete && jvm->latest->is_complete &&
-        dump->threads->len < jvm->latest->threads->len) {
+    double after_latest = order(jvm->dumps.latest, dump);
+    if (!dump->is_complete && jvm->dumps.latest->is_complete &&
+        dump->threads->len < jvm->dumps.latest->threads->len) {
         replace(&jvm->cut_off, dump);
     } else if (after_latest > 0) {
         replace(&jvm->cut_off, NULL);
-        replace(&jvm->earlier, jvm->latest);
-        jvm->latest = dump;
+        replace(&jvm->dumps.earlier, jvm->dumps.latest);
+        jvm->dumps.latest = dump;
     } else if (after_latest == 0) {
-        replace(&jvm->latest, dump);
-    } else if (jvm->earlier == NULL || order(jvm->earlier, dump) > 0) {
-        replace(&jvm->earlier, dump);
+        replace(&jvm->dumps.latest, dump);
+    } else if (jvm->dumps.earlier == NULL || order(jvm->dumps.earlier, dump) > 0) {
+        replace(&jvm->dumps.earlier, dump);
     } else {
         dump_destroy(dump);
     }
 }
 
-/* Part of a dump can prove a lock cycle, but cannot show that every worker waits. */
-static struct jvm_diagnosis *diagnose_jvm(struct jvm *jvm)
+static bool is_taken_with(const struct dump_pair *pair, double time_s)
+{
+    return time_s >= pair->earlier->taken_s - MAX_TIME_GAP_S &&
+           time_s <= pair->latest->taken_s + MAX_TIME_GAP_S;
+}
+
+static bool is_witness(const struct dump_pair *jstack, const struct dump *to_file)
+{
+    if (to_file->process_id == NULL || to_file->taken_s == 0 || jstack->earlier == NULL ||
+        jstack->earlier->taken_s == 0) {
+        return false;
+    }
+    uint64_t process = g_ascii_strtoull(to_file->process_id, NULL, 10);
+    uint64_t thread = jstack->latest->first_native_id;
+    /* jstack's time has no zone. A container's is usually UTC, and a workstation's is ours. */
+    g_autoptr(GDateTime) local = g_date_time_new_from_unix_local((gint64)to_file->taken_s);
+    double offset_s =
+        local != NULL ? (double)g_date_time_get_utc_offset(local) / G_TIME_SPAN_SECOND : 0;
+    return thread > process && thread - process <= MAX_ID_GAP &&
+           (is_taken_with(jstack, to_file->taken_s) ||
+            is_taken_with(jstack, to_file->taken_s + offset_s));
+}
+
+/* Thread.dump_to_file has no CPU times, so it borrows the progress that jstack saw. */
+static const struct dump_pair *find_witness(const struct history *history, const struct dump *dump)
+{
+    for (GList *link = history->jvms.tail; link != NULL; link = link->prev) {
+        const struct jvm *jvm = link->data;
+        if (is_witness(&jvm->dumps, dump)) {
+            return &jvm->dumps;
+        }
+    }
+    return NULL;
+}
+
+/* Part of a dump can show a lock cycle, but not that every worker waits. */
+static struct jvm_diagnosis *diagnose_jvm(const struct history *history, const struct jvm *jvm)
 {
     if (jvm->cut_off != NULL) {
-        struct jvm_diagnosis *partial = dump_diagnosis_create(jvm->cut_off, NULL);
-        if (partial->verdict == DUMP_DEADLOCK) {
+        struct jvm_diagnosis *partial =
+            dump_diagnosis_create(&(struct dump_pair){.latest = jvm->cut_off}, NULL);
+        if (partial->cycles->len > 0) {
             return partial;
         }
         dump_diagnosis_free(partial);
     }
-    struct jvm_diagnosis *diagnosis = dump_diagnosis_create(jvm->latest, jvm->earlier);
+    struct jvm_diagnosis *diagnosis =
+        dump_diagnosis_create(&jvm->dumps, find_witness(history, jvm->dumps.latest));
     diagnosis->skipped_cut_off = jvm->cut_off != NULL;
     return diagnosis;
 }
 
-static void close_oldest(struct history *history)
+static void add_finding(struct history *history, const struct jvm *jvm)
 {
-    struct jvm *jvm = g_queue_pop_head(&history->jvms);
-    struct jvm_diagnosis *diagnosis = diagnose_jvm(jvm);
-    jvm_free(jvm);
-
+    struct jvm_diagnosis *diagnosis = diagnose_jvm(history, jvm);
     DumpFindings *findings = history->findings;
     findings->jvms_seen++;
     findings->last_threads = diagnosis->threads;
@@ -142,7 +179,7 @@ void dump_history_add(struct history *history, struct dump *dump)
     history->findings->dumps++;
     for (GList *link = history->jvms.tail; link != NULL; link = link->prev) {
         struct jvm *jvm = link->data;
-        if (is_same_jvm(dump, jvm->latest)) {
+        if (is_same_jvm(dump, jvm->dumps.latest)) {
             jvm_add(jvm, dump);
             g_queue_unlink(&history->jvms, link);
             g_queue_push_tail_link(&history->jvms, link);
@@ -150,17 +187,18 @@ void dump_history_add(struct history *history, struct dump *dump)
         }
     }
     if (history->jvms.length == MAX_OPEN_JVMS) {
-        close_oldest(history);
+        add_finding(history, history->jvms.head->data);
+        jvm_free(g_queue_pop_head(&history->jvms));
     }
     struct jvm *jvm = g_new0(struct jvm, 1);
-    jvm->latest = dump;
+    jvm->dumps.latest = dump;
     g_queue_push_tail(&history->jvms, jvm);
 }
 
 DumpFindings *dump_history_finish(struct history *history)
 {
-    while (history->jvms.length > 0) {
-        close_oldest(history);
+    for (GList *link = history->jvms.head; link != NULL; link = link->next) {
+        add_finding(history, link->data);
     }
     return g_steal_pointer(&history->findings);
 }

@@ -1,4 +1,5 @@
-/* Who waits for whose lock. Every doubt removes a link, so that a cycle of links is a proof. */
+/* Who waits for whose lock. Every doubt removes a link, so that a cycle of links is a proof if the
+ * dump is of one instant. */
 #include "analysis.h"
 
 /* Object.wait gives up one monitor, which the dump still lists as locked. */
@@ -45,7 +46,7 @@ static struct thread *find_holder(const struct holders *holders, const struct th
 }
 
 /* Marks the cycle that the path ends in, unless a timeout will break it. */
-static bool prove_cycle(GPtrArray *path, const struct thread *entry)
+static bool mark_cycle(GPtrArray *path, const struct thread *entry)
 {
     unsigned first = 0;
     g_ptr_array_find(path, entry, &first);
@@ -71,7 +72,7 @@ static void follow_chain(struct thread *start, GPtrArray *path, GPtrArray *cycle
         g_ptr_array_add(path, end);
     }
     if (end->last_holder == start) {
-        if (prove_cycle(path, end)) {
+        if (mark_cycle(path, end)) {
             g_ptr_array_add(cycles, end);
         }
     } else if (end->last_holder != NULL) {
@@ -82,7 +83,7 @@ static void follow_chain(struct thread *start, GPtrArray *path, GPtrArray *cycle
     }
 }
 
-GPtrArray *locks_link(struct dump *dump)
+void locks_link(struct dump *dump)
 {
     g_autoptr(GHashTable) monitors = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) others = g_hash_table_new(NULL, NULL);
@@ -98,15 +99,14 @@ GPtrArray *locks_link(struct dump *dump)
         thread->holder = find_holder(&holders, thread);
     }
 
-    GPtrArray *cycles = g_ptr_array_new();
+    dump->cycles = g_ptr_array_new();
     g_autoptr(GPtrArray) path = g_ptr_array_new();
     for (unsigned i = 0; i < dump->threads->len; i++) {
         struct thread *thread = dump->threads->pdata[i];
         if (thread->holder != NULL && thread->last_holder == NULL) {
-            follow_chain(thread, path, cycles);
+            follow_chain(thread, path, dump->cycles);
         }
     }
-    return cycles;
 }
 
 static const struct thread *end_of_chain(const struct thread *thread)

@@ -148,9 +148,11 @@ static void render_verdict(const struct page *page, const struct jvm_diagnosis *
                             "a pool looks starved, which a dump can show but not prove."},
         [DUMP_DEADLOCK] = {page->palette->bad, "threads wait for each other's locks in a cycle."},
     };
+    const char *meaning = diagnosis->has_unproved_cycles
+                              ? "threads seem to wait for each other's locks in a cycle."
+                              : verdicts[diagnosis->verdict].meaning;
     g_string_append_printf(page->out, "%s%s%s: %s\n", verdicts[diagnosis->verdict].colour,
-                           explain_verdict(diagnosis->verdict), page->palette->reset,
-                           verdicts[diagnosis->verdict].meaning);
+                           explain_verdict(diagnosis->verdict), page->palette->reset, meaning);
     paragraph(page, "", "%u thread%s and %u pool%s in the dump at %s", diagnosis->threads,
               plural(diagnosis->threads), diagnosis->pools->len, plural(diagnosis->pools->len),
               diagnosis->source);
@@ -167,7 +169,9 @@ static void render_jvm(const struct page *page, const struct jvm_diagnosis *diag
         render_cycle(page, diagnosis->cycles->pdata[i]);
     }
     if (diagnosis->cycles->len > 0) {
-        labelled(page, "Next", "Restart the JVM, and make this code take the locks in one order.");
+        labelled(
+            page, "Next",
+            "Make this code take the locks in one order. Only a restart frees deadlocked threads.");
     }
     unsigned explained = 0;
     for (unsigned i = 0; i < diagnosis->pools->len && explained < MAX_EXPLAINED; i++) {
@@ -190,9 +194,7 @@ void dump_findings_render(const DumpFindings *findings, const struct palette *pa
         return;
     }
     g_string_append_c(out, '\n');
-    paragraph(&page, "",
-              "The %zu dumps come from %zu JVMs or tools, and each was judged apart. The worst is "
-              "above. The next:",
+    paragraph(&page, "", "The %zu dumps come from %zu JVMs or tools. The worst is above. The next:",
               findings->dumps, findings->jvms_seen);
     for (unsigned i = 1; i < MIN(findings->jvms->len, MAX_ROWS); i++) {
         const struct jvm_diagnosis *other = findings->jvms->pdata[i];

@@ -33,6 +33,8 @@ static void start_thread(struct text_parser *parser, const struct text_line *lin
     if (line->kind == LINE_THREAD) {
         thread->cpu_ms = line->cpu_ms;
         parser->dump->uptime_s = MAX(parser->dump->uptime_s, line->elapsed_s);
+        uint64_t *first = &parser->dump->first_native_id;
+        *first = *first == 0 ? line->native_id : MIN(*first, line->native_id);
     } else {
         thread->is_virtual = span_starts(line->detail, "virtual");
         struct span state = thread->is_virtual ? span_after(line->detail, " ") : line->detail;

@@ -12,14 +12,12 @@ static double read_decimal(struct span text, double absent)
     return g_ascii_strtod(g_strdelimit(digits, ",", '.'), NULL);
 }
 
+/* Decimal, or hexadecimal after "0x". */
 static uint64_t read_number(struct span text)
 {
-    uint64_t number = 0;
-    struct span digits = span_digits(text);
-    for (size_t i = 0; i < digits.length; i++) {
-        number = number * 10 + (uint64_t)(digits.text[i] - '0');
-    }
-    return number;
+    char digits[32] = "";
+    memcpy(digits, text.text, MIN(text.length, sizeof digits - 1));
+    return g_ascii_strtoull(digits, NULL, span_starts(text, "0x") ? 16 : 10);
 }
 
 static bool found(struct text_line *line, enum line_kind kind, const char *start)
@@ -61,6 +59,7 @@ static bool read_thread(struct text_line *line, const char *first_quote, const c
     line->text = span_between(first_quote < last_quote ? start + 1 : start, last_quote);
     line->detail = span_until(ids, ' ');
     line->number = span_starts(fields, " #") ? read_number(span_after(fields, "#")) : 0;
+    line->native_id = read_number(span_after(fields, " nid="));
     line->cpu_ms = read_decimal(span_after(fields, " cpu="), CPU_UNKNOWN);
     line->elapsed_s = read_decimal(span_after(fields, " elapsed="), 0);
     return found(line, LINE_THREAD, start);

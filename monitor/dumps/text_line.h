@@ -29,6 +29,7 @@ struct text_line {
     struct span detail;
     enum await_kind await_kind;
     uint64_t number;
+    uint64_t native_id;
     double cpu_ms;
     double elapsed_s;
 };

@@ -8,6 +8,7 @@ struct trends {
     GPtrArray *groups; /* of the earlier dump */
     GHashTable *groups_by_worker;
     GHashTable *virtual_groups;
+    GHashTable *by_number; /* the earlier threads */
     bool saw_collection;
 };
 
@@ -82,12 +83,16 @@ static enum jvm_trend worker_trend(const struct trends *trends, const struct thr
     return !now->is_timed || is_new_wait ? JVM_TREND_MOVED : JVM_TREND_RETRYING;
 }
 
+static bool has_waited(const struct thread *worker)
+{
+    return thread_is_stuck(worker) || thread_is_on_unseen_lock(worker) || worker->is_pinned ||
+           worker->activity == JVM_CARRYING;
+}
+
 static bool all_waited(const struct group *group)
 {
     for (unsigned i = 0; i < group->workers->len; i++) {
-        const struct thread *worker = group->workers->pdata[i];
-        if (!thread_is_stuck(worker) && !thread_is_on_unseen_lock(worker) && !worker->is_pinned &&
-            worker->activity != JVM_CARRYING) {
+        if (!has_waited(group->workers->pdata[i])) {
             return false;
         }
     }
@@ -142,6 +147,20 @@ enum jvm_trend trends_of(const struct trends *trends, const struct group *group)
     return has_grown ? JVM_TREND_NEW : trend;
 }
 
+bool trends_vouch_for(const struct trends *trends, const struct group *group)
+{
+    bool has_moved = false;
+    for (unsigned i = 0; trends != NULL && i < group->workers->len; i++) {
+        const struct thread *worker = group->workers->pdata[i];
+        const struct thread *before = g_hash_table_lookup(trends->by_number, &worker->number);
+        if (before == NULL || strcmp(before->name, worker->name) != 0 || !has_waited(before)) {
+            return false;
+        }
+        has_moved |= worker_trend(trends, before) == JVM_TREND_MOVED;
+    }
+    return has_moved;
+}
+
 static void index_group(struct trends *trends, struct group *group)
 {
     for (unsigned i = 0; i < group->workers->len; i++) {
@@ -153,21 +172,21 @@ static void index_group(struct trends *trends, struct group *group)
     }
 }
 
-struct trends *trends_create(struct dump *earlier, const struct dump *latest)
+struct trends *trends_create(const struct dump *earlier, const struct dump *latest)
 {
-    activity_classify(earlier);
-    g_ptr_array_unref(locks_link(earlier));
     struct trends *trends = g_new0(struct trends, 1);
     trends->earlier = earlier;
     trends->latest = latest;
     trends->groups = dump_pools_group(earlier);
     trends->groups_by_worker = g_hash_table_new(g_str_hash, g_str_equal);
     trends->virtual_groups = g_hash_table_new(g_str_hash, g_str_equal);
+    trends->by_number = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (unsigned i = 0; i < trends->groups->len; i++) {
         index_group(trends, trends->groups->pdata[i]);
     }
     for (unsigned i = 0; i < earlier->threads->len; i++) {
-        const struct thread *before = earlier->threads->pdata[i];
+        struct thread *before = earlier->threads->pdata[i];
+        g_hash_table_insert(trends->by_number, &before->number, before);
         const struct thread *now = find_twin(latest, before);
         trends->saw_collection |= now != NULL && shows_collection(before, now);
     }
@@ -180,6 +199,7 @@ void trends_destroy(struct trends *trends)
         g_ptr_array_unref(trends->groups);
         g_hash_table_unref(trends->groups_by_worker);
         g_hash_table_unref(trends->virtual_groups);
+        g_hash_table_unref(trends->by_number);
         g_free(trends);
     }
 }

@@ -95,7 +95,7 @@ static void lock_cycles_are_deadlocks(void **state)
     } cases[] = {
         {"monitor-cycle/first.txt", 2},    {"locks/cycle-kill3-jdk8.txt", 3},
         {"locks/relock-jdk8.txt", 2},      {"locks/relock-jdk25.txt", 2},
-        {"locks/class-init-jdk25.txt", 2}, {"virtual/cycle-jdk25.json", 2},
+        {"locks/class-init-jdk25.txt", 2},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GString) bytes = load_dumps(cases[i].file);
@@ -104,6 +104,23 @@ static void lock_cycles_are_deadlocks(void **state)
         assert_int_equal(jvm->verdict, DUMP_DEADLOCK);
         assert_int_equal(jvm->cycles->len, 1);
         assert_int_equal(((GArray *)jvm->cycles->pdata[0])->len, cases[i].threads);
+    }
+}
+
+static void a_cycle_read_one_thread_at_a_time_is_only_suspected(void **state)
+{
+    (void)state;
+    g_autoptr(GString) bytes = load_dumps("virtual/cycle-jdk25.json");
+    g_autoptr(GString) later = g_string_new(bytes->str);
+    g_string_replace(later, "T08:22", "T08:23", 0);
+    for (int dumps = 1; dumps <= 2; dumps++) {
+        g_autoptr(DumpFindings) findings = diagnose(bytes);
+        const struct jvm_diagnosis *jvm = dump_findings_worst(findings);
+        assert_int_equal(jvm->verdict, DUMP_SUSPECTED);
+        assert_int_equal(jvm->cycles->len, 1);
+        assert_int_equal(jvm->has_lasting_cycle, dumps == 2);
+        assert_int_equal(worst_pool(findings)->state, JVM_POOL_STARVED);
+        g_string_append_printf(bytes, "\n%s", later->str);
     }
 }
 
@@ -186,6 +203,7 @@ int main(void)
         cmocka_unit_test(one_dump_two_dumps_and_json_agree),
         cmocka_unit_test(some_cases_need_one_format_or_two_dumps),
         cmocka_unit_test(lock_cycles_are_deadlocks),
+        cmocka_unit_test(a_cycle_read_one_thread_at_a_time_is_only_suspected),
         cmocka_unit_test(a_format_that_hides_a_cycle_says_so),
         cmocka_unit_test(every_way_to_starve_is_known_on_old_and_new_jdks),
         cmocka_unit_test(consumers_contention_and_a_timed_cycle_are_clear),

@@ -146,6 +146,31 @@ static void virtual_threads_that_ended_are_progress(void **state)
     assert_int_equal(verdict_of(before, later, VIRTUAL(30) VIRTUAL(31)), DUMP_CLEAR);
 }
 
+#define TO_FILE(process, time) #process "\n2026-03-01T" time ".1Z\n"
+#define WORKER(name, n) "#" #n " \"" name "\"\n" GET(0x1) IN_POOL
+
+static void progress_seen_by_jstack_clears_the_same_workers_in_another_format(void **state)
+{
+    (void)state;
+    const char *pair =
+        "2026-03-01 10:00:00\n" START THREAD("w-1", 101, "WAITING") GET(0x1) IN_POOL END
+        "2026-03-01 10:00:10\n" START THREAD_CPU("w-1", 101, 9, "WAITING") GET(0x2) IN_POOL END;
+    const char *same = TO_FILE(100, "10:00:15") WORKER("w-1", 101);
+    assert_int_equal(verdict_of(same), DUMP_SUSPECTED);
+    assert_int_equal(verdict_of(pair, same), DUMP_CLEAR);
+    assert_int_equal(verdict_of(same, pair), DUMP_CLEAR);
+
+    static const char *const others[] = {
+        TO_FILE(100, "10:05:00") WORKER("w-1", 101),
+        TO_FILE(50, "10:00:15") WORKER("w-1", 101),
+        TO_FILE(100, "10:00:15") WORKER("x-1", 101),
+        TO_FILE(100, "10:00:15") WORKER("w-1", 101) WORKER("w-2", 102),
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
+        assert_int_equal(verdict_of(pair, others[i]), DUMP_SUSPECTED);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -159,6 +184,7 @@ int main(void)
         cmocka_unit_test(work_done_before_a_freeze_does_not_clear_it),
         cmocka_unit_test(a_collection_does_not_make_a_retry_into_progress),
         cmocka_unit_test(virtual_threads_that_ended_are_progress),
+        cmocka_unit_test(progress_seen_by_jstack_clears_the_same_workers_in_another_format),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -80,6 +80,7 @@ struct jvm_pool {
     GArray *sites;        /* struct jvm_site, the commonest first */
     bool is_guessed;      /* split from another pool whose threads have the same names */
     bool has_unseen_lock; /* a worker waits for a lock whose holder the dump omits */
+    bool is_behind_cycle; /* every worker is in a lock cycle, or behind one */
     const char *holder;   /* a thread outside the pool that holds up its workers, or NULL */
 };
 
@@ -98,6 +99,8 @@ struct jvm_diagnosis {
     double interval_s;        /* since the dump before, or 0 if not known */
     GArray *pools;            /* struct jvm_pool, the worst first */
     GPtrArray *cycles;        /* each a GArray of struct jvm_cycle_step */
+    bool has_unproved_cycles; /* the dump read its threads one at a time */
+    bool has_lasting_cycle;   /* one of them was in the dump before too */
     bool is_cut_off;          /* the dump lacks its end */
     bool skipped_cut_off;     /* a later dump was too incomplete to judge */
     bool lacks_locks;         /* the format has none */
