@@ -28,7 +28,8 @@ end
 ---@param total_ms number
 function breaker.record(host, has_failed, total_ms)
     local failures = key('failures', host)
-    if not has_failed and total_ms < settings.breaker_slow_ms then
+    local is_off = settings.breaker_put_offs == 0
+    if is_off or (not has_failed and total_ms < settings.breaker_slow_ms) then
         redis.call('DEL', failures)
         return
     end
