@@ -61,7 +61,7 @@ function store.read_settings()
     for name, text in pairs(store.fields(redis.call('HGETALL', store.key('settings')))) do
         local least = name == 'breaker_put_offs' and 0 or 1
         if name:find('^[a-z_]+$') and text:find('^%d+$') and #text < 10 then
-            settings[name] = math.max(tonumber(text), least)
+            settings[name] = math.max(tonumber(text) or least, least)
         end
     end
     return settings
