@@ -228,6 +228,12 @@ static void redis_can_be_named_in_several_ways(void **state)
     g_autoptr(Outcome) second = fleet_run(f, "submit", by_url);
     redis_do(&f->redis, "SELECT 3");
     assert_int_equal(redis_do(&f->redis, "XLEN lifeguard:{x}:jobs"), 1);
+
+    g_autofree char *as_ann =
+        g_strdup_printf("--redis redis://ann@127.0.0.1:%d/3 --name x", f->redis.port);
+    work_off(f, 1, as_ann);
+    json_auto_t *results = fetch_results(f, as_ann);
+    assert_int_equal(json_array_size(results), 1);
 }
 
 static void bad_usage_is_explained(void **state)
