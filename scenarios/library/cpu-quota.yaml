@@ -9,5 +9,5 @@ stages:
       - compute: 20ms
       - sleep: 5ms..15ms
 load:
-  - {stage: request, requests: 50000, rate: 45/s}
+  - {stage: request, requests: 50000, rate: 42/s}
 expect: safe

@@ -8,12 +8,6 @@
 
 #define FIRST_SCAN 256
 
-static bool is_blocked_in_step(const struct task *task)
-{
-    return task->status == TASK_WAITING || task->status == TASK_ACQUIRING ||
-           task->status == TASK_SUBMITTING;
-}
-
 static bool holds_thread(const struct task *task)
 {
     return task->pool != SCENARIO_NONE && !task->suspended && task->status >= TASK_RUNNING &&
@@ -27,22 +21,30 @@ struct hopes {
     bool *permits;
 };
 
+/* A child gives hope to its waiting parent in spread_hope, so only a `once` task counts here. */
+static bool wait_has_hope(const Model *model, const struct hopes *hopes, const struct task *task)
+{
+    const struct step *step = &model->scenario->stages[task->stage].steps[task->step];
+    if (step->timeout.given) {
+        return true;
+    }
+    if (step->verb == VERB_ACQUIRE) {
+        return hopes->permits[step->permit];
+    }
+    TaskId once = model->stages[step->stage].once;
+    return once != NO_TASK && hopes->tasks[once];
+}
+
 static bool has_hope(const Model *model, const struct hopes *hopes, TaskId id)
 {
     const struct task *task = &model->tasks[id];
-    const struct step *step = is_blocked_in_step(task) ? model_step(model, id) : NULL;
-    if (step != NULL && step->timeout.given) {
-        return true;
-    }
     switch (task->status) {
     case TASK_QUEUED:
     case TASK_OFFERED:
         return hopes->pools[task->pool];
     case TASK_ACQUIRING:
-        return hopes->permits[step->permit];
-    case TASK_WAITING: /* children give hope to their parents themselves */
-        return model->stages[step->stage].once != NO_TASK &&
-               hopes->tasks[model->stages[step->stage].once];
+    case TASK_WAITING:
+        return wait_has_hope(model, hopes, task);
     case TASK_SUBMITTING:
     case TASK_HOSTING:
         return hopes->tasks[task->guest];

@@ -180,7 +180,7 @@ static void shrink(struct tuner *tuner, int32_t *sizes)
 static bool find_start(struct tuner *tuner, int32_t *sizes)
 {
     Tuning *tuning = tuner->tuning;
-    g_autofree int32_t *peaks = g_new(int32_t, tuner->count);
+    g_autofree int32_t *peaks = g_new0(int32_t, tuner->count);
     for (size_t k = 0; k < tuner->count; k++) {
         sizes[k] = MAX(TUNE_MAX_SIZE, knob_at(tuner, k)->was);
         peaks[k] = 1;
@@ -279,7 +279,7 @@ static double unavoidable_loss(struct tuner *tuner)
 static void search(struct tuner *tuner)
 {
     Tuning *tuning = tuner->tuning;
-    g_autofree int32_t *sizes = g_new(int32_t, tuner->count);
+    g_autofree int32_t *sizes = g_new0(int32_t, tuner->count);
     if (isnan(tuning->goal.most_lost)) {
         tuning->goal.most_lost = unavoidable_loss(tuner) + EXTRA_LOSS;
     }
