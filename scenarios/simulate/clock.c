@@ -93,7 +93,12 @@ static void start_work(struct engine *engine, TaskId id)
 {
     const struct step *step = model_step(engine->model, id);
     if (step->verb != VERB_COMPUTE || engine->processors == NULL) {
-        time_task(engine, id, &step->duration);
+        /* Work that ends at one instant ends one by one, in any order. Real threads do not stay in
+         * step, and a design can look much faster if they do. */
+        struct draws *draws = &engine->notes[id].draws;
+        int64_t due_ns = engine->now_ns + draw_duration(draws, &step->duration);
+        timers_add_ranked(&engine->timers, engine->first_task_timer + id, due_ns,
+                          (uint32_t)draws_split(draws).state);
         return;
     }
     int replica = engine->scenario->stages[engine->model->tasks[id].stage].lineage.replica;
@@ -243,7 +248,8 @@ static void observe(void *engine, const Model *model, const struct event *event)
 
 /* The moves */
 
-static void fire_task(struct engine *engine, TaskId id)
+/* Returns whether that ended the task's work. */
+static bool fire_task(struct engine *engine, TaskId id)
 {
     enum task_status status = engine->model->tasks[id].status;
     if (status == TASK_ACQUIRING) {
@@ -253,6 +259,7 @@ static void fire_task(struct engine *engine, TaskId id)
                           : status == TASK_DELAYED ? MOVE_DUE
                                                    : MOVE_TIMEOUT;
     apply(engine, (struct move){kind, id});
+    return kind == MOVE_FINISH;
 }
 
 void clock_send(struct engine *engine, int load, struct draws *draws)
@@ -267,7 +274,9 @@ void clock_fire(struct engine *engine)
         int32_t owner = timers_pop(&engine->timers);
         int replica = owner - engine->scenario->pool_count;
         if (owner >= engine->first_task_timer) {
-            fire_task(engine, owner - engine->first_task_timer);
+            if (fire_task(engine, owner - engine->first_task_timer)) {
+                return;
+            }
         } else if (replica >= 0) {
             fire_task(engine, processor_finish(&engine->processors[replica], engine->now_ns));
             time_processor(engine, replica);

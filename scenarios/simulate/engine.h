@@ -92,7 +92,7 @@ void clock_start(struct engine *engine);
 void clock_clear(struct engine *engine);
 /* Makes a request arrive, with draws of its own that are split from these. */
 void clock_send(struct engine *engine, int load, struct draws *draws);
-/* Fires the timers that are due now. */
+/* Fires the timers that are due now, up to the first that ends a sleep or other such work. */
 void clock_fire(struct engine *engine);
 /* Steps take no time, so every task that can take one does, until none can. */
 void clock_settle(struct engine *engine);

@@ -10,10 +10,9 @@ void timers_clear(struct timers *timers)
     g_free(timers->places);
 }
 
-/* The sequence may wrap, which only changes the order of a tie. */
 static inline bool is_before(const struct timer *a, const struct timer *b)
 {
-    return a->due_ns != b->due_ns ? a->due_ns < b->due_ns : a->sequence < b->sequence;
+    return a->due_ns != b->due_ns ? a->due_ns < b->due_ns : a->rank < b->rank;
 }
 
 static inline void put(struct timers *timers, int32_t place, struct timer timer)
@@ -53,7 +52,7 @@ static int32_t remove_at(struct timers *timers, int32_t place)
     return owner;
 }
 
-void timers_add(struct timers *timers, int32_t owner, int64_t due_ns)
+void timers_add_ranked(struct timers *timers, int32_t owner, int64_t due_ns, uint32_t rank)
 {
     if (timers->count == timers->capacity) {
         timers->capacity = 2 * timers->capacity + 16;
@@ -65,7 +64,7 @@ void timers_add(struct timers *timers, int32_t owner, int64_t due_ns)
         memset(timers->places + timers->owners, 0, (owners - timers->owners) * sizeof(int32_t));
         timers->owners = owners;
     }
-    rise(timers, timers->count++, (struct timer){due_ns, timers->sequence++, owner});
+    rise(timers, timers->count++, (struct timer){due_ns, rank, owner});
 }
 
 void timers_cancel(struct timers *timers, int32_t owner)

@@ -1,4 +1,4 @@
-/* Deadlines in order. Equal ones keep the order in which they were set. */
+/* Deadlines in order. */
 #pragma once
 
 #include <stdbool.h>
@@ -6,7 +6,7 @@
 
 struct timer {
     int64_t due_ns;
-    uint32_t sequence;
+    uint32_t rank;
     int32_t owner; /* from 0, and with one timer at most */
 };
 
@@ -23,7 +23,14 @@ struct timers {
 
 void timers_clear(struct timers *timers);
 
-void timers_add(struct timers *timers, int32_t owner, int64_t due_ns);
+/* Among equal deadlines, the lower `rank` comes first. */
+void timers_add_ranked(struct timers *timers, int32_t owner, int64_t due_ns, uint32_t rank);
+
+/* Equal deadlines keep the order in which they were set, but for a wrap after 2^32 of them. */
+static inline void timers_add(struct timers *timers, int32_t owner, int64_t due_ns)
+{
+    timers_add_ranked(timers, owner, due_ns, timers->sequence++);
+}
 
 /* Does nothing if the owner has no timer. */
 void timers_cancel(struct timers *timers, int32_t owner);

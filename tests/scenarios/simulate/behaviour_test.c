@@ -48,6 +48,18 @@ static void work_that_ends_makes_room_for_an_arrival_at_that_instant(void **stat
     assert_int_equal(played.result->requests.completed, 6);
 }
 
+/* If they all woke together, this design would look a quarter faster than it is. */
+static void equal_sleeps_behave_as_nearly_equal_ones_do(void **state)
+{
+    (void)state;
+    g_auto(Played) equal = play("two-connections-sized", NULL, 0);
+    g_auto(Played) near = play("two-connections-sized",
+                               "stages.request.steps.1.sleep=4.9ms..5.1ms;"
+                               "stages.request.steps.3.sleep=4.9ms..5.1ms",
+                               0);
+    assert_near(mean_ms(&equal), mean_ms(&near), 0.15);
+}
+
 static void at_once_holds_requests_back(void **state)
 {
     (void)state;
@@ -250,6 +262,7 @@ int main(void)
         cmocka_unit_test(a_burst_waits_its_turn),
         cmocka_unit_test(each_way_to_lose_a_request_is_counted),
         cmocka_unit_test(work_that_ends_makes_room_for_an_arrival_at_that_instant),
+        cmocka_unit_test(equal_sleeps_behave_as_nearly_equal_ones_do),
         cmocka_unit_test(at_once_holds_requests_back),
         cmocka_unit_test(a_timeout_fires_only_while_its_step_waits),
         cmocka_unit_test(threads_above_core_retire),
