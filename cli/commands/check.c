@@ -9,6 +9,7 @@
 #include "base/json_text.h"
 #include "base/output_file.h"
 #include "base/progress.h"
+#include "base/stop_signal.h"
 #include "check/render.h"
 #include "report/review_film.h"
 
@@ -94,6 +95,9 @@ static void check_one(struct batch *batch, const char *argument)
         batch->unreadable++;
         return;
     }
+    /* Only now, so that Ctrl-C still ends a wait for standard input. If this fails, it ends the
+     * check in the same way. */
+    stop_signal_watch(NULL);
     g_autoptr(Progress) progress = progress_create("requests");
     batch->options.context = progress;
     g_autoptr(Review) review = review_scenario(scenario, &batch->options);
@@ -108,24 +112,39 @@ static void check_one(struct batch *batch, const char *argument)
     batch->fine += review->result->verdict == scenario->expect;
 }
 
+static bool write_reports(struct batch *batch, GError **error)
+{
+    g_autoptr(GString) xml = junit_finish(&batch->junit);
+    /* A report on some of the scenarios would pass for one on all. */
+    if (ferror(stdout) || stop_signal_received() != 0) {
+        return true;
+    }
+    const char *junit = batch->flags->junit;
+    return (junit == NULL || output_file_write(junit, xml->str, xml->len, error)) &&
+           report_option_write(batch->report, error);
+}
+
 static enum exit_status check_all(struct batch *batch, GStrv files)
 {
     batch->is_single = files[1] == NULL;
-    for (size_t i = 0; files[i] != NULL && fflush(stdout) == 0 && !ferror(stdout); i++) {
-        check_one(batch, files[i]);
+    guint begun = 0;
+    while (files[begun] != NULL && fflush(stdout) == 0 && !ferror(stdout) &&
+           stop_signal_received() == 0) {
+        check_one(batch, files[begun++]);
     }
     if (!batch->is_single && !batch->flags->json && !batch->flags->dot) {
         printf("%d as expected, %d not, %d undecided, %d unreadable.\n", batch->fine,
                batch->findings, batch->undecided, batch->unreadable);
     }
-    g_autoptr(GString) xml = junit_finish(&batch->junit);
+    fflush(stdout);
     g_autoptr(GError) error = NULL;
-    if (batch->flags->junit != NULL && !ferror(stdout) &&
-        !output_file_write(batch->flags->junit, xml->str, xml->len, &error)) {
+    if (!write_reports(batch, &error)) {
         return command_failed(error);
     }
-    if (!ferror(stdout) && !report_option_write(batch->report, &error)) {
-        return command_failed(error);
+    if (stop_signal_received() != 0) {
+        fprintf(stderr, "lifeguard: interrupted at scenario %u of %u\n", begun,
+                g_strv_length(files));
+        batch->undecided++;
     }
     if (batch->unreadable > 0) {
         return EXIT_BAD_INPUT;
@@ -138,7 +157,7 @@ static enum exit_status run(const struct command *command, int argc, char **argv
     g_auto(Flags) flags = {0};
     const GOptionEntry entries[] = {
         {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &flags.timeout,
-         "Time for each scenario (default 10s)", "DURATION"},
+         "Time for each scenario (default 10s)", "TIME"},
         {"memory", 0, 0, G_OPTION_ARG_FILENAME, &flags.memory,
          "Memory for the search (default 1024)", "MIB"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &flags.json, "Print one line of JSON for each scenario",

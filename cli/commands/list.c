@@ -4,7 +4,6 @@
 #include "base/json_text.h"
 #include "base/terminal.h"
 #include "format/library.h"
-#include "format/scenario.h"
 
 #include <string.h>
 
@@ -45,9 +44,8 @@ static enum exit_status run(const struct command *command, int argc, char **argv
         name_width = MAX(name_width, (int)strlen(names[i]));
     }
     for (size_t i = 0; names[i] != NULL; i++) {
-        const char *text = library_text(names[i], NULL);
         g_autoptr(GError) error = NULL;
-        g_autoptr(Scenario) scenario = scenario_parse(text, strlen(text), names[i], NULL, &error);
+        g_autoptr(Scenario) scenario = library_load(names[i], NULL, &error);
         if (scenario == NULL) {
             return command_failed(error);
         }

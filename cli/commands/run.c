@@ -6,6 +6,7 @@
 #include "scenario_options.h"
 #include "serve_options.h"
 
+#include "base/error.h"
 #include "base/json_text.h"
 #include "base/output_file.h"
 #include "base/stop_signal.h"
@@ -40,8 +41,11 @@ static bool find_worst_case(struct request *request, GArray **schedule, GError *
     }
     const struct check_options options = {.verdict_only = true};
     g_autoptr(CheckResult) found = check_scenario(request->scenario, &options);
+    request->is_undecided = found->verdict == VERDICT_UNKNOWN;
+    if (found->interrupted) {
+        return error_set(error, "interrupted in the search for the worst case; nothing was run");
+    }
     if (found->schedule == NULL) {
-        request->is_undecided = found->verdict == VERDICT_UNKNOWN;
         fprintf(stderr, "%s, so it runs unsteered%s.\n",
                 request->is_undecided ? "No freeze was found or ruled out in time"
                                       : "No schedule can freeze this design",
@@ -56,13 +60,15 @@ static bool find_worst_case(struct request *request, GArray **schedule, GError *
     return output_file_write(path, text->str, text->len, error);
 }
 
+/* Also starts to watch for signals, once there is no input left to wait for. */
 static bool choose_schedule(struct request *request, GArray **schedule, GError **error)
 {
     if (request->flags->replay != NULL) {
         *schedule = schedule_load(request->scenario, request->flags->replay, error);
-        return *schedule != NULL;
+        return *schedule != NULL && stop_signal_watch(error);
     }
-    return !request->flags->worst_case || find_worst_case(request, schedule, error);
+    return stop_signal_watch(error) &&
+           (!request->flags->worst_case || find_worst_case(request, schedule, error));
 }
 
 static bool is_brief(const struct request *request)
@@ -175,7 +181,7 @@ static RunResult *run_scenario(struct request *request, GError **error)
     g_autoptr(GArray) schedule = NULL;
     g_autoptr(RunTrace) trace = NULL;
     if (!run_trace_start(request->flags->trace, &trace, error) ||
-        !choose_schedule(request, &schedule, error) || !stop_signal_watch(error)) {
+        !choose_schedule(request, &schedule, error)) {
         return NULL;
     }
     request->options.schedule = schedule;
@@ -211,7 +217,8 @@ static enum exit_status run_and_report(struct request *request, ReportOption *re
     g_autoptr(RunResult) result =
         report_option_check(report, &error) ? run_scenario(request, &error) : NULL;
     if (result == NULL) {
-        return command_failed(error);
+        enum exit_status status = command_failed(error);
+        return request->is_undecided && stop_signal_received() != 0 ? EXIT_UNDECIDED : status;
     }
     report_option_add(report, film, run_verdict_name(result->verdict));
     return report_option_write(report, &error) ? exit_status_of(request, result->verdict)

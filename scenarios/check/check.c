@@ -4,10 +4,10 @@
  * design. Schedules, from the witness tier or exact search, lower an upper bound. */
 #include "checker.h"
 
-#include "counting.h"
-#include "cycle.h"
-#include "search.h"
-#include "witness.h"
+#include "proof/counting.h"
+#include "proof/cycle.h"
+#include "search/search.h"
+#include "search/witness.h"
 
 /* Rounds stop growing here, so that progress is still reported. */
 #define MAX_ROUND_EFFORT (256 * FIRST_EFFORT)
@@ -279,6 +279,7 @@ CheckResult *checker_run(Checker *checker, const Scenario *scenario, struct effo
     result->verdict = verdict_of(result, stated_requests(scenario));
     if (result->verdict == VERDICT_UNKNOWN) {
         g_clear_pointer(&result->schedule, g_array_unref);
+        result->interrupted = stop_signal_received() != 0;
     }
     result->worse_at = CHECK_NEVER;
     if (efforts.margin > 0 && result->verdict <= VERDICT_STALL) {

@@ -7,7 +7,7 @@
 
 #define DEFAULT_TIMEOUT_NS (10 * NS_PER_S)
 #define DEFAULT_MEMORY_BYTES ((size_t)1 << 30)
-/* Two grants of the default timeout's share come to under a second. */
+/* Two grants of the default timeout's share come to under a second, and a third is seldom made. */
 #define SPARE_TIME_SHARE 25
 
 Checker *checker_create(const struct check_options *options)

@@ -1,7 +1,7 @@
 /* One budget and one solver, for a check and for the further checks that its fixes need. */
 #pragma once
 
-#include "linear.h"
+#include "proof/linear.h"
 
 typedef struct {
     struct check_options options;
@@ -19,7 +19,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checker, checker_destroy)
 #define MARGIN_EFFORT (32 * FIRST_EFFORT)
 
 /* A known verdict is not kept waiting: the margin gets one grant of time, from when it first asks,
- * and the fixes another. It is processor time, so a busy machine gives the same answers. */
+ * the fixes another, and a fix of several changes a third. It is processor time, so a busy machine
+ * gives the same answers. */
 void checker_grant_spare_time(Checker *checker);
 bool checker_has_spare_time(Checker *checker);
 

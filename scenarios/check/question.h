@@ -2,6 +2,7 @@
  * that results do not depend on the machine; the clock only ends a check that takes too long. */
 #pragma once
 
+#include "base/stop_signal.h"
 #include "check/check.h"
 
 struct budget {
@@ -11,7 +12,7 @@ struct budget {
 
 static inline bool budget_is_spent(const struct budget *budget)
 {
-    return g_get_monotonic_time() >= budget->deadline_us;
+    return g_get_monotonic_time() >= budget->deadline_us || stop_signal_received() != 0;
 }
 
 /* What the tiers are asked: how few requests can reach a state that is as bad as `goal`? */

@@ -39,3 +39,10 @@ const char *library_text(const char *name, GError **error)
               g_str_has_suffix(hint, "?") ? hint : "'lifeguard list' shows them");
     return NULL;
 }
+
+Scenario *library_load(const char *name, const char *const *settings, GError **error)
+{
+    const char *text = library_text(name, error);
+    g_autofree char *file = g_strconcat(name, ".yaml", NULL);
+    return text != NULL ? scenario_parse(text, strlen(text), file, settings, error) : NULL;
+}

@@ -260,11 +260,9 @@ Scenario *scenario_load(const char *argument, const char *const *settings, GErro
                                               settings, error)
                              : NULL;
     }
-    const char *text = library_text(argument, error);
-    if (text == NULL) {
+    if (library_text(argument, error) == NULL) {
         g_prefix_error(error, "there is no such file, and ");
         return NULL;
     }
-    g_autofree char *file = g_strconcat(argument, ".yaml", NULL);
-    return scenario_parse(text, strlen(text), file, settings, error);
+    return library_load(argument, settings, error);
 }

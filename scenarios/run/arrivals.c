@@ -105,6 +105,7 @@ static void send_request(struct arrivals *arrivals, struct source *source, int c
 {
     struct origin origin = {
         .stage = arrivals->run->scenario->loads[copy].stage,
+        .site = &arrivals->run->request_sites[copy],
         .load = (int)(source - arrivals->sources),
         .request = ++arrivals->sent,
         .draws = draws_split(&source->draws),

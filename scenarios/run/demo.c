@@ -92,10 +92,7 @@ static bool rest(const struct demo *demo)
 
 static bool act_play(const struct demo *demo, Act *act, const char *name, unsigned kinds)
 {
-    /* Never a file of that name, which scenario_load would prefer. */
-    const char *text = library_text(name, demo->error);
-    act->scenario =
-        text != NULL ? scenario_parse(text, strlen(text), name, NULL, demo->error) : NULL;
+    act->scenario = library_load(name, NULL, demo->error);
     if (act->scenario == NULL) {
         return false;
     }

@@ -10,12 +10,12 @@
 
 struct step_state {
     lg_site site;
+    lg_site child;   /* submit, call: of the task that it makes */
     ProbeUrl *url;   /* probe */
     bool is_awaited; /* submit: a later step waits for that stage */
 };
 
 struct stage_state {
-    lg_site site;
     lg_pool *pool;
     bool may_reject;         /* a submit can fail, and then it cannot block or run the task */
     bool may_hold_submitter; /* a submit can block, or run the task itself */
@@ -34,6 +34,7 @@ struct run {
     lg_pool *own_threads;
     lg_permits **permits;
     struct stage_state *stages;
+    lg_site *request_sites; /* for each load */
     struct probes *probes;
     struct arrivals *arrivals;
     struct steering *steering; /* these two are NULL without a schedule */

@@ -5,11 +5,13 @@
 #include "base/error.h"
 #include "base/nearest.h"
 #include "model/model.h"
+#include "run/run.h"
 
 #include <errno.h>
-#include <stdio.h>
+#include <string.h>
 
-#define MAX_FILE_BYTES ((size_t)256 << 20)
+#define MAX_LINES 10000000
+#define MAX_LINE_BYTES 1000
 #define VERSION_LINE "version 1"
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
@@ -110,7 +112,34 @@ static bool parse_move(const Model *model, char *line, struct move *move, GError
                      word, (int)number);
 }
 
-GArray *schedule_parse(const Scenario *scenario, const char *text, const char *file, GError **error)
+/* `line` is as fgets left it. */
+static bool play_line(Model *model, char *line, GArray *schedule, GError **error)
+{
+    line += g_str_has_prefix(line, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    line[strcspn(line, "#")] = '\0';
+    g_strstrip(line);
+    if (line[0] == '\0' || strcmp(line, VERSION_LINE) == 0) {
+        return true;
+    }
+    struct move move = {0};
+    if (!parse_move(model, line, &move, error)) {
+        return false;
+    }
+    model_apply(model, move);
+    g_array_append_val(schedule, move);
+    return model->unfinished <= RUN_MAX_TASKS ||
+           error_set(error, "a run can hold at most %d unfinished tasks", RUN_MAX_TASKS);
+}
+
+/* A line that holds a NUL byte seems to end early, as one that is too long does. */
+static bool check_line(FILE *stream, const char *line, int number, GError **error)
+{
+    return (number <= MAX_LINES && (strchr(line, '\n') != NULL || feof(stream))) ||
+           error_set(error, "a schedule is UTF-8 text of at most %d lines of %d bytes", MAX_LINES,
+                     MAX_LINE_BYTES);
+}
+
+GArray *schedule_read(const Scenario *scenario, FILE *stream, const char *file, GError **error)
 {
     g_autoptr(GArray) schedule = g_array_new(FALSE, FALSE, sizeof(struct move));
     g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(TaskId));
@@ -118,41 +147,22 @@ GArray *schedule_parse(const Scenario *scenario, const char *text, const char *f
     model->observer = note_birth;
     model->observer_context = ids;
 
-    text += g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-    for (int number = 1; *text != '\0'; number++) {
-        g_autofree char *line = g_strstrip(g_strndup(text, strcspn(text, "#\n")));
-        text += strcspn(text, "\n");
-        text += *text == '\n';
-        if (line[0] == '\0' || strcmp(line, VERSION_LINE) == 0) {
-            continue;
-        }
-        struct move move = {0};
-        if (!parse_move(model, line, &move, error)) {
+    char line[MAX_LINE_BYTES + sizeof "\n"];
+    for (int number = 1; fgets(line, sizeof line, stream) != NULL; number++) {
+        if (!check_line(stream, line, number, error) || !play_line(model, line, schedule, error)) {
             g_prefix_error(error, "%s:%d: ", file, number);
             return NULL;
         }
-        model_apply(model, move);
-        g_array_append_val(schedule, move);
+    }
+    if (ferror(stream)) {
+        error_set(error, "cannot read %s: %s", file, g_strerror(errno));
+        return NULL;
     }
     if (schedule->len == 0) {
         error_set(error, "%s: there are no moves in it; save a schedule with --save", file);
         return NULL;
     }
     return g_steal_pointer(&schedule);
-}
-
-static bool read_text(FILE *stream, const char *path, GString *text, GError **error)
-{
-    char block[4096];
-    size_t length = 0;
-    while ((length = fread(block, 1, sizeof block, stream)) > 0) {
-        g_string_append_len(text, block, (gssize)length);
-        if (memchr(block, '\0', length) != NULL || text->len > MAX_FILE_BYTES) {
-            return error_set(error, "%s: a schedule is UTF-8 text of at most %zu MiB", path,
-                             MAX_FILE_BYTES >> 20);
-        }
-    }
-    return !ferror(stream) || error_set(error, "cannot read %s: %s", path, g_strerror(errno));
 }
 
 GArray *schedule_load(const Scenario *scenario, const char *path, GError **error)
@@ -162,8 +172,7 @@ GArray *schedule_load(const Scenario *scenario, const char *path, GError **error
         error_set(error, "cannot read %s: %s", path, g_strerror(errno));
         return NULL;
     }
-    g_autoptr(GString) text = g_string_new(NULL);
-    bool was_read = read_text(stream, path, text, error);
+    GArray *schedule = schedule_read(scenario, stream, path, error);
     fclose(stream);
-    return was_read ? schedule_parse(scenario, text->str, path, error) : NULL;
+    return schedule;
 }

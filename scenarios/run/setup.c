@@ -6,6 +6,8 @@
 #include "steering.h"
 #include "task.h"
 
+#include <string.h>
+
 /* A virtual thread's stack must hold every stage, one called inside another. */
 #define STACK_BYTES ((size_t)128 << 10)
 #define STACK_BYTES_PER_STAGE ((size_t)4 << 10)
@@ -124,20 +126,40 @@ static bool is_awaited(const Scenario *scenario, const struct stage *stage, int 
     return false;
 }
 
+/* Without the file's folder, as in the checker's report. */
+static lg_site site_at(const Run *run, const char *label, int line)
+{
+    const char *slash = strrchr(run->scenario->file, '/');
+    return (lg_site){label, slash != NULL ? slash + 1 : run->scenario->file, line};
+}
+
+static lg_site *request_sites(const Run *run)
+{
+    const Scenario *scenario = run->scenario;
+    lg_site *sites = g_new(lg_site, scenario->load_count);
+    for (int i = 0; i < scenario->load_count; i++) {
+        const struct load *load = &scenario->loads[i];
+        sites[i] = site_at(run, scenario->stages[load->stage].name, load->line);
+    }
+    return sites;
+}
+
 static bool prepare_steps(Run *run, const struct stage *stage, struct step_state *states,
                           GError **error)
 {
-    const char *file = run->scenario->file;
     for (int i = 0; i < stage->step_count; i++) {
         const struct step *step = &stage->steps[i];
-        states[i].site = (lg_site){verb_name(step->verb), file, step->line};
+        states[i].site = site_at(run, verb_name(step->verb), step->line);
+        if (step->stage != SCENARIO_NONE) {
+            states[i].child = site_at(run, run->scenario->stages[step->stage].name, step->line);
+        }
         states[i].is_awaited = step->verb == VERB_SUBMIT && is_awaited(run->scenario, stage, i);
         if (step->verb != VERB_PROBE) {
             continue;
         }
         states[i].url = probes_add(run->probes, step->text, error);
         if (states[i].url == NULL) {
-            g_prefix_error(error, "%s:%d: ", file, step->line);
+            g_prefix_error(error, "%s:%d: ", run->scenario->file, step->line);
             return false;
         }
     }
@@ -151,7 +173,6 @@ static bool prepare_stages(Run *run, GError **error)
         const struct stage *stage = &scenario->stages[i];
         struct stage_state *state = &run->stages[i];
         *state = (struct stage_state){
-            .site = {stage->name, scenario->file, stage->line},
             .steps = g_new0(struct step_state, stage->step_count),
             .once_lock = PTHREAD_MUTEX_INITIALIZER,
         };
@@ -198,6 +219,7 @@ Run *run_create(const Scenario *scenario, const struct run_options *options, GEr
         .probes = probes_create(options),
         .timed_off_thread = g_new0(_Atomic int64_t, scenario->pool_count + 1),
     };
+    run->request_sites = request_sites(run);
     ledger_init(&run->ledger, scenario, options->listener);
     run->outer_handler = lg_events_set_handler((lg_event_handler){run_hear_detector, run});
 
@@ -256,5 +278,6 @@ void run_destroy(Run *run)
     g_free(run->permits);
     g_free(run->timed_off_thread);
     g_free(run->computing);
+    g_free(run->request_sites);
     g_free(run);
 }

@@ -105,6 +105,7 @@ static struct origin child_origin(struct task *task, const struct step *step)
 {
     return (struct origin){
         .stage = step->stage,
+        .site = &state_of(task, step)->child,
         .parent = task->id,
         .load = SCENARIO_NONE,
         .request = task->origin.request,

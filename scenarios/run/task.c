@@ -113,7 +113,7 @@ static lg_task describe(struct task *task)
     return (lg_task){
         .run = run_task,
         .arg = task,
-        .site = &task->run->stages[origin->stage].site,
+        .site = origin->site,
         .hand_over = is_handed ? task->run->permits[origin->hand_over] : NULL,
         .number = origin->request,
     };

@@ -7,8 +7,9 @@
 /* Where a task comes from. */
 struct origin {
     int stage;
-    uint64_t parent; /* 0 for a request */
-    int load;        /* a request's, and otherwise SCENARIO_NONE */
+    const lg_site *site; /* the step or load that makes it */
+    uint64_t parent;     /* 0 for a request */
+    int load;            /* a request's, and otherwise SCENARIO_NONE */
     uint32_t request;
     struct draws draws;
     int hand_over;  /* a permit that the submitter holds, or SCENARIO_NONE */

@@ -1,10 +1,12 @@
 /* lifeguard check, list and show, as a user and a CI job meet them. */
 #include "support/command.h"
+#include "support/signalling.h"
 #include "support/test.h"
 
 #include "base/terminal.h"
 
 #include <glib/gstdio.h>
+#include <signal.h>
 
 /* A loaded machine must not turn a verdict into `unknown`, or cut the fixes short. */
 #define CHECK "check --timeout 120s "
@@ -107,6 +109,34 @@ static void each_cause_is_named_and_its_first_fix_can_be_pasted(void **state)
     }
 }
 
+static void separate_faults_get_one_fix_with_no_needless_change(void **state)
+{
+    (void)state;
+    g_autoptr(Outcome) outcome =
+        lifeguard(CHECK "--json " SOURCE_DIR "/tests/data/three-faults.yaml");
+    json_auto_t *result = outcome_json(outcome);
+    const json_t *fix = json_array_get(json_object_get(result, "fixes"), 0);
+    assert_string_equal(text_of(fix, "kind"), "several");
+    assert_string_equal(
+        text_of(fix, "text"),
+        "Make these changes together: release the permit on every path; raise db to 5 permits (4 "
+        "will not do); give fetch a pool of its own. Safe at any load.");
+    assert_fix_works(SOURCE_DIR "/tests/data/three-faults.yaml", fix);
+}
+
+static void ctrl_c_says_so_and_writes_no_partial_report(void **state)
+{
+    (void)state;
+    g_autofree char *folder = g_dir_make_tmp("lifeguard-XXXXXX", NULL);
+    g_autoptr(GSubprocess) process = lifeguard_start(
+        "check --timeout 1h --junit '%s/results.xml' inline-fetch %s/tests/data/undecided.yaml",
+        folder, SOURCE_DIR);
+    g_autoptr(Outcome) outcome = signal_after(process, "inline-fetch.yaml: safe", SIGINT);
+    assert_int_equal(outcome->status, 3);
+    assert_contains(outcome->err, "interrupted at scenario");
+    assert_int_equal(g_rmdir(folder), 0);
+}
+
 static void a_leak_is_not_called_safe_at_so_many_at_once(void **state)
 {
     (void)state;
@@ -175,6 +205,8 @@ int main(void)
         cmocka_unit_test(a_deadlock_is_explained_within_80_columns),
         cmocka_unit_test(the_status_says_whether_the_verdict_was_expected),
         cmocka_unit_test(each_cause_is_named_and_its_first_fix_can_be_pasted),
+        cmocka_unit_test(separate_faults_get_one_fix_with_no_needless_change),
+        cmocka_unit_test(ctrl_c_says_so_and_writes_no_partial_report),
         cmocka_unit_test(a_leak_is_not_called_safe_at_so_many_at_once),
         cmocka_unit_test(what_show_prints_can_be_checked),
         cmocka_unit_test(names_stay_text_in_a_graph_and_a_command),

@@ -8,10 +8,10 @@
 #include "random_design.h"
 #include "replay.h"
 
-#include "counting.h"
-#include "cycle.h"
-#include "search.h"
-#include "witness.h"
+#include "proof/counting.h"
+#include "proof/cycle.h"
+#include "search/search.h"
+#include "search/witness.h"
 
 #include <string.h>
 

@@ -4,3 +4,6 @@ lifeguard_test(cases SOURCES play.c LIBRARIES scenario_run scenario_check)
 lifeguard_test(schedule SOURCES play.c ../check/random_design.c
     LIBRARIES scenario_run scenario_model)
 lifeguard_test(command)
+
+lifeguard_fuzzer(schedule LIBRARIES scenario_run scenario_model
+    SEEDS ${CMAKE_CURRENT_SOURCE_DIR}/seeds)

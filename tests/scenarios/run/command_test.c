@@ -1,6 +1,7 @@
 /* `lifeguard run` and `lifeguard demo`, as their users meet them. */
 #include "base/terminal.h"
 #include "support/command.h"
+#include "support/signalling.h"
 #include "support/test.h"
 
 #include <glib/gstdio.h>
@@ -18,24 +19,6 @@ static void assert_fits_a_terminal(const char *text)
             fail_msg("too wide: %s", lines[i]);
         }
     }
-}
-
-/* Takes nothing from the stream beyond the marker. */
-static void read_until(GInputStream *stream, const char *marker)
-{
-    g_autoptr(GString) seen = g_string_new(NULL);
-    while (!g_str_has_suffix(seen->str, marker)) {
-        char byte = 0;
-        assert_int_equal(g_input_stream_read(stream, &byte, 1, NULL, NULL), 1);
-        g_string_append_c(seen, byte);
-    }
-}
-
-static Outcome *signal_after(GSubprocess *process, const char *marker, int number)
-{
-    read_until(g_subprocess_get_stdout_pipe(process), marker);
-    g_subprocess_send_signal(process, number);
-    return lifeguard_finish(process, NULL);
 }
 
 static void the_demo_freezes_explains_and_fixes(void **state)
@@ -130,6 +113,17 @@ static void a_trace_shows_the_frozen_waits_and_no_gate(void **state)
     json_decref(trace);
 }
 
+static void the_report_names_the_same_places_as_the_checker(void **state)
+{
+    (void)state;
+    static const char places[] = "handle (shared-pool.yaml:20) waits at shared-pool.yaml:9 for "
+                                 "fetch\n    (shared-pool.yaml:8)\n";
+    g_autoptr(Outcome) run = lifeguard("run " SOURCE_DIR "/scenarios/library/shared-pool.yaml");
+    assert_contains(run->out, places);
+    g_autoptr(Outcome) check = lifeguard("check shared-pool --timeout 120s");
+    assert_contains(check->out, places);
+}
+
 static void a_safe_design_has_no_worst_case(void **state)
 {
     (void)state;
@@ -204,6 +198,7 @@ static void bad_usage_names_its_cause(void **state)
         {"run shared-pool --on-deadlock rescu", "did you mean 'rescue'"},
         {"run shared-pool --save x", "--worst-case"},
         {"run shared-pool --worst-case --replay x", "choose one"},
+        {"run shared-pool --replay /dev/zero", "/dev/zero:1: a schedule is UTF-8 text"},
         {"run shared-pool --replay /", "cannot read /"},
         {"run shared-pool --requests 1000000000", "at_once"},
         {"run shared-pool --set stages.push.steps.0.probe=ftp://localhost", "shared-pool"},
@@ -226,6 +221,7 @@ int main(void)
         cmocka_unit_test(an_outcome_worse_than_expected_is_a_finding),
         cmocka_unit_test(a_worst_case_is_saved_and_replayed),
         cmocka_unit_test(a_trace_shows_the_frozen_waits_and_no_gate),
+        cmocka_unit_test(the_report_names_the_same_places_as_the_checker),
         cmocka_unit_test(a_safe_design_has_no_worst_case),
         cmocka_unit_test(hold_stays_frozen_until_a_signal),
         cmocka_unit_test(sigterm_drains_the_work_in_progress),

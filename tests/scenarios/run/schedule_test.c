@@ -1,8 +1,8 @@
 /* Holds the real pool and the model against each other, move by move, and tests schedule files. */
 #include "model/model.h"
 #include "play.h"
-#include "run/schedule.h"
 #include "scenarios/check/random_design.h"
+#include "schedule_text.h"
 #include "support/test.h"
 
 #include <stdio.h>

@@ -39,14 +39,16 @@ typedef struct {
     int64_t worse_at;       /* or else a total that was seen to, or CHECK_NEVER */
     /* The margin of its one load holds for any number of requests, that many at once. */
     bool margin_is_at_once;
-    bool out_of_memory; /* why it is UNKNOWN, if not for lack of time */
+    /* Why it is UNKNOWN, if not for lack of time. */
+    bool out_of_memory;
+    bool interrupted;
     /* For a deadlock or a stall, an array of struct move that takes a new model there with every
      * move spelt out. Otherwise NULL. */
     GArray *schedule;
 } CheckResult;
 
 /* `options` may be NULL. The result does not depend on the machine's speed unless time runs out.
- * Safe from any thread. */
+ * In a program that watches for stop signals, one ends the check early. Safe from any thread. */
 CheckResult *check_scenario(const Scenario *scenario, const struct check_options *options);
 
 void check_result_destroy(CheckResult *result);

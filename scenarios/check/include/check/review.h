@@ -16,12 +16,25 @@ enum fix_kind {
     FIX_AT_ONCE,
 };
 
-/* A change that has been checked to make the design safe at its stated load. */
-struct fix {
+struct change {
     enum fix_kind kind;
-    const char *subject; /* the stage, pool or permit; NULL for all of them */
-    int64_t size;        /* THREADS, PERMITS, AT_ONCE */
-    bool is_tight;       /* one less, or for AT_ONCE one more, can freeze */
+    int subject;      /* the index of the stage, pool or permit; SCENARIO_NONE for all of them */
+    const char *name; /* its name in the file, or NULL */
+    int64_t size;     /* THREADS, PERMITS, AT_ONCE */
+    bool is_tight;    /* one less, or for AT_ONCE one more, can freeze */
+};
+
+#define FIX_MAX_CHANGES 8
+
+/* More than one only for a design with separate faults. */
+struct changes {
+    struct change of[FIX_MAX_CHANGES];
+    int count;
+};
+
+/* Changes that have been checked to make the design safe at its stated load. */
+struct fix {
+    struct changes changes;
     GStrv settings;      /* as scenario_with and --set take them */
     CheckResult *result; /* of the changed design */
 };

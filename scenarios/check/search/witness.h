@@ -1,7 +1,7 @@
 /* The witness tier: looks for a schedule that reaches the goal, by many guided random runs. */
 #pragma once
 
-#include "counting.h"
+#include "proof/counting.h"
 
 typedef struct witness Witness;
 

@@ -1,12 +1,17 @@
 /* Linear constraints over whole numbers, solved exactly by Z3. */
 #include "linear.h"
 
+#include "base/background.h"
+#include "base/duration.h"
+
 /* The default differs between releases of Z3, and the same input should give the same plan. */
 #define SIMPLEX_SOLVER 2
 
 #define MAX_TERMS 400000
 /* Z3 does not count the work of taking in a term. */
 #define WORK_PER_TERM 16
+
+#define WATCH_INTERVAL_NS (20 * NS_PER_MS)
 
 struct linear {
     Z3_context z3;
@@ -18,11 +23,36 @@ struct linear {
     int terms;
     int64_t work;     /* over all problems */
     unsigned z3_work; /* its own count, which wraps round */
+
+    Ticker *watch;
+    pthread_mutex_t lock;
+    const struct budget *solving; /* lock: NULL between solves */
 };
 
 Linear *linear_create(void)
 {
-    return g_new0(Linear, 1);
+    Linear *linear = g_new(Linear, 1);
+    *linear = (Linear){.lock = PTHREAD_MUTEX_INITIALIZER};
+    return linear;
+}
+
+/* Z3's own timeout knows nothing of signals, and aborts the process if it gets no thread. */
+static bool end_spent_solve(void *context)
+{
+    Linear *linear = context;
+    pthread_mutex_lock(&linear->lock);
+    if (linear->solving != NULL && budget_is_spent(linear->solving)) {
+        Z3_solver_interrupt(linear->z3, linear->solver);
+    }
+    pthread_mutex_unlock(&linear->lock);
+    return true;
+}
+
+static void watch_solve(Linear *linear, const struct budget *budget)
+{
+    pthread_mutex_lock(&linear->lock);
+    linear->solving = budget;
+    pthread_mutex_unlock(&linear->lock);
 }
 
 static void forget_solution(Linear *linear)
@@ -34,6 +64,8 @@ static void forget_solution(Linear *linear)
 
 void linear_destroy(Linear *linear)
 {
+    ticker_stop(linear->watch);
+    pthread_mutex_destroy(&linear->lock);
     if (linear->z3 != NULL) {
         forget_solution(linear);
         Z3_solver_dec_ref(linear->z3, linear->solver);
@@ -49,6 +81,9 @@ void linear_begin(Linear *linear)
         linear->z3 = Z3_mk_context(config);
         Z3_del_config(config);
         linear->whole = Z3_mk_int_sort(linear->z3);
+        /* Without a thread to spare, a solve still ends when its effort is used up. */
+        linear->watch =
+            ticker_start("solver-watch", WATCH_INTERVAL_NS, end_spent_solve, linear, NULL);
     } else {
         forget_solution(linear);
         Z3_solver_dec_ref(linear->z3, linear->solver);
@@ -150,16 +185,13 @@ void linear_if_any(Linear *linear, Sum cause, Sum small, Sum large)
     }
 }
 
-static void set_limits(Linear *linear, int64_t effort, const struct budget *budget)
+static void set_limits(Linear *linear, int64_t effort)
 {
     Z3_context z3 = linear->z3;
-    int64_t left_ms = (budget->deadline_us - g_get_monotonic_time()) / 1000;
     Z3_params params = Z3_mk_params(z3);
     Z3_params_inc_ref(z3, params);
     Z3_params_set_uint(z3, params, Z3_mk_string_symbol(z3, "rlimit"),
                        (unsigned)MIN(effort, INT32_MAX));
-    Z3_params_set_uint(z3, params, Z3_mk_string_symbol(z3, "timeout"),
-                       (unsigned)CLAMP(left_ms, 1, INT32_MAX));
     /* Otherwise Z3 takes Ctrl-C for itself, and the check goes on. */
     Z3_params_set_bool(z3, params, Z3_mk_string_symbol(z3, "ctrl_c"), false);
     Z3_params_set_uint(z3, params, Z3_mk_string_symbol(z3, "arith.solver"), SIMPLEX_SOLVER);
@@ -191,7 +223,7 @@ int64_t linear_work(const Linear *linear)
 enum answer linear_solve(Linear *linear, const struct ceiling *ceilings, size_t count,
                          int64_t until, const struct budget *budget)
 {
-    if (until <= linear->work) {
+    if (until <= linear->work || budget_is_spent(budget)) {
         return ANSWER_OPEN;
     }
     Z3_context z3 = linear->z3;
@@ -203,8 +235,10 @@ enum answer linear_solve(Linear *linear, const struct ceiling *ceilings, size_t 
                 comparison(linear, ceilings[i].sum, linear_constant(linear, ceilings[i].limit));
         }
     }
-    set_limits(linear, until - linear->work, budget);
+    set_limits(linear, until - linear->work);
+    watch_solve(linear, budget);
     Z3_lbool found = Z3_solver_check_assumptions(z3, linear->solver, bound_count, bounds);
+    watch_solve(linear, NULL);
     count_work(linear);
     if (found != Z3_L_TRUE) {
         return found == Z3_L_FALSE ? ANSWER_IMPOSSIBLE : ANSWER_OPEN;

@@ -113,6 +113,9 @@ char *reason_text(const Review *review)
     if (review->result->verdict == VERDICT_SAFE) {
         return g_strdup(proof_text(review->result->stall.proof));
     }
+    if (review->result->interrupted) {
+        return g_strdup("A signal stopped it with neither a proof nor a schedule that freezes.");
+    }
     if (review->result->verdict == VERDICT_UNKNOWN) {
         return g_strdup_printf("The %s ran out with neither a proof nor a schedule that freezes. "
                                "Raise %s, or check the same design with smaller numbers.",
@@ -129,46 +132,59 @@ char *reason_text(const Review *review)
         review->fault_stage->name);
 }
 
-static char *change_text(const Scenario *scenario, const struct fix *fix)
+static char *change_text(const Scenario *scenario, const struct change *change)
 {
-    switch (fix->kind) {
+    switch (change->kind) {
     case FIX_OWN_POOL:
         return g_strdup_printf("Give %s a pool of its own%s",
-                               fix->subject != NULL ? fix->subject : "each stage",
+                               change->name != NULL ? change->name : "each stage",
                                has_bounded_queue(scenario) ? ", with no bound on its queue" : "");
     case FIX_INLINE:
-        return g_strdup_printf("Call %s inline instead of waiting for it", fix->subject);
+        return g_strdup_printf("Call %s inline instead of waiting for it", change->name);
     case FIX_RELEASE:
         return g_strdup("Release the permit on every path");
     case FIX_UNPIN:
         return g_strdup("Wait without pinning the carrier");
     case FIX_REJECT:
         return g_strdup_printf("Let %s reject tasks when it is full, which fails some requests",
-                               fix->subject);
+                               change->name);
     case FIX_THREADS:
-        return g_strdup_printf("Give %s %" PRId64 " threads", fix->subject, fix->size);
+        return g_strdup_printf("Give %s %" PRId64 " threads", change->name, change->size);
     case FIX_PERMITS:
-        return g_strdup_printf("Raise %s to %" PRId64 " permits", fix->subject, fix->size);
+        return g_strdup_printf("Raise %s to %" PRId64 " permits", change->name, change->size);
     default:
-        return g_strdup_printf("Admit at most %" PRId64 " request%s at once%s", fix->size,
-                               plural(fix->size),
+        return g_strdup_printf("Admit at most %" PRId64 " request%s at once%s", change->size,
+                               plural(change->size),
                                scenario->written_loads > 1 ? " to each load" : "");
+    }
+}
+
+static void append_changes(GString *out, const Scenario *scenario, const struct changes *changes)
+{
+    for (int i = 0; i < changes->count; i++) {
+        const struct change *change = &changes->of[i];
+        g_autofree char *text = change_text(scenario, change);
+        if (changes->count > 1) {
+            text[0] = g_ascii_tolower(text[0]);
+            g_string_append(out, i == 0 ? "Make these changes together: " : "; ");
+        }
+        g_string_append(out, text);
+        if (change->is_tight) {
+            g_string_append_printf(out, " (%" PRId64 " will not do)",
+                                   change->size + (change->kind == FIX_AT_ONCE ? 1 : -1));
+        }
     }
 }
 
 char *fix_text(const Scenario *scenario, const struct fix *fix)
 {
-    g_autofree char *change = change_text(scenario, fix);
-    GString *out = g_string_new(change);
-    if (fix->is_tight) {
-        g_string_append_printf(out, " (%" PRId64 " will not do)",
-                               fix->size + (fix->kind == FIX_AT_ONCE ? 1 : -1));
-    }
+    GString *out = g_string_new(NULL);
+    append_changes(out, scenario, &fix->changes);
+    bool is_cap = fix->changes.of[0].kind == FIX_AT_ONCE;
     const CheckResult *result = fix->result;
     if (result->any_load) {
         g_string_append_printf(out, ". Safe at any load%s.",
-                               has_cap(scenario) && fix->kind != FIX_AT_ONCE ? " within at_once"
-                                                                             : "");
+                               has_cap(scenario) && !is_cap ? " within at_once" : "");
     } else if (result->worse_at != CHECK_NEVER) {
         g_string_append_printf(out, ". This only moves the threshold, to %s%" PRId64 " requests.",
                                result->stall.at_least == result->worse_at ? "" : "at most ",

@@ -126,10 +126,12 @@ static void set_threads(GStrvBuilder *settings, const Scenario *scenario, const 
     }
 }
 
-GStrv fix_settings(const Scenario *scenario, enum fix_kind kind, int subject, int64_t size)
+static void add_change(GStrvBuilder *settings, const Scenario *scenario,
+                       const struct change *change)
 {
-    g_autoptr(GStrvBuilder) settings = g_strv_builder_new();
-    switch (kind) {
+    int subject = change->subject;
+    int64_t size = change->size;
+    switch (change->kind) {
     case FIX_OWN_POOL:
         for (int s = 0; is_written(scenario, s); s++) {
             if (s == subject || subject == SCENARIO_NONE) {
@@ -141,7 +143,7 @@ GStrv fix_settings(const Scenario *scenario, enum fix_kind kind, int subject, in
     case FIX_RELEASE:
     case FIX_UNPIN:
         for (int s = 0; is_written(scenario, s); s++) {
-            change_stage(settings, scenario, &scenario->stages[s], kind, subject);
+            change_stage(settings, scenario, &scenario->stages[s], change->kind, subject);
         }
         break;
     case FIX_REJECT:
@@ -161,6 +163,14 @@ GStrv fix_settings(const Scenario *scenario, enum fix_kind kind, int subject, in
             }
         }
         break;
+    }
+}
+
+GStrv fix_settings(const Scenario *scenario, const struct changes *changes)
+{
+    g_autoptr(GStrvBuilder) settings = g_strv_builder_new();
+    for (int i = 0; i < changes->count; i++) {
+        add_change(settings, scenario, &changes->of[i]);
     }
     return g_strv_builder_end(settings);
 }

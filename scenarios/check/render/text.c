@@ -78,7 +78,7 @@ static void append_fixes(GString *out, const Review *review, const struct palett
     } else if (review->fixes->len == 0) {
         append_paragraph(
             out, "  ",
-            "No single change of size, pool or cap was shown to be enough. Change what the "
+            "No change of sizes, pools or caps was shown to be enough. Change what the "
             "steps above wait for, and check again.");
     }
 }

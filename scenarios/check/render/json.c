@@ -27,9 +27,10 @@ static json_t *fixes_json(const Review *review)
     json_t *array = json_array();
     for (guint i = 0; i < review->fixes->len; i++) {
         const struct fix *fix = &g_array_index(review->fixes, struct fix, i);
+        const char *kind = fix->changes.count > 1 ? "several" : kinds[fix->changes.of[0].kind];
         g_autofree char *text = fix_text(review->scenario, fix);
-        json_array_append_new(array, json_pack("{ss ss so sb so}", "kind", kinds[fix->kind], "text",
-                                               text, "set", strings_json(fix->settings), "any_load",
+        json_array_append_new(array, json_pack("{ss ss so sb so}", "kind", kind, "text", text,
+                                               "set", strings_json(fix->settings), "any_load",
                                                fix->result->any_load, "min_requests",
                                                requests_json(check_min_requests(fix->result))));
     }
