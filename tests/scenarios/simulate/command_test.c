@@ -68,7 +68,7 @@ static void every_report_fits_the_terminal(void **state)
         {"simulate shared-pool --rate 1/s --for 1h --runs 20", "Runs that have frozen"},
         {"simulate inline-fetch --runs 3", "That is no proof"},
         {"simulate replicas-one-database --requests 5000", "busiest"},
-        {"simulate cpu-quota --tune 'p99<800ms'", "--set pools.workers.threads="},
+        {"simulate cpu-quota --requests 500 --tune 'p99<800ms'", "--set pools.workers.threads="},
         {"compare --requests 500", "timed-wait did not freeze, but failed"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
