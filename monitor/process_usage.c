@@ -4,6 +4,7 @@
 #include "base/duration.h"
 
 #include <fcntl.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -28,19 +29,38 @@ static bool read_heap(struct process_usage *usage)
            read_heap_figure("stats.mapped", &usage->heap_mapped);
 }
 
-bool proc_read_pair(const char *path, int64_t *first, int64_t *second)
+/* Reads the start of a file into `text`, which is all zeros. */
+static bool read_start(const char *path, char *text, size_t bytes)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0) {
         return false;
     }
-    char text[64] = "";
-    ssize_t length = read(fd, text, sizeof text - 1);
+    ssize_t length = read(fd, text, bytes - 1);
     close(fd);
+    return length > 0;
+}
+
+bool proc_read_pair(const char *path, int64_t *first, int64_t *second)
+{
+    char text[64] = "";
+    if (!read_start(path, text, sizeof text)) {
+        return false;
+    }
     char *rest = NULL;
     *first = g_ascii_strtoll(text, &rest, 10);
     *second = g_ascii_strtoll(rest, NULL, 10);
-    return length > 0;
+    return true;
+}
+
+bool process_thread_is_asleep(int64_t tid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/self/task/%" G_GINT64_FORMAT "/stat", tid);
+    char text[64] = "";
+    /* "TID (NAME) STATE ...", where the name may have brackets of its own. */
+    const char *name_end = read_start(path, text, sizeof text) ? strrchr(text, ')') : NULL;
+    return name_end != NULL &&
+           (g_str_has_prefix(name_end, ") S") || g_str_has_prefix(name_end, ") D"));
 }
 
 int64_t process_cpu_ns(void)

@@ -20,5 +20,8 @@ struct process_usage process_usage_read(void);
 /* The processor time of all its threads so far. */
 int64_t process_cpu_ns(void);
 
+/* Whether one of its threads sleeps in a system call. */
+bool process_thread_is_asleep(int64_t tid);
+
 /* Reads the first two numbers of a file under /proc. */
 bool proc_read_pair(const char *path, int64_t *first, int64_t *second);

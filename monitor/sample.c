@@ -109,6 +109,18 @@ static json_t *process_json(void)
                      "resident_bytes", (json_int_t)usage.resident_bytes, "heap_bytes", heap);
 }
 
+/* To the library, a task that is blocked on a mutex or a socket is running. The kernel knows
+ * better, and is asked only about tasks that have taken long enough to matter. */
+static json_t *worker_json(const lg_worker_stats *worker)
+{
+    json_t *object = worker_stats_json(worker);
+    if (worker->state == LG_WORKER_RUNNING && worker->task_ns >= NS_PER_S) {
+        json_object_set_new(object, "in_system_call",
+                            json_boolean(process_thread_is_asleep(worker->tid)));
+    }
+    return object;
+}
+
 static json_t *pool_json(const struct pool_sample *pool, bool in_full)
 {
     json_t *object = pool_stats_json(pool->stats);
@@ -116,7 +128,7 @@ static json_t *pool_json(const struct pool_sample *pool, bool in_full)
     if (in_full) {
         json_t *workers = json_array();
         for (int32_t i = 0; i < pool->stats->threads; i++) {
-            json_array_append_new(workers, worker_stats_json(&pool->workers[i]));
+            json_array_append_new(workers, worker_json(&pool->workers[i]));
         }
         json_object_set_new(object, "workers", workers);
     }

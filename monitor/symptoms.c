@@ -39,7 +39,9 @@ static char *deadlock(const struct pool_sample *pool, const struct pool_past *pa
     if (pool->deadlocked) {
         return g_strdup("is frozen in a deadlock");
     }
-    return pool->stats->deadlocks > past->deadlocks ? g_strdup("had a deadlock") : NULL;
+    return pool->stats->deadlocks > past->deadlocks
+               ? g_strdup("had a deadlock; the program's log has the report")
+               : NULL;
 }
 
 static char *queue_full(const lg_pool_stats *stats, const lg_alarm_limits *limits)
@@ -67,7 +69,7 @@ static char *long_queue(const lg_pool_stats *stats, const lg_alarm_limits *limit
     if (stats->oldest_queued_ns < limits->queued_ns) {
         return NULL;
     }
-    return g_strdup_printf("has had a task queued for %s, of %zu in all",
+    return g_strdup_printf("has had a task queued for %s (%zu queued in all)",
                            duration_format(stats->oldest_queued_ns).text, stats->ready);
 }
 

@@ -66,10 +66,36 @@ static void add_stuck_task(const json_t *wait, GString *out)
         g_string_append_printf(line, " (and %lld like it)", document_count(wait, "count") - 1);
     }
     if (document_count(wait, "thread") > 0) {
-        g_string_append_printf(line, " holds %s-%lld and", pool, document_count(wait, "thread"));
+        bool holds_more = g_str_has_prefix(phrase, "holds ");
+        g_string_append_printf(line, " %s %s-%lld%s", holds_more ? "on" : "holds", pool,
+                               document_count(wait, "thread"), holds_more ? "" : " and");
     }
     g_string_append_printf(line, " %s", phrase);
     terminal_wrap(out, "  ", line->str);
+}
+
+/* "FILE:LINE" of a task or a wait, or "". */
+static char *site_text(const json_t *site)
+{
+    g_autofree char *file = field_line(site, "file");
+    return file[0] != '\0' ? g_strdup_printf("%s:%lld", file, document_count(site, "line"))
+                           : g_strdup("");
+}
+
+static void add_wait_sites(const json_t *waits, GString *out)
+{
+    g_autoptr(GPtrArray) sites = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < json_array_size(waits) && sites->len < BANNER_WAITS; i++) {
+        g_autofree char *site = site_text(json_object_get(json_array_get(waits, i), "place"));
+        if (site[0] != '\0' && !g_ptr_array_find_with_equal_func(sites, site, g_str_equal, NULL)) {
+            g_ptr_array_add(sites, g_steal_pointer(&site));
+        }
+    }
+    if (sites->len > 0) {
+        g_ptr_array_add(sites, NULL);
+        g_autofree char *list = g_strjoinv(", ", (char **)sites->pdata);
+        terminal_wrap(out, "  They wait at ", list);
+    }
 }
 
 static void add_deadlock(const json_t *deadlock, GString *out)
@@ -89,6 +115,7 @@ static void add_deadlock(const json_t *deadlock, GString *out)
     if (hidden > 0) {
         g_string_append_printf(out, "  and %" G_GUINT64_FORMAT " more\n", hidden);
     }
+    add_wait_sites(json_object_get(deadlock, "waits"), out);
 }
 
 static void add_notices(const struct feed *feed, GString *out)
@@ -240,10 +267,15 @@ static char *worker_detail(const json_t *worker)
         g_autofree char *phrase = field_line(wait, "text");
         return g_strdup(phrase + (g_str_has_prefix(phrase, "waits ") ? strlen("waits ") : 0));
     }
-    const json_t *task = json_object_get(worker, "task");
-    g_autofree char *file = field_line(task, "file");
-    return file[0] != '\0' ? g_strdup_printf("from %s:%lld", file, document_count(task, "line"))
-                           : g_strdup("");
+    g_autofree char *site = site_text(json_object_get(worker, "task"));
+    GString *detail = g_string_new(NULL);
+    if (json_is_true(json_object_get(worker, "in_system_call"))) {
+        g_string_printf(detail, "in a system call (tid %lld) ", document_count(worker, "tid"));
+    }
+    if (site[0] != '\0') {
+        g_string_append_printf(detail, "from %s", site);
+    }
+    return g_string_free(detail, FALSE);
 }
 
 static void add_worker_row(Table *table, const char *pool, const json_t *worker, size_t columns)

@@ -1,6 +1,7 @@
 /* lifeguard top, in tmux and off a terminal. */
 #include "fixture.h"
 
+#include <pthread.h>
 #include <string.h>
 
 /* Runs a tmux command, split as a shell would split it, on the test's own server. */
@@ -71,10 +72,34 @@ static void view_shows_workers_permits_and_then_the_deadlock(void **state)
     freeze(f, pool);
     assert_shows(f, "^ DEADLOCK: starved pool");
     assert_shows(f, "handle #2 holds shared-\\d and waits for fetch, which is queued in shared");
+    assert_shows(f, "They wait at \\S*fixture.c:\\d+");
 
     g_free(tmux(f, "send-keys q"));
     g_autofree char *after = await_screen(f, "^status 0");
     assert_lacks(after, "DEADLOCK");
+}
+
+static lg_result pass_mutex(void *mutex)
+{
+    pthread_mutex_lock(mutex);
+    pthread_mutex_unlock(mutex);
+    return lg_value(NULL);
+}
+
+static void view_shows_blocking_that_the_library_cannot_see(void **state)
+{
+    struct fixture *f = *state;
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    lg_pool *pool = add_pool(f, "web", (lg_pool_sizes){.threads = 1});
+    start_monitor(f, (lg_monitor_options){0});
+    pthread_mutex_lock(&mutex);
+    assert_int_equal(lg_submit(pool, pass_mutex, &mutex, NULL), LG_OK);
+    open_terminal(f, "", "top --interval 20ms", f->url);
+    assert_shows(f, "^web-1 +running .* pass_mutex +from ");
+    pass(f, LG_SECONDS(2));
+    assert_shows(f, "^web-1 +running .* in a system call \\(tid \\d+\\)");
+    pthread_mutex_unlock(&mutex);
+    g_free(tmux(f, "send-keys q"));
 }
 
 static void view_follows_the_size_and_scrolls(void **state)
@@ -201,6 +226,7 @@ int main(void)
     }
     const struct CMUnitTest tests[] = {
         terminal_test(view_shows_workers_permits_and_then_the_deadlock),
+        terminal_test(view_shows_blocking_that_the_library_cannot_see),
         terminal_test(view_follows_the_size_and_scrolls),
         terminal_test(view_outlasts_a_lost_connection),
         terminal_test(run_shows_the_view_and_then_its_own_output),
