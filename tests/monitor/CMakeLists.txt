@@ -13,3 +13,7 @@ lifeguard_test(library LIBRARIES monitor_test_support)
 target_compile_definitions(monitor_library_test PRIVATE
     MONITOR_LIBRARY="$<TARGET_FILE:lifeguard-monitor>"
     EXAMPLE_SERVICE="$<TARGET_FILE:monitored-service>")
+
+lifeguard_fuzzer(pools_document LIBRARIES top monitor SEEDS ${CMAKE_CURRENT_SOURCE_DIR}/seeds
+                 RUNS 3000)
+target_include_directories(fuzz_pools_document PRIVATE ${PROJECT_SOURCE_DIR}/monitor)
