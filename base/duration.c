@@ -29,12 +29,12 @@ static const struct unit *find_unit(const char *name)
 
 bool duration_parse(const char *text, int64_t *duration_ns, GError **error)
 {
-    /* Compatibility form turns a no-break space into a space. */
-    g_autofree char *plain = g_utf8_normalize(text, -1, G_NORMALIZE_NFKC);
-    if (plain == NULL) {
+    /* g_utf8_normalize reads past the end of text that is not valid. */
+    if (!g_utf8_validate(text, -1, NULL)) {
         return error_set(error, "a duration must be UTF-8 text, such as 50ms");
     }
-    g_strstrip(plain);
+    /* Compatibility form turns a no-break space into a space. */
+    g_autofree char *plain = g_strstrip(g_utf8_normalize(text, -1, G_NORMALIZE_NFKC));
 
     char *rest = NULL;
     double number = g_ascii_strtod(plain, &rest);

@@ -102,8 +102,11 @@ static bool set_path(YamlNode *parent, const char *path, YamlNode **value, const
 bool yaml_set(YamlNode *root, const char *setting, GError **error)
 {
     g_autofree char *origin = g_strconcat("--set ", setting, NULL);
+    if (!g_utf8_validate(setting, -1, NULL)) {
+        return error_set(error, "%s: a setting must be UTF-8 text", origin);
+    }
     g_autofree char *path = g_utf8_normalize(setting, -1, G_NORMALIZE_NFC);
-    char *text = path != NULL ? strchr(path, '=') : NULL;
+    char *text = strchr(path, '=');
     if (text == NULL || text == path) {
         return error_set(error, "%s: write PATH=VALUE, such as pools.shared.threads=8", origin);
     }

@@ -55,6 +55,8 @@ static void the_status_says_whether_the_verdict_was_expected(void **state)
         {CHECK "per-stage-pools shared-pol", 2},
         {CHECK SOURCE_DIR "/examples/scenarios", 0},
         {"check shared-pool --timeout soon", 2},
+        {"check shared-pool --timeout 5\xde", 2},
+        {"check shared-pool --set about=caf\xe9", 2},
         {"check shared-pool --junit /no/such/folder/x.xml", 2},
         {"check --timeout 100ms " SOURCE_DIR "/tests/data/undecided.yaml", 3},
         {"show shared-pol", 2},
