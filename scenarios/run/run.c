@@ -1,7 +1,7 @@
 /* Drives a run, and decides when it is over and how it ended. */
 #include "arrivals.h"
 #include "runner.h"
-#include "steering.h"
+#include "steer/steering.h"
 
 /* How often to move a manual clock, and to look for rest while only some waits are frozen. */
 #define POLL_NS LG_MS(1)

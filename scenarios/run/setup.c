@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "probes.h"
 #include "runner.h"
-#include "steering.h"
+#include "steer/steering.h"
 #include "task.h"
 
 #include <string.h>

@@ -3,7 +3,7 @@
 
 #include "compute.h"
 #include "probes.h"
-#include "steering.h"
+#include "steer/steering.h"
 
 static bool goes_on(const struct task *task)
 {

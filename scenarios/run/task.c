@@ -2,7 +2,7 @@
 #include "task.h"
 
 #include "arrivals.h"
-#include "steering.h"
+#include "steer/steering.h"
 #include "steps.h"
 
 /* A request on its way into a pool, from a thread of its own. */
