@@ -55,14 +55,16 @@ static bool take_line(FILE *stream, bool is_history, struct line *line)
 {
     *line = (struct line){.text = line->text};
     int byte = 0;
+    // NOLINTBEGIN(concurrency-mt-unsafe): no other thread has the stream
     while (!line->is_ended && (is_history || line->kept < MAX_LINE_BYTES) &&
-           (byte = getc(stream)) != EOF) {
+           (byte = getc_unlocked(stream)) != EOF) {
         if (line->kept < MAX_LINE_BYTES) {
             line->text[line->kept++] = (char)byte;
         }
         line->length++;
         line->is_ended = byte == '\n';
     }
+    // NOLINTEND(concurrency-mt-unsafe)
     line->text[line->kept] = '\0';
     return line->length > 0;
 }
