@@ -1,8 +1,14 @@
 lifeguard_part(monitor
-    SOURCES chrome_trace.c document.c episodes.c exposition.c json.c monitor.c pages.c
-            pool_metrics.c pool_states.c process_usage.c recorder.c sample.c sampler.c
-            sizes_file.c status.c symptoms.c tuner.c tuning_rule.c words.c
+    SOURCES
+        monitor.c pages.c
+        sampling/pool_states.c sampling/process_usage.c sampling/sample.c sampling/sampler.c
+        alarms/episodes.c alarms/symptoms.c
+        views/document.c views/exposition.c views/json.c views/pool_metrics.c views/status.c
+        views/words.c
+        sizing/sizes_file.c sizing/tuner.c sizing/tuning_rule.c
+        trace/chrome_trace.c trace/recorder.c
     PUBLIC base)
+target_include_directories(monitor PRIVATE .)
 
 # The installed library. It takes base's archive and not its target, which would bring a second
 # copy of the pool, and with it a second registry of pools.

@@ -1,9 +1,9 @@
 /* Starts and stops the monitor's parts, and runs its checks. */
+#include "alarms/symptoms.h"
 #include "base/error.h"
-#include "exposition.h"
 #include "monitor/document.h"
 #include "monitor_state.h"
-#include "symptoms.h"
+#include "views/exposition.h"
 
 #define CHECK_INTERVAL_NS LG_MS(500)
 #define TUNING_INTERVAL_NS LG_MS(50)

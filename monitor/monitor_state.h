@@ -1,14 +1,14 @@
 /* What the monitor's checks and its server share. */
 #pragma once
 
+#include "alarms/episodes.h"
 #include "base/background.h"
 #include "base/http_server.h"
-#include "episodes.h"
 #include "lifeguard/monitor.h"
 #include "monitor/status.h"
-#include "sampler.h"
-#include "sizes_file.h"
-#include "tuner.h"
+#include "sampling/sampler.h"
+#include "sizing/sizes_file.h"
+#include "sizing/tuner.h"
 
 #include <stdatomic.h>
 

@@ -1,10 +1,10 @@
 /* The pages that the monitor serves. None changes anything, and none waits for a pool. */
-#include "exposition.h"
+#include "alarms/symptoms.h"
 #include "monitor/json.h"
 #include "monitor/words.h"
 #include "monitor_state.h"
-#include "pool_metrics.h"
-#include "symptoms.h"
+#include "views/exposition.h"
+#include "views/pool_metrics.h"
 
 #include <string.h>
 

@@ -3,17 +3,16 @@ pkg_check_modules(idn2 REQUIRED IMPORTED_TARGET libidn2)
 
 lifeguard_part(probe
     SOURCES
-        # What to probe, and what may be
-        address.c guard.c host.c input.c list.c options.c url.c
-        # The engine
-        engine.c exchange.c exchange_end.c fetch.c job.c lookup.c loop.c poller.c
-        raw_request.c reply_head.c resources.c result.c schedule.c tls.c
-        # One pass, and rounds
-        batch.c history.c rounds.c watch.c watch_list.c
-        # Reports
-        board.c render.c summary.c summary_text.c watch_render.c
-        # The practice site
-        site.c site_pages.c
+        targets/address.c targets/guard.c targets/host.c targets/input.c targets/list.c
+        targets/url.c
+        engine/engine.c engine/exchange.c engine/exchange_end.c engine/fetch.c engine/job.c
+        engine/lookup.c engine/loop.c engine/options.c engine/poller.c engine/raw_request.c
+        engine/reply_head.c engine/resources.c engine/result.c engine/schedule.c engine/tls.c
+        session/batch.c session/history.c session/rounds.c session/watch.c session/watch_list.c
+        session/watch_render.c
+        report/board.c report/render.c report/summary.c report/summary_text.c
+        site/site.c site/site_pages.c
     PUBLIC base monitor
     PRIVATE PkgConfig::curl PkgConfig::event PkgConfig::openssl PkgConfig::idn2)
+target_include_directories(probe PRIVATE .)
 target_compile_definitions(probe PRIVATE USER_AGENT="lifeguard/${PROJECT_VERSION}")

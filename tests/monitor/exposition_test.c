@@ -1,7 +1,7 @@
 /* Prometheus's text format, and percentiles. */
-#include "exposition.h"
-#include "pool_metrics.h"
 #include "support/test.h"
+#include "views/exposition.h"
+#include "views/pool_metrics.h"
 
 #include <math.h>
 

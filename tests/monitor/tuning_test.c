@@ -1,6 +1,6 @@
 /* Self-tuning: the rule alone, and on a real pool. */
 #include "fixture.h"
-#include "tuning_rule.h"
+#include "sizing/tuning_rule.h"
 
 static const lg_tuning bounds = {"web", 2, 100};
 

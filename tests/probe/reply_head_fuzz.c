@@ -1,7 +1,7 @@
 /* Any bytes as a site's reply: the pieces that they arrive in change nothing, and a redirect takes
  * no credentials to another host. */
+#include "engine/reply_head.h"
 #include "probe/url.h"
-#include "reply_head.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

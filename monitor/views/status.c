@@ -3,7 +3,7 @@
 
 #include "base/background.h"
 #include "monitor/document.h"
-#include "sample.h"
+#include "sampling/sample.h"
 
 struct status_printer {
     FILE *stream;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lifeguard/alarms.h"
-#include "sample.h"
+#include "sampling/sample.h"
 
 #define ALARM_KINDS (LG_ALARM_NO_PROGRESS + 1)
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lifeguard/monitor.h"
-#include "sample.h"
+#include "sampling/sample.h"
 
 typedef struct tuner Tuner;
 

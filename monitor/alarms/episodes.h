@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lifeguard/alarms.h"
-#include "sample.h"
+#include "sampling/sample.h"
 
 typedef struct episodes Episodes;
 

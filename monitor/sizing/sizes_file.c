@@ -5,7 +5,7 @@
 #include "base/duration.h"
 #include "base/error.h"
 #include "base/pool_spec.h"
-#include "pool_states.h"
+#include "sampling/pool_states.h"
 #include "sizes.h"
 
 #include <stdatomic.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lifeguard/metrics.h"
-#include "sample.h"
+#include "sampling/sample.h"
 
 void pool_metrics_write(lg_metrics *metrics, const Sample *sample);
 

@@ -1,7 +1,7 @@
 /* Follows a YAML file of pool sizes. */
 #pragma once
 
-#include "sample.h"
+#include "sampling/sample.h"
 
 typedef struct sizes_file SizesFile;
 

@@ -3,7 +3,7 @@
 #include "pool_metrics.h"
 
 #include "exposition.h"
-#include "process_usage.h"
+#include "sampling/process_usage.h"
 
 #include <math.h>
 

@@ -2,8 +2,8 @@
 #include "tuner.h"
 
 #include "base/error.h"
-#include "pool_states.h"
-#include "process_usage.h"
+#include "sampling/pool_states.h"
+#include "sampling/process_usage.h"
 #include "sizes.h"
 #include "tuning_rule.h"
 

@@ -5,7 +5,7 @@
 #include "base/background.h"
 #include "base/duration.h"
 #include "base/error.h"
-#include "resources.h"
+#include "engine/resources.h"
 #include "site_pages.h"
 
 #include <errno.h>

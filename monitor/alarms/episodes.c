@@ -3,7 +3,7 @@
 
 #include "base/duration.h"
 #include "monitor/document.h"
-#include "pool_states.h"
+#include "sampling/pool_states.h"
 #include "symptoms.h"
 
 #include <pthread.h>
