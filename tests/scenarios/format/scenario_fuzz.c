@@ -23,8 +23,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const char *text = size > 0 ? (const char *)data : "";
     g_autoptr(GError) error = NULL;
-    g_autoptr(Scenario) scenario =
-        scenario_parse(text, size, "fuzz.yaml", NULL, &error);
+    g_autoptr(Scenario) scenario = scenario_parse(text, size, "fuzz.yaml", NULL, &error);
     g_assert((scenario == NULL) == (error != NULL));
     if (scenario == NULL) {
         g_assert(g_str_has_prefix(error->message, "fuzz.yaml:"));
