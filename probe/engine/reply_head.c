@@ -8,6 +8,7 @@
 #define MAX_HEAD_BYTES ((size_t)256 * 1024)
 #define MAX_JUNK_BYTES 4 /* before "HTTP/": a byte order mark, say */
 #define PROTOCOL "HTTP/"
+#define TELLING_BYTES (MAX_JUNK_BYTES + sizeof PROTOCOL - 1) /* of a first line: HTTP or not */
 
 static const char *find_protocol(const GString *line)
 {
@@ -77,7 +78,8 @@ static void end_headers(struct reply_head *head)
 
 static void read_line(struct reply_head *head)
 {
-    if (strspn(head->line->str, "\r\n") == head->line->len) {
+    bool is_blank = strspn(head->line->str, "\r\n") == head->line->len;
+    if (is_blank && (head->status != 0 || head->line->len <= TELLING_BYTES)) {
         end_headers(head);
     } else if (head->status == 0) {
         read_status_line(head);
@@ -104,7 +106,7 @@ void reply_head_feed(struct reply_head *head, const char *bytes, size_t length)
             head->state = HEAD_TOO_LONG;
         } else if (newline != NULL) {
             read_line(head);
-        } else if (head->status == 0 && head->line->len >= MAX_JUNK_BYTES + strlen(PROTOCOL) &&
+        } else if (head->status == 0 && head->line->len >= TELLING_BYTES &&
                    find_protocol(head->line) == NULL) {
             head->state = HEAD_NOT_HTTP;
         }
