@@ -1,5 +1,6 @@
 /* lifeguard check, list and show, as a user and a CI job meet them. */
 #include "support/command.h"
+#include "support/scratch.h"
 #include "support/signalling.h"
 #include "support/test.h"
 
@@ -129,7 +130,7 @@ static void separate_faults_get_one_fix_with_no_needless_change(void **state)
 static void ctrl_c_says_so_and_writes_no_partial_report(void **state)
 {
     (void)state;
-    g_autofree char *folder = g_dir_make_tmp("lifeguard-XXXXXX", NULL);
+    const char *folder = scratch_folder();
     g_autoptr(GSubprocess) process = lifeguard_start(
         "check --timeout 1h --junit '%s/results.xml' inline-fetch %s/tests/data/undecided.yaml",
         folder, SOURCE_DIR);
@@ -183,14 +184,12 @@ static void names_stay_text_in_a_graph_and_a_command(void **state)
 static void junit_has_a_case_for_every_file(void **state)
 {
     (void)state;
-    g_autofree char *folder = g_dir_make_tmp("lifeguard-XXXXXX", NULL);
+    const char *folder = scratch_folder();
     g_autofree char *path = g_build_filename(folder, "results.xml", NULL);
     g_autofree char *options = g_strdup_printf("inline-fetch missing.yaml --junit '%s'", path);
     g_autoptr(Outcome) outcome = check_text(options, odd_names);
     g_autofree char *xml = NULL;
     assert_true(g_file_get_contents(path, &xml, NULL, NULL));
-    g_unlink(path);
-    g_rmdir(folder);
 
     assert_contains(outcome->out, "1 as expected, 1 not, 0 undecided, 1 unreadable.");
     assert_contains(xml, "tests=\"3\" failures=\"1\" errors=\"1\"");

@@ -176,7 +176,8 @@ static lg_result start_in_first_pool(void *prepared)
 
 POOL_TEST(cancel_ends_a_prepared_task_whose_start_is_blocked)
 {
-    make_pool((lg_pool_options){.sizes = {1, 1, LG_HAND_OFF}, .when_full = LG_WHEN_FULL_BLOCK});
+    make_pool((lg_pool_options){.sizes = {.threads = 1, .max_threads = 1, .queue = LG_HAND_OFF},
+                                .when_full = LG_WHEN_FULL_BLOCK});
     lg_pool *starters = make_pool((lg_pool_options){0});
     hold_threads(fx.pool, 1);
     lg_future *prepared = NULL;
@@ -194,7 +195,8 @@ POOL_TEST(cancel_ends_a_prepared_task_whose_start_is_blocked)
 
 POOL_TEST(continuation_grows_a_full_pool_as_a_submit_would)
 {
-    make_pool((lg_pool_options){.sizes = {1, LG_UNLIMITED, LG_HAND_OFF}});
+    make_pool((lg_pool_options){
+        .sizes = {.threads = 1, .max_threads = LG_UNLIMITED, .queue = LG_HAND_OFF}});
     lg_future *promise = make_promise();
     lg_future *next = NULL;
     assert_ok(lg_future_then(promise, fx.pool, &(lg_task){.run = do_nothing}, &next));

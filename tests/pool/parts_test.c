@@ -1,12 +1,11 @@
 /* The queue and the timer wheel against plain arrays, and CPU quotas on made-up file systems. */
 #include "model/queue.h"
 #include "model/wheel.h"
+#include "support/scratch.h"
 #include "support/test.h"
 #include "system/cpu_count.h"
 
-#include <ftw.h>
 #include <glib.h>
-#include <stdio.h>
 
 #define ENTRIES 6000
 
@@ -117,25 +116,17 @@ static void wheel_is_a_stable_sort_at_every_scale(void **state)
     assert_pops_what_is_due(wheel, count, LG_FOREVER);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status, (void)type, (void)walk;
-    return remove(path);
-}
-
 /* `files` is paths and contents by turns, and ends with NULL. */
 static int32_t quota_among(const char *const *files)
 {
-    g_autofree char *root = g_dir_make_tmp("lifeguard-XXXXXX", NULL);
+    const char *root = scratch_folder();
     for (; *files != NULL; files += 2) {
         g_autofree char *path = g_build_filename(root, files[0], NULL);
         g_autofree char *folder = g_path_get_dirname(path);
         assert_int_equal(g_mkdir_with_parents(folder, 0700), 0);
         assert_true(g_file_set_contents_full(path, files[1], -1, 0, 0600, NULL));
     }
-    int32_t quota = cpu_quota(root);
-    nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS); // NOLINT(concurrency-mt-unsafe): no chdir
-    return quota;
+    return cpu_quota(root);
 }
 
 #define V2_MOUNT "30 23 0:26 / /sys/fs/cgroup rw,nosuid shared:4 - cgroup2 cgroup2 rw\n"

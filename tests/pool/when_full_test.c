@@ -168,8 +168,9 @@ POOL_TEST(handler_that_finds_a_pool_full_neither_blocks_nor_runs_the_task)
     lg_pool *source = make_pool((lg_pool_options){0});
     const lg_when_full policies[] = {LG_WHEN_FULL_BLOCK, LG_WHEN_FULL_CALLER_RUNS};
     for (size_t i = 0; i < COUNT_OF(policies); i++) {
-        lg_pool *full =
-            make_pool((lg_pool_options){.sizes = {1, 1, LG_HAND_OFF}, .when_full = policies[i]});
+        lg_pool *full = make_pool(
+            (lg_pool_options){.sizes = {.threads = 1, .max_threads = 1, .queue = LG_HAND_OFF},
+                              .when_full = policies[i]});
         hold_threads(full, 1);
         lg_events_set_handler((lg_event_handler){submit_from_handler, full});
         assert_ok(lg_submit(source, fail_with_argument, number(1), NULL));
@@ -180,8 +181,9 @@ POOL_TEST(handler_that_finds_a_pool_full_neither_blocks_nor_runs_the_task)
 
 POOL_TEST(wait_for_what_follows_a_hanging_dropped_task_is_reported)
 {
-    make_pool((lg_pool_options){
-        .sizes = {1, 1, 1}, .when_full = LG_WHEN_FULL_DISCARD_OLDEST, .dropped_tasks_hang = true});
+    make_pool((lg_pool_options){.sizes = {.threads = 1, .max_threads = 1, .queue = 1},
+                                .when_full = LG_WHEN_FULL_DISCARD_OLDEST,
+                                .dropped_tasks_hang = true});
     lg_pool *other = make_pool((lg_pool_options){0});
     hold_threads(fx.pool, 1);
     lg_future *next = NULL;

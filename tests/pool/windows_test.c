@@ -38,7 +38,8 @@ static void await_blocked_submit(lg_pool *pool)
 
 POOL_TEST(pool_whose_retiring_thread_makes_way_for_a_blocked_submit_is_not_stuck)
 {
-    make_pool((lg_pool_options){.sizes = {2, 2, LG_HAND_OFF}, .when_full = LG_WHEN_FULL_BLOCK});
+    make_pool((lg_pool_options){.sizes = {.threads = 2, .max_threads = 2, .queue = LG_HAND_OFF},
+                                .when_full = LG_WHEN_FULL_BLOCK});
     lg_pool *other = make_pool((lg_pool_options){0});
     assert_ok(lg_submit(fx.pool, stop_now_and_at_next_lock, NULL, NULL));
     await_arrivals(1);

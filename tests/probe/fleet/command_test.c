@@ -219,6 +219,7 @@ static void redis_can_be_named_in_several_ways(void **state)
     struct fixture *f = *state;
     g_autofree char *by_path = g_strdup_printf("--redis '%s/socket' a.invalid", f->redis.folder);
     g_autoptr(Outcome) first = fleet_run(f, "submit", by_path);
+    assert_int_equal(first->status, 0);
     assert_int_equal(redis_do(&f->redis, "XLEN " KEY("jobs")), 1);
 
     redis_do(&f->redis, "ACL SETUSER ann on >s3cret ~lifeguard:* +@all -@dangerous");
@@ -226,6 +227,7 @@ static void redis_can_be_named_in_several_ways(void **state)
     g_autofree char *by_url =
         g_strdup_printf("--redis redis://ann@127.0.0.1:%d/3 --name x a.invalid", f->redis.port);
     g_autoptr(Outcome) second = fleet_run(f, "submit", by_url);
+    assert_int_equal(second->status, 0);
     redis_do(&f->redis, "SELECT 3");
     assert_int_equal(redis_do(&f->redis, "XLEN lifeguard:{x}:jobs"), 1);
 

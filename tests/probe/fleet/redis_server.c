@@ -1,5 +1,6 @@
 /* A real redis-server on loopback. */
 #include "redis_server.h"
+#include "support/scratch.h"
 
 #include "support/test.h"
 
@@ -38,7 +39,7 @@ void redis_server_kill(struct redis_server *server)
 
 void redis_server_create(struct redis_server *server)
 {
-    *server = (struct redis_server){.folder = g_dir_make_tmp("fleet-XXXXXX", NULL)};
+    *server = (struct redis_server){.folder = scratch_folder()};
     server->reservation = bind_loopback(&server->port);
     setsockopt(server->reservation, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
     redis_server_start(server);
@@ -48,10 +49,6 @@ void redis_server_destroy(struct redis_server *server)
 {
     redis_server_kill(server);
     close(server->reservation);
-    g_autoptr(GSubprocess) removal =
-        g_subprocess_new(G_SUBPROCESS_FLAGS_NONE, NULL, "rm", "-r", server->folder, NULL);
-    assert_true(g_subprocess_wait_check(removal, NULL, NULL));
-    g_free(server->folder);
 }
 
 long long redis_do(struct redis_server *server, const char *format, ...)

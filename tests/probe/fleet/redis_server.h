@@ -8,7 +8,7 @@
 struct redis_server {
     int port;
     int reservation; /* keeps the port from others while the server is down */
-    char *folder;
+    const char *folder;
     GSubprocess *process;
     redisContext *client;
 };

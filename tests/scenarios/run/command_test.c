@@ -1,6 +1,7 @@
 /* `lifeguard run` and `lifeguard demo`, as their users meet them. */
 #include "base/terminal.h"
 #include "support/command.h"
+#include "support/scratch.h"
 #include "support/signalling.h"
 #include "support/test.h"
 
@@ -79,13 +80,11 @@ static void an_outcome_worse_than_expected_is_a_finding(void **state)
 static void a_worst_case_is_saved_and_replayed(void **state)
 {
     (void)state;
-    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+    const char *folder = scratch_folder();
     g_autofree char *path = g_build_filename(folder, "freeze", NULL);
     g_autoptr(Outcome) found = lifeguard("run pinned-carriers --worst-case --save '%s'", path);
     g_autoptr(Outcome) replayed = lifeguard("run pinned-carriers --replay '%s'", path);
     g_autoptr(Outcome) misfit = lifeguard("run shared-pool --replay '%s'", path);
-    g_remove(path);
-    g_rmdir(folder);
     assert_contains(found->out, "deadlock, frozen");
     assert_contains(replayed->out, "deadlock, frozen");
     assert_int_equal(misfit->status, 2);
@@ -95,12 +94,10 @@ static void a_worst_case_is_saved_and_replayed(void **state)
 static void a_trace_shows_the_frozen_waits_and_no_gate(void **state)
 {
     (void)state;
-    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+    const char *folder = scratch_folder();
     g_autofree char *path = g_build_filename(folder, "trace.json", NULL);
     g_autoptr(Outcome) run = lifeguard("run shared-pool --worst-case --trace '%s'", path);
     json_t *trace = json_load_file(path, 0, NULL);
-    g_remove(path);
-    g_rmdir(folder);
     assert_int_equal(run->status, 0);
     int waits = 0;
     size_t i = 0;

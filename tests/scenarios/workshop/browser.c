@@ -1,7 +1,7 @@
 /* Headless Chromium, driven over its DevTools pipe: JSON messages that each end in a NUL. */
 #include "browser.h"
 
-#include "scratch.h"
+#include "pages.h"
 #include "support/test.h"
 
 #include <fcntl.h>

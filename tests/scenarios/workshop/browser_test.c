@@ -1,6 +1,7 @@
 /* The workshop and the report in a real browser. Any console error fails a test. */
 #include "browser.h"
-#include "scratch.h"
+#include "pages.h"
+#include "support/scratch.h"
 #include "support/test.h"
 
 #include <signal.h>
@@ -8,7 +9,7 @@
 #define MARKUP "</script><img src=x onerror=alert(1)><!--"
 
 struct fixture {
-    void *folder;
+    const char *folder;
     GSubprocess *server;
     unsigned port;
     Browser *browser;
@@ -17,7 +18,7 @@ struct fixture {
 static int start(void **state)
 {
     struct fixture *f = *state = g_new0(struct fixture, 1);
-    assert_int_equal(scratch_create(&f->folder), 0);
+    f->folder = scratch_folder();
     f->browser = browser_start(f->folder);
     f->server = workshop_start(&f->port);
     return 0;
@@ -28,7 +29,6 @@ static int stop(void **state)
     struct fixture *f = *state;
     workshop_stop(f->server);
     browser_stop(f->browser);
-    scratch_remove(&f->folder);
     g_free(f);
     return 0;
 }

@@ -1,9 +1,9 @@
 /* A film's frames against the model and the real pools that they claim to show. */
 #include "check/check.h"
 #include "format/library.h"
+#include "pages.h"
 #include "report/film.h"
 #include "run/run.h"
-#include "scratch.h"
 #include "support/test.h"
 
 #include <string.h>

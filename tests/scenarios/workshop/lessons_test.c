@@ -1,6 +1,6 @@
 /* Each lesson can be frozen and solved, tells the truth, and cannot be solved by cheating. */
 #include "check/check.h"
-#include "scratch.h"
+#include "pages.h"
 #include "student.h"
 #include "support/test.h"
 

@@ -1,5 +1,6 @@
 /* --report on each command that has it. */
-#include "scratch.h"
+#include "pages.h"
+#include "support/scratch.h"
 #include "support/test.h"
 
 static char *page_in(const char *folder)
@@ -112,5 +113,5 @@ int main(void)
         cmocka_unit_test(a_bad_target_is_refused_before_the_work),
         cmocka_unit_test(a_full_disk_is_an_error),
     };
-    return cmocka_run_group_tests(tests, scratch_create, scratch_remove);
+    return cmocka_run_group_tests(tests, scratch_set_up, NULL);
 }

@@ -1,5 +1,5 @@
 /* Whom the workshop answers, what it refuses, and the command that serves it. */
-#include "scratch.h"
+#include "pages.h"
 #include "student.h"
 #include "support/test.h"
 

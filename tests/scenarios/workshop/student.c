@@ -1,7 +1,7 @@
 /* Asks the workshop what its page would ask. */
 #include "student.h"
 
-#include "scratch.h"
+#include "pages.h"
 #include "support/test.h"
 
 #include <string.h>

@@ -1,11 +1,7 @@
-/* What the tests of pages share: a folder to write in, a running workshop, and a page's data. */
+/* What the tests of pages share: a running workshop, and a page's data. */
 #pragma once
 
 #include "support/command.h"
-
-/* cmocka fixtures, whose state is the path of a new folder. */
-int scratch_create(void **state);
-int scratch_remove(void **state);
 
 /* The JSON inside a page. */
 json_t *page_data(const char *page);

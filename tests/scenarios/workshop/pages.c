@@ -1,35 +1,11 @@
 /* What the tests of pages share. */
-#include "scratch.h"
+#include "pages.h"
 
 #include "support/test.h"
 
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-
-int scratch_create(void **state)
-{
-    *state = g_dir_make_tmp("lifeguard-pages-XXXXXX", NULL);
-    return *state == NULL;
-}
-
-static void remove_tree(const char *path)
-{
-    g_autoptr(GDir) folder =
-        g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open(path, 0, NULL);
-    for (const char *name = NULL; folder != NULL && (name = g_dir_read_name(folder)) != NULL;) {
-        g_autofree char *child = g_build_filename(path, name, NULL);
-        remove_tree(child);
-    }
-    remove(path);
-}
-
-int scratch_remove(void **state)
-{
-    remove_tree(*state);
-    g_free(*state);
-    return 0;
-}
 
 json_t *page_data(const char *page)
 {
