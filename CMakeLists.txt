@@ -17,9 +17,14 @@ add_subdirectory(pool)
 if(LIFEGUARD_TOOLS)
     include(cmake/Dependencies.cmake)
     include(cmake/Helpers.cmake)
-    add_subdirectory(base)
-    lifeguard_add_parts(monitor monitor/* probe probe/* scenarios/*)
-    add_subdirectory(cli)
+    foreach(part base
+                 monitor monitor/dumps monitor/top
+                 probe probe/fleet
+                 scenarios/format scenarios/model scenarios/check scenarios/run
+                 scenarios/simulate scenarios/report scenarios/workshop
+                 cli)
+        add_subdirectory(${part})
+    endforeach()
     include(cmake/Package.cmake)
 
     option(BUILD_TESTING "Build the tests" ON)
@@ -28,6 +33,8 @@ if(LIFEGUARD_TOOLS)
         add_subdirectory(tests)
     endif()
     if(LIFEGUARD_BENCH)
-        lifeguard_add_parts(bench/*)
+        foreach(area pool monitor simulate)
+            add_subdirectory(bench/${area})
+        endforeach()
     endif()
 endif()

@@ -1,16 +1,19 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c commands/*.c)
-file(GLOB commands RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/commands commands/*.c)
-list(TRANSFORM commands REPLACE "(.*)\\.c" "COMMAND(\\1_command)\n")
-list(JOIN commands "" commands)
-file(CONFIGURE OUTPUT commands.inc CONTENT "${commands}")
-get_property(parts GLOBAL PROPERTY lifeguard_parts)
-
-add_executable(lifeguard-command ${sources})
+add_executable(lifeguard-command
+    command.c main.c
+    commands/check.c commands/compare.c commands/demo.c commands/diagnose.c commands/list.c
+    commands/probe.c commands/run.c commands/show.c commands/simulate.c commands/top.c
+    commands/workshop.c
+    commands/fleet/fleet.c commands/fleet/results.c commands/fleet/set.c commands/fleet/shared.c
+    commands/fleet/status.c commands/fleet/submit.c commands/fleet/work.c
+    options/probe.c options/report.c options/run.c options/scenario.c options/scenario_files.c
+    options/serve.c options/simulate.c options/trace.c)
 set_target_properties(lifeguard-command PROPERTIES
     OUTPUT_NAME lifeguard RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_include_directories(lifeguard-command PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(lifeguard-command PRIVATE .)
 target_compile_definitions(lifeguard-command PRIVATE LIFEGUARD_VERSION="${PROJECT_VERSION}")
-target_link_libraries(lifeguard-command PRIVATE allocator ${parts})
+target_link_libraries(lifeguard-command PRIVATE allocator
+    base monitor dumps top probe fleet scenario_format scenario_check scenario_run
+    scenario_simulate scenario_report scenario_workshop)
 install(TARGETS lifeguard-command)
 
 install(FILES completion/lifeguard DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

@@ -9,15 +9,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#define COMMAND(name) extern const struct command name;
-#include "commands.inc"
-#undef COMMAND
-
 static const struct command *const commands[] = {
-#define COMMAND(name) &(name),
-#include "commands.inc"
-#undef COMMAND
-    NULL,
+    &demo_command,  &list_command,     &show_command,    &run_command,
+    &check_command, &simulate_command, &compare_command, &workshop_command,
+    &top_command,   &diagnose_command, &probe_command,   &fleet_command,
 };
 
 static void print_help(FILE *stream)
@@ -25,7 +20,7 @@ static void print_help(FILE *stream)
     fputs("lifeguard shows, detects and rules out thread-pool starvation.\n\n"
           "Usage: lifeguard COMMAND [OPTION...]\n\nCommands:\n",
           stream);
-    for (size_t i = 0; commands[i] != NULL; i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         fprintf(stream, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
     }
     fputs("\nExamples:\n"
@@ -47,7 +42,7 @@ static enum exit_status dispatch(int argc, char **argv)
         puts("lifeguard " LIFEGUARD_VERSION);
         return EXIT_FINE;
     }
-    for (size_t i = 0; commands[i] != NULL; i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         if (strcmp(name, commands[i]->name) == 0) {
             return commands[i]->run(commands[i], argc, argv);
         }

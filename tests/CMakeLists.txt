@@ -1,8 +1,8 @@
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 pkg_check_modules(gio REQUIRED IMPORTED_TARGET gio-2.0)
 
-file(GLOB sources CONFIGURE_DEPENDS support/*.c)
-add_library(test_support STATIC ${sources})
+add_library(test_support STATIC
+    support/command.c support/scratch.c support/signalling.c support/test.c)
 target_include_directories(test_support PUBLIC .)
 target_compile_definitions(test_support PUBLIC
     SOURCE_DIR="${PROJECT_SOURCE_DIR}" LIFEGUARD_COMMAND="${PROJECT_BINARY_DIR}/lifeguard")
@@ -51,4 +51,11 @@ function(lifeguard_fuzzer name)
     set_tests_properties(fuzz_${name} PROPERTIES TIMEOUT 180 ENVIRONMENT "${environment}")
 endfunction()
 
-lifeguard_add_parts(* */*)
+foreach(folder base pool
+               monitor monitor/dumps
+               probe probe/fleet
+               scenarios/format scenarios/model scenarios/check scenarios/run
+               scenarios/simulate scenarios/workshop
+               cli docs install)
+    add_subdirectory(${folder})
+endforeach()

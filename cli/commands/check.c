@@ -1,8 +1,8 @@
 /* lifeguard check: a proof that a design is safe, or a schedule that freezes it. */
 #include "command.h"
-#include "report_option.h"
-#include "scenario_files.h"
-#include "scenario_options.h"
+#include "options/report.h"
+#include "options/scenario.h"
+#include "options/scenario_files.h"
 
 #include "base/duration.h"
 #include "base/error.h"

@@ -1,5 +1,5 @@
 /* lifeguard compare: designs side by side. */
-#include "simulate_flags.h"
+#include "options/simulate.h"
 
 #include "base/error.h"
 #include "base/json_text.h"

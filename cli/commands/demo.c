@@ -1,6 +1,6 @@
 /* lifeguard demo: the freeze, its diagnosis and its fix. */
 #include "command.h"
-#include "run_flags.h"
+#include "options/run.h"
 
 #include "base/stop_signal.h"
 #include "run/demo.h"

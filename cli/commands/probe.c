@@ -1,7 +1,7 @@
 /* lifeguard probe: which of these sites are alive? */
+#include "options/probe.h"
 #include "command.h"
-#include "probe_options.h"
-#include "serve_options.h"
+#include "options/serve.h"
 
 #include "base/duration.h"
 #include "base/error.h"

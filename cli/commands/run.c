@@ -1,10 +1,10 @@
 /* lifeguard run: a scenario on real threads. */
+#include "options/run.h"
 #include "command.h"
-#include "report_option.h"
-#include "run_flags.h"
-#include "run_trace.h"
-#include "scenario_options.h"
-#include "serve_options.h"
+#include "options/report.h"
+#include "options/scenario.h"
+#include "options/serve.h"
+#include "options/trace.h"
 
 #include "base/error.h"
 #include "base/json_text.h"

@@ -1,5 +1,5 @@
 /* lifeguard simulate: a scenario in virtual time, once, many times or at many sizes. */
-#include "simulate_flags.h"
+#include "options/simulate.h"
 
 #include "base/error.h"
 #include "base/json_text.h"

@@ -1,4 +1,5 @@
 /* Files that the user names are replaced whole, and stay what they were. */
+#include "support/scratch.h"
 #include "support/test.h"
 
 #include "base/output_file.h"
@@ -10,7 +11,7 @@
 static void a_private_file_behind_a_link_stays_so(void **state)
 {
     (void)state;
-    g_autofree char *folder = g_dir_make_tmp("lifeguard-XXXXXX", NULL);
+    const char *folder = scratch_folder();
     g_autofree char *file = g_build_filename(folder, "file", NULL);
     g_autofree char *link = g_build_filename(folder, "link", NULL);
     assert_true(output_file_write(file, "old text", 8, NULL));

@@ -1,5 +1,2 @@
-file(GLOB tests RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *_test.c)
-list(TRANSFORM tests REPLACE "_test\\.c$" "")
-foreach(test ${tests})
-    lifeguard_test(${test})
-endforeach()
+lifeguard_test(check)
+lifeguard_test(main)

@@ -103,16 +103,3 @@ Outcome *run_program(const char *input, const char *const *arguments)
     assert_non_null(process);
     return lifeguard_finish(process, input);
 }
-
-char *folder_create(void)
-{
-    char *path = g_dir_make_tmp("lifeguard-XXXXXX", NULL);
-    assert_non_null(path);
-    return path;
-}
-
-void folder_remove(const char *path)
-{
-    g_autoptr(Outcome) outcome = run_program(NULL, (const char *[]){"rm", "-r", path, NULL});
-    assert_int_equal(outcome->status, 0);
-}

@@ -37,7 +37,3 @@ char *read_served_url(GInputStream *stream);
 
 /* Runs a program to its end, with `input` on its standard input. The list ends with NULL. */
 Outcome *run_program(const char *input, const char *const *arguments);
-
-/* A new folder, and the removal of one with all that it holds. */
-char *folder_create(void);
-void folder_remove(const char *path);

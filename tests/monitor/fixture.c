@@ -1,5 +1,6 @@
 /* Real pools and a real monitor, on a manual clock. */
 #include "fixture.h"
+#include "support/scratch.h"
 
 static void ignore_event(const lg_event *event, void *context)
 {
@@ -16,7 +17,7 @@ int fixture_set_up(void **state)
     f->pools = g_ptr_array_new_with_free_func((GDestroyNotify)lg_pool_destroy);
     f->log = g_string_new(NULL);
     f->alarms = g_string_new(NULL);
-    f->folder = folder_create();
+    f->folder = scratch_folder();
     *state = f;
     return 0;
 }
@@ -33,8 +34,6 @@ int fixture_tear_down(void **state)
     lg_clock_destroy(f->clock);
     g_string_free(f->log, TRUE);
     g_string_free(f->alarms, TRUE);
-    folder_remove(f->folder);
-    g_free(f->folder);
     g_free(f);
     return 0;
 }

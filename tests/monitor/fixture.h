@@ -14,7 +14,7 @@ struct fixture {
     const char *url;
     GString *log;    /* the monitor's lines */
     GString *alarms; /* "+kind " for each that was raised, and "-kind " for each cleared */
-    char *folder;
+    const char *folder;
 };
 
 int fixture_set_up(void **state);

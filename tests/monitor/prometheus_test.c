@@ -1,6 +1,7 @@
 /* A real Prometheus, with the shipped rules, scrapes a frozen scenario and a sound one. */
 #include "client.h"
 #include "monitor/document.h"
+#include "support/scratch.h"
 
 #include <string.h>
 
@@ -10,7 +11,7 @@ struct target {
 };
 
 struct world {
-    char *folder;
+    const char *folder;
     struct target frozen;
     struct target sound;
     struct target prometheus;
@@ -67,7 +68,7 @@ static int set_up(void **state)
 {
     struct world *world = g_new0(struct world, 1);
     *state = world;
-    world->folder = folder_create();
+    world->folder = scratch_folder();
     start_run(&world->frozen, "shared-pool");
     start_run(&world->sound, "per-stage-pools --requests 50");
     start_prometheus(world);
@@ -90,8 +91,6 @@ static int tear_down(void **state)
     stop(&world->prometheus);
     stop(&world->frozen);
     stop(&world->sound);
-    folder_remove(world->folder);
-    g_free(world->folder);
     g_free(world);
     return 0;
 }

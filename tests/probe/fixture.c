@@ -1,5 +1,6 @@
 /* A practice site with broken pages, and an engine to probe it with. */
 #include "fixture.h"
+#include "support/scratch.h"
 
 #include <glib/gstdio.h>
 #include <netinet/in.h>
@@ -11,7 +12,7 @@ int fixture_set_up(void **state)
     struct fixture *f = g_new(struct fixture, 1);
     *f = (struct fixture){
         .options = probe_options_default(),
-        .folder = g_dir_make_tmp("lifeguard-probe-XXXXXX", NULL),
+        .folder = scratch_folder(),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .results = g_ptr_array_new_with_free_func((GDestroyNotify)probe_result_destroy),
         .heads = g_ptr_array_new_with_free_func(g_free),
@@ -34,13 +35,6 @@ int fixture_tear_down(void **state)
     g_clear_pointer(&f->engine, probe_engine_destroy);
     g_clear_pointer(&f->site, practice_site_destroy);
     g_clear_pointer(&f->guard, probe_guard_destroy);
-    g_autoptr(GDir) folder = g_dir_open(f->folder, 0, NULL);
-    for (const char *name = g_dir_read_name(folder); name != NULL; name = g_dir_read_name(folder)) {
-        g_autofree char *path = fixture_file(f, name, NULL);
-        g_remove(path);
-    }
-    g_rmdir(f->folder);
-    g_free(f->folder);
     g_ptr_array_unref(f->results);
     g_ptr_array_unref(f->heads);
     g_free(f);

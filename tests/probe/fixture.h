@@ -18,7 +18,7 @@ struct fixture {
     struct probe_options options; /* read when the engine is first used */
     ProbeEngine *engine;
     ProbeGuard *guard;
-    char *folder;
+    const char *folder;
 
     pthread_mutex_t lock;
     GPtrArray *results; /* lock: of submitted probes, as they end */

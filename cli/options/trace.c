@@ -1,5 +1,5 @@
 /* `run --trace FILE`. */
-#include "run_trace.h"
+#include "options/trace.h"
 
 #include "base/error.h"
 #include "base/output_file.h"

@@ -1,5 +1,5 @@
 /* The options that say which fleet, in which Redis. */
-#include "fleet_options.h"
+#include "shared.h"
 
 #include "base/error.h"
 #include "base/stop_signal.h"

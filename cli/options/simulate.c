@@ -1,5 +1,5 @@
 /* What `simulate` and `compare` share. */
-#include "simulate_flags.h"
+#include "options/simulate.h"
 
 #include "base/duration.h"
 #include "base/error.h"

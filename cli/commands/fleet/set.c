@@ -1,5 +1,5 @@
 /* lifeguard fleet set: changes limits on every worker. */
-#include "fleet_options.h"
+#include "shared.h"
 
 #include "fleet/settings.h"
 #include "fleet/status.h"

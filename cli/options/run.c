@@ -1,5 +1,5 @@
 /* The options of `lifeguard run` that are its own. */
-#include "run_flags.h"
+#include "options/run.h"
 
 #include "base/duration.h"
 #include "base/error.h"

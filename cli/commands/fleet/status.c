@@ -1,5 +1,5 @@
 /* lifeguard fleet status: the backlog and each worker's pools. */
-#include "fleet_options.h"
+#include "shared.h"
 
 #include "base/json_text.h"
 #include "fleet/status.h"

@@ -1,7 +1,7 @@
 /* lifeguard fleet work: one worker. */
-#include "fleet_options.h"
-#include "probe_options.h"
-#include "serve_options.h"
+#include "options/probe.h"
+#include "options/serve.h"
+#include "shared.h"
 
 #include "base/duration.h"
 #include "base/error.h"

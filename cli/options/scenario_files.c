@@ -1,5 +1,5 @@
 /* SCENARIO... where an argument may also be a folder. */
-#include "scenario_files.h"
+#include "options/scenario_files.h"
 
 #include "base/error.h"
 

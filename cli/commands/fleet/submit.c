@@ -1,5 +1,5 @@
 /* lifeguard fleet submit: adds URLs to the backlog. */
-#include "fleet_options.h"
+#include "shared.h"
 
 #include "fleet/submit.h"
 

@@ -1,5 +1,5 @@
 /* The options that let a long-running command be watched and steered. */
-#include "serve_options.h"
+#include "options/serve.h"
 
 #include "base/duration.h"
 #include "base/error.h"

@@ -1,5 +1,5 @@
 /* The options that commands which probe have in common. */
-#include "probe_options.h"
+#include "options/probe.h"
 
 #include "base/duration.h"
 #include "base/error.h"

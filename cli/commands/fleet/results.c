@@ -1,6 +1,6 @@
 /* lifeguard fleet results: exports or follows what the workers found. */
-#include "fleet_options.h"
-#include "probe_options.h"
+#include "options/probe.h"
+#include "shared.h"
 
 #include "base/error.h"
 #include "base/stop_signal.h"

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "command.h"
-#include "report_option.h"
-#include "scenario_options.h"
+#include "options/report.h"
+#include "options/scenario.h"
 
 #include "base/progress.h"
 #include "simulate/simulate.h"

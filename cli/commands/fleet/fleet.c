@@ -1,5 +1,5 @@
 /* lifeguard fleet: the prober across machines. This picks one of the commands in ../fleet_*.c. */
-#include "fleet_options.h"
+#include "shared.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* The option --report. */
-#include "report_option.h"
+#include "options/report.h"
 
 #include "base/error.h"
 #include "base/output_file.h"

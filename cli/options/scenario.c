@@ -1,5 +1,5 @@
 /* The SCENARIO argument, and the options that change it. */
-#include "scenario_options.h"
+#include "options/scenario.h"
 
 ScenarioOptions *scenario_options_create(void)
 {
