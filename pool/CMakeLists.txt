@@ -56,6 +56,11 @@ check_c_compiler_flag(-fstack-clash-protection LIFEGUARD_CAN_PROBE_STACK)
 if(LIFEGUARD_CAN_PROBE_STACK)
     target_compile_options(lifeguard_unit PRIVATE -fstack-clash-protection)
 endif()
+# Without this a prefetch for writing only reads, and submits between distant cores are three times
+# slower. Processors that lack the instruction skip it.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    target_compile_options(lifeguard_unit PRIVATE -mprfchw)
+endif()
 target_include_directories(lifeguard_unit PRIVATE include src)
 
 # File by file, for the tests of its inner parts and for clang-tidy.
