@@ -18,6 +18,11 @@ json_t *json_number_or_null(double number)
     return isfinite(number) ? json_real(number) : json_null();
 }
 
+void json_set_count(json_t *object, const char *key, uint64_t count)
+{
+    json_object_set_new(object, key, json_integer((json_int_t)count));
+}
+
 void json_print_line(FILE *stream, json_t *value)
 {
     json_dumpf(value, stream, JSON_REAL_PRECISION(12) | JSON_ENCODE_ANY);

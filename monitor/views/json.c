@@ -6,11 +6,6 @@
 #include "base/pool_spec.h"
 #include "monitor/words.h"
 
-static void set_count(json_t *object, const char *key, uint64_t count)
-{
-    json_object_set_new(object, key, json_integer((json_int_t)count));
-}
-
 static void set_flag(json_t *object, const char *key, bool flag)
 {
     json_object_set_new(object, key, json_boolean(flag));
@@ -30,27 +25,27 @@ static void set_text(json_t *object, const char *key, const char *text)
 json_t *pool_stats_json(const lg_pool_stats *stats)
 {
     json_t *pool = json_object();
-    set_count(pool, "core_threads", stats->sizes.threads);
-    set_count(pool, "max_threads", stats->sizes.max_threads);
-    set_count(pool, "threads", stats->threads);
-    set_count(pool, "active", stats->active);
-    set_count(pool, "completed", stats->completed);
-    set_count(pool, "queued", stats->ready + stats->delayed);
+    json_set_count(pool, "core_threads", stats->sizes.threads);
+    json_set_count(pool, "max_threads", stats->sizes.max_threads);
+    json_set_count(pool, "threads", stats->threads);
+    json_set_count(pool, "active", stats->active);
+    json_set_count(pool, "completed", stats->completed);
+    json_set_count(pool, "queued", stats->ready + stats->delayed);
     set_flag(pool, "shutdown", stats->shutdown);
     set_flag(pool, "terminated", stats->terminated);
-    set_count(pool, "waiting", stats->waiting);
+    json_set_count(pool, "waiting", stats->waiting);
     set_ms(pool, "oldest_queued_ms", stats->oldest_queued_ns);
-    set_count(pool, "ready", stats->ready);
-    set_count(pool, "delayed", stats->delayed);
-    set_count(pool, "suspended", stats->suspended);
-    set_count(pool, "blocked", stats->blocked);
-    set_count(pool, "queue_bound", MAX(stats->sizes.queue, 0));
-    set_count(pool, "peak_threads", stats->peak_threads);
-    set_count(pool, "failed", stats->failed);
-    set_count(pool, "cancelled", stats->cancelled);
-    set_count(pool, "rejected", stats->rejected);
-    set_count(pool, "deadlocks", stats->deadlocks);
-    set_count(pool, "hazards", stats->hazards);
+    json_set_count(pool, "ready", stats->ready);
+    json_set_count(pool, "delayed", stats->delayed);
+    json_set_count(pool, "suspended", stats->suspended);
+    json_set_count(pool, "blocked", stats->blocked);
+    json_set_count(pool, "queue_bound", MAX(stats->sizes.queue, 0));
+    json_set_count(pool, "peak_threads", stats->peak_threads);
+    json_set_count(pool, "failed", stats->failed);
+    json_set_count(pool, "cancelled", stats->cancelled);
+    json_set_count(pool, "rejected", stats->rejected);
+    json_set_count(pool, "deadlocks", stats->deadlocks);
+    json_set_count(pool, "hazards", stats->hazards);
     set_text(pool, "on_wait", on_wait_name(stats->on_wait));
     return pool;
 }
@@ -58,11 +53,11 @@ json_t *pool_stats_json(const lg_pool_stats *stats)
 json_t *permits_stats_json(const lg_permits_stats *stats)
 {
     json_t *permits = json_object();
-    set_count(permits, "size", stats->size);
-    set_count(permits, "in_use", stats->in_use);
-    set_count(permits, "peak_in_use", stats->peak_in_use);
-    set_count(permits, "waiters", stats->waiters);
-    set_count(permits, "lost", stats->lost);
+    json_set_count(permits, "size", stats->size);
+    json_set_count(permits, "in_use", stats->in_use);
+    json_set_count(permits, "peak_in_use", stats->peak_in_use);
+    json_set_count(permits, "waiters", stats->waiters);
+    json_set_count(permits, "lost", stats->lost);
     return permits;
 }
 
@@ -73,9 +68,9 @@ static json_t *task_json(const lg_task_info *task)
     }
     json_t *object = json_object();
     set_text(object, "label", task->label);
-    set_count(object, "number", task->number);
+    json_set_count(object, "number", task->number);
     set_text(object, "file", task->file);
-    set_count(object, "line", task->line);
+    json_set_count(object, "line", task->line);
     return object;
 }
 
@@ -103,7 +98,7 @@ static json_t *wait_json(const lg_wait_info *wait)
     set_flag(object, "timed", wait->timed);
     set_flag(object, "pinned", wait->pinned);
     set_text(object, "holds", wait->holds);
-    set_count(object, "holds_count", wait->holds_count);
+    json_set_count(object, "holds_count", wait->holds_count);
     return object;
 }
 
@@ -115,10 +110,10 @@ json_t *worker_stats_json(const lg_worker_stats *worker)
         [LG_WORKER_WAITING] = "waiting",
     };
     json_t *object = json_object();
-    set_count(object, "thread", worker->thread);
-    set_count(object, "tid", worker->tid);
+    json_set_count(object, "thread", worker->thread);
+    json_set_count(object, "tid", worker->tid);
     set_text(object, "state", states[worker->state]);
-    set_count(object, "completed", worker->completed);
+    json_set_count(object, "completed", worker->completed);
     if (worker->state != LG_WORKER_IDLE) {
         json_object_set_new(object, "task", task_json(&worker->task));
         set_ms(object, "task_ms", worker->task_ns);
@@ -135,8 +130,8 @@ static json_t *stuck_task_json(const lg_wait_info *wait)
     json_t *object = json_object();
     json_object_set_new(object, "task", task_json(&wait->task));
     set_text(object, "pool", wait->pool);
-    set_count(object, "thread", wait->thread);
-    set_count(object, "count", wait->count);
+    json_set_count(object, "thread", wait->thread);
+    json_set_count(object, "count", wait->count);
     json_object_update_new(object, wait_json(wait));
     return object;
 }
@@ -146,9 +141,9 @@ static json_t *resource_json(const lg_resource_info *resource)
     json_t *object = json_object();
     set_text(object, "name", resource->name);
     set_text(object, "kind", resource->is_permits ? "permits" : "pool");
-    set_count(object, "size", resource->size);
-    set_count(object, "queued", resource->queued);
-    set_count(object, "lost", resource->lost);
+    json_set_count(object, "size", resource->size);
+    json_set_count(object, "queued", resource->queued);
+    json_set_count(object, "lost", resource->lost);
     set_flag(object, "more_work_could_free", resource->more_work_could_free);
     return object;
 }
@@ -177,7 +172,7 @@ json_t *deadlock_json(const lg_deadlock *report)
     set_text(object, "cause", lg_cause_text(lg_deadlock_cause(report)));
     set_text(object, "text", text);
     json_object_set_new(object, "waits", waits);
-    set_count(object, "omitted_waits", report->omitted_waits);
+    json_set_count(object, "omitted_waits", report->omitted_waits);
     json_object_set_new(object, "resources", resources);
     set_text(object, "remedy", remedies[report->remedy]);
     json_object_set_new(object, "remedied", task_json(&report->remedied));

@@ -12,21 +12,16 @@ static json_t *ms_json(double duration_ns)
     return json_number_or_null(duration_ns / NS_PER_MS);
 }
 
-static void set_count(json_t *object, const char *key, int64_t count)
-{
-    json_object_set_new(object, key, json_integer(count));
-}
-
 static json_t *requests_json(const struct request_counts *counts)
 {
     json_t *requests = json_object();
-    set_count(requests, "sent", counts->sent);
-    set_count(requests, "completed", counts->completed);
-    set_count(requests, "failed", counts->failed);
-    set_count(requests, "rejected", counts->rejected);
-    set_count(requests, "dropped", counts->dropped);
-    set_count(requests, "unfinished", counts->unfinished);
-    set_count(requests, "held_back", counts->held_back);
+    json_set_count(requests, "sent", counts->sent);
+    json_set_count(requests, "completed", counts->completed);
+    json_set_count(requests, "failed", counts->failed);
+    json_set_count(requests, "rejected", counts->rejected);
+    json_set_count(requests, "dropped", counts->dropped);
+    json_set_count(requests, "unfinished", counts->unfinished);
+    json_set_count(requests, "held_back", counts->held_back);
     return requests;
 }
 
@@ -57,9 +52,9 @@ static json_t *pools_json(const Simulation *simulation)
     for (int i = 0; i < simulation->scenario->pool_count; i++) {
         const struct resource_figures *figures = &simulation->pools[i];
         json_t *pool = resource_json(figures);
-        set_count(pool, "peak_threads", figures->size.peak);
+        json_set_count(pool, "peak_threads", figures->size.peak);
         json_object_set_new(pool, "mean_threads", json_real(figures->size.mean));
-        set_count(pool, "peak_busy", figures->used.peak);
+        json_set_count(pool, "peak_busy", figures->used.peak);
         json_object_set_new(pools, simulation->scenario->pools[i].name, pool);
     }
     return pools;
@@ -71,9 +66,9 @@ static json_t *permits_json(const Simulation *simulation)
     for (int i = 0; i < simulation->scenario->permit_count; i++) {
         const struct resource_figures *figures = &simulation->permits[i];
         json_t *permit = resource_json(figures);
-        set_count(permit, "size", figures->size.peak);
-        set_count(permit, "peak_held", figures->used.peak);
-        set_count(permit, "lost", figures->lost);
+        json_set_count(permit, "size", figures->size.peak);
+        json_set_count(permit, "peak_held", figures->used.peak);
+        json_set_count(permit, "lost", figures->lost);
         json_object_set_new(permits, simulation->scenario->permits[i].name, permit);
     }
     return permits;
@@ -85,12 +80,12 @@ static json_t *timeline_json(const struct timeline *timeline)
     for (int i = 0; i < timeline->count; i++) {
         const struct slice *slice = &timeline->slices[i];
         json_t *object = json_pack("{so}", "start_ms", ms_json(i * timeline->slice_ns));
-        set_count(object, "sent", slice->sent);
-        set_count(object, "completed", slice->completed);
-        set_count(object, "failed", slice->failed);
-        set_count(object, "refused", slice->refused);
+        json_set_count(object, "sent", slice->sent);
+        json_set_count(object, "completed", slice->completed);
+        json_set_count(object, "failed", slice->failed);
+        json_set_count(object, "refused", slice->refused);
         json_object_set_new(object, "mean_latency_ms", ms_json(slice_mean_latency_ns(slice)));
-        set_count(object, "peak_backlog", slice->backlog);
+        json_set_count(object, "peak_backlog", slice->backlog);
         json_array_append_new(slices, object);
     }
     return slices;
@@ -112,7 +107,7 @@ json_t *simulation_json(const Simulation *simulation)
         "froze_at_ms", trouble_json(simulation, VERDICT_DEADLOCK), "stalled_at_ms",
         trouble_json(simulation, VERDICT_STALL), "stopped_early", stops[simulation->ending]);
     json_object_set_new(object, "requests", requests_json(&simulation->requests));
-    set_count(object, "lost_tasks", simulation->lost_tasks);
+    json_set_count(object, "lost_tasks", simulation->lost_tasks);
     json_object_set_new(object, "latency_ms", latencies_json(simulation->latencies));
     json_object_set_new(object, "pools", pools_json(simulation));
     json_object_set_new(object, "permits", permits_json(simulation));
@@ -155,7 +150,7 @@ static void set_recommendation(json_t *object, const Tuning *tuning)
     json_t *settings = json_array();
     for (guint i = 0; i < tuning->knobs->len; i++) {
         const struct knob *knob = &g_array_index(tuning->knobs, struct knob, i);
-        set_count(knob->is_pool ? pools : permits, knob->name, knob->size);
+        json_set_count(knob->is_pool ? pools : permits, knob->name, knob->size);
     }
     for (size_t i = 0; tuning->settings[i] != NULL; i++) {
         json_array_append_new(settings, json_string(tuning->settings[i]));

@@ -5,27 +5,22 @@
 #include "base/json_text.h"
 #include "monitor/json.h"
 
-static void set_count(json_t *object, const char *key, uint64_t count)
-{
-    json_object_set_new(object, key, json_integer((json_int_t)count));
-}
-
 static json_t *counts_json(const struct task_counts *counts)
 {
     json_t *object = json_object();
-    set_count(object, "sent", counts->sent);
-    set_count(object, "completed", counts->completed);
-    set_count(object, "failed", counts->failed);
-    set_count(object, "rejected", counts->rejected);
-    set_count(object, "dropped", counts->dropped);
-    set_count(object, "unfinished", task_counts_unfinished(counts));
+    json_set_count(object, "sent", counts->sent);
+    json_set_count(object, "completed", counts->completed);
+    json_set_count(object, "failed", counts->failed);
+    json_set_count(object, "rejected", counts->rejected);
+    json_set_count(object, "dropped", counts->dropped);
+    json_set_count(object, "unfinished", task_counts_unfinished(counts));
     return object;
 }
 
 static json_t *requests_json(const RunResult *result)
 {
     json_t *requests = counts_json(&result->totals.requests);
-    set_count(requests, "unsent", result->unsent);
+    json_set_count(requests, "unsent", result->unsent);
     json_object_set_new(requests, "slowest_ms",
                         json_real((double)result->totals.slowest_request_ns / NS_PER_MS));
     return requests;
@@ -56,7 +51,7 @@ static json_t *stages_json(const RunResult *result)
     json_t *stages = json_object();
     for (int i = 0; i < result->scenario->stage_count; i++) {
         json_t *stage = counts_json(&result->stages[i].tasks);
-        set_count(stage, "peak_concurrency", result->stages[i].peak_active);
+        json_set_count(stage, "peak_concurrency", result->stages[i].peak_active);
         json_object_set_new(stages, result->scenario->stages[i].name, stage);
     }
     return stages;
@@ -66,7 +61,7 @@ static json_t *probes_json(const RunResult *result)
 {
     json_t *probes = json_object();
     for (enum probe_outcome outcome = PROBE_OK; outcome <= PROBE_FAILED; outcome++) {
-        set_count(probes, probe_outcome_name(outcome), result->totals.probes[outcome]);
+        json_set_count(probes, probe_outcome_name(outcome), result->totals.probes[outcome]);
     }
     return probes;
 }
@@ -79,15 +74,15 @@ json_t *run_summary_json(const RunResult *result)
     json_object_set_new(summary, "expect", json_text(verdict_name(result->scenario->expect)));
     json_object_set_new(summary, "frozen", json_boolean(result->frozen));
     json_object_set_new(summary, "interrupted", json_boolean(result->interrupted));
-    set_count(summary, "seed", result->seed);
+    json_set_count(summary, "seed", result->seed);
     json_object_set_new(summary, "elapsed_ms", json_real((double)result->elapsed_ns / NS_PER_MS));
     json_object_set_new(summary, "requests", requests_json(result));
     json_object_set_new(summary, "pools", pools_json(result));
     json_object_set_new(summary, "permits", permits_json(result));
     json_object_set_new(summary, "stages", stages_json(result));
     json_object_set_new(summary, "probes", probes_json(result));
-    set_count(summary, "stalls", result->totals.stalls);
-    set_count(summary, "deadlocks_broken", result->totals.deadlocks);
+    json_set_count(summary, "stalls", result->totals.stalls);
+    json_set_count(summary, "deadlocks_broken", result->totals.deadlocks);
     json_object_set_new(summary, "report", deadlock_json(result->report));
     return summary;
 }
