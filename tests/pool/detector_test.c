@@ -395,6 +395,46 @@ POOL_TEST(later_waiters_on_a_frozen_set_add_no_report)
     assert_frozen_by(LG_CAUSE_STARVED_POOL);
 }
 
+/* The waiter's pool has the default policy, and it is parked when this returns. */
+static lg_future *wait_from_a_failing_pool(lg_future *awaited)
+{
+    lg_pool *pool = make_pool((lg_pool_options){.sizes.threads = 1});
+    lg_future *waiter = submit(pool, wait_for_argument, awaited);
+    assert_ok(lg_pool_settle(pool, PATIENCE));
+    return waiter;
+}
+
+POOL_TEST(wait_that_may_fail_does_so_when_its_task_freezes_later)
+{
+    make_pool((lg_pool_options){.sizes.threads = 1, REPORTING});
+    hold_threads(fx.pool, 1);
+    lg_future *waiter = wait_from_a_failing_pool(submit(fx.pool, handle, fx.pool));
+    open_gate_for(1);
+    assert_int_equal(value_of(waiter), LG_DEADLOCK);
+    assert_true(lg_deadlock_find(NULL));
+}
+
+POOL_TEST(wait_that_may_fail_does_so_when_its_task_joins_a_frozen_pool)
+{
+    freeze_five_threads(5);
+    assert_frozen_by(LG_CAUSE_STARVED_POOL);
+    assert_ok(lg_future_prepare(&(lg_task){.run = fetch}, &pair[0]));
+    lg_future *waiter = wait_from_a_failing_pool(track(pair[0]));
+    assert_ok(lg_pool_start(fx.pool, pair[0], NULL));
+    assert_int_equal(value_of(waiter), LG_DEADLOCK);
+}
+
+POOL_TEST(wait_that_may_fail_does_so_when_its_task_waits_for_a_frozen_one)
+{
+    freeze_five_threads(5);
+    assert_frozen_by(LG_CAUSE_STARVED_POOL);
+    lg_pool *between = make_pool((lg_pool_options){.sizes.threads = 1, REPORTING});
+    hold_threads(between, 1);
+    lg_future *waiter = wait_from_a_failing_pool(submit(between, wait_for_argument, fx.futures[0]));
+    open_gate_for(1);
+    assert_int_equal(value_of(waiter), LG_DEADLOCK);
+}
+
 #define RING 100
 static lg_future *ring[RING];
 
@@ -447,6 +487,9 @@ int main(void)
         pool_test(failing_a_pinned_wait_frees_its_carrier),
         pool_test(timed_wait_is_a_stall_and_no_deadlock),
         pool_test(later_waiters_on_a_frozen_set_add_no_report),
+        pool_test(wait_that_may_fail_does_so_when_its_task_freezes_later),
+        pool_test(wait_that_may_fail_does_so_when_its_task_joins_a_frozen_pool),
+        pool_test(wait_that_may_fail_does_so_when_its_task_waits_for_a_frozen_one),
         pool_test(long_ring_is_found_by_the_wait_that_closes_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

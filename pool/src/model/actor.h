@@ -36,6 +36,7 @@ struct wait {
     int64_t since_ns;
     uint64_t episode; /* when a report left it frozen, or 0 */
     struct link parked;
+    struct link failable;
     union {
         struct { /* ALL watches futures[count - 1], and those after it have ended */
             lg_future *const *futures;

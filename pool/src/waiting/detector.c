@@ -150,7 +150,7 @@ static bool next_edge(struct node *node, struct node **target)
     return true;
 }
 
-static bool is_depended_on(const struct actor *actor)
+bool detector_is_depended_on_locked(const struct actor *actor)
 {
     bool fills_pool =
         actor->pool != NULL && !actor->wait.suspends && pool_is_all_parked(actor->pool);
@@ -176,7 +176,8 @@ static bool is_spared_the_search(const struct search *search, struct node *start
 {
     const struct actor *actor = actor_of_node(start);
     return actor != NULL && !search->ignores_timeouts && search->known_stuck == 0 &&
-           (the_graph()->frozen == 0 || search->stops_at_frozen) && !is_depended_on(actor);
+           (the_graph()->frozen == 0 || search->stops_at_frozen) &&
+           !detector_is_depended_on_locked(actor);
 }
 
 static bool is_frozen(struct node *node)

@@ -10,6 +10,7 @@ static struct graph wait_graph = {
     .pools = LIST_INITIALIZER(wait_graph.pools),
     .permits = LIST_INITIALIZER(wait_graph.permits),
     .waits = LIST_INITIALIZER(wait_graph.waits),
+    .failable = LIST_INITIALIZER(wait_graph.failable),
     .suspects = LIST_INITIALIZER(wait_graph.suspects),
     .episode = 1,
 };

@@ -11,6 +11,7 @@ struct graph {
     struct list pools;
     struct list permits;
     struct list waits;    /* every parked actor */
+    struct list failable; /* of those, the ones that a deadlock would end with LG_DEADLOCK */
     struct list suspects; /* nodes that may have just become stuck, oldest first */
     uint64_t visit;       /* the latest search */
     size_t reporting;     /* reports on their way to the event handler */

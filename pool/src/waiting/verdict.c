@@ -17,8 +17,15 @@ static struct actor *parked_actor(struct node *node)
 static bool may_fail(struct node *node)
 {
     const struct actor *actor = parked_actor(node);
-    return actor != NULL && (actor->wait.policy == LG_ON_DEADLOCK_FAIL ||
-                             actor->wait.policy == LG_ON_DEADLOCK_RESCUE);
+    return actor != NULL && link_is_listed(&actor->wait.failable);
+}
+
+/* Edges lead only to what is needed, so those who need a set that stays frozen are not in it. */
+static void suspect_failable_waits(void)
+{
+    list_for_each (at, &the_graph()->failable) {
+        graph_suspect_locked(&CONTAINER(at, struct actor, wait.failable)->node);
+    }
 }
 
 /* The wait that closed the set if it may fail. Otherwise one that holds a thread is best, since a
@@ -72,6 +79,7 @@ static void apply_remedy(struct node *stuck, lg_deadlock *report)
     struct actor *victim = pick_victim(stuck);
     if (victim == NULL) {
         mark_frozen(stuck);
+        suspect_failable_waits();
         return;
     }
     report->remedy = LG_REMEDY_FAILED_WAIT;
@@ -126,8 +134,12 @@ static void examine(struct node *node)
     }
     /* One report covers whatever joins a frozen set later, unless that is a wait to be failed. */
     struct search search = {.stops_at_frozen = !may_fail(node)};
-    if (detector_search_locked(&search, node) == FOUND_STUCK) {
+    enum finding finding = detector_search_locked(&search, node);
+    if (finding == FOUND_STUCK) {
         handle_deadlock(search.visited);
+    } else if (finding == FOUND_FROZEN &&
+               (actor == NULL || detector_is_depended_on_locked(actor))) {
+        suspect_failable_waits();
     }
 }
 

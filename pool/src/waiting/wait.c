@@ -136,6 +136,10 @@ lg_status wait_park_locked(struct actor *actor)
     atomic_store(&actor->woken, 0);
     atomic_store(&actor->state, ACTOR_PARKED);
     list_append(&the_graph()->waits, &wait->parked);
+    if (wait->deadline_ns == LG_FOREVER &&
+        (wait->policy == LG_ON_DEADLOCK_FAIL || wait->policy == LG_ON_DEADLOCK_RESCUE)) {
+        list_append(&the_graph()->failable, &wait->failable);
+    }
     if (actor->pool != NULL) {
         park_in_pool_locked(actor);
     }
@@ -249,6 +253,9 @@ void wait_end_locked(struct actor *actor, lg_status status)
     struct wait *wait = &actor->wait;
     leave_line_locked(wait);
     link_remove(&wait->parked);
+    if (link_is_listed(&wait->failable)) {
+        link_remove(&wait->failable);
+    }
     graph_clear_suspect_locked(&actor->node);
     wait_thaw_locked(wait);
     wait->status = status;
