@@ -59,6 +59,36 @@ POOL_TEST(cancelling_the_last_delayed_task_ends_the_drain)
     assert_ok(lg_pool_shutdown(fx.pool, PATIENCE));
 }
 
+/* As a clean-up, it logs whether the pool could end before the clean-up has. */
+static void let_pool_drain(void *pool)
+{
+    open_gate_for(1);
+    lg_pool_shutdown(pool, 0);
+    log_value(lg_pool_settle(pool, PATIENCE));
+    log_value(stats_of(pool).terminated);
+}
+
+static lg_future *submit_behind_a_held_thread(lg_pool_options options)
+{
+    hold_threads(make_pool(options), 1);
+    return submit_task(fx.pool, (lg_task){do_nothing, fx.pool, .cleanup = let_pool_drain});
+}
+
+POOL_TEST(pool_ends_only_after_the_clean_up_of_a_task_that_another_thread_cancels)
+{
+    assert_ok(lg_future_cancel(submit_behind_a_held_thread((lg_pool_options){.sizes.threads = 1})));
+    assert_log(LG_OK, false);
+    assert_ok(lg_pool_shutdown(fx.pool, PATIENCE));
+}
+
+POOL_TEST(pool_ends_only_after_the_clean_up_of_a_task_that_it_drops)
+{
+    submit_behind_a_held_thread((lg_pool_options){.sizes = {.threads = 1, .queue = LG_HAND_OFF},
+                                                  .when_full = LG_WHEN_FULL_DISCARD});
+    assert_log(LG_OK, false);
+    assert_ok(lg_pool_shutdown(fx.pool, PATIENCE));
+}
+
 static lg_result shut_own_pool_down(void *pool)
 {
     return status_value(lg_pool_shutdown(pool, LG_FOREVER));
@@ -156,6 +186,8 @@ int main(void)
         pool_test(submit_after_shutdown_is_refused_whatever_the_policy),
         pool_test(own_tasks_finish_their_chains_after_shutdown),
         pool_test(cancelling_the_last_delayed_task_ends_the_drain),
+        pool_test(pool_ends_only_after_the_clean_up_of_a_task_that_another_thread_cancels),
+        pool_test(pool_ends_only_after_the_clean_up_of_a_task_that_it_drops),
         pool_test(task_cannot_wait_for_its_own_pool_to_end),
         pool_test(shutdown_now_hands_back_what_did_not_run_and_ends_its_futures),
         pool_test(shutdown_now_frees_a_frozen_pool),

@@ -49,7 +49,8 @@ typedef struct lg_task {
     const lg_site *site;
     /* Called once with `arg` when an accepted task ends, whether it ran or not, and before its
      * future ends. If it did not run, whoever cancelled or dropped it makes the call. It holds the
-     * permit that the task was handed, unless the call is made from an event handler. */
+     * permit that the task was handed, unless the call is made from an event handler. The pool
+     * does not terminate before it returns, so it must not wait for that. */
     void (*cleanup)(void *arg);
     /* One of these permits moves from the submitter to the task, if the submitter holds one. */
     lg_permits *hand_over;

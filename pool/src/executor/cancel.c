@@ -27,32 +27,22 @@ static void lock_and_take_out(lg_pool *pool, lg_future *future)
     }
 }
 
-static void unlock_settled(lg_pool *pool)
-{
-    atomic_uint *word = pool_settle_locked(pool);
-    lock_release(&pool->lock);
-    wake_if_any(word);
-}
-
-/* The pool may be destroyed as soon as the task is settled, so that comes last. */
 static void withdraw(lg_future *future)
 {
     lg_pool *pool = future->pool;
     lock_and_take_out(pool, future);
     pool->totals.cancelled++;
     bool affects_waiters = pool->blocked > 0 || pool->options.on_wait == LG_ON_WAIT_HELP;
-    if (affects_waiters || pool_is_observed(pool)) {
-        lock_release(&pool->lock);
+    lock_release(&pool->lock);
+    if (affects_waiters) {
         graph_lock();
         pool_admit_blocked_locked(pool);
         helpers_review_locked(pool);
         graph_unlock();
-        if (!future_has(future, FUTURE_WAS_DROPPED)) {
-            trace_task(LG_TRACE_END, future, LG_CANCELLED);
-        }
-        lock_acquire(&pool->lock);
     }
-    unlock_settled(pool);
+    if (!future_has(future, FUTURE_WAS_DROPPED)) {
+        trace_task(LG_TRACE_END, future, LG_CANCELLED);
+    }
 }
 
 void cancel_withdraw(lg_future *future)
@@ -67,10 +57,21 @@ void cancel_withdraw(lg_future *future)
     }
 }
 
+/* Once its last task is settled a pool may end, and its owner free what a clean-up uses. So that
+ * comes last. */
+void cancel_finish(lg_future *future, lg_status status)
+{
+    lg_pool *pool = job_place(&future->job) == PLACE_NOWHERE ? NULL : future->pool;
+    future_end_unrun(future, status);
+    if (pool != NULL) {
+        pool_settle_task(pool);
+    }
+}
+
 void cancel_claimed(lg_future *future)
 {
     cancel_withdraw(future);
-    future_end_unrun(future, LG_CANCELLED);
+    cancel_finish(future, LG_CANCELLED);
 }
 
 static void interrupt_runner(lg_future *future)
@@ -126,11 +127,10 @@ void drop_claimed(lg_future *future)
     lg_pool *pool = future->pool;
     trace_task(LG_TRACE_END, future, LG_DISCARDED);
     lock_and_take_out(pool, future);
+    lock_release(&pool->lock);
     if (pool->options.dropped_tasks_hang) {
-        lock_release(&pool->lock);
         lose(pool, future);
-        return;
+    } else {
+        cancel_finish(future, LG_DISCARDED);
     }
-    unlock_settled(pool);
-    future_end_unrun(future, LG_DISCARDED);
 }

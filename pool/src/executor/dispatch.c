@@ -152,11 +152,14 @@ void pool_take_out_locked(lg_pool *pool, lg_future *future)
     job_set_place(job, PLACE_LEAVING);
 }
 
-atomic_uint *pool_settle_locked(lg_pool *pool)
+void pool_settle_task(lg_pool *pool)
 {
+    lock_acquire(&pool->lock);
     pool->unsettled--;
     /* It is a worker that finds the pool drained. */
-    return pool->state == POOL_RUNNING ? NULL : pool_rouse_locked(pool);
+    atomic_uint *word = pool->state == POOL_RUNNING ? NULL : pool_rouse_locked(pool);
+    lock_release(&pool->lock);
+    wake_if_any(word);
 }
 
 void pool_admit_blocked_locked(lg_pool *pool)

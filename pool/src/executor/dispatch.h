@@ -40,9 +40,10 @@ INTERNAL lg_status pool_offer_locked(lg_pool *pool, struct work *work);
 INTERNAL struct job *pool_first_waiting_locked(lg_pool *pool);
 
 /* With the lock, and the take_lock too if the task is queued. Takes it out of wherever it waits.
- * It is then LEAVING, and keeps the pool from terminating until pool_settle_locked. */
+ * It is then LEAVING, and keeps the pool from terminating until pool_settle_task, which needs no
+ * lock. */
 INTERNAL void pool_take_out_locked(lg_pool *pool, lg_future *future);
-INTERNAL atomic_uint *pool_settle_locked(lg_pool *pool);
+INTERNAL void pool_settle_task(lg_pool *pool);
 
 /* With the graph lock. Lets in blocked submitters as far as there is room. */
 INTERNAL void pool_admit_blocked_locked(lg_pool *pool);

@@ -140,7 +140,7 @@ static void hand_back_one(const struct work *work, lg_hand_back_fn hand_back, vo
     if (hand_back != NULL && hand_back(&task, context)) {
         future->cleanup = NULL;
     }
-    future_end_unrun(future, LG_CANCELLED);
+    cancel_finish(future, LG_CANCELLED);
 }
 
 size_t lg_pool_shutdown_now(lg_pool *pool, lg_hand_back_fn hand_back, void *context)
