@@ -57,6 +57,47 @@ POOL_TEST(pools_that_cannot_starve_their_own_tasks_have_none)
     assert_int_equal(event_count(LG_EVENT_HAZARD), 0);
 }
 
+/* Both waits are at one line, so the first must not excuse the second. */
+static lg_result handle_now_then_later(void *pool)
+{
+    wait_for_argument(submit(pool, fetch, NULL));
+    return wait_for_argument(schedule(pool, fetch, NULL, (lg_schedule){.delay_ns = 1}));
+}
+
+static lg_pool *make_hand_off(int32_t max_threads)
+{
+    return make_named("cached", (lg_pool_options){
+                                    .sizes = {.max_threads = max_threads, .queue = LG_HAND_OFF},
+                                });
+}
+
+POOL_TEST(hand_off_pool_can_starve_a_delayed_task)
+{
+    make_hand_off(LG_UNLIMITED);
+    assert_ok(value_of(submit(fx.pool, handle_now_then_later, fx.pool)));
+    assert_int_equal(event_count(LG_EVENT_HAZARD), 1);
+    assert_contains(fx.texts[LG_EVENT_HAZARD], "in its own pool cached; 5 at once can freeze");
+}
+
+static lg_result handle_by_continuation(void *pool)
+{
+    lg_future *promise = make_promise();
+    lg_future *after = NULL;
+    lg_status status = lg_future_then(promise, pool, &(lg_task){.run = fetch}, &after);
+    lg_promise_complete(promise, lg_value(NULL));
+    return status == LG_OK ? wait_for_argument(track(after)) : status_value(status);
+}
+
+POOL_TEST(hand_off_pool_can_starve_a_continuation_unless_it_grows_without_limit)
+{
+    lg_pool *unlimited = make_hand_off(LG_UNLIMITED);
+    assert_ok(value_of(submit(unlimited, handle_by_continuation, unlimited)));
+    assert_int_equal(event_count(LG_EVENT_HAZARD), 0);
+    lg_pool *limited = make_hand_off(8);
+    assert_ok(value_of(submit(limited, handle_by_continuation, limited)));
+    assert_contains(fx.texts[LG_EVENT_HAZARD], "8 at once can freeze");
+}
+
 static lg_result use_permit(void *permits)
 {
     lg_status status = lg_permits_acquire(permits, LG_FOREVER);
@@ -210,6 +251,8 @@ int main(void)
         pool_test(one_request_shows_a_wait_on_the_own_pool_once),
         pool_test(pool_for_each_stage_has_none_until_the_waits_form_a_ring),
         pool_test(pools_that_cannot_starve_their_own_tasks_have_none),
+        pool_test(hand_off_pool_can_starve_a_delayed_task),
+        pool_test(hand_off_pool_can_starve_a_continuation_unless_it_grows_without_limit),
         pool_test(second_permit_of_one_set),
         pool_test(two_locks_in_both_orders),
         pool_test(permit_held_over_a_child_matters_only_if_the_child_needs_one),

@@ -112,7 +112,7 @@ lg_status lg_pool_schedule(lg_pool *pool, const lg_task *task, const lg_schedule
         (repeats && when->period_ns <= 0)) {
         return LG_INVALID;
     }
-    unsigned flags = repeats ? FUTURE_IS_PERIODIC : 0;
+    unsigned flags = FUTURE_WAS_DELAYED | (repeats ? FUTURE_IS_PERIODIC : 0);
     return enter_new(pool, task, (struct entrance){.when = when}, flags, future);
 }
 
@@ -127,6 +127,7 @@ lg_status lg_future_then(lg_future *before, lg_pool *pool, const lg_task *task, 
 
 static void undo_start(lg_future *prepared)
 {
+    atomic_fetch_and(&prepared->state, ~(uint64_t)FUTURE_WAS_DELAYED);
     atomic_fetch_or(&prepared->state, FUTURE_CAN_START);
     if (future_unclaim_unless_cancelled(prepared)) {
         lg_future_release(prepared);
@@ -143,12 +144,12 @@ lg_status lg_pool_start(lg_pool *pool, lg_future *prepared, const lg_schedule *w
     }
     /* One step, so that a second start can neither slip in nor hold up a task that is queued. */
     uint64_t flags = atomic_load(&prepared->state);
+    uint64_t flips = FUTURE_CAN_START | FUTURE_CLAIMED | (when != NULL ? FUTURE_WAS_DELAYED : 0);
     do {
         if ((flags & FUTURE_CAN_START) == 0 || (flags & FUTURE_CLAIMED) != 0) {
             return LG_TOO_LATE;
         }
-    } while (!atomic_compare_exchange_weak(&prepared->state, &flags,
-                                           flags ^ (FUTURE_CAN_START | FUTURE_CLAIMED)));
+    } while (!atomic_compare_exchange_weak(&prepared->state, &flags, flags ^ flips));
 
     lg_status status =
         enter_pool(pool, lg_future_retain(prepared), (struct entrance){.when = when});

@@ -20,6 +20,7 @@ enum future_flag {
     FUTURE_WAS_DROPPED = 1 << 9,
     FUTURE_WAS_PREPARED = 1 << 10,
     FUTURE_CAN_START = 1 << 11, /* prepared, and not yet started */
+    FUTURE_WAS_DELAYED = 1 << 12,
 };
 #define FUTURE_HAS_EXTRA (FUTURE_IS_PERIODIC | FUTURE_IS_CONTINUATION | FUTURE_HANDS_OVER)
 #define FUTURE_STATUS_SHIFT 16

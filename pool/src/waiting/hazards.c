@@ -10,6 +10,12 @@
 /* Of one task's, latest first. Edges from the earlier ones to these were noted as it took them. */
 #define MOST_HOLDS_NOTED 16
 
+enum way_in {
+    WAY_SUBMIT,
+    WAY_DELAY,
+    WAY_CONTINUATION,
+};
+
 /* A wait, as far as a warning must describe it. */
 struct noted {
     struct actor *actor;
@@ -18,16 +24,36 @@ struct noted {
     const lg_site *target; /* the task that it waits for or submits */
     uint32_t pool_id;      /* that task's pool */
     lg_permits *permits;   /* or the permits that it waits for */
+    enum way_in way_in;
 };
 
-/* A pool that hands off and never blocks either starts a task at once or refuses it. */
-static bool can_keep_a_task_waiting(const lg_pool *pool)
+static enum way_in way_in_of(const lg_future *future)
+{
+    if (future_has(future, FUTURE_WAS_DELAYED)) {
+        return WAY_DELAY;
+    }
+    return future_has(future, FUTURE_IS_CONTINUATION) ? WAY_CONTINUATION : WAY_SUBMIT;
+}
+
+static void note_target(struct noted *noted, const lg_future *future)
+{
+    noted->target = future->site;
+    noted->pool_id = future->pool_id;
+    noted->way_in = way_in_of(future);
+}
+
+/* How many held threads keep the task waiting, or LG_UNLIMITED if no number does. */
+static int32_t threads_to_starve(const struct noted *noted, const lg_pool *pool)
 {
     const lg_pool_options *options = &pool->options;
+    const lg_pool_sizes *sizes = &options->sizes;
+    if (noted->way_in == WAY_DELAY ||
+        (sizes->queue != LG_HAND_OFF && noted->need != LG_NEED_ROOM)) {
+        return sizes->threads;
+    }
+    /* A pool that hands off and never blocks starts a submitted task at once, or refuses it. */
     bool may_block = options->when_full == LG_WHEN_FULL_BLOCK || options->on_full != NULL;
-    return options->sizes.threads != LG_UNLIMITED &&
-           (options->sizes.queue != LG_HAND_OFF ||
-            (may_block && options->sizes.max_threads != LG_UNLIMITED));
+    return may_block || noted->way_in == WAY_CONTINUATION ? sizes->max_threads : LG_UNLIMITED;
 }
 
 static void describe_hazard_locked(const struct noted *noted, const struct order *order,
@@ -50,10 +76,8 @@ static void describe_hazard_locked(const struct noted *noted, const struct order
         lg_permits_get_stats(noted->permits, &stats);
         hazard->at_once = stats.size;
     } else if (is_loop && pool != NULL) {
-        const lg_pool_sizes *sizes = &pool->options.sizes;
-        bool grows_first = noted->need == LG_NEED_ROOM || sizes->queue == LG_HAND_OFF;
-        hazard->at_once = (size_t)(grows_first ? sizes->max_threads : sizes->threads);
-        hazard->is_certain = sizes->queue == LG_UNLIMITED;
+        hazard->at_once = (size_t)threads_to_starve(noted, pool);
+        hazard->is_certain = pool->options.sizes.queue == LG_UNLIMITED;
     }
 }
 
@@ -64,8 +88,8 @@ static COLD void add_edge(const struct noted *noted, const struct order *order)
     lg_pool *pool = graph_find_pool_locked(noted->pool_id);
     bool is_on_pool = order->needed.id == noted->pool_id;
     /* The future may be all that is left of its pool. */
-    bool is_moot = is_on_pool &&
-                   (pool == NULL || (order->needed.site == NULL && !can_keep_a_task_waiting(pool)));
+    bool is_moot = is_on_pool && (pool == NULL || (order->needed.site == NULL &&
+                                                   threads_to_starve(noted, pool) == LG_UNLIMITED));
     if (is_moot) {
         order_dismiss(order);
     }
@@ -85,7 +109,7 @@ static COLD void add_edge(const struct noted *noted, const struct order *order)
 
 static void note_edge(const struct noted *noted, struct vertex held, struct vertex needed)
 {
-    struct order order = {held, needed, noted->place};
+    struct order order = {held, needed, noted->place, noted->way_in};
     if (!order_is_known(&order)) {
         add_edge(noted, &order);
     }
@@ -141,8 +165,7 @@ void hazards_note_futures(struct actor *actor, lg_future *const *futures, size_t
             (future->site == noted.target && future->pool_id == noted.pool_id)) {
             continue;
         }
-        noted.target = future->site;
-        noted.pool_id = future->pool_id;
+        note_target(&noted, future);
         if (own == NULL || own->id != noted.pool_id || own->options.on_wait != LG_ON_WAIT_HELP) {
             note_wait(&noted, (struct vertex){noted.pool_id, NULL});
         }
@@ -157,15 +180,19 @@ void hazards_note_any_future(struct actor *actor, lg_future *const *futures, siz
     if (!is_watched(actor)) {
         return;
     }
-    const lg_future *first = futures[0];
+    if (job_place(&futures[0]->job) == PLACE_NOWHERE) {
+        return;
+    }
+    struct noted noted = {.actor = actor, .place = site, .need = LG_NEED_QUEUED_TASK};
+    note_target(&noted, futures[0]);
     bool share_a_site = true;
-    for (size_t i = 0; i < count; i++) {
-        if (job_place(&futures[i]->job) == PLACE_NOWHERE || futures[i]->pool_id != first->pool_id) {
+    for (size_t i = 1; i < count; i++) {
+        if (job_place(&futures[i]->job) == PLACE_NOWHERE || futures[i]->pool_id != noted.pool_id) {
             return;
         }
-        share_a_site = share_a_site && futures[i]->site == first->site;
+        share_a_site = share_a_site && futures[i]->site == noted.target;
+        noted.way_in = way_in_of(futures[i]) == noted.way_in ? noted.way_in : WAY_SUBMIT;
     }
-    struct noted noted = {actor, site, LG_NEED_QUEUED_TASK, first->site, first->pool_id, NULL};
     note_wait(&noted, (struct vertex){noted.pool_id, NULL});
     if (share_a_site) {
         note_wait(&noted, (struct vertex){noted.pool_id, noted.target});
@@ -191,7 +218,7 @@ NOT_INLINED void hazards_note_blocking_submit(struct actor *actor, const lg_pool
                                               const lg_site *task)
 {
     if (is_watched(actor)) {
-        struct noted noted = {actor, task, LG_NEED_ROOM, task, pool->id, NULL};
+        struct noted noted = {actor, task, LG_NEED_ROOM, task, pool->id, NULL, WAY_SUBMIT};
         note_wait(&noted, (struct vertex){pool->id, NULL});
     }
 }
@@ -199,8 +226,8 @@ NOT_INLINED void hazards_note_blocking_submit(struct actor *actor, const lg_pool
 void hazards_note_hand_over(struct actor *actor, const lg_future *future)
 {
     if (is_watched(actor)) {
-        struct noted noted = {actor,        future->site,    LG_NEED_THREAD,
-                              future->site, future->pool_id, NULL};
+        struct noted noted = {.actor = actor, .place = future->site, .need = LG_NEED_THREAD};
+        note_target(&noted, future);
         struct vertex handed = {future_extra(future)->hand_over->id, NULL};
         note_edge(&noted, handed, (struct vertex){future->pool_id, NULL});
         note_edge(&noted, handed, (struct vertex){future->pool_id, future->site});

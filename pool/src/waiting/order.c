@@ -37,7 +37,8 @@ static uint64_t hash_vertex(uint64_t hash, struct vertex vertex)
 
 static uint64_t hash_order(const struct order *order)
 {
-    return hash_vertex(hash_vertex((uintptr_t)order->place, order->held), order->needed);
+    return hash_vertex(hash_vertex((uintptr_t)order->place + order->way_in, order->held),
+                       order->needed);
 }
 
 /* Relaxed, because the hash is the whole message. */

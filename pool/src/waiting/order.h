@@ -16,6 +16,7 @@ struct order {
     struct vertex held;
     struct vertex needed;
     const lg_site *place; /* of the wait */
+    unsigned way_in;      /* how the needed task enters its pool, which may make the edge moot */
 };
 
 /* Whether the edge has been noted. It needs no lock, and may say no to one that has. */
