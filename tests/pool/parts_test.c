@@ -1,11 +1,14 @@
-/* The queue and the timer wheel against plain arrays, and CPU quotas on made-up file systems. */
+/* The queue and the timer wheel against plain arrays, the lock, and CPU quotas on made-up file
+ * systems. */
 #include "model/queue.h"
 #include "model/wheel.h"
 #include "support/scratch.h"
 #include "support/test.h"
 #include "system/cpu_count.h"
+#include "system/lock.h"
 
 #include <glib.h>
+#include <pthread.h>
 
 #define ENTRIES 6000
 
@@ -178,9 +181,42 @@ static void no_quota_is_no_limit(void **state)
     assert_int_equal(quota_among(files), INT32_MAX);
 }
 
+#define CONTENDERS 50
+static struct lock lock;
+static int lock_holders_so_far; /* lock */
+
+static void *count_under_lock(void *arg)
+{
+    lock_acquire(&lock);
+    lock_holders_so_far++;
+    lock_release(&lock);
+    return arg;
+}
+
+static void threads_that_wait_long_for_a_lock_line_up_and_each_gets_it(void **state)
+{
+    (void)state;
+    pthread_t threads[CONTENDERS];
+    lock_acquire(&lock);
+    for (int i = 0; i < CONTENDERS; i++) {
+        assert_int_equal(pthread_create(&threads[i], NULL, count_under_lock, NULL), 0);
+    }
+    for (unsigned attempt = 0; lock.in_line < CONTENDERS; attempt++) {
+        back_off(attempt);
+    }
+    assert_int_equal(lock_holders_so_far, 0);
+    lock_release(&lock);
+    for (int i = 0; i < CONTENDERS; i++) {
+        pthread_join(threads[i], NULL);
+    }
+    assert_int_equal(lock_holders_so_far, CONTENDERS);
+    assert_int_equal(lock.in_line, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(threads_that_wait_long_for_a_lock_line_up_and_each_gets_it),
         cmocka_unit_test(queue_keeps_order_across_segments_and_removals),
         cmocka_unit_test(wheel_is_a_stable_sort_at_every_scale),
         cmocka_unit_test(v2_quota_is_the_tightest_ancestor_rounded_up),

@@ -40,6 +40,7 @@ void worker_join(struct worker *worker)
     }
 }
 
+/* Taking the lock also waits for its starter, who holds it until the worker is in the pool. */
 static void introduce(struct worker *worker)
 {
     lg_pool *pool = worker->pool;

@@ -9,6 +9,8 @@
 
 struct lock {
     atomic_bool held;
+    atomic_uint in_line; /* threads that have waited long. One polls, and the others sleep */
+    atomic_uint turn;    /* 1 while the right to poll passes to the next of those */
 };
 
 /* One step of waiting for another thread: a pause, then yields, then short sleeps. Sleeping lets
