@@ -27,6 +27,7 @@ set(sources
     src/executor/take.c
     src/executor/timers.c
     src/executor/worker.c
+    src/waiting/dependents.c
     src/waiting/detector.c
     src/waiting/future_wait.c
     src/waiting/graph.c

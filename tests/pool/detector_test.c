@@ -443,7 +443,8 @@ static lg_result wait_for_previous(void *index)
     return wait_for_argument(ring[((intptr_t)index + RING - 1) % RING]);
 }
 
-POOL_TEST(long_ring_is_found_by_the_wait_that_closes_it)
+/* Each wait joins two chains, and only the last joins a chain to itself. */
+static void close_ring_in_steps_of(int step)
 {
     make_pool((lg_pool_options){.sizes.threads = 1, .on_wait = LG_ON_WAIT_SUSPEND, REPORTING});
     for (int i = 0; i < RING; i++) {
@@ -453,10 +454,37 @@ POOL_TEST(long_ring_is_found_by_the_wait_that_closes_it)
     for (int i = 0; i < RING; i++) {
         settle();
         assert_no_report();
-        assert_ok(lg_pool_start(fx.pool, track(ring[i]), NULL));
+        assert_ok(lg_pool_start(fx.pool, track(ring[i * step % RING]), NULL));
     }
     assert_frozen_by(LG_CAUSE_WAIT_CYCLE);
     assert_int_equal(fx.report.waits[0].count, RING);
+}
+
+POOL_TEST(long_ring_is_found_by_the_wait_that_closes_it)
+{
+    close_ring_in_steps_of(1);
+}
+
+POOL_TEST(long_ring_is_found_when_it_forms_out_of_order)
+{
+    close_ring_in_steps_of(37);
+}
+
+static lg_result wait_for_previous_or_own_child(void *index)
+{
+    return index == NULL ? handle(fx.pool) : wait_for_previous(index);
+}
+
+/* Nobody waits for the last task itself. What depends on it is the pool that it fills. */
+POOL_TEST(long_chain_that_fills_its_pool_is_found)
+{
+    make_pool((lg_pool_options){.sizes.threads = RING, REPORTING});
+    hold_threads(fx.pool, RING);
+    for (int i = 0; i < RING; i++) {
+        ring[i] = submit(fx.pool, wait_for_previous_or_own_child, number(i));
+    }
+    open_gate_for(RING);
+    assert_frozen_by(LG_CAUSE_STARVED_POOL);
 }
 
 int main(void)
@@ -491,6 +519,8 @@ int main(void)
         pool_test(wait_that_may_fail_does_so_when_its_task_joins_a_frozen_pool),
         pool_test(wait_that_may_fail_does_so_when_its_task_waits_for_a_frozen_one),
         pool_test(long_ring_is_found_by_the_wait_that_closes_it),
+        pool_test(long_ring_is_found_when_it_forms_out_of_order),
+        pool_test(long_chain_that_fills_its_pool_is_found),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

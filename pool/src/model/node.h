@@ -27,8 +27,8 @@ struct node {
     struct node *parent;
     struct node *next_visited;
     union {
-        size_t index;
-        struct link *link;
-    } edge;              /* the next one to follow */
+        size_t index;      /* the next one to follow */
+        struct link *link; /* the last one followed */
+    } edge;
     struct link suspect; /* listed while it waits to be examined */
 };

@@ -22,7 +22,7 @@ struct lg_permits {
     size_t in_use;       /* lock: at least `size` whenever there are waiters */
     size_t peak_in_use;  /* lock */
     size_t lost;         /* lock */
-    struct list holders; /* lock */
+    struct list holders; /* lock, or the graph lock alone while there are waiters */
     size_t waiting;      /* lock and graph lock */
     struct list waiters; /* graph lock: oldest first */
 

@@ -88,6 +88,15 @@ static inline struct link *list_pop(struct list *list)
     return first;
 }
 
+/* Makes `first` the first, with those that were before it at the end. */
+static inline void list_turn_to(struct list *list, struct link *first)
+{
+    link_remove(&list->head);
+    list->head = (struct link){.next = first, .previous = first->previous};
+    first->previous->next = &list->head;
+    first->previous = &list->head;
+}
+
 /* Moves all of `from` to the end of `to`. */
 static inline void list_splice(struct list *to, struct list *from)
 {

@@ -4,9 +4,10 @@
  * move is reachable from it. Futures are not nodes: each stands for its runner or its pool. */
 #include "detector.h"
 
+#include "dependents.h"
 #include "model/permits.h"
 
-/* Past this many nodes, it is worth asking whether anything depends on the new waiter at all. */
+/* Past this many nodes, it is worth asking who depends on the new waiter. */
 #define LONG_SEARCH 32
 
 /* What an edge leads to when it reaches something that can move. NULL is a dead end. */
@@ -96,12 +97,12 @@ static bool enter(const struct search *search, struct node *node)
         return actor_can_move(search, actor_of_node(node));
     case NODE_POOL: {
         lg_pool *pool = CONTAINER(node, lg_pool, node);
-        node->edge.link = list_first(&pool->parked);
+        node->edge.link = &pool->parked.head;
         return pool_can_move(pool);
     }
     case NODE_PERMITS: {
         lg_permits *permits = CONTAINER(node, lg_permits, node);
-        node->edge.link = permits->waiting == 0 ? NULL : list_first(&permits->holders);
+        node->edge.link = &permits->holders.head;
         return permits->waiting == 0;
     }
     }
@@ -129,55 +130,56 @@ static bool next_actor_edge(struct actor *actor, struct node **target)
     return true;
 }
 
+/* A pool's parked actors, or the holders of permits. */
+static struct list *edges_of(struct node *node)
+{
+    return node->kind == NODE_POOL ? &CONTAINER(node, lg_pool, node)->parked
+                                   : &CONTAINER(node, lg_permits, node)->holders;
+}
+
 /* Follows the node's next edge, or returns false if it has no more. */
 static bool next_edge(struct node *node, struct node **target)
 {
     if (node->kind == NODE_ACTOR) {
         return next_actor_edge(actor_of_node(node), target);
     }
-    struct link *link = node->edge.link;
+    struct link *link = list_next(edges_of(node), node->edge.link);
     if (link == NULL) {
         return false;
     }
+    node->edge.link = link;
     if (node->kind == NODE_POOL) {
-        node->edge.link = list_next(&CONTAINER(node, lg_pool, node)->parked, link);
         *target = &CONTAINER(link, struct actor, holding_thread)->node;
     } else {
         struct hold *hold = CONTAINER(link, struct hold, link);
-        node->edge.link = list_next(&hold->permits->holders, link);
         *target = hold->actor != NULL ? &hold->actor->node : follow_future(hold->task);
     }
     return true;
 }
 
-bool detector_is_depended_on_locked(const struct actor *actor)
+/* While nothing is frozen, all that a new waiter reaches could move before it parked, and still can
+ * unless it depends on the waiter. Asking each time the search has doubled makes it cost the
+ * smaller of the two sides, so a long chain of waits is not quadratic in whatever order it forms.
+ */
+static bool is_spared_the_search(const struct search *search, struct node *start, size_t entered)
 {
-    bool fills_pool =
-        actor->pool != NULL && !actor->wait.suspends && pool_is_all_parked(actor->pool);
-    if (fills_pool || actor->wait.kind == WAIT_ROOM) {
-        return true;
-    }
-    for (const struct frame *frame = actor->frame; frame != NULL; frame = frame->caller) {
-        if (frame->future != NULL && !list_is_empty(&frame->future->watchers)) {
-            return true;
-        }
-        for (const struct hold *hold = frame->holds; hold != NULL; hold = hold->next) {
-            if (hold->permits->waiting > 0) {
-                return true;
-            }
-        }
-    }
-    return false;
+    struct actor *actor = actor_of_node(start);
+    bool has_doubled = entered >= LONG_SEARCH && (entered & (entered - 1)) == 0;
+    return has_doubled && actor != NULL && !search->ignores_timeouts && search->known_stuck == 0 &&
+           (the_graph()->frozen == 0 || search->stops_at_frozen) &&
+           dependents_are_apart_locked(actor, entered, start->visit);
 }
 
-/* While nothing is frozen, all that a new waiter reaches could move before it parked. If nothing
- * depends on the waiter, it still can. This keeps a long chain of waits from being quadratic. */
-static bool is_spared_the_search(const struct search *search, struct node *start)
+/* Whoever was a way out is likely to be the next time too, or else the one after it. Starting there
+ * spares each search those before it, which are stuck but for the way out. */
+static enum finding remember_way_out(struct node *at)
 {
-    const struct actor *actor = actor_of_node(start);
-    return actor != NULL && !search->ignores_timeouts && search->known_stuck == 0 &&
-           (the_graph()->frozen == 0 || search->stops_at_frozen) &&
-           !detector_is_depended_on_locked(actor);
+    for (; at != NULL; at = at->parent) {
+        if (at->kind != NODE_ACTOR) {
+            list_turn_to(edges_of(at), at->edge.link);
+        }
+    }
+    return FOUND_MOVEMENT;
 }
 
 static bool is_frozen(struct node *node)
@@ -197,20 +199,20 @@ enum finding detector_search_locked(struct search *search, struct node *start)
         bool is_new = target != NULL && target->visit != visit &&
                       (search->known_stuck == 0 || target->visit != search->known_stuck);
         if (target == &movement || (is_new && enter(search, target))) {
-            return FOUND_MOVEMENT;
+            return remember_way_out(at);
         }
         if (is_new) {
             if (search->stops_at_frozen && is_frozen(target)) {
                 return FOUND_FROZEN;
-            }
-            if (++entered == LONG_SEARCH && is_spared_the_search(search, start)) {
-                return FOUND_MOVEMENT;
             }
             target->visit = visit;
             target->parent = at;
             *visited_end = target;
             visited_end = &target->next_visited;
             at = target;
+            if (is_spared_the_search(search, start, ++entered)) {
+                return FOUND_MOVEMENT;
+            }
         }
         while (at != NULL && !next_edge(at, &target)) {
             at = at->parent;

@@ -26,9 +26,6 @@ INTERNAL enum place detector_place_locked(const lg_future *future);
 /* Whether a helping actor awaits a task that has this place in its own pool. */
 INTERNAL bool detector_awaits_own_locked(const struct actor *helper, enum place place);
 
-/* False only if no edge leads to this parked actor, or none that is the last way out of a pool. */
-INTERNAL bool detector_is_depended_on_locked(const struct actor *actor);
-
 static inline struct actor *actor_of_node(struct node *node)
 {
     return node->kind == NODE_ACTOR ? CONTAINER(node, struct actor, node) : NULL;

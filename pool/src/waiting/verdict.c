@@ -1,6 +1,7 @@
 /* What becomes of each suspect. */
 #include "verdict.h"
 
+#include "dependents.h"
 #include "detector.h"
 #include "executor/rescue.h"
 #include "model/permits.h"
@@ -137,8 +138,7 @@ static void examine(struct node *node)
     enum finding finding = detector_search_locked(&search, node);
     if (finding == FOUND_STUCK) {
         handle_deadlock(search.visited);
-    } else if (finding == FOUND_FROZEN &&
-               (actor == NULL || detector_is_depended_on_locked(actor))) {
+    } else if (finding == FOUND_FROZEN && (actor == NULL || dependents_exist_locked(actor))) {
         suspect_failable_waits();
     }
 }
