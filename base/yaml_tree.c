@@ -3,6 +3,7 @@
 #include "base/yaml_tree.h"
 
 #include "base/error.h"
+#include "yaml_syntax.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -105,44 +106,16 @@ static YamlNode *copy_node(struct builder *builder, const YamlNode *original, in
     return g_steal_pointer(&copy);
 }
 
-/* An error in the encoding comes with an offset instead of a mark. */
-static yaml_mark_t mark_of_offset(const char *source, size_t offset)
-{
-    yaml_mark_t mark = {0};
-    for (size_t i = 0; i < offset; i++) {
-        mark.line += source[i] == '\n';
-        mark.column = source[i] == '\n' ? 0 : mark.column + 1;
-    }
-    return mark;
-}
-
 static bool next_event(struct builder *builder, yaml_event_t *event)
 {
-    const yaml_parser_t *parser = &builder->parser;
     if (yaml_parser_parse(&builder->parser, event)) {
         return true;
     }
-    if (parser->error == YAML_READER_ERROR) {
-        YamlNode place = place_of(builder, mark_of_offset(builder->source, parser->problem_offset));
-        return yaml_fail(&place, builder->error, "%s; save the file as UTF-8 text",
-                         parser->problem);
-    }
-    YamlNode place = place_of(builder, parser->problem_mark);
-    const char *problem = parser->problem != NULL ? parser->problem : "out of memory";
-    if (parser->buffer.pointer != NULL && *parser->buffer.pointer == '\t') {
-        return yaml_fail(&place, builder->error, "YAML does not allow a tab here; use spaces");
-    }
-    const char *odd_space = g_strstr_len(builder->source, (gssize)builder->length, ":\u00a0");
-    if (odd_space != NULL) {
-        place = place_of(builder, mark_of_offset(builder->source, odd_space + 1 - builder->source));
-        return yaml_fail(&place, builder->error,
-                         "a no-break space follows this colon; use a plain one");
-    }
-    if (parser->context == NULL) {
-        return yaml_fail(&place, builder->error, "not valid YAML: %s", problem);
-    }
-    return yaml_fail(&place, builder->error, "not valid YAML: %s, %s that starts on line %zu",
-                     problem, parser->context, parser->context_mark.line + 1);
+    yaml_mark_t mark;
+    g_autofree char *message =
+        yaml_syntax_explain(&builder->parser, builder->source, builder->length, &mark);
+    YamlNode place = place_of(builder, mark);
+    return yaml_fail(&place, builder->error, "%s", message);
 }
 
 static bool read_node(struct builder *builder, int depth, YamlNode **node);
@@ -171,6 +144,9 @@ static bool accept_key(struct builder *builder, GHashTable *seen, YamlNode *key)
 {
     if (key->kind != YAML_TEXT) {
         return yaml_fail(key, builder->error, "a key must be a word, not a list or a mapping");
+    }
+    if (g_str_has_prefix(key->text, NO_BREAK_SPACE)) {
+        return yaml_fail(key, builder->error, NO_BREAK_ADVICE);
     }
     g_autofree char *written = key->text;
     key->text = g_utf8_normalize(written, -1, G_NORMALIZE_NFC);
