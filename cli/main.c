@@ -1,13 +1,16 @@
 /* Picks the command, and makes sure that its results were written. */
 #include "command.h"
 
-#include "base/terminal.h"
+#include "base/error.h"
+#include "base/nearest.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static const struct command *const commands[] = {
     &demo_command,  &list_command,     &show_command,    &run_command,
@@ -31,10 +34,27 @@ static void print_help(FILE *stream)
           stream);
 }
 
+static enum exit_status refuse_command(const char *name)
+{
+    const char *names[G_N_ELEMENTS(commands) + 1] = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        names[i] = commands[i]->name;
+    }
+    g_autofree char *hint = nearest_hint(name, names);
+    g_autoptr(GError) error = NULL;
+    error_set(&error, "'%s' is not a command; %s", name, hint);
+    return command_failed(error);
+}
+
 static enum exit_status dispatch(int argc, char **argv)
 {
+    /* "help run" is "run --help". */
+    if (strcmp(argv[0], "help") == 0) {
+        memmove(argv, argv + 1, (size_t)(argc - 1) * sizeof *argv);
+        argv[argc - 1] = "--help";
+    }
     const char *name = argv[0];
-    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
+    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0) {
         print_help(stdout);
         return EXIT_FINE;
     }
@@ -47,9 +67,20 @@ static enum exit_status dispatch(int argc, char **argv)
             return commands[i]->run(commands[i], argc, argv);
         }
     }
-    g_autofree char *printable = terminal_printable(name);
-    fprintf(stderr, "lifeguard: '%s' is not a command; try 'lifeguard --help'\n", printable);
-    return EXIT_BAD_INPUT;
+    return refuse_command(name);
+}
+
+/* A closed stream's number would go to the next socket or file, and the results with it. Each
+ * stand-in is opened the wrong way round, so that using it still fails. */
+static bool occupy_closed_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0 &&
+            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) < 0) {
+            return false;
+        }
+    }
+    return true;
 }
 
 int main(int argc, char **argv)
@@ -58,6 +89,12 @@ int main(int argc, char **argv)
     setlocale(LC_CTYPE, ""); // NOLINT(concurrency-mt-unsafe): there is one thread so far
     /* libcurl and libevent write to sockets that a peer may have closed. */
     signal(SIGPIPE, SIG_IGN);
+    /* A file past `ulimit -f` is then a failed write, as on a full disk. */
+    signal(SIGXFSZ, SIG_IGN);
+    if (!occupy_closed_streams()) {
+        perror("lifeguard: a standard stream is closed, and /dev/null cannot stand in");
+        return EXIT_BAD_INPUT;
+    }
 
     if (argc < 2) {
         print_help(stderr);

@@ -94,12 +94,3 @@ char *read_served_url(GInputStream *stream)
     url += strlen("Serving ");
     return g_strndup(url, strlen("http://") + strcspn(url + strlen("http://"), "/"));
 }
-
-Outcome *run_program(const char *input, const char *const *arguments)
-{
-    GSubprocessFlags pipes = G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE |
-                             G_SUBPROCESS_FLAGS_STDERR_PIPE;
-    g_autoptr(GSubprocess) process = g_subprocess_newv(arguments, pipes, NULL);
-    assert_non_null(process);
-    return lifeguard_finish(process, input);
-}

@@ -34,6 +34,3 @@ double metric_value(const char *metrics, const char *series);
 
 /* Reads up to the line that has a URL, and returns its "http://HOST:PORT". */
 char *read_served_url(GInputStream *stream);
-
-/* Runs a program to its end, with `input` on its standard input. The list ends with NULL. */
-Outcome *run_program(const char *input, const char *const *arguments);

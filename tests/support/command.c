@@ -10,6 +10,15 @@ void outcome_free(Outcome *outcome)
     g_free(outcome);
 }
 
+static GSubprocess *spawn(const char *const *argv)
+{
+    GSubprocessFlags pipes = G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE |
+                             G_SUBPROCESS_FLAGS_STDERR_PIPE;
+    GSubprocess *process = g_subprocess_newv(argv, pipes, NULL);
+    assert_non_null(process);
+    return process;
+}
+
 G_GNUC_PRINTF(1, 0) static GSubprocess *start(const char *format, va_list arguments)
 {
     g_autofree char *words = g_strdup_vprintf(format, arguments);
@@ -17,12 +26,7 @@ G_GNUC_PRINTF(1, 0) static GSubprocess *start(const char *format, va_list argume
     g_autofree char *line = g_strjoin(" ", program, words, NULL);
     g_auto(GStrv) argv = NULL;
     assert_true(g_shell_parse_argv(line, NULL, &argv, NULL));
-
-    GSubprocessFlags pipes = G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE |
-                             G_SUBPROCESS_FLAGS_STDERR_PIPE;
-    GSubprocess *process = g_subprocess_newv((const char *const *)argv, pipes, NULL);
-    assert_non_null(process);
-    return process;
+    return spawn((const char *const *)argv);
 }
 
 GSubprocess *lifeguard_start(const char *format, ...)
@@ -54,6 +58,21 @@ Outcome *lifeguard(const char *format, ...)
     g_autoptr(GSubprocess) process = start(format, arguments);
     va_end(arguments);
     return lifeguard_finish(process, NULL);
+}
+
+Outcome *run_program(const char *input, const char *const *arguments)
+{
+    g_autoptr(GSubprocess) process = spawn(arguments);
+    return lifeguard_finish(process, input);
+}
+
+Outcome *lifeguard_script(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *script = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return run_program(NULL, (const char *[]){"sh", "-c", script, LIFEGUARD_COMMAND, NULL});
 }
 
 json_t *outcome_json(const Outcome *outcome)

@@ -23,5 +23,11 @@ Outcome *lifeguard_finish(GSubprocess *process, const char *input);
 /* Both of the above, without input. */
 Outcome *lifeguard(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
+/* Any other program, whose `arguments` end with NULL. */
+Outcome *run_program(const char *input, const char *const *arguments);
+
+/* A shell script, for redirections and limits, in which "$0" is `lifeguard`. */
+Outcome *lifeguard_script(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
 /* Standard output as one JSON value. Fails the test if it is anything else. */
 json_t *outcome_json(const Outcome *outcome);
