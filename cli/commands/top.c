@@ -32,6 +32,9 @@ static enum exit_status watch(const char *where, int64_t interval_ns, int count)
     }
     const struct top_source source = remote_source(remote);
     json_auto_t *first = source.fetch(source.context, &error);
+    if (first == NULL && error->domain == G_FILE_ERROR) {
+        return command_failed(error);
+    }
     if (first == NULL) {
         g_autoptr(GError) advice = g_error_new(
             error->domain, 0, "%s; give the address that a monitor serves", error->message);

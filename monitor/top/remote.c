@@ -5,6 +5,7 @@
 #include "base/stop_signal.h"
 
 #include <curl/curl.h>
+#include <errno.h>
 #include <string.h>
 
 #define TIMEOUT_MS 3000L
@@ -14,6 +15,7 @@ struct remote {
     CURL *curl;
     char *title; /* the URL without its password */
     GString *body;
+    int socket_errno; /* libcurl reports a lack of descriptors as a failure to connect */
 };
 
 static char *with_scheme(const char *where)
@@ -73,6 +75,15 @@ static int is_stopped(void *context, curl_off_t to_receive, curl_off_t received,
     return stop_signal_received() != 0;
 }
 
+static curl_socket_t open_socket(void *context, curlsocktype purpose, struct curl_sockaddr *address)
+{
+    (void)purpose;
+    Remote *remote = context;
+    int fd = socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+    remote->socket_errno = fd < 0 ? errno : 0;
+    return fd;
+}
+
 static void set_up(Remote *remote, GUri *uri)
 {
     g_autofree char *url = g_uri_to_string(uri);
@@ -81,6 +92,8 @@ static void set_up(Remote *remote, GUri *uri)
     curl_easy_setopt(remote->curl, CURLOPT_TIMEOUT_MS, TIMEOUT_MS);
     curl_easy_setopt(remote->curl, CURLOPT_WRITEFUNCTION, keep_body);
     curl_easy_setopt(remote->curl, CURLOPT_WRITEDATA, remote->body);
+    curl_easy_setopt(remote->curl, CURLOPT_OPENSOCKETFUNCTION, open_socket);
+    curl_easy_setopt(remote->curl, CURLOPT_OPENSOCKETDATA, remote);
     curl_easy_setopt(remote->curl, CURLOPT_XFERINFOFUNCTION, is_stopped);
     curl_easy_setopt(remote->curl, CURLOPT_NOPROGRESS, 0L);
 
@@ -126,6 +139,11 @@ static json_t *fetch(void *context, GError **error)
     Remote *remote = context;
     g_string_truncate(remote->body, 0);
     CURLcode result = curl_easy_perform(remote->curl);
+    if (result == CURLE_COULDNT_CONNECT && remote->socket_errno != 0) {
+        g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(remote->socket_errno),
+                    "cannot open a socket: %s", g_strerror(remote->socket_errno));
+        return NULL;
+    }
     if (result != CURLE_OK) {
         error_set(error, "cannot read %s: %s", remote->title,
                   remote->body->len > MAX_BYTES ? "its answer is over 64 MiB"

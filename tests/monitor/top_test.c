@@ -185,10 +185,28 @@ static void closed_pipe_ends_it(void **state)
 {
     struct fixture *f = *state;
     start_monitor(f, (lg_monitor_options){0});
-    g_autoptr(Outcome) outcome = run_program(
-        NULL, (const char *[]){"sh", "-c", "\"$0\" top \"$1\" --interval 10ms | head -1",
-                               LIFEGUARD_COMMAND, f->url, NULL});
+    g_autoptr(Outcome) outcome =
+        lifeguard_script("\"$0\" top %s --interval 10ms | head -1", f->url);
     assert_contains(outcome->err, "cannot write the results");
+}
+
+static void too_few_descriptors_are_named(void **state)
+{
+    struct fixture *f = *state;
+    start_monitor(f, (lg_monitor_options){0});
+    bool has_lacked_a_socket = false;
+    for (int limit = 4; limit <= 8; limit++) {
+        /* The leak check would need descriptors of its own. */
+        g_autoptr(Outcome) outcome = lifeguard_script(
+            "ulimit -n %d; ASAN_OPTIONS=detect_leaks=0 exec \"$0\" top %s --count 1", limit,
+            f->url);
+        if (outcome->status != 0) {
+            assert_int_equal(outcome->status, 2);
+            assert_contains(outcome->err, "Too many open files");
+        }
+        has_lacked_a_socket |= strstr(outcome->err, "cannot open a socket") != NULL;
+    }
+    assert_true(has_lacked_a_socket);
 }
 
 static void wrong_address_is_bad_input(void **state)
@@ -233,6 +251,7 @@ int main(void)
         terminal_test(unknown_terminal_gets_plain_blocks),
         fixture_test(pipe_gets_plain_blocks_and_the_report_once),
         fixture_test(closed_pipe_ends_it),
+        fixture_test(too_few_descriptors_are_named),
         fixture_test(wrong_address_is_bad_input),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -18,4 +18,5 @@ Remote *remote_create(const char *where, GError **error);
 void remote_destroy(Remote *remote);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Remote, remote_destroy)
 
+/* Its errors are in G_FILE_ERROR where the fault is on this side, and not in the address. */
 struct top_source remote_source(Remote *remote);
