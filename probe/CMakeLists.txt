@@ -8,9 +8,9 @@ lifeguard_part(probe
         engine/engine.c engine/exchange.c engine/exchange_end.c engine/fetch.c engine/job.c
         engine/lookup.c engine/loop.c engine/options.c engine/poller.c engine/raw_request.c
         engine/reply_head.c engine/resources.c engine/result.c engine/schedule.c engine/tls.c
-        session/batch.c session/history.c session/rounds.c session/watch.c session/watch_list.c
-        session/watch_render.c
-        report/board.c report/render.c report/summary.c report/summary_text.c
+        session/batch.c session/checkpoint.c session/history.c session/rounds.c session/tally.c
+        session/watch.c session/watch_list.c session/watch_render.c
+        report/append.c report/board.c report/render.c report/summary.c report/summary_text.c
         site/site.c site/site_pages.c
     PUBLIC base monitor
     PRIVATE PkgConfig::curl PkgConfig::event PkgConfig::openssl PkgConfig::idn2)

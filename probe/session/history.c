@@ -3,12 +3,15 @@
 
 #include "base/duration.h"
 #include "base/error.h"
+#include "base/stop_signal.h"
+#include "probe/append.h"
 #include "probe/render.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <jansson.h>
+#include <math.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -17,11 +20,14 @@
 #define MAX_TOTAL_MS 1e12
 #define MAX_LINE_BYTES ((size_t)1 << 20) /* far more than a record with the longest URLs */
 #define MAX_LEADING_DAMAGE 1000          /* lines before the first record */
+#define FINGERPRINT_BYTES 4096
 #define RECORD_START "{\"history\":"
 
 struct probe_history {
     char *path;
     FILE *file; /* read once; appends go to its descriptor */
+    struct stat status;
+    struct probe_history_place end;
 };
 
 static bool parse_record(json_t *value, struct probe_record *record)
@@ -33,7 +39,7 @@ static bool parse_record(json_t *value, struct probe_record *record)
         total_ms < 0 || total_ms > MAX_TOTAL_MS) {
         return false;
     }
-    record->total_ns = (int64_t)(total_ms * NS_PER_MS);
+    record->total_ns = llround(total_ms * NS_PER_MS);
     for (record->outcome = PROBE_OK; record->outcome <= PROBE_FAILED; record->outcome++) {
         if (strcmp(result, probe_outcome_name(record->outcome)) == 0) {
             return true;
@@ -84,24 +90,25 @@ static bool is_torn_start(const struct line *line)
 }
 
 /* Returns the line's version of the format, or 0 if it has none. */
-static json_int_t read_line(const struct line *line, uint64_t number,
-                            struct probe_history_reader *reader)
+static json_int_t read_line(const struct line *line, struct probe_history_reader *reader)
 {
     size_t mark = g_str_has_prefix(line->text, "\xEF\xBB\xBF") ? 3 : 0;
     json_auto_t *value = json_loadb(line->text + mark, line->kept - mark, 0, NULL);
     json_int_t version = json_integer_value(json_object_get(value, "history"));
-    if (value == NULL && !line->is_ended && (reader->records > 0 || is_torn_start(line))) {
+    if (value == NULL && !line->is_ended && (reader->is_history || is_torn_start(line))) {
         return 0;
     }
-    reader->whole_bytes += line->length;
+    reader->whole.bytes += line->length;
+    reader->whole.lines++;
     reader->lacks_newline = !line->is_ended;
 
     struct probe_record record;
     if (version == PROBE_HISTORY_VERSION && parse_record(value, &record)) {
+        reader->is_history = true;
         reader->records++;
         reader->record(&record, reader->context);
     } else if (strspn(line->text, " \t\r\n") < line->kept && reader->damaged_lines++ == 0) {
-        reader->first_damaged_line = number;
+        reader->first_damaged_line = reader->whole.lines;
     }
     return version;
 }
@@ -116,14 +123,14 @@ bool probe_history_read(FILE *stream, const char *name, struct probe_history_rea
 {
     g_autofree char *text = g_malloc(MAX_LINE_BYTES + 1);
     struct line line = {.text = text};
-    for (uint64_t number = 1; take_line(stream, reader->records > 0, &line); number++) {
-        if (read_line(&line, number, reader) > PROBE_HISTORY_VERSION) {
+    while (stop_signal_received() == 0 && take_line(stream, reader->is_history, &line)) {
+        if (read_line(&line, reader) > PROBE_HISTORY_VERSION) {
             return error_set(error,
                              "%s:%" PRIu64 ": a newer lifeguard wrote this history; "
                              "upgrade, or name another file",
-                             name, number);
+                             name, reader->whole.lines);
         }
-        if (reader->records == 0 &&
+        if (!reader->is_history &&
             (line.kept == MAX_LINE_BYTES || reader->damaged_lines > MAX_LEADING_DAMAGE)) {
             return not_a_history(name, error);
         }
@@ -131,7 +138,7 @@ bool probe_history_read(FILE *stream, const char *name, struct probe_history_rea
     if (ferror(stream)) {
         return error_set(error, "cannot read %s: %s", name, g_strerror(errno));
     }
-    if (reader->records == 0 && reader->damaged_lines > 0) {
+    if (!reader->is_history && reader->damaged_lines > 0 && feof(stream)) {
         return not_a_history(name, error);
     }
     return true;
@@ -152,13 +159,12 @@ static bool cannot_write(const ProbeHistory *history, GError **error)
     return error_set(error, "cannot write %s: %s", history->path, g_strerror(errno));
 }
 
-static bool claim(const ProbeHistory *history, GError **error)
+static bool claim(ProbeHistory *history, GError **error)
 {
-    struct stat status;
-    if (history->file == NULL || fstat(fileno(history->file), &status) != 0) {
+    if (history->file == NULL || fstat(fileno(history->file), &history->status) != 0) {
         return cannot_write(history, error);
     }
-    if (!S_ISREG(status.st_mode)) {
+    if (!S_ISREG(history->status.st_mode)) {
         return error_set(error, "%s is not a regular file; a history must be", history->path);
     }
     if (flock(fileno(history->file), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
@@ -168,22 +174,12 @@ static bool claim(const ProbeHistory *history, GError **error)
     return true;
 }
 
-ProbeHistory *probe_history_open(const char *path, struct probe_history_reader *reader,
-                                 GError **error)
+ProbeHistory *probe_history_open(const char *path, GError **error)
 {
-    g_autoptr(ProbeHistory) history = g_new(ProbeHistory, 1);
+    g_autoptr(ProbeHistory) history = g_new0(ProbeHistory, 1);
     history->path = g_strdup(path);
     history->file = fopen(path, "a+e");
-    if (!claim(history, error) || !probe_history_read(history->file, path, reader, error)) {
-        return NULL;
-    }
-    int fd = fileno(history->file);
-    if (ftruncate(fd, reader->whole_bytes) != 0 ||
-        (reader->lacks_newline && write(fd, "\n", 1) != 1)) {
-        cannot_write(history, error);
-        return NULL;
-    }
-    return g_steal_pointer(&history);
+    return claim(history, error) ? g_steal_pointer(&history) : NULL;
 }
 
 void probe_history_close(ProbeHistory *history)
@@ -193,21 +189,54 @@ void probe_history_close(ProbeHistory *history)
     g_free(history);
 }
 
-bool probe_history_append(ProbeHistory *history, const GString *lines, GError **error)
+bool probe_history_load(ProbeHistory *history, struct probe_history_reader *reader, GError **error)
 {
-    int fd = fileno(history->file);
-    off_t size_before = lseek(fd, 0, SEEK_END);
-    size_t written = 0;
-    ssize_t count = 0;
-    while (written < lines->len &&
-           (count = write(fd, lines->str + written, lines->len - written)) > 0) {
-        written += (size_t)count;
+    fseeko(history->file, reader->whole.bytes, SEEK_SET);
+    if (!probe_history_read(history->file, history->path, reader, error)) {
+        return false;
     }
-    if (written == lines->len && fdatasync(fd) == 0) {
+    if (stop_signal_received() != 0) {
         return true;
     }
-    cannot_write(history, error);
-    /* If this fails too, the next start removes the torn line. */
-    G_GNUC_UNUSED int ignored = ftruncate(fd, size_before);
-    return false;
+    int fd = fileno(history->file);
+    history->end = reader->whole;
+    history->end.bytes += reader->lacks_newline;
+    return (ftruncate(fd, reader->whole.bytes) == 0 &&
+            (!reader->lacks_newline || write(fd, "\n", 1) == 1)) ||
+           cannot_write(history, error);
+}
+
+struct probe_history_place probe_history_end(const ProbeHistory *history)
+{
+    return history->end;
+}
+
+int probe_history_mode(const ProbeHistory *history)
+{
+    return (int)(history->status.st_mode & DEFFILEMODE);
+}
+
+char *probe_history_fingerprint(const ProbeHistory *history, int64_t bytes)
+{
+    int fd = fileno(history->file);
+    guchar ends[2 * FINGERPRINT_BYTES];
+    ssize_t length = CLAMP(bytes, 0, FINGERPRINT_BYTES);
+    if (pread(fd, ends, (size_t)length, 0) != length ||
+        pread(fd, ends + length, (size_t)length, bytes - length) != length) {
+        return NULL;
+    }
+    g_autofree char *sum = g_compute_checksum_for_data(G_CHECKSUM_SHA256, ends, 2 * (size_t)length);
+    return g_strdup_printf("%ju %s", (uintmax_t)history->status.st_ino, sum);
+}
+
+bool probe_history_append(ProbeHistory *history, const GString *lines, GError **error)
+{
+    if (!probe_append(fileno(history->file), lines, true)) {
+        return cannot_write(history, error);
+    }
+    history->end.bytes += (int64_t)lines->len;
+    for (const char *at = lines->str; (at = strchr(at, '\n')) != NULL; at++) {
+        history->end.lines++;
+    }
+    return true;
 }

@@ -63,18 +63,10 @@ static lg_result run_report(void *arg)
 {
     struct rounds *rounds = arg;
     const GPtrArray *watches = rounds->list->watches;
-    g_autoptr(GString) lines = g_string_new(NULL);
     for (guint i = 0; i < watches->len; i++) {
-        struct watch *watch = watches->pdata[i];
-        rounds->stopped += !watch->is_fresh;
-        if (watch->is_fresh && !probe_cause_is_local(watch->latest->cause)) {
-            watch_count(watch, watch->latest->outcome, watch->latest->times.total_ns);
-            probe_history_render(watch->latest, lines);
-        }
+        rounds->stopped += !((const struct watch *)watches->pdata[i])->is_fresh;
     }
-    if (rounds->list->history != NULL) {
-        probe_history_append(rounds->list->history, lines, &rounds->error);
-    }
+    watch_list_record(rounds->list, &rounds->error);
     if (rounds->stopped < watches->len) {
         g_autoptr(GString) out = g_string_new(NULL);
         round_render(&rounds->report, &rounds->session->style, out);
@@ -221,21 +213,15 @@ static void summarize(const struct rounds *rounds, ProbeSummary *summary)
     summary->rounds = rounds->report.number;
 }
 
-bool probe_rounds_run(const struct probe_session *session,
-                      const struct probe_rounds_options *options, ProbeSummary *summary,
-                      GError **error)
+static bool run_rounds(const struct probe_session *session,
+                       const struct probe_rounds_options *options, WatchList *list,
+                       ProbeSummary *summary, GError **error)
 {
-    g_auto(WatchList) list = {0};
-    bool is_loaded = watch_list_load(&list, session->input, options->history_path, error);
-    summary->bad_lines = list.bad_lines;
-    if (!is_loaded || list.watches->len == 0 || !stop_signal_watch(error)) {
-        return is_loaded && list.watches->len == 0;
-    }
     struct rounds rounds = {
         .session = session,
         .options = options,
-        .list = &list,
-        .report = {.down_after = options->down_after, .watches = list.watches},
+        .list = list,
+        .report = {.down_after = options->down_after, .watches = list->watches},
         .ended_fd = eventfd(0, EFD_CLOEXEC),
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
@@ -257,4 +243,24 @@ bool probe_rounds_run(const struct probe_session *session,
         g_propagate_error(error, rounds.error);
     }
     return rounds.error == NULL;
+}
+
+bool probe_rounds_run(const struct probe_session *session,
+                      const struct probe_rounds_options *options, ProbeSummary *summary,
+                      GError **error)
+{
+    int64_t start_ns = lg_clock_now(NULL);
+    g_auto(WatchList) list = {0};
+    if (!stop_signal_watch(error) ||
+        !watch_list_load(&list, session->input, options->history_path, error)) {
+        return false;
+    }
+    summary->bad_lines = list.bad_lines;
+    if (stop_signal_received() != 0) {
+        summary->causes[PROBE_CAUSE_STOPPED] = list.watches->len;
+        summary->has_unread_input = !probe_input_has_ended(session->input);
+        summary->elapsed_ns = lg_clock_now(NULL) - start_ns;
+        return true;
+    }
+    return list.watches->len == 0 || run_rounds(session, options, &list, summary, error);
 }

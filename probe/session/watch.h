@@ -2,9 +2,7 @@
 #pragma once
 
 #include "probe/render.h"
-
-/* Percentiles are of this many latest replies, so that a watch can run for years. */
-#define WATCH_LATENCIES 1000
+#include "tally.h"
 
 enum watch_state {
     WATCH_UNKNOWN,
@@ -15,13 +13,9 @@ enum watch_state {
 
 struct watch {
     ProbeUrl *url;
-    uint64_t probes;
-    uint64_t successes;
-    uint64_t failures_in_a_row;
-    uint64_t replies;
-    GArray *latencies_ns; /* a ring, with the next place at `replies` */
-    ProbeResult *latest;  /* of this process, or NULL */
-    bool is_fresh;        /* `latest` is from the round that is being reported */
+    struct tally *tally; /* not its own */
+    ProbeResult *latest; /* of this process, or NULL */
+    bool is_fresh;       /* `latest` is from the round that is being reported */
 };
 
 struct watch_figures {
@@ -30,9 +24,8 @@ struct watch_figures {
     int64_t p50_ns, p95_ns, p99_ns; /* if there has been a reply */
 };
 
-struct watch *watch_create(ProbeUrl *url);
+struct watch *watch_create(ProbeUrl *url, struct tally *tally);
 void watch_destroy(struct watch *watch);
-void watch_count(struct watch *watch, enum probe_outcome outcome, int64_t total_ns);
 struct watch_figures watch_figures(const struct watch *watch, int down_after);
 
 struct round_report {

@@ -11,6 +11,8 @@ void watch_list_clear(WatchList *list)
     g_clear_pointer(&list->history, probe_history_close);
     g_clear_pointer(&list->by_url, g_hash_table_unref);
     g_clear_pointer(&list->watches, g_ptr_array_unref);
+    tallies_clear(&list->tallies);
+    g_free(list->checkpoint.path);
 }
 
 static void on_bad_line(const char *message, void *context)
@@ -25,7 +27,7 @@ static void on_url(ProbeUrl *url, void *context)
     WatchList *list = context;
     const struct watch *known = g_hash_table_lookup(list->by_url, url->text);
     if (known == NULL) {
-        struct watch *watch = watch_create(url);
+        struct watch *watch = watch_create(url, tallies_add(&list->tallies, url->text));
         g_ptr_array_add(list->watches, watch);
         g_hash_table_insert(list->by_url, (char *)url->text, watch);
     } else if (g_strcmp0(known->url->credentials, url->credentials) != 0) {
@@ -38,31 +40,42 @@ static void on_url(ProbeUrl *url, void *context)
 
 static void on_record(const struct probe_record *record, void *context)
 {
-    const WatchList *list = context;
-    struct watch *watch = g_hash_table_lookup(list->by_url, record->url);
-    if (watch != NULL) {
-        watch_count(watch, record->outcome, record->total_ns);
+    struct tally *tally = tallies_find(context, record->url);
+    if (tally != NULL) {
+        tally_count(tally, record->outcome, record->total_ns);
     }
 }
 
 static bool load_history(WatchList *list, const char *path, GError **error)
 {
-    struct probe_history_reader reader = {.record = on_record, .context = list};
-    list->history = probe_history_open(path, &reader, error);
-    if (list->history != NULL && reader.damaged_lines > 0) {
+    list->history = probe_history_open(path, error);
+    if (list->history == NULL) {
+        return false;
+    }
+    struct probe_history_reader reader = {.record = on_record, .context = &list->tallies};
+    list->checkpoint.path = g_strconcat(path, ".checkpoint", NULL);
+    checkpoint_restore(&list->checkpoint, list->history, &list->tallies, &reader);
+    if (!probe_history_load(list->history, &reader, error)) {
+        return false;
+    }
+    if (reader.damaged_lines > 0) {
         g_autofree char *name = terminal_printable(path);
         fprintf(stderr, "lifeguard: %s:%" PRIu64 ": skipped a damaged line (%" PRIu64 " in all)\n",
                 name, reader.first_damaged_line, reader.damaged_lines);
     }
-    return list->history != NULL;
+    return true;
 }
 
 bool watch_list_load(WatchList *list, ProbeInput *input, const char *history_path, GError **error)
 {
     list->watches = g_ptr_array_new_with_free_func((GDestroyNotify)watch_destroy);
     list->by_url = g_hash_table_new(g_str_hash, g_str_equal);
+    tallies_init(&list->tallies);
     const struct probe_list_handler handler = {on_url, on_bad_line, list};
     while (!probe_input_has_ended(input)) {
+        if (!probe_input_await(input)) {
+            return true;
+        }
         if (!probe_input_read(input, &handler, error)) {
             return false;
         }
@@ -73,4 +86,28 @@ bool watch_list_load(WatchList *list, ProbeInput *input, const char *history_pat
     }
     return history_path == NULL || list->watches->len == 0 ||
            load_history(list, history_path, error);
+}
+
+bool watch_list_record(WatchList *list, GError **error)
+{
+    g_autoptr(GString) lines = g_string_new(NULL);
+    for (guint i = 0; i < list->watches->len; i++) {
+        const struct watch *watch = list->watches->pdata[i];
+        if (watch->is_fresh && !probe_cause_is_local(watch->latest->cause)) {
+            tally_count(watch->tally, watch->latest->outcome, watch->latest->times.total_ns);
+            probe_history_render(watch->latest, lines);
+        }
+    }
+    if (list->history == NULL) {
+        return true;
+    }
+    if (!probe_history_append(list->history, lines, error)) {
+        return false;
+    }
+    g_autoptr(GError) fault = NULL;
+    if (!checkpoint_update(&list->checkpoint, list->history, &list->tallies, &fault)) {
+        g_autofree char *text = terminal_printable(fault->message);
+        fprintf(stderr, "lifeguard: %s; the next start will take longer\n", text);
+    }
+    return true;
 }

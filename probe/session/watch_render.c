@@ -12,15 +12,17 @@ static void append_record(const struct round_report *round, const struct watch *
                           const struct probe_style *style, bool needs_header, GString *out)
 {
     struct watch_figures figures = watch_figures(watch, round->down_after);
-    bool has_no_reply = watch->replies == 0;
+    bool has_no_reply = watch->tally->replies == 0;
     const struct probe_field items[] = {
         {"round", PROBE_FIELD_COUNT, .number = round->number},
         {"time", PROBE_FIELD_TIME, .number = watch->latest->ended_at_us / G_USEC_PER_SEC},
         {"state", PROBE_FIELD_TEXT, .text = state_names[figures.state]},
-        {"failures_in_a_row", PROBE_FIELD_COUNT, .number = (int64_t)watch->failures_in_a_row},
-        {"probes", PROBE_FIELD_COUNT, .number = (int64_t)watch->probes},
+        {"failures_in_a_row", PROBE_FIELD_COUNT,
+         .number = (int64_t)watch->tally->failures_in_a_row},
+        {"probes", PROBE_FIELD_COUNT, .number = (int64_t)watch->tally->probes},
         {"availability_percent", PROBE_FIELD_THOUSANDTHS,
-         .number = (int64_t)(figures.availability_percent * 1000), .is_null = watch->probes == 0},
+         .number = (int64_t)(figures.availability_percent * 1000),
+         .is_null = watch->tally->probes == 0},
         {"p50_ms", PROBE_FIELD_THOUSANDTHS, .number = figures.p50_ns / NS_PER_US,
          .is_null = has_no_reply},
         {"p95_ms", PROBE_FIELD_THOUSANDTHS, .number = figures.p95_ns / NS_PER_US,
@@ -48,11 +50,12 @@ static void add_row(Table *table, const struct watch *watch, int down_after,
         table_add(table, "%d", result->status);
     }
     /* Rounded down, so that 100% means no failure at all. */
-    table_add(table, watch->probes > 0 ? "%.4g%%" : "-",
+    table_add(table, watch->tally->probes > 0 ? "%.4g%%" : "-",
               floor(figures.availability_percent * 100) / 100);
     const int64_t latencies_ns[] = {figures.p50_ns, figures.p95_ns, figures.p99_ns};
     for (size_t i = 0; i < G_N_ELEMENTS(latencies_ns); i++) {
-        table_add(table, watch->replies > 0 ? "%s" : "-", duration_format(latencies_ns[i]).text);
+        table_add(table, watch->tally->replies > 0 ? "%s" : "-",
+                  duration_format(latencies_ns[i]).text);
     }
     table_add(table, "%s", watch->url->text);
 }

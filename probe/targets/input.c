@@ -2,9 +2,11 @@
 #include "probe/input.h"
 
 #include "base/error.h"
+#include "base/stop_signal.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -34,8 +36,9 @@ static bool add_source(ProbeInput *input, const char *path, GError **error)
 {
     bool is_standard = strcmp(path, "-") == 0;
     const char *name = is_standard ? "standard input" : path;
-    int fd =
-        is_standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+    /* Opening a named pipe would block, before anyone watches for Ctrl-C. */
+    int fd = is_standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                         : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0 && strchr(path, '@') != NULL && strstr(path, "://") != NULL) {
         return error_set(error, "--input takes a file; give a URL as an argument");
     }
@@ -48,14 +51,25 @@ static bool add_source(ProbeInput *input, const char *path, GError **error)
     return true;
 }
 
+static bool add_argument(ProbeInput *input, const char *argument, GError **error)
+{
+    if (strcmp(argument, "-") == 0) {
+        return add_source(input, argument, error);
+    }
+    if (g_file_test(argument, G_FILE_TEST_IS_REGULAR)) {
+        return error_set(
+            error, "%s is a file; put --input before a list, or https:// before a host", argument);
+    }
+    g_ptr_array_add(input->arguments, g_strdup(argument));
+    return true;
+}
+
 ProbeInput *probe_input_open(const char *const *arguments, const char *const *files, GError **error)
 {
     g_autoptr(ProbeInput) input = g_new0(ProbeInput, 1);
     input->arguments = g_ptr_array_new_with_free_func(g_free);
     for (; arguments != NULL && *arguments != NULL; arguments++) {
-        if (strcmp(*arguments, "-") != 0) {
-            g_ptr_array_add(input->arguments, g_strdup(*arguments));
-        } else if (!add_source(input, "-", error)) {
+        if (!add_argument(input, *arguments, error)) {
             return NULL;
         }
     }
@@ -85,6 +99,17 @@ int probe_input_fd(const ProbeInput *input)
         return -1;
     }
     return ((const struct source *)input->sources.head->data)->fd;
+}
+
+bool probe_input_await(const ProbeInput *input)
+{
+    struct pollfd watched[] = {
+        {.fd = probe_input_fd(input), .events = POLLIN},
+        {.fd = stop_signal_fd(), .events = POLLIN},
+    };
+    while (watched[0].fd >= 0 && poll(watched, G_N_ELEMENTS(watched), -1) < 0 && errno == EINTR) {
+    }
+    return stop_signal_received() == 0;
 }
 
 static void read_arguments(ProbeInput *input, const struct probe_list_handler *handler)

@@ -24,10 +24,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct probe_history_reader before;
     struct probe_history_reader after;
     if (read_history(data, size, &before)) {
-        size_t kept = (size_t)before.whole_bytes;
+        size_t kept = (size_t)before.whole.bytes;
         g_assert_true(kept <= size && memchr(data + kept, '\n', size - kept) == NULL);
         g_assert_true(read_history(data, kept, &after));
-        g_assert_true(after.records == before.records && after.whole_bytes == before.whole_bytes);
+        g_assert_true(after.records == before.records && after.whole.bytes == before.whole.bytes);
     }
     return 0;
 }

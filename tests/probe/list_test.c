@@ -148,7 +148,7 @@ static void history_torn_anywhere_keeps_its_whole_records(void **state)
         struct probe_history_reader reader;
         assert_true(read_history(RECORD RECORD, length, &reader));
         assert_int_equal(reader.records, (length + 1) / size);
-        assert_int_equal(reader.whole_bytes + reader.lacks_newline, reader.records * size);
+        assert_int_equal(reader.whole.bytes + reader.lacks_newline, reader.records * size);
         assert_int_equal(reader.damaged_lines, 0);
     }
 }
@@ -180,7 +180,7 @@ static void history_survives_a_long_run_of_zeros(void **state)
 
     g_strlcpy(bytes, RECORD, length);
     assert_true(read_history(bytes, length, &reader));
-    assert_int_equal(reader.whole_bytes, strlen(RECORD));
+    assert_int_equal(reader.whole.bytes, strlen(RECORD));
 }
 
 int main(void)

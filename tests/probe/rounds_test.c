@@ -107,6 +107,20 @@ static void ctrl_c_reports_the_part_of_a_round_that_is_known(void **state)
     assert_contains(rival->err, "another process is writing");
 }
 
+static void ctrl_c_while_the_list_is_read_says_so(void **state)
+{
+    struct fixture *f = *state;
+    g_autoptr(GSubprocess) process = lifeguard_start(PROBE "--every 1h %s ftp://bad -", f->origin);
+    g_free(read_line(g_subprocess_get_stderr_pipe(process))); /* the bad argument */
+    g_subprocess_send_signal(process, SIGINT);
+    g_subprocess_wait(process, NULL, NULL);
+
+    g_autoptr(Outcome) outcome = lifeguard_finish(process, NULL);
+    assert_contains(outcome->out, "Stopped with 1 URL left");
+    assert_contains(outcome->out, "not read");
+    assert_int_equal(site_requests(f), 0);
+}
+
 static char *scrape(const char *notice)
 {
     const char *colon = strrchr(notice, ':');
@@ -161,6 +175,7 @@ int main(void)
         fixture_test(history_is_read_back_and_survives_a_torn_line),
         fixture_test(other_file_named_as_the_history_is_left_alone),
         fixture_test(ctrl_c_reports_the_part_of_a_round_that_is_known),
+        fixture_test(ctrl_c_while_the_list_is_read_says_so),
         fixture_test(metrics_show_each_url_and_each_stages_pool),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
