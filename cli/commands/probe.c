@@ -53,7 +53,8 @@ static GStrv parse_flags(const struct command *command, int argc, char **argv, F
         {"order", 0, 0, text, &flags->order, "Print in 'input' order, or as 'finished'", "ORDER"},
         {"every", 0, 0, text, &flags->every, "Probe in rounds, this far apart", "TIME"},
         {"rounds", 0, 0, text, &flags->rounds, "End after this many rounds", "N"},
-        {"down-after", 0, 0, text, &flags->down_after, "Failures in a row that mean down (3)", "N"},
+        {"down-after", 0, 0, text, &flags->down_after,
+         "Failures in a row that mean down (default 3)", "N"},
         {"history", 0, 0, text, &flags->history, "Keep the rounds' results across restarts",
          "FILE"},
         G_OPTION_ENTRY_NULL,
@@ -105,11 +106,6 @@ static bool read_plan(Flags *flags, struct plan *plan, GError **error)
            style_flags_read(&flags->style, &plan->style, error) && read_rounds(flags, plan, error);
 }
 
-static int64_t begin_drain(void *serving)
-{
-    return serving_begin_drain(serving);
-}
-
 static bool probe(const struct plan *plan, const ServeOptions *serve, ProbeInput *input,
                   ProbeSummary *summary, GError **error)
 {
@@ -127,7 +123,8 @@ static bool probe(const struct plan *plan, const ServeOptions *serve, ProbeInput
     if (serving == NULL) {
         return false;
     }
-    const struct probe_session session = {engine, input, board, plan->style, begin_drain, serving};
+    const struct probe_session session = {engine,      input,         board,
+                                          plan->style, drain_serving, serving};
     return plan->has_rounds ? probe_rounds_run(&session, &plan->rounds, summary, error)
                             : probe_batch_run(&session, &plan->batch, summary, error);
 }

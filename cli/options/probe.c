@@ -1,5 +1,6 @@
 /* The options that commands which probe have in common. */
 #include "options/probe.h"
+#include "options/serve.h"
 
 #include "base/duration.h"
 #include "base/error.h"
@@ -31,6 +32,11 @@ bool flag_read_duration(const char *name, const char *text, int64_t *duration_ns
     return text == NULL || *duration_ns > 0 || error_set(error, "--%s must be above zero", name);
 }
 
+int64_t drain_serving(void *serving)
+{
+    return serving_begin_drain(serving);
+}
+
 void engine_flags_clear(EngineFlags *flags)
 {
     char *texts[] = {
@@ -51,16 +57,18 @@ const GOptionEntry *engine_flags_entries(EngineFlags *flags)
     const GOptionArg text = G_OPTION_ARG_FILENAME;
     const GOptionArg texts = G_OPTION_ARG_FILENAME_ARRAY;
     const GOptionEntry entries[G_N_ELEMENTS(flags->entries)] = {
-        {"concurrency", 'c', 0, text, &flags->concurrency, "Requests at once (64)", "N"},
-        {"per-host", 0, 0, text, &flags->per_host, "Requests at once to one host (4)", "N"},
-        {"timeout", 0, 0, text, &flags->timeout, "Limit on one attempt (5s)", "TIME"},
+        {"concurrency", 'c', 0, text, &flags->concurrency, "Requests at once (default 64)", "N"},
+        {"per-host", 0, 0, text, &flags->per_host, "Requests at once to one host (default 4)", "N"},
+        {"timeout", 0, 0, text, &flags->timeout, "Limit on one attempt (default 5s)", "TIME"},
         {"connect-timeout", 0, 0, text, &flags->connect_timeout,
-         "Limit on DNS, connecting and TLS (3s)", "TIME"},
-        {"queue-timeout", 0, 0, text, &flags->queue_timeout, "Limit on time in the queue (none)",
-         "TIME"},
-        {"retries", 0, 0, text, &flags->retries, "Further attempts, with back-off (0)", "N"},
-        {"max-redirects", 0, 0, text, &flags->max_redirects, "Redirects to follow (20)", "N"},
-        {"accept", 0, 0, text, &flags->accept, "The healthy statuses (200-399)", "LIST"},
+         "Limit on DNS, connecting and TLS (default 3s)", "TIME"},
+        {"queue-timeout", 0, 0, text, &flags->queue_timeout,
+         "Limit on time in the queue (default none)", "TIME"},
+        {"retries", 0, 0, text, &flags->retries, "Further attempts, with back-off (default 0)",
+         "N"},
+        {"max-redirects", 0, 0, text, &flags->max_redirects, "Redirects to follow (default 20)",
+         "N"},
+        {"accept", 0, 0, text, &flags->accept, "The healthy statuses (default 200-399)", "LIST"},
         {"cacert", 0, 0, text, &flags->ca_file, "Trust only these certificates", "FILE"},
         {"public-only", 0, 0, G_OPTION_ARG_NONE, &flags->public_only,
          "Refuse private and other special addresses", NULL},

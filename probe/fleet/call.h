@@ -23,6 +23,7 @@ bool link_may_recover(const FleetLink *link);
 bool link_is_in_doubt(const FleetLink *link);
 
 /* These two repeat the call after a failure that passes, for half a minute or until a stop signal.
- * `words` ends with NULL. */
+ * They say so on standard error once it has lasted a second. `words` ends with NULL, and `error`
+ * must not be NULL. */
 json_t *link_script(FleetLink *link, enum script script, const json_t *request, GError **error);
 redisReply *link_command(FleetLink *link, const char **words, GError **error);

@@ -199,13 +199,31 @@ size_t holding_disown_all(struct holding *holding)
     return count;
 }
 
-static bool start_parts(struct holding *holding, const struct probe_options *options,
-                        GError **error)
+static lg_result do_nothing(void *unused)
+{
+    return lg_value(unused);
+}
+
+/* A pool starts its thread for its first task. Left until the first job, a refusal would make a
+ * worker that takes jobs and hands them back for ever. */
+static bool start_pool(struct holding *holding, GError **error)
 {
     const lg_pool_options pool = {
         .name = "probe", .sizes.threads = 1, .on_wait = LG_ON_WAIT_SUSPEND};
-    if (holding->news_fd < 0 || lg_pool_create(&pool, &holding->pool) != LG_OK) {
+    lg_status status = lg_pool_create(&pool, &holding->pool);
+    status = status == LG_OK ? lg_submit(holding->pool, do_nothing, NULL, NULL) : status;
+    return status == LG_OK ||
+           error_set(error, "cannot start the worker: %s", lg_status_text(status));
+}
+
+static bool start_parts(struct holding *holding, const struct probe_options *options,
+                        GError **error)
+{
+    if (holding->news_fd < 0) {
         return error_set(error, "cannot start the worker: %s", g_strerror(errno));
+    }
+    if (!start_pool(holding, error)) {
+        return false;
     }
     /* Asking for the most shows what the descriptors allow. */
     struct probe_options engine = *options;

@@ -4,14 +4,19 @@
 #include "base/duration.h"
 #include "base/error.h"
 #include "base/stop_signal.h"
+#include "base/terminal.h"
 #include "endpoint.h"
 #include "server_check.h"
 
 #include <errno.h>
 #include <lifeguard/clock.h>
+#include <poll.h>
+#include <stdio.h>
 #include <string.h>
 
 #define TIMEOUT_S 5
+#define PARTING_MS 1000
+#define NOTICE_NS NS_PER_S
 #define PATIENCE_NS (30 * NS_PER_S)
 #define RETRY_PAUSE_NS (100 * NS_PER_MS)
 #define MAX_NAME_BYTES 64
@@ -35,7 +40,8 @@ static void disconnect(FleetLink *link)
 
 static bool lose_connection(FleetLink *link, GError **error)
 {
-    bool is_silence = link->redis->err == REDIS_ERR_IO && errno == EAGAIN;
+    bool is_silence =
+        link->redis->err == 0 || (link->redis->err == REDIS_ERR_IO && errno == EAGAIN);
     error_set(error, "cannot reach Redis at %s: %s", link->endpoint.text,
               is_silence ? "it does not answer" : link->redis->errstr);
     link->may_recover = true;
@@ -53,8 +59,10 @@ static bool explain_refusal(FleetLink *link, const redisReply *reply, GError **e
 {
     const char *where = link->endpoint.text;
     bool is_replica = has_code(reply, "READONLY") || has_code(reply, "MASTERDOWN");
-    link->may_recover = is_replica || has_code(reply, "LOADING") || has_code(reply, "BUSY");
-    if (is_replica) {
+    bool is_crowded = has_code(reply, "ERR max number of clients");
+    link->may_recover =
+        is_replica || is_crowded || has_code(reply, "LOADING") || has_code(reply, "BUSY");
+    if (is_replica || is_crowded) {
         disconnect(link);
     }
     if (has_code(reply, "NOAUTH")) {
@@ -72,12 +80,34 @@ static bool explain_refusal(FleetLink *link, const redisReply *reply, GError **e
     return error_set(error, "Redis at %s says: %s", where, parts[0] != NULL ? parts[0] : "");
 }
 
+static bool send_command(redisContext *redis, const char **words)
+{
+    int status = redisAppendCommandArgv(redis, (int)g_strv_length((GStrv)words), words, NULL);
+    for (int is_sent = 0; status == REDIS_OK && !is_sent;) {
+        status = redisBufferWrite(redis, &is_sent);
+    }
+    return status == REDIS_OK;
+}
+
+/* A stop signal cuts short the wait that it falls in. Later calls, which wind up, get full time. */
+static bool await_reply(const redisContext *redis, bool heeds_signal)
+{
+    struct pollfd watched[] = {
+        {.fd = redis->fd, .events = POLLIN},
+        {.fd = heeds_signal ? stop_signal_fd() : -1, .events = POLLIN},
+    };
+    while (poll(watched, G_N_ELEMENTS(watched), TIMEOUT_S * 1000) < 0 && errno == EINTR) {
+    }
+    return watched[0].revents != 0 || (watched[1].revents != 0 && poll(watched, 1, PARTING_MS) > 0);
+}
+
 /* The reply may be a refusal. */
 static redisReply *exchange(FleetLink *link, const char **words, GError **error)
 {
-    redisReply *reply =
-        redisCommandArgv(link->redis, (int)g_strv_length((GStrv)words), words, NULL);
-    if (reply == NULL) {
+    bool heeds_signal = stop_signal_received() == 0;
+    void *reply = NULL;
+    if (!send_command(link->redis, words) || !await_reply(link->redis, heeds_signal) ||
+        redisGetReply(link->redis, &reply) != REDIS_OK) {
         link->is_in_doubt = true;
         lose_connection(link, error);
     }
@@ -217,8 +247,7 @@ bool link_is_in_doubt(const FleetLink *link)
     return link->is_in_doubt;
 }
 
-/* A script goes by its digest once it has been sent, and in full again if Redis has forgotten it.
- */
+/* A script goes by its digest once it has been sent, and in full again if Redis has lost it. */
 static redisReply *evaluate(FleetLink *link, enum script script, const char *request,
                             GError **error)
 {
@@ -253,12 +282,25 @@ json_t *link_try_script(FleetLink *link, enum script script, const json_t *reque
     return value;
 }
 
+struct outage {
+    int64_t since_ns;
+    bool is_reported;
+};
+
 /* After a failure: waits, and says whether to try again. If so, the error is cleared. */
-static bool persists(const FleetLink *link, int64_t since_ns, GError **error)
+static bool persists(const FleetLink *link, struct outage *outage, GError **error)
 {
-    if (!link->may_recover || lg_clock_now(NULL) - since_ns > PATIENCE_NS ||
-        stop_signal_wait(RETRY_PAUSE_NS)) {
+    int64_t waited_ns = lg_clock_now(NULL) - outage->since_ns;
+    if (!link->may_recover || waited_ns > PATIENCE_NS || stop_signal_wait(RETRY_PAUSE_NS)) {
         return false;
+    }
+    if (waited_ns > NOTICE_NS && !outage->is_reported) {
+        outage->is_reported = true;
+        /* On a terminal, the notice takes the place of any progress bar. */
+        g_autofree char *fault = terminal_printable((*error)->message);
+        fprintf(stderr, "%slifeguard: %s; trying for up to %s\n",
+                terminal_is_interactive(stderr) ? "\r\033[K" : "", fault,
+                duration_format(PATIENCE_NS).text);
     }
     g_clear_error(error);
     return true;
@@ -266,23 +308,23 @@ static bool persists(const FleetLink *link, int64_t since_ns, GError **error)
 
 json_t *link_script(FleetLink *link, enum script script, const json_t *request, GError **error)
 {
-    int64_t since_ns = lg_clock_now(NULL);
+    struct outage outage = {.since_ns = lg_clock_now(NULL)};
     json_t *reply = NULL;
     do {
         reply = link_try_script(link, script, request, error);
-    } while (reply == NULL && persists(link, since_ns, error));
+    } while (reply == NULL && persists(link, &outage, error));
     return reply;
 }
 
 redisReply *link_command(FleetLink *link, const char **words, GError **error)
 {
-    int64_t since_ns = lg_clock_now(NULL);
+    struct outage outage = {.since_ns = lg_clock_now(NULL)};
     do {
         g_autoptr(redisReply) reply =
             connect_once(link, error) ? exchange(link, words, error) : NULL;
         if (is_accepted(link, reply, error)) {
             return g_steal_pointer(&reply);
         }
-    } while (persists(link, since_ns, error));
+    } while (persists(link, &outage, error));
     return NULL;
 }

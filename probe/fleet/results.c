@@ -3,13 +3,16 @@
 
 #include "base/duration.h"
 #include "base/error.h"
+#include "base/progress.h"
 #include "base/stop_signal.h"
 #include "entry.h"
 #include "entry_render.h"
 #include "fleet/status.h"
 #include "monitor/document.h"
+#include "probe/append.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <unistd.h>
 
 #define PAGE_ENTRIES 1000
@@ -22,6 +25,8 @@ struct reader {
     char *key;
     GString *last_id;
     int64_t first_job_ms;
+    Progress *progress;
+    bool has_workers;
 };
 
 static bool render_result(struct reader *reader, const redisReply *entry, GString *out)
@@ -47,6 +52,7 @@ static bool render_entry(struct reader *reader, const redisReply *entry, GString
     if (is_known && reader->options->reads_dead) {
         entry_render_dead(&reader->options->style, entry, out);
     } else if (!is_known || !render_result(reader, entry, out)) {
+        progress_clear(reader->progress);
         fprintf(stderr, "lifeguard: skipped entry %s, which is damaged or from a newer release\n",
                 entry_id(entry));
         reader->export->damaged++;
@@ -56,18 +62,22 @@ static bool render_entry(struct reader *reader, const redisReply *entry, GString
     return true;
 }
 
-/* Not through stdio, which would hide how far a failed write got and report it a second time.
- * A pipe or a terminal cannot be synced, and says so with EINVAL. */
+static bool cannot_write(int cause, GError **error)
+{
+    return error_set(error, "cannot write the results: %s", g_strerror(cause));
+}
+
+/* Not through stdio, which would hide how far a failed write got and report it a second time. */
 static bool write_out(const GString *out, bool syncs, GError **error)
 {
-    ssize_t written = 0;
-    for (size_t at = 0; at < out->len && written >= 0; at += (size_t)written) {
-        written = write(STDOUT_FILENO, out->str + at, out->len - at);
-    }
-    if (written < 0 || (syncs && fsync(STDOUT_FILENO) != 0 && errno != EINVAL)) {
-        return error_set(error, "cannot write the results: %s", g_strerror(errno));
-    }
-    return true;
+    return probe_append(STDOUT_FILENO, out, syncs) || cannot_write(errno, error);
+}
+
+/* With nothing to write, a follower would never learn that its reader has gone. */
+static bool has_reader(GError **error)
+{
+    struct pollfd output = {.fd = STDOUT_FILENO};
+    return poll(&output, 1, 0) <= 0 || cannot_write(EPIPE, error);
 }
 
 static bool print_page(struct reader *reader, const redisReply *entries, GError **error)
@@ -75,6 +85,9 @@ static bool print_page(struct reader *reader, const redisReply *entries, GError 
     g_autoptr(GString) out = g_string_new(NULL);
     const char *deletion[PAGE_ENTRIES + 3] = {"XDEL", reader->key};
     size_t printed = 0;
+    if (entries->elements > 0 && terminal_is_interactive(stdout)) {
+        progress_clear(reader->progress);
+    }
     for (size_t i = 0; i < MIN(entries->elements, PAGE_ENTRIES); i++) {
         const redisReply *entry = entries->element[i];
         g_string_assign(reader->last_id, entry_id(entry));
@@ -112,7 +125,19 @@ static bool read_counts(struct reader *reader, GError **error)
     json_auto_t *status = fleet_status_fetch(reader->link, error);
     reader->export->backlog = (uint64_t)document_count(status, "backlog");
     reader->export->dead = (uint64_t)document_count(status, "dead");
+    reader->has_workers = json_array_size(json_object_get(status, "workers")) > 0;
     return status != NULL;
+}
+
+static void show_progress(const struct reader *reader)
+{
+    const FleetExport *export = reader->export;
+    if (export->backlog == 0) {
+        progress_clear(reader->progress);
+    } else if (!reader->options->reads_dead) {
+        progress_update(reader->progress, export->printed, export->printed + export->backlog,
+                        reader->has_workers ? NULL : "no worker is running");
+    }
 }
 
 /* The backlog is read before the page, so an empty one means that no result is still to come. */
@@ -129,8 +154,11 @@ static bool read_pages(struct reader *reader, GError **error)
         if (is_at_end && !waits) {
             break;
         }
-        if (is_at_end && !read_counts(reader, error)) {
-            return false;
+        if (is_at_end) {
+            if (!has_reader(error) || !read_counts(reader, error)) {
+                return false;
+            }
+            show_progress(reader);
         }
     }
     return true;
@@ -141,7 +169,8 @@ bool fleet_results_print(FleetLink *link, const struct fleet_results_options *op
 {
     g_autofree char *key = link_key(link, options->reads_dead ? "dead" : "results");
     g_autoptr(GString) last_id = g_string_new(options->after != NULL ? options->after : "0");
-    struct reader reader = {link, options, export, key, last_id, INT64_MAX};
+    g_autoptr(Progress) progress = progress_create("URLs");
+    struct reader reader = {link, options, export, key, last_id, INT64_MAX, progress, false};
 
     g_autoptr(GString) header = g_string_new(NULL);
     entry_render_header(&options->style, options->reads_dead, header);

@@ -12,10 +12,11 @@
 const struct fleet_setting fleet_settings[FLEET_SETTING_COUNT] = {
     {"concurrency", "concurrency", 1, FLEET_MAX_CONCURRENCY, "Jobs at once in each worker"},
     {"per-host", "per_host", 1, FLEET_MAX_CONCURRENCY, "Requests at once to one host, in all"},
-    {"breaker-failures", "breaker_failures", 1, 1000000, "Failures in a row that pause a host (5)"},
-    {"breaker-slow", "breaker_slow_ms", 1, HOUR_MS, "A probe this slow counts as one (3s)"},
-    {"breaker-pause", "breaker_pause_ms", 1, HOUR_MS, "How long a host is paused (10s)"},
-    {"breaker-put-offs", "breaker_put_offs", 0, 100, "How often a job may be put off (3)"},
+    {"breaker-failures", "breaker_failures", 1, 1000000,
+     "Failures in a row that pause a host (default 5)"},
+    {"breaker-slow", "breaker_slow_ms", 1, HOUR_MS, "A probe this slow counts as one (default 3s)"},
+    {"breaker-pause", "breaker_pause_ms", 1, HOUR_MS, "How long a host is paused (default 10s)"},
+    {"breaker-put-offs", "breaker_put_offs", 0, 100, "How often a job may be put off (default 3)"},
 };
 
 bool fleet_setting_is_duration(const struct fleet_setting *setting)

@@ -2,11 +2,9 @@
 #include "fleet/submit.h"
 
 #include "base/progress.h"
-#include "base/stop_signal.h"
 #include "call.h"
 #include "monitor/document.h"
 
-#include <poll.h>
 #include <stdio.h>
 
 struct submitter {
@@ -55,18 +53,6 @@ static bool send_batch(struct submitter *submitter, GError **error)
     return true;
 }
 
-/* Returns false on a stop signal. */
-static bool await_input(const ProbeInput *input)
-{
-    struct pollfd watched[] = {
-        {.fd = probe_input_fd(input), .events = POLLIN},
-        {.fd = stop_signal_fd(), .events = POLLIN},
-    };
-    while (watched[0].fd >= 0 && poll(watched, G_N_ELEMENTS(watched), -1) < 0) {
-    }
-    return stop_signal_received() == 0;
-}
-
 bool fleet_submit(FleetLink *link, ProbeInput *input, struct fleet_submission *submission,
                   GError **error)
 {
@@ -77,7 +63,7 @@ bool fleet_submit(FleetLink *link, ProbeInput *input, struct fleet_submission *s
     const struct probe_list_handler handler = {on_url, on_bad_line, &submitter};
 
     *submission = (struct fleet_submission){0};
-    while (!probe_input_has_ended(input) && await_input(input)) {
+    while (!probe_input_has_ended(input) && probe_input_await(input)) {
         if (!probe_input_read(input, &handler, error) || !send_batch(&submitter, error)) {
             return false;
         }

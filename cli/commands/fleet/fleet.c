@@ -1,4 +1,4 @@
-/* lifeguard fleet: the prober across machines. This picks one of the commands in ../fleet_*.c. */
+/* lifeguard fleet: the prober across machines. This picks one of the commands beside it. */
 #include "shared.h"
 
 #include <stdio.h>

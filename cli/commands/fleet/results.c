@@ -62,7 +62,7 @@ static enum exit_status print(const FleetFlags *fleet, const struct fleet_result
     g_autoptr(FleetLink) link = fleet_flags_connect(fleet, &error);
     g_auto(FleetExport) export = {0};
     if (link == NULL || !fleet_results_print(link, options, &export, &error)) {
-        return command_failed(error);
+        return fleet_failed(error);
     }
     summarise(options, &export);
     return conclude(options, &export);

@@ -38,7 +38,7 @@ static enum exit_status store(const FleetFlags *fleet, const json_t *changes)
     g_autoptr(FleetLink) link = fleet_flags_connect(fleet, &error);
     json_auto_t *settings = link != NULL ? fleet_settings_change(link, changes, &error) : NULL;
     if (settings == NULL) {
-        return command_failed(error);
+        return fleet_failed(error);
     }
     g_autoptr(GString) text = g_string_new(NULL);
     fleet_settings_render(settings, text);

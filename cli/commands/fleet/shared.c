@@ -23,10 +23,11 @@ const GOptionEntry *fleet_flags_entries(FleetFlags *flags)
 {
     const GOptionArg text = G_OPTION_ARG_FILENAME;
     const GOptionEntry entries[G_N_ELEMENTS(flags->entries)] = {
-        {"redis", 0, 0, text, &flags->address, "Where Redis is (127.0.0.1:6379)", "ADDRESS"},
+        {"redis", 0, 0, text, &flags->address, "Where Redis is (default 127.0.0.1:6379)",
+         "ADDRESS"},
         {"password-file", 0, 0, text, &flags->password_file, "Read Redis's password from a file",
          "FILE"},
-        {"name", 0, 0, text, &flags->name, "Which fleet in that Redis (default)", "NAME"},
+        {"name", 0, 0, text, &flags->name, "Which fleet in that Redis (default 'default')", "NAME"},
         {"password", 0, G_OPTION_FLAG_HIDDEN, text, &flags->password, NULL, NULL},
         G_OPTION_ENTRY_NULL,
     };
@@ -80,8 +81,17 @@ FleetLink *fleet_flags_connect(const FleetFlags *flags, GError **error)
         .password = choose(from_file, "LIFEGUARD_REDIS_PASSWORD", NULL),
         .name = choose(flags->name, "LIFEGUARD_FLEET", "default"),
     };
-    g_autoptr(FleetLink) link = fleet_link_open(&options, error);
-    return link != NULL && stop_signal_watch(error) ? g_steal_pointer(&link) : NULL;
+    return stop_signal_watch(error) ? fleet_link_open(&options, error) : NULL;
+}
+
+enum exit_status fleet_failed(GError *error)
+{
+    if (stop_signal_received() == 0) {
+        return command_failed(error);
+    }
+    g_prefix_error(&error, "stopped: ");
+    command_failed(error);
+    return EXIT_UNDECIDED;
 }
 
 bool fleet_parse_options(const struct command *command, int argc, char **argv,

@@ -18,8 +18,11 @@ void fleet_flags_clear(FleetFlags *flags);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FleetFlags, fleet_flags_clear)
 const GOptionEntry *fleet_flags_entries(FleetFlags *flags);
 
-/* Connects, and starts the watch for stop signals. The environment fills in for missing options. */
+/* Starts the watch for stop signals, and connects. The environment fills in for missing options. */
 FleetLink *fleet_flags_connect(const FleetFlags *flags, GError **error);
+
+/* command_failed, but after a stop signal the status is EXIT_UNDECIDED. */
+enum exit_status fleet_failed(GError *error);
 
 /* command_parse for a command that takes no arguments. Returns false after printing the fault. */
 bool fleet_parse_options(const struct command *command, int argc, char **argv,

@@ -20,7 +20,7 @@ static enum exit_status run(const struct command *command, int argc, char **argv
     g_autoptr(FleetLink) link = fleet_flags_connect(&fleet, &error);
     json_auto_t *status = link != NULL ? fleet_status_fetch(link, &error) : NULL;
     if (status == NULL) {
-        return command_failed(error);
+        return fleet_failed(error);
     }
     if (wants_json) {
         json_print_line(stdout, json_incref(status));

@@ -6,21 +6,22 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static void report(const struct fleet_submission *done, bool is_whole)
+static void report(FILE *stream, const struct fleet_submission *done, bool is_whole)
 {
-    printf("Submitted %s%" PRIu64 " URL%s.", is_whole ? "" : "only the first ", done->jobs,
-           done->jobs == 1 ? "" : "s");
+    fprintf(stream, "Submitted %s%" PRIu64 " URL%s.",
+            is_whole || done->jobs == 0 ? "" : "only the first ", done->jobs,
+            done->jobs == 1 ? "" : "s");
     if (done->unsure > 0) {
-        printf(" Redis may also have taken the next %" PRIu64 ".", done->unsure);
+        fprintf(stream, " Redis may have taken the next %" PRIu64 ".", done->unsure);
     }
     if (done->bad_lines > 0) {
-        printf(" Skipped %" PRIu64 " bad line%s.", done->bad_lines,
-               done->bad_lines == 1 ? "" : "s");
+        fprintf(stream, " Skipped %" PRIu64 " bad line%s.", done->bad_lines,
+                done->bad_lines == 1 ? "" : "s");
     }
     if (is_whole) {
-        printf(" The backlog is %" PRIu64 ".", done->backlog);
+        fprintf(stream, " The backlog is %" PRIu64 ".", done->backlog);
     }
-    putchar('\n');
+    fputc('\n', stream);
 }
 
 static enum exit_status submit(FleetLink *link, ProbeInput *input)
@@ -35,9 +36,13 @@ static enum exit_status submit(FleetLink *link, ProbeInput *input)
         fputs("lifeguard: there is no URL to submit\n", stderr);
         return EXIT_BAD_INPUT;
     }
-    report(&done, is_whole);
+    report(stdout, &done, is_whole);
+    if (fflush(stdout) != 0) {
+        /* The command will fail, and whoever ran it must not take that as a reason to repeat it. */
+        report(stderr, &done, is_whole);
+    }
     if (error != NULL) {
-        return command_failed(error);
+        return fleet_failed(error);
     }
     if (done.bad_lines > 0) {
         return EXIT_BAD_INPUT;
@@ -66,7 +71,7 @@ static enum exit_status run(const struct command *command, int argc, char **argv
     g_autoptr(ProbeInput) input =
         probe_input_open((const char *const *)urls, (const char *const *)files, &error);
     g_autoptr(FleetLink) link = input != NULL ? fleet_flags_connect(&fleet, &error) : NULL;
-    return link != NULL ? submit(link, input) : command_failed(error);
+    return link != NULL ? submit(link, input) : fleet_failed(error);
 }
 
 const struct command fleet_submit_command = {

@@ -5,7 +5,6 @@
 
 #include "base/duration.h"
 #include "base/error.h"
-#include "base/stop_signal.h"
 #include "fleet/settings.h"
 #include "fleet/worker.h"
 
@@ -17,11 +16,6 @@
 static void log_line(const char *line)
 {
     fprintf(stderr, "%s\n", line);
-}
-
-static int64_t begin_drain(void *serving)
-{
-    return serving_begin_drain(serving);
 }
 
 /* A fleet's jobs wait in Redis, so this option is refused and the help leaves it out. */
@@ -65,13 +59,12 @@ static enum exit_status work(const FleetFlags *fleet, const struct fleet_worker_
     g_autoptr(Serving) serving =
         worker != NULL ? serving_start(serve, fleet_worker_add_metrics, worker, &error) : NULL;
     if (serving == NULL) {
-        return command_failed(error);
+        return fleet_failed(error);
     }
-    bool has_left = fleet_worker_run(worker, begin_drain, serving, &error);
+    bool has_left = fleet_worker_run(worker, drain_serving, serving, &error);
     g_clear_pointer(&serving, serving_stop);
     if (!has_left) {
-        enum exit_status status = command_failed(error);
-        return stop_signal_received() != 0 ? EXIT_UNDECIDED : status;
+        return fleet_failed(error);
     }
     struct fleet_worker_figures totals = fleet_worker_figures(worker);
     fprintf(stderr,
@@ -89,8 +82,8 @@ static enum exit_status run(const struct command *command, int argc, char **argv
     g_autofree char *lease = NULL;
     gboolean until_empty = FALSE;
     const GOptionEntry own[] = {
-        {"lease", 0, 0, G_OPTION_ARG_FILENAME, &lease, "Silence until others take its jobs (15s)",
-         "TIME"},
+        {"lease", 0, 0, G_OPTION_ARG_FILENAME, &lease,
+         "Silence until others take its jobs (default 15s)", "TIME"},
         {"until-empty", 0, 0, G_OPTION_ARG_NONE, &until_empty, "Leave when no job is left", NULL},
         G_OPTION_ENTRY_NULL,
     };

@@ -136,28 +136,13 @@ static void trim_deletes_only_what_was_printed(void **state)
     assert_int_equal(redis_do(&f->redis, "XRANGE " KEY("results") " 1-0 1-0"), 1);
 }
 
-static void trim_deletes_nothing_when_the_disk_is_full(void **state)
-{
-    struct fixture *f = *state;
-    add_result(f, "1-0", "1");
-    g_autofree char *program = g_shell_quote(LIFEGUARD_COMMAND);
-    g_autofree char *line = g_strdup_printf(
-        "sh -c '\"$0\" fleet results --json --trim --redis 127.0.0.1:%d >/dev/full' %s",
-        f->redis.port, program);
-    g_autoptr(GSubprocess) shell = child_start(line);
-    g_autoptr(Outcome) outcome = lifeguard_finish(shell, NULL);
-    assert_contains(outcome->err, "cannot write the results");
-    assert_int_equal(outcome->status, 2);
-    assert_int_equal(count_results(f), 1);
-}
-
 static void a_full_redis_refuses_new_jobs_and_lets_the_old_ones_end(void **state)
 {
     struct fixture *f = *state;
     submit_urls(f, "a", "/status/200", 10);
     redis_do(&f->redis, "CONFIG SET maxmemory 1");
     g_autoptr(Outcome) refused = fleet_run(f, "submit", "a.invalid");
-    assert_string_equal(refused->out, "Submitted only the first 0 URLs.\n");
+    assert_string_equal(refused->out, "Submitted 0 URLs.\n");
     assert_contains(refused->err, "is full");
     assert_int_equal(refused->status, 2);
 
@@ -194,7 +179,6 @@ int main(void)
         fleet_test(a_job_that_names_the_wrong_host_obeys_the_right_ones_limit),
         fleet_test(finished_work_leaves_only_its_results),
         fleet_test(trim_deletes_only_what_was_printed),
-        fleet_test(trim_deletes_nothing_when_the_disk_is_full),
         fleet_test(a_full_redis_refuses_new_jobs_and_lets_the_old_ones_end),
         fleet_test(a_redis_that_could_lose_jobs_is_pointed_out),
     };

@@ -13,7 +13,8 @@ struct fleet_link_options {
 typedef struct fleet_link FleetLink;
 
 /* Connects, and refuses a server that is too old or that may evict keys. After that the link
- * connects again by itself. No error of this or any other call holds a password. */
+ * connects again by itself. No error of this or any other call holds a password. Start the
+ * watch for stop signals first, since one shortens the wait for a silent Redis. */
 FleetLink *fleet_link_open(const struct fleet_link_options *options, GError **error);
 void fleet_link_close(FleetLink *link);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FleetLink, fleet_link_close)

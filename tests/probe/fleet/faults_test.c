@@ -1,0 +1,143 @@
+/* The fleet's commands with a full disk, a closed pipe, no threads, and a Redis that is away. */
+#include "fixture.h"
+#include "support/signalling.h"
+
+#include <signal.h>
+#include <sys/socket.h>
+
+/* In `script`, "$@" is `lifeguard fleet`, aimed at the test's Redis. It runs in Redis's folder. */
+static GSubprocess *start_script(struct fixture *f, const char *script)
+{
+    g_autofree char *whole = g_strdup_printf("cd \"$0\"; export LIFEGUARD_REDIS=127.0.0.1:%d; %s",
+                                             f->redis.port, script);
+    g_autofree char *quoted = g_shell_quote(whole);
+    g_autofree char *folder = g_shell_quote(f->redis.folder);
+    g_autofree char *program = g_shell_quote(LIFEGUARD_COMMAND);
+    g_autofree char *line = g_strdup_printf("sh -c %s %s %s fleet", quoted, folder, program);
+    GSubprocess *shell = child_start(line);
+    g_ptr_array_add(f->children, shell);
+    return shell;
+}
+
+static Outcome *run_script(struct fixture *f, const char *script)
+{
+    return lifeguard_finish(start_script(f, script), NULL);
+}
+
+static void make_results(struct fixture *f, int count)
+{
+    submit_urls(f, "a", "/status/200", count);
+    work_off(f, 1, "");
+}
+
+static void trim_deletes_nothing_that_it_could_not_write(void **state)
+{
+    struct fixture *f = *state;
+    make_results(f, 1);
+    const char *scripts[] = {"\"$@\" results --json --trim >/dev/full",
+                             "\"$@\" results --json --trim >&-"};
+    for (size_t i = 0; i < G_N_ELEMENTS(scripts); i++) {
+        g_autoptr(Outcome) outcome = run_script(f, scripts[i]);
+        assert_contains(outcome->err, "cannot write the results");
+        assert_int_equal(outcome->status, 2);
+        assert_int_equal(count_results(f), 1);
+    }
+}
+
+static void a_disk_that_fills_is_left_with_no_torn_line(void **state)
+{
+    struct fixture *f = *state;
+    make_results(f, 20);
+    g_autoptr(Outcome) outcome =
+        run_script(f, "echo earlier >out; trap '' XFSZ; ulimit -f 2; "
+                      "\"$@\" results --json --trim >>out; echo $?; cat out");
+    assert_contains(outcome->err, "cannot write the results: File too large");
+    assert_string_equal(outcome->out, "2\nearlier\n");
+    assert_int_equal(count_results(f), 20);
+}
+
+static void an_idle_follower_ends_when_its_reader_has(void **state)
+{
+    struct fixture *f = *state;
+    fleet_set(f, "--per-host 1");
+    g_autoptr(Outcome) outcome = run_script(f, "\"$@\" results --follow | head -n 1");
+    assert_contains(outcome->err, "cannot write the results: Broken pipe");
+}
+
+static void submit_says_what_went_in_even_if_its_output_fails(void **state)
+{
+    g_autoptr(Outcome) outcome = run_script(*state, "\"$@\" submit a.invalid >/dev/full");
+    assert_contains(outcome->err, "Submitted 1 URL.");
+    assert_int_equal(outcome->status, 2);
+}
+
+static void a_list_is_not_taken_for_a_host(void **state)
+{
+    struct fixture *f = *state;
+    g_autoptr(Outcome) outcome = run_script(f, "echo a.invalid >urls.txt; \"$@\" submit urls.txt");
+    assert_contains(outcome->err, "urls.txt is a file; put --input before a list");
+    assert_int_equal(outcome->status, 2);
+    assert_int_equal(redis_do(&f->redis, "DBSIZE"), 0);
+}
+
+static void a_wait_for_redis_is_announced_and_ends_on_ctrl_c(void **state)
+{
+    struct fixture *f = *state;
+    submit_urls(f, "a", "/never", 1);
+    GSubprocess *waiter = fleet_start(f, "results", "--wait");
+    read_until(g_subprocess_get_stdout_pipe(waiter), "RESULT");
+    redis_server_kill(&f->redis);
+    read_until(g_subprocess_get_stderr_pipe(waiter), "; trying for up to 30 s\n");
+    g_subprocess_send_signal(waiter, SIGINT);
+    g_autoptr(Outcome) outcome = lifeguard_finish(waiter, NULL);
+    assert_contains(outcome->err, "stopped: cannot reach Redis");
+    assert_int_equal(outcome->status, 3);
+}
+
+static void ctrl_c_while_a_server_says_nothing_is_answered(void **state)
+{
+    int port = 0;
+    int listener = bind_loopback(&port);
+    assert_int_equal(listen(listener, 1), 0);
+    g_autofree char *silent = g_strdup_printf("--redis 127.0.0.1:%d", port);
+    GSubprocess *status = fleet_start(*state, "status", silent);
+    int connection = accept(listener, NULL, NULL);
+    g_subprocess_send_signal(status, SIGINT);
+    g_autoptr(Outcome) outcome = lifeguard_finish(status, NULL);
+    close(connection);
+    close(listener);
+    assert_contains(outcome->err, "stopped: cannot reach Redis");
+    assert_int_equal(outcome->status, 3);
+}
+
+static void a_worker_without_the_means_takes_no_job(void **state)
+{
+    struct fixture *f = *state;
+    submit_urls(f, "a", "/status/200", 1);
+    g_autofree char *taken = g_strdup_printf("--serve 127.0.0.1:%d", f->site_port);
+    g_autoptr(Outcome) no_port = fleet_run(f, "work", taken);
+    assert_contains(no_port->err, "Address already in use");
+    assert_int_equal(no_port->status, 2);
+    g_autoptr(Outcome) no_descriptors = run_script(f, "ulimit -n 14; exec \"$@\" work");
+    assert_contains(no_descriptors->err, "too few file descriptors");
+    assert_int_equal(no_descriptors->status, 2);
+    assert_int_equal(status_count(f, "waiting"), 1);
+}
+
+int main(void)
+{
+    if (!test_has_program("redis-server")) {
+        return TEST_SKIPPED;
+    }
+    const struct CMUnitTest tests[] = {
+        fleet_test(trim_deletes_nothing_that_it_could_not_write),
+        fleet_test(a_disk_that_fills_is_left_with_no_torn_line),
+        fleet_test(an_idle_follower_ends_when_its_reader_has),
+        fleet_test(submit_says_what_went_in_even_if_its_output_fails),
+        fleet_test(a_list_is_not_taken_for_a_host),
+        fleet_test(a_wait_for_redis_is_announced_and_ends_on_ctrl_c),
+        fleet_test(ctrl_c_while_a_server_says_nothing_is_answered),
+        fleet_test(a_worker_without_the_means_takes_no_job),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
