@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <lifeguard/clock.h>
 #include <netdb.h>
+#include <string.h>
 
 /* Reading a body this long is cheaper than a new connection. */
 #define MAX_DRAINED_BYTES 65536
@@ -126,6 +127,7 @@ bool exchange_init(struct exchange *exchange, const struct probe_options *option
     if (easy == NULL) {
         return false;
     }
+    exchange->parsed = curl_url();
     set_callbacks(exchange);
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(easy, CURLOPT_USERAGENT, USER_AGENT);
@@ -148,6 +150,8 @@ bool exchange_init(struct exchange *exchange, const struct probe_options *option
 void exchange_clear(struct exchange *exchange)
 {
     curl_easy_cleanup(exchange->easy);
+    curl_url_cleanup(exchange->parsed);
+    probe_url_release(exchange->parsed_url);
 }
 
 bool exchange_begin(struct exchange *exchange, struct job *job)
@@ -189,6 +193,36 @@ static void set_addresses(struct exchange *exchange, const char *addresses)
     curl_easy_setopt(exchange->easy, CURLOPT_SHARE, exchange->names);
 }
 
+/* libcurl 7 puts the escapes of a part that is set alone in lower case, which a site may notice. */
+static bool needs_only_path(const ProbeUrl *last, const ProbeUrl *url)
+{
+    return last != NULL && last->port == url->port && last->is_https == url->is_https &&
+           strcmp(last->host, url->host) == 0 && strchr(url->path, '%') == NULL;
+}
+
+static bool set_path(CURLU *parsed, const char *path_and_query)
+{
+    size_t length = strcspn(path_and_query, "?");
+    g_autofree char *path = g_strndup(path_and_query, length);
+    const char *query = path_and_query[length] == '?' ? path_and_query + length + 1 : NULL;
+    return curl_url_set(parsed, CURLUPART_PATH, path, 0) == CURLUE_OK &&
+           curl_url_set(parsed, CURLUPART_QUERY, query, 0) == CURLUE_OK;
+}
+
+/* Given only text, libcurl takes it apart and prints it again, which is a tenth of its work for a
+ * request. It still gets a text that it cannot read, so that the transfer fails with the reason. */
+static void set_url(struct exchange *exchange, ProbeUrl *url)
+{
+    g_autoptr(ProbeUrl) last = exchange->parsed_url;
+    bool is_parsed = needs_only_path(last, url)
+                         ? set_path(exchange->parsed, url->path)
+                         : curl_url_set(exchange->parsed, CURLUPART_URL, url->text,
+                                        CURLU_PATH_AS_IS) == CURLUE_OK;
+    exchange->parsed_url = is_parsed ? probe_url_retain(url) : NULL;
+    curl_easy_setopt(exchange->easy, CURLOPT_URL, url->text);
+    curl_easy_setopt(exchange->easy, CURLOPT_CURLU, is_parsed ? exchange->parsed : NULL);
+}
+
 void exchange_configure(struct exchange *exchange, const char *addresses)
 {
     CURL *easy = exchange->easy;
@@ -208,13 +242,13 @@ void exchange_configure(struct exchange *exchange, const char *addresses)
     for (const struct curl_slist *cookie = job->cookies; cookie != NULL; cookie = cookie->next) {
         curl_easy_setopt(easy, CURLOPT_COOKIELIST, cookie->data);
     }
-    curl_easy_setopt(easy, CURLOPT_URL, job->result.final_url->text);
+    set_url(exchange, job->result.final_url);
     curl_easy_setopt(easy, CURLOPT_RESOLVE, exchange->addresses);
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, exchange->headers);
     curl_easy_setopt(easy, CURLOPT_CONNECT_ONLY, (long)job->reads_raw);
     curl_easy_setopt(easy, CURLOPT_FORBID_REUSE,
                      (long)(!progress->keeps_connection && !job->reads_raw));
-    curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, limit_ms(exchange_deadline(exchange) - now_ns));
+    /* The loop keeps the whole attempt's deadline, which is cheaper than a second libcurl timer. */
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS,
                      limit_ms(exchange_connect_deadline(exchange) - now_ns));
 }

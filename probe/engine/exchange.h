@@ -25,6 +25,8 @@ struct exchange {
     const struct probe_options *options;
     struct trust *trust;
     char error[CURL_ERROR_SIZE];
+    CURLU *parsed;        /* the last request's URL, as libcurl holds one */
+    ProbeUrl *parsed_url; /* the same, or NULL if libcurl could not read it */
 
     struct job *job;
     struct exchange_progress progress;

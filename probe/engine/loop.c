@@ -174,6 +174,7 @@ static void transfer(struct loop *loop, struct request *request, const char *add
     exchange_configure(&request->exchange, addresses);
     if (curl_multi_add_handle(loop->multi, request->exchange.easy) == CURLM_OK) {
         request->stage = STAGE_TRANSFERRING;
+        tend_by(loop, exchange_deadline(&request->exchange));
     } else {
         fail(loop, request, PROBE_CAUSE_LOCAL_LIMIT, "out of memory");
     }
@@ -210,21 +211,30 @@ static void tend_raw(struct loop *loop, struct request *request, int64_t now_ns)
     }
 }
 
+static void tend_transfer(struct loop *loop, struct request *request, int64_t now_ns)
+{
+    int64_t answered_ns = request->exchange.progress.answered_ns;
+    int64_t due_ns =
+        answered_ns != 0 ? answered_ns + DRAIN_NS : exchange_deadline(&request->exchange);
+    if (now_ns >= due_ns) {
+        conclude(loop, request, CURLE_OPERATION_TIMEDOUT);
+    } else {
+        tend_by(loop, due_ns);
+    }
+}
+
 static void tend_requests(struct loop *loop, int64_t now_ns)
 {
     loop->tend_due_ns = INT64_MAX;
     for (GList *at = loop->out.head, *next = NULL; at != NULL; at = next) {
         next = at->next;
         struct request *request = at->data;
-        int64_t answered_ns = request->exchange.progress.answered_ns;
         if (request->stage == STAGE_RESOLVING) {
             tend_lookup(loop, request, now_ns);
         } else if (request->stage == STAGE_RAW) {
             tend_raw(loop, request, now_ns);
-        } else if (answered_ns != 0 && now_ns >= answered_ns + DRAIN_NS) {
-            conclude(loop, request, CURLE_OK);
-        } else if (answered_ns != 0) {
-            tend_by(loop, answered_ns + DRAIN_NS);
+        } else {
+            tend_transfer(loop, request, now_ns);
         }
     }
 }

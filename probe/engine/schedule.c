@@ -81,7 +81,10 @@ static void place_host(struct schedule *schedule, struct host *host)
 {
     bool is_ready = host->waiting.length > 0 && host->active < schedule->per_host;
     if (is_ready && host->place != NULL) {
-        g_sequence_sort_changed(host->place, compare_claims, NULL);
+        /* Sorting is slow even with nothing to compare, and a list of one site is common. */
+        if (g_hash_table_size(schedule->hosts) > 1) {
+            g_sequence_sort_changed(host->place, compare_claims, NULL);
+        }
     } else if (is_ready) {
         host->place = g_sequence_insert_sorted(schedule->ready, host, compare_claims, NULL);
     } else {

@@ -36,12 +36,13 @@ static void append_time(GString *out, time_t time)
 static void append_json_text(GString *out, const char *text)
 {
     g_string_append_c(out, '"');
-    for (const char *at = text; *at != '\0'; at++) {
-        if (*at == '"' || *at == '\\') {
-            g_string_append_c(out, '\\');
-        }
-        g_string_append_c(out, *at);
+    for (const char *special = NULL; (special = strpbrk(text, "\"\\")) != NULL;
+         text = special + 1) {
+        g_string_append_len(out, text, special - text);
+        g_string_append_c(out, '\\');
+        g_string_append_c(out, *special);
     }
+    g_string_append(out, text);
     g_string_append_c(out, '"');
 }
 
@@ -118,7 +119,9 @@ static void append_row(enum row_kind kind, const ProbeResult *result,
             g_string_append_c(out, i > 0 ? ',' : '{');
         }
         if (kind == ROW_JSON) {
-            append_json_text(out, field->name);
+            g_string_append_c(out, '"');
+            g_string_append(out, field->name);
+            g_string_append_c(out, '"');
             g_string_append_c(out, ':');
         }
         if (kind == ROW_CSV_HEADER) {

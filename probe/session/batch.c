@@ -28,6 +28,7 @@ struct batch {
     uint64_t printed;
     uint64_t bad_lines;
     bool has_header;
+    GString *out; /* kept between printings, so that its pages stay mapped */
 
     pthread_mutex_t lock;
     GQueue rows;           /* lock: in the order of printing */
@@ -98,7 +99,7 @@ static void on_bad_line(const char *message, void *context)
 
 static void print_rows(struct batch *batch, GQueue *rows)
 {
-    g_autoptr(GString) out = g_string_new(NULL);
+    GString *out = g_string_truncate(batch->out, 0);
     if (!batch->has_header) {
         probe_render_header(&batch->session->style, NULL, out);
         batch->has_header = true;
@@ -195,10 +196,12 @@ bool probe_batch_run(const struct probe_session *session, const struct probe_bat
 {
     int64_t start_ns = lg_clock_now(NULL);
     g_autoptr(Progress) progress = progress_create("URLs");
+    g_autoptr(GString) out = g_string_new(NULL);
     struct batch batch = {
         .session = session,
         .options = options,
         .progress = progress,
+        .out = out,
         .idle_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .summary = summary,

@@ -54,6 +54,10 @@ char *probe_host_parse(const char *text, bool *is_address)
     if (strchr(text, ':') != NULL) {
         return parse_ipv6(text);
     }
+    struct in_addr address;
+    if (inet_pton(AF_INET, text, &address) == 1) {
+        return g_strdup(text);
+    }
     g_autofree char *name = to_ascii(text);
     if (name == NULL || !is_well_formed(name)) {
         return NULL;
@@ -61,10 +65,8 @@ char *probe_host_parse(const char *text, bool *is_address)
 
     /* Like a browser, inet_aton reads 0x7f.1 and 2130706433 as 127.0.0.1. */
     g_autofree char *bare = g_strndup(name, strlen(name) - g_str_has_suffix(name, "."));
-    struct in_addr address;
     if (inet_aton(bare, &address) != 0) {
-        bool is_plain = inet_pton(AF_INET, bare, &address) == 1;
-        return is_plain ? g_steal_pointer(&bare) : address_text(AF_INET, &address);
+        return address_text(AF_INET, &address);
     }
     const char *dot = strrchr(bare, '.');
     const char *last_label = dot != NULL ? dot + 1 : bare;

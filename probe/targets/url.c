@@ -10,7 +10,6 @@
 #define HTTP_PORT 80
 #define HTTPS_PORT 443
 #define SLASHES "/\\"
-#define SCHEME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+-."
 
 /* Not a GLib box, whose count ThreadSanitizer cannot see. */
 struct counted_url {
@@ -108,9 +107,11 @@ static ProbeUrl *assemble(const Origin *origin, const char *path, GError **error
     g_autoptr(GString) text = g_string_sized_new(120);
     bool is_ipv6 = strchr(origin->host, ':') != NULL;
     g_string_append(text, origin->is_https ? "https://" : "http://");
-    g_string_append(text, is_ipv6 ? "[" : "");
-    g_string_append(text, origin->host);
-    g_string_append(text, is_ipv6 ? "]" : "");
+    if (is_ipv6) {
+        g_string_append_printf(text, "[%s]", origin->host);
+    } else {
+        g_string_append(text, origin->host);
+    }
     if (origin->port != default_port(origin->is_https)) {
         char port[8];
         g_string_append_len(text, port, g_snprintf(port, sizeof port, ":%d", origin->port));
@@ -188,7 +189,11 @@ static const char *parse_authority(const char *text, Origin *origin, GError **er
 /* The length of "scheme:", or 0 if the text does not start so. */
 static size_t scheme_length(const char *text)
 {
-    size_t length = strspn(text, SCHEME_CHARACTERS);
+    size_t length = 0;
+    while (g_ascii_isalnum(text[length]) || text[length] == '+' || text[length] == '-' ||
+           text[length] == '.') {
+        length++;
+    }
     return g_ascii_isalpha(text[0]) && text[length] == ':' ? length + 1 : 0;
 }
 

@@ -110,22 +110,12 @@ static void secret_appears_in_no_output(void **state)
     assert_lacks(kept, "secret");
 }
 
-/* Runs a shell script in which $0 is the command. */
-static Outcome *run_script(const char *script)
-{
-    g_autoptr(GSubprocess) process =
-        g_subprocess_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE, NULL,
-                         "sh", "-c", script, LIFEGUARD_COMMAND, NULL);
-    return lifeguard_finish(process, NULL);
-}
-
 static void unicode_host_works_in_the_c_locale_and_proxies_are_ignored(void **state)
 {
     struct fixture *f = *state;
-    g_autofree char *script = g_strdup_printf("LC_ALL=C http_proxy=%s no_proxy= \"$0\" " PROBE
-                                              "http://bücher.localhost:%d/",
-                                              f->origin, f->port);
-    g_autoptr(Outcome) outcome = run_script(script);
+    g_autoptr(Outcome) outcome = lifeguard_script("LC_ALL=C http_proxy=%s no_proxy= \"$0\" " PROBE
+                                                  "http://bücher.localhost:%d/",
+                                                  f->origin, f->port);
     assert_int_equal(outcome->status, 0);
     assert_contains(last_head(f), "GET / HTTP/1.1\r\nHost: xn--bcher-kva.localhost");
 }
@@ -133,11 +123,10 @@ static void unicode_host_works_in_the_c_locale_and_proxies_are_ignored(void **st
 static void few_descriptors_slow_it_down_and_fail_nothing(void **state)
 {
     struct fixture *f = *state;
-    g_autofree char *script =
-        g_strdup_printf("ulimit -n 32; seq -f http://h%%g.localhost:%d/delay/2 200 | "
-                        "\"$0\" " PROBE "--concurrency 200 -",
-                        f->port);
-    g_autoptr(Outcome) outcome = run_script(script);
+    g_autoptr(Outcome) outcome =
+        lifeguard_script("ulimit -n 32; seq -f http://h%%g.localhost:%d/delay/2 200 | "
+                         "\"$0\" " PROBE "--concurrency 200 -",
+                         f->port);
     assert_int_equal(outcome->status, 0);
     assert_contains(outcome->out, "200 OK");
     assert_contains(outcome->err, "file descriptors allow only");
@@ -146,9 +135,8 @@ static void few_descriptors_slow_it_down_and_fail_nothing(void **state)
 static void closed_output_ends_an_endless_list(void **state)
 {
     struct fixture *f = *state;
-    g_autofree char *script =
-        g_strdup_printf("yes %s 2>/dev/null | \"$0\" " PROBE "- | head -n 1", f->origin);
-    g_autoptr(Outcome) outcome = run_script(script);
+    g_autoptr(Outcome) outcome =
+        lifeguard_script("yes %s 2>/dev/null | \"$0\" " PROBE "- | head -n 1", f->origin);
     assert_contains(outcome->err, "cannot write the results");
 }
 

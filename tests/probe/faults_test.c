@@ -143,6 +143,26 @@ static void odd_url_is_sent_as_a_browser_would(void **state)
     assert_contains(last_head(f), "Host: xn--bcher-kva.localhost:");
 }
 
+static void nothing_of_one_url_is_left_in_the_next(void **state)
+{
+    struct fixture *f = *state;
+    static const char *const steps[][2] = {
+        {"a", "/x?q=1"}, {"a", "/"},      {"a", "//y/%2F%zz|?a?b=%20+"},
+        {"b", "/x?q=1"}, {"b", "/?r"},    {"b", "//y|?a?b=+"},
+        {"b", "/x?"},    {"a", "/x;y@z"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
+        probe(f, "http://%s.localhost:%d%s", steps[i][0], f->port, steps[i][1]);
+        g_autofree char *head =
+            g_strdup_printf("GET %s HTTP/1.1\r\nHost: %s.localhost:", steps[i][1], steps[i][0]);
+        assert_contains(last_head(f), head);
+    }
+    int closed_port = 0;
+    int reservation = bind_loopback(&closed_port);
+    assert_failed(probe(f, "http://a.localhost:%d/", closed_port), "refused");
+    close(reservation);
+}
+
 static void credentials_follow_a_redirect_only_to_their_own_site(void **state)
 {
     struct fixture *f = *state;
@@ -209,6 +229,7 @@ int main(void)
         fixture_test(unfinished_headers_are_no_answer),
         fixture_test(status_of_a_sloppy_reply_decides),
         fixture_test(odd_url_is_sent_as_a_browser_would),
+        fixture_test(nothing_of_one_url_is_left_in_the_next),
         fixture_test(credentials_follow_a_redirect_only_to_their_own_site),
         fixture_test(closed_port_is_refused_and_a_silent_one_times_out),
         fixture_test(no_scheme_means_https_with_no_fallback),

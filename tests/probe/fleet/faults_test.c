@@ -5,23 +5,11 @@
 #include <signal.h>
 #include <sys/socket.h>
 
-/* In `script`, "$@" is `lifeguard fleet`, aimed at the test's Redis. It runs in Redis's folder. */
-static GSubprocess *start_script(struct fixture *f, const char *script)
-{
-    g_autofree char *whole = g_strdup_printf("cd \"$0\"; export LIFEGUARD_REDIS=127.0.0.1:%d; %s",
-                                             f->redis.port, script);
-    g_autofree char *quoted = g_shell_quote(whole);
-    g_autofree char *folder = g_shell_quote(f->redis.folder);
-    g_autofree char *program = g_shell_quote(LIFEGUARD_COMMAND);
-    g_autofree char *line = g_strdup_printf("sh -c %s %s %s fleet", quoted, folder, program);
-    GSubprocess *shell = child_start(line);
-    g_ptr_array_add(f->children, shell);
-    return shell;
-}
-
+/* In `script`, `fleet` is the command, aimed at the test's Redis. It runs in Redis's folder. */
 static Outcome *run_script(struct fixture *f, const char *script)
 {
-    return lifeguard_finish(start_script(f, script), NULL);
+    return lifeguard_script("fleet() { \"$0\" fleet \"$@\" --redis 127.0.0.1:%d; }; cd '%s'; %s",
+                            f->redis.port, f->redis.folder, script);
 }
 
 static void make_results(struct fixture *f, int count)
@@ -34,8 +22,8 @@ static void trim_deletes_nothing_that_it_could_not_write(void **state)
 {
     struct fixture *f = *state;
     make_results(f, 1);
-    const char *scripts[] = {"\"$@\" results --json --trim >/dev/full",
-                             "\"$@\" results --json --trim >&-"};
+    const char *scripts[] = {"fleet results --json --trim >/dev/full",
+                             "fleet results --json --trim >&-"};
     for (size_t i = 0; i < G_N_ELEMENTS(scripts); i++) {
         g_autoptr(Outcome) outcome = run_script(f, scripts[i]);
         assert_contains(outcome->err, "cannot write the results");
@@ -48,9 +36,8 @@ static void a_disk_that_fills_is_left_with_no_torn_line(void **state)
 {
     struct fixture *f = *state;
     make_results(f, 20);
-    g_autoptr(Outcome) outcome =
-        run_script(f, "echo earlier >out; trap '' XFSZ; ulimit -f 2; "
-                      "\"$@\" results --json --trim >>out; echo $?; cat out");
+    g_autoptr(Outcome) outcome = run_script(
+        f, "echo earlier >out; ulimit -f 2; fleet results --json --trim >>out; echo $?; cat out");
     assert_contains(outcome->err, "cannot write the results: File too large");
     assert_string_equal(outcome->out, "2\nearlier\n");
     assert_int_equal(count_results(f), 20);
@@ -60,13 +47,13 @@ static void an_idle_follower_ends_when_its_reader_has(void **state)
 {
     struct fixture *f = *state;
     fleet_set(f, "--per-host 1");
-    g_autoptr(Outcome) outcome = run_script(f, "\"$@\" results --follow | head -n 1");
+    g_autoptr(Outcome) outcome = run_script(f, "fleet results --follow | head -n 1");
     assert_contains(outcome->err, "cannot write the results: Broken pipe");
 }
 
 static void submit_says_what_went_in_even_if_its_output_fails(void **state)
 {
-    g_autoptr(Outcome) outcome = run_script(*state, "\"$@\" submit a.invalid >/dev/full");
+    g_autoptr(Outcome) outcome = run_script(*state, "fleet submit a.invalid >/dev/full");
     assert_contains(outcome->err, "Submitted 1 URL.");
     assert_int_equal(outcome->status, 2);
 }
@@ -74,7 +61,7 @@ static void submit_says_what_went_in_even_if_its_output_fails(void **state)
 static void a_list_is_not_taken_for_a_host(void **state)
 {
     struct fixture *f = *state;
-    g_autoptr(Outcome) outcome = run_script(f, "echo a.invalid >urls.txt; \"$@\" submit urls.txt");
+    g_autoptr(Outcome) outcome = run_script(f, "echo a.invalid >urls.txt; fleet submit urls.txt");
     assert_contains(outcome->err, "urls.txt is a file; put --input before a list");
     assert_int_equal(outcome->status, 2);
     assert_int_equal(redis_do(&f->redis, "DBSIZE"), 0);
@@ -118,7 +105,7 @@ static void a_worker_without_the_means_takes_no_job(void **state)
     g_autoptr(Outcome) no_port = fleet_run(f, "work", taken);
     assert_contains(no_port->err, "Address already in use");
     assert_int_equal(no_port->status, 2);
-    g_autoptr(Outcome) no_descriptors = run_script(f, "ulimit -n 14; exec \"$@\" work");
+    g_autoptr(Outcome) no_descriptors = run_script(f, "ulimit -n 14; fleet work");
     assert_contains(no_descriptors->err, "too few file descriptors");
     assert_int_equal(no_descriptors->status, 2);
     assert_int_equal(status_count(f, "waiting"), 1);
