@@ -81,7 +81,7 @@ void pool_update_locked(lg_pool *pool)
     pool->needs_attention = pool->blocked > 0 || pool->surplus > 0 || pool->is_handing_back;
 }
 
-int32_t pool_free_threads_locked(const lg_pool *pool)
+static int32_t pool_free_threads_locked(const lg_pool *pool)
 {
     int32_t count = 0;
     list_for_each (at, &pool->workers) {

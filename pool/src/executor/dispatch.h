@@ -28,7 +28,6 @@ INTERNAL atomic_uint *pool_rouse_sleeper_locked(lg_pool *pool, struct worker *wo
 INTERNAL void pool_update_locked(lg_pool *pool);
 
 /* With both. */
-INTERNAL int32_t pool_free_threads_locked(const lg_pool *pool);
 INTERNAL bool pool_has_room_locked(lg_pool *pool);
 INTERNAL bool pool_accepts_locked(const lg_pool *pool, const struct actor *submitter);
 
