@@ -1,5 +1,10 @@
 lifeguard_part(dumps
-    SOURCES activity.c diagnosis.c dump.c explain.c frames.c history.c json_format.c jvm_report.c
-            lines.c locks.c pools.c trends.c reader.c render_json.c render_text.c text_format.c
-            text_line.c
+    SOURCES
+        dump.c reader.c
+        formats/json_format.c formats/jvm_report.c formats/lines.c formats/text_format.c
+        formats/text_line.c
+        analysis/activity.c analysis/diagnosis.c analysis/frames.c analysis/history.c
+        analysis/locks.c analysis/pools.c analysis/trends.c
+        render/explain.c render/json.c render/text.c
     PUBLIC base)
+target_include_directories(dumps PRIVATE .)

@@ -1,11 +1,11 @@
 /* Finds where dumps start and end among other lines. */
 #include "dumps/reader.h"
 
+#include "analysis/history.h"
 #include "base/error.h"
-#include "history.h"
-#include "json_format.h"
-#include "lines.h"
-#include "text_format.h"
+#include "formats/json_format.h"
+#include "formats/lines.h"
+#include "formats/text_format.h"
 
 /* Containers whose dumps may be interleaved in one log. */
 #define MAX_WRITERS 16
