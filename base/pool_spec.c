@@ -7,6 +7,8 @@ static const char *const keys[] = {"threads", "max_threads", "queue", "when_full
                                    "on_wait", "keep_alive",  NULL};
 
 /* In the order of their enums. */
+const char *const named_sections[] = {"pools", "permits", "stages", NULL};
+
 static const char *const when_full_names[] = {"abort",   "caller-runs",    "block",
                                               "discard", "discard-oldest", NULL};
 static const char *const on_wait_names[] = {"block", "help", "suspend", NULL};

@@ -61,8 +61,12 @@ char *yaml_syntax_explain(const yaml_parser_t *parser, const char *source, size_
         return g_strdup_printf("%s; save the file as UTF-8 text", parser->problem);
     }
     *mark = parser->problem_mark;
-    if (parser->buffer.pointer != NULL && *parser->buffer.pointer == '\t') {
+    const char *rest = parser->buffer.pointer != NULL ? (const char *)parser->buffer.pointer : "";
+    if (*rest == '\t') {
         return g_strdup("YAML does not allow a tab here; use spaces");
+    }
+    if (*rest == '`') {
+        return g_strdup("a backtick cannot start YAML; remove Markdown's ``` lines");
     }
     int odd_space = find_no_break_space(source, length);
     if (odd_space >= 0) {

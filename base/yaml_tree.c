@@ -140,6 +140,17 @@ static bool merge(struct builder *builder, YamlNode *mapping, GHashTable *seen, 
     return true;
 }
 
+static bool claim_key(GHashTable *seen, YamlNode *key, GError **error)
+{
+    const YamlNode *first = g_hash_table_lookup(seen, key->text);
+    if (first != NULL) {
+        return yaml_fail(key, error, "the key '%s' is repeated; it is first on line %d", key->text,
+                         first->line);
+    }
+    g_hash_table_insert(seen, key->text, key);
+    return true;
+}
+
 static bool accept_key(struct builder *builder, GHashTable *seen, YamlNode *key)
 {
     if (key->kind != YAML_TEXT) {
@@ -150,13 +161,7 @@ static bool accept_key(struct builder *builder, GHashTable *seen, YamlNode *key)
     }
     g_autofree char *written = key->text;
     key->text = g_utf8_normalize(written, -1, G_NORMALIZE_NFC);
-    const YamlNode *first = g_hash_table_lookup(seen, key->text);
-    if (first != NULL) {
-        return yaml_fail(key, builder->error, "the key '%s' is repeated; it is first on line %d",
-                         key->text, first->line);
-    }
-    g_hash_table_insert(seen, key->text, key);
-    return true;
+    return claim_key(seen, key, builder->error);
 }
 
 static bool read_entries(struct builder *builder, YamlNode *mapping, int depth)
@@ -322,6 +327,39 @@ YamlNode *yaml_parse(const char *text, size_t length, const char *file, GError *
     YamlNode *root = read_document(&builder);
     yaml_parser_delete(&builder.parser);
     return root;
+}
+
+static bool lower_key(YamlNode *key, GHashTable *seen, GError **error)
+{
+    for (char *at = key->text; *at != '\0'; at++) {
+        *at = g_ascii_tolower(*at);
+    }
+    return claim_key(seen, key, error);
+}
+
+static bool lower_keys(YamlNode *node, bool keys_are_names, const char *const *sections,
+                       GError **error)
+{
+    g_autoptr(GHashTable) seen = NULL;
+    if (node->kind == YAML_MAPPING && !keys_are_names) {
+        seen = g_hash_table_new(g_str_hash, g_str_equal);
+    }
+    for (size_t i = 0; i < node->items->len; i++) {
+        YamlNode *item = yaml_item(node, i);
+        if (seen != NULL && !lower_key(item->key, seen, error)) {
+            return false;
+        }
+        bool is_section = sections != NULL && g_strv_contains(sections, item->key->text);
+        if (!lower_keys(item, is_section, NULL, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool yaml_lower_keywords(YamlNode *root, const char *const *sections, GError **error)
+{
+    return yaml_expect(root, YAML_MAPPING, error) && lower_keys(root, false, sections, error);
 }
 
 GString *yaml_read_file(const char *path, GError **error)

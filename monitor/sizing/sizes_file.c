@@ -151,7 +151,7 @@ static bool accept_content(SizesFile *file, const Sample *sample, GError **error
     }
     g_autoptr(YamlNode) root =
         yaml_parse(file->content->str, file->content->len, file->path, error);
-    if (root == NULL || !yaml_expect(root, YAML_MAPPING, error)) {
+    if (root == NULL || !yaml_lower_keywords(root, named_sections, error)) {
         return false;
     }
     const YamlNode *entries = yaml_require(root, "pools", error);

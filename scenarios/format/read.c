@@ -221,7 +221,7 @@ Scenario *scenario_parse(const char *text, size_t length, const char *file,
                          const char *const *settings, GError **error)
 {
     g_autoptr(YamlNode) root = yaml_parse(text, length, file, error);
-    if (root == NULL || !yaml_expect(root, YAML_MAPPING, error)) {
+    if (root == NULL || !yaml_lower_keywords(root, named_sections, error)) {
         return NULL;
     }
     for (size_t i = 0; settings != NULL && settings[i] != NULL; i++) {

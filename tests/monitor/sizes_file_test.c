@@ -46,7 +46,7 @@ static void keys_left_out_keep_the_values_of_the_program(void **state)
     struct fixture *f = *state;
     lg_pool *fixed = add_pool(f, "fixed", (lg_pool_sizes){4, 4, 100, 0});
     lg_pool *elastic = add_pool(f, "elastic", (lg_pool_sizes){2, 8, 10, 0});
-    write_file(f, "sizes.yaml", "pools: {fixed: {threads: 2}, elastic: {threads: 16, queue: 0}}");
+    write_file(f, "sizes.yaml", "Pools: {fixed: {Threads: 2}, elastic: {threads: 16, queue: 0}}");
     watch(f);
     assert_sizes(fixed, 2, 2, 100);
     assert_sizes(elastic, 16, 16, LG_HAND_OFF);

@@ -8,6 +8,9 @@
 /* The largest number of threads, queue places or permits, short of `unlimited`. */
 #define POOL_SPEC_MAX_SIZE 1000000000
 
+/* For yaml_lower_keywords: the sections of such a file whose keys are names. */
+extern const char *const named_sections[];
+
 /* Every default is filled in. */
 struct pool_spec {
     int32_t threads;

@@ -29,6 +29,10 @@ struct yaml_node {
 /* Reads one document, with aliases and `<<` merges expanded. `file` names it in errors. */
 YamlNode *yaml_parse(const char *text, size_t length, const char *file, GError **error);
 
+/* Lets keywords be typed in any case, by putting the keys under a mapping in lower case. Names keep
+ * theirs: those are the keys of the root's `sections`, a list that ends with NULL. */
+bool yaml_lower_keywords(YamlNode *root, const char *const *sections, GError **error);
+
 /* The bytes of a file, or of standard input for "-". Refuses more than YAML_MAX_BYTES. */
 GString *yaml_read_file(const char *path, GError **error);
 

@@ -94,6 +94,19 @@ static void files_are_read_as_people_save_them(void **state)
     assert_int_equal(scenario->stages[0].steps[0].duration.min_ns, 50 * NS_PER_MS);
 }
 
+static void keywords_may_have_capitals_and_names_keep_theirs(void **state)
+{
+    (void)state;
+    g_autoptr(Scenario) scenario = accepted("Pools: {Web: {THREADS: 2}, web: {Threads: 3}}\n"
+                                            "Stages: {A: {Pool: Web, Steps: [Sleep: 1ms]}}\n"
+                                            "Load: [{Stage: A, Requests: 1}]\n",
+                                            "pools.Web.threads=4");
+    assert_string_equal(scenario->pools[0].name, "Web");
+    assert_int_equal(scenario->pools[0].spec.threads, 4);
+    assert_int_equal(scenario->pools[1].spec.threads, 3);
+    assert_int_equal(scenario->stages[0].steps[0].verb, VERB_SLEEP);
+}
+
 static const struct {
     const char *text;
     const char *message;
@@ -108,6 +121,7 @@ static const struct {
     {"a:\n  - b\n  c: 1\n", "start each item of a list with '- '"},
     {"a:\n  - b: 1, c: 2\n", "put several keys in {braces}"},
     {"a: 1\nb\nc: 2\n", "a key needs ': ' after it"},
+    {"```yaml\n" IDLE LOAD "```\n", "x.yaml:1:1: a backtick cannot start YAML"},
     {"a: @\n", "not valid YAML: found character that cannot start any token"},
     {"stages:\n\u00a0\u00a0a: {}\n", "x.yaml:2:1: a no-break space"},
     {"a:\n  - b\n  -\u00a0c\nd: 1\n", "x.yaml:3:4: a no-break space"},
@@ -125,6 +139,7 @@ static const struct {
     {IDLE "load: [{stage: a, requests: 1, every: 1s, rate: 1/s}]", "keep one"},
     {IDLE "load: [{stage: a, requests: 1, rate: 5}]", "is not a rate"},
     {"stages: {\"a\\e\": {steps: []}}\n" LOAD, "control character"},
+    {WITH_POOL("{threads: 1, Threads: 2}"), "the key 'threads' is repeated"},
     {WITH_POOL("{}"), "'p' needs the key 'threads'"},
     {WITH_POOL("{threads: 0}"), "x.yaml:1:22: 'threads' must be at least 1"},
     {WITH_POOL("{threads: 2, max_threads: 1}"), "'max_threads' is 1, under"},
@@ -203,6 +218,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_key_is_read),
         cmocka_unit_test(files_are_read_as_people_save_them),
+        cmocka_unit_test(keywords_may_have_capitals_and_names_keep_theirs),
         cmocka_unit_test(slips_are_refused_with_their_place),
         cmocka_unit_test(input_past_the_limits_is_refused),
         cmocka_unit_test(settings_change_add_and_remove_values),
