@@ -3,17 +3,26 @@
 
 #include <string.h>
 
+/* The server answers one request at a time, so a large design is refused before it is checked. */
+#define MAX_STEPS 12
+
 /* A stage, in the scenario that it belongs to. */
 struct role {
     const Scenario *scenario;
     const struct stage *stage;
 };
 
-/* The permits of this name that are sure to be held when the stage comes to `end`. */
-static int64_t held_before(struct role role, const struct step *end, const char *name)
+static bool starts_task(const struct step *step)
+{
+    return step->verb == VERB_SUBMIT || step->verb == VERB_CALL;
+}
+
+/* The permits of this name that the stage has surely taken, and kept, when it comes to `end`. */
+static int64_t held_before(struct role role, const struct step *end, const char *name,
+                           int64_t at_start)
 {
     int permit = permit_named(role.scenario, name);
-    int64_t held = 0;
+    int64_t held = at_start;
     for (const struct step *step = role.stage->steps; step < end; step++) {
         if (permit == SCENARIO_NONE || step->permit != permit) {
             continue;
@@ -27,17 +36,51 @@ static int64_t held_before(struct role role, const struct step *end, const char 
     return held;
 }
 
-/* The first permit that `was` holds more of at `duty` than `now` does at `step`, or NULL. */
-static const char *missing_permit(struct role was, const struct step *duty, struct role now,
-                                  const struct step *step)
+/* The permits that serve the task that `step` starts, and no other: one that is handed over, or
+ * those that the starter holds while it does nothing but wait for that task. */
+static int64_t lent_by(struct role starter, const struct step *step, const char *name)
+{
+    int64_t held = held_before(starter, step, name, 0);
+    if (step->permit != SCENARIO_NONE && step->permit == permit_named(starter.scenario, name)) {
+        return held >= step->count ? 1 : 0;
+    }
+    const struct step *next = step + 1;
+    bool waits_next = step->count == 1 && next < starter.stage->steps + starter.stage->step_count &&
+                      next->verb == VERB_WAIT && next->stage == step->stage && !next->timeout.given;
+    return step->verb == VERB_CALL || waits_next ? held : 0;
+}
+
+/* The permits that every task of the stage has from its starter. */
+static int64_t lent_to(struct role role, const char *name)
+{
+    const Scenario *scenario = role.scenario;
+    int64_t least = INT32_MAX;
+    for (int i = 0; i < scenario->load_count; i++) {
+        least = &scenario->stages[scenario->loads[i].stage] == role.stage ? 0 : least;
+    }
+    for (int i = 0; i < scenario->stage_count; i++) {
+        const struct role starter = {scenario, &scenario->stages[i]};
+        for (int j = 0; j < starter.stage->step_count; j++) {
+            const struct step *step = &starter.stage->steps[j];
+            if (starts_task(step) && &scenario->stages[step->stage] == role.stage) {
+                least = MIN(least, lent_by(starter, step, name));
+            }
+        }
+    }
+    return least;
+}
+
+static void compare_permits(struct role was, const struct step *duty, struct role now,
+                            const struct step *step, struct rule *rule)
 {
     for (int i = 0; i < was.scenario->permit_count; i++) {
         const char *name = was.scenario->permits[i].name;
-        if (held_before(now, step, name) < held_before(was, duty, name)) {
-            return name;
+        int needed = (int)held_before(was, duty, name, 0);
+        if (held_before(now, step, name, lent_to(now, name)) < needed) {
+            rule_break(rule, step->line, "This `%s` must still hold %d of `%s`.",
+                       verb_name(step->verb), needed, name);
         }
     }
-    return NULL;
 }
 
 static bool is_same_work(const struct step *a, const struct step *b)
@@ -55,11 +98,7 @@ static void compare_work(struct role was, const struct step *duty, struct role n
         if (!is_same_work(duty, step) || step->chance < 1) {
             continue;
         }
-        const char *missing = missing_permit(was, duty, now, step);
-        if (missing != NULL) {
-            rule_break(rule, step->line, "This `%s` needs as much of `%s` as it had before.",
-                       verb_name(step->verb), missing);
-        }
+        compare_permits(was, duty, now, step, rule);
         done += step->count;
     }
     if (done < duty->count) {
@@ -128,15 +167,47 @@ static void compare_stage(struct role was, struct role now, struct rule *rule)
     }
 }
 
+static void refuse_more(struct role was, struct role now, struct rule *rule)
+{
+    int64_t steps = 0;
+    int64_t spare_tasks = 0;
+    for (int i = 0; i < was.stage->step_count; i++) {
+        spare_tasks += starts_task(&was.stage->steps[i]) ? was.stage->steps[i].count : 0;
+    }
+    for (int i = 0; i < now.stage->step_count; i++) {
+        const struct step *step = &now.stage->steps[i];
+        steps += step->count;
+        spare_tasks -= starts_task(step) ? step->count : 0;
+        if (spare_tasks < 0) {
+            rule_break(rule, step->line, "`%s` starts more tasks than before.", now.stage->name);
+        } else if (step->verb == VERB_FAIL) {
+            rule_break(rule, step->line, "A request that fails is not served.");
+        } else if (steps > MAX_STEPS) {
+            rule_break(rule, step->line, "No fix needs more than %d steps in a stage.", MAX_STEPS);
+        }
+    }
+}
+
 void duties_compare(const Scenario *start, const Scenario *design, struct rule *rule)
 {
+    if (design->replicas > 0) {
+        rule_break(rule, 0, "The lessons have no `replicas`.");
+    }
     for (int i = 0; i < start->stage_count; i++) {
-        int now = stage_named(design, start->stages[i].name);
-        if (now == SCENARIO_NONE) {
+        int at = stage_named(design, start->stages[i].name);
+        if (at == SCENARIO_NONE) {
             rule_break(rule, 0, "The stage `%s` is gone.", start->stages[i].name);
         } else {
-            compare_stage((struct role){start, &start->stages[i]},
-                          (struct role){design, &design->stages[now]}, rule);
+            const struct role was = {start, &start->stages[i]};
+            const struct role now = {design, &design->stages[at]};
+            refuse_more(was, now, rule);
+            compare_stage(was, now, rule);
+        }
+    }
+    for (int i = 0; i < design->stage_count; i++) {
+        const struct stage *stage = &design->stages[i];
+        if (stage_named(start, stage->name) == SCENARIO_NONE) {
+            rule_break(rule, stage->line, "`%s` is a new stage. No fix needs one.", stage->name);
         }
     }
 }

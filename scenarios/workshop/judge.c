@@ -10,8 +10,8 @@
 #include <string.h>
 
 #define DESIGN_FILE "design"
-#define CHECK_TIMEOUT_NS (3 * NS_PER_S)
-#define CHECK_MEMORY_BYTES ((size_t)128 << 20)
+
+static const struct check_options budget = {.timeout_ns = 3 * NS_PER_S, .memory_bytes = 128 << 20};
 
 json_t *judge_rules(const Lesson *lesson)
 {
@@ -56,42 +56,60 @@ static bool add_rule_problems(const Lesson *lesson, const Scenario *design, json
     return keeps_all;
 }
 
-/* NULL if the review is what the lesson asks for. */
-static json_t *review_problem(const Lesson *lesson, const Review *review)
+static json_t *freeze_problem(const Review *review, const char *subject)
 {
-    switch (review->result->verdict) {
-    case VERDICT_SAFE:
-        return lesson->limits.any_load && !review->result->any_load
-                   ? problem_json(0, "It is safe for these few requests, but not for any number.")
-                   : NULL;
-    case VERDICT_UNKNOWN:
+    if (review->fault == NULL) {
         return problem_json(0, "The checker could not decide in time. Try a simpler design.");
-    default:
-        return problem_json(review->fault->line, review->result->verdict == VERDICT_STALL
-                                                     ? "It can still stall here."
-                                                     : "It can still freeze here.");
     }
+    g_autofree char *message =
+        g_strdup_printf("%s can still %s here.", subject,
+                        review->result->verdict == VERDICT_STALL ? "stall" : "freeze");
+    return problem_json(review->fault->line, message);
+}
+
+/* Takes the reference to `problem`, which is NULL for a pass. */
+static void conclude(json_t *judgement, const Review *review, json_t *problem)
+{
+    json_array_append_new(json_object_get(judgement, "problems"),
+                          problem != NULL ? problem : json_null());
+    json_object_set_new(judgement, "passed", json_boolean(problem == NULL));
+    g_autofree char *proof = problem == NULL ? reason_text(review) : NULL;
+    json_object_set_new(judgement, "proof", json_text(proof));
+
+    g_autoptr(Film) film = film_create(review->scenario, FILM_SCHEDULE);
+    film_hear_review(film, review);
+    json_object_set_new(judgement, "film",
+                        film_finish(film, verdict_name(review->result->verdict)));
+}
+
+/* For a design that is safe only because its load is small: shows the freeze at a greater one. */
+static void conclude_at_load(json_t *judgement, const Scenario *design, int32_t requests)
+{
+    g_autoptr(Scenario) busier = scenario_copy(design);
+    for (int i = 0; i < busier->load_count; i++) {
+        busier->loads[i].requests = requests;
+    }
+    struct check_options options = budget;
+    options.verdict_only = true;
+    g_autoptr(Review) review = review_scenario(busier, &options);
+    conclude(judgement, review, freeze_problem(review, "With more requests, it"));
 }
 
 static void add_review(const Lesson *lesson, const Scenario *design, json_t *judgement)
 {
-    const struct check_options options = {.timeout_ns = CHECK_TIMEOUT_NS,
-                                          .memory_bytes = CHECK_MEMORY_BYTES};
-    g_autoptr(Review) review = review_scenario(design, &options);
-    json_t *problem = review_problem(lesson, review);
-    json_array_append_new(json_object_get(judgement, "problems"),
-                          problem != NULL ? problem : json_null());
-    json_object_set_new(judgement, "passed", json_boolean(problem == NULL));
-
-    g_autofree char *margin = margin_text(design, review->result);
-    g_autofree char *proof = review->result->verdict == VERDICT_SAFE ? reason_text(review) : NULL;
+    g_autoptr(Review) review = review_scenario(design, &budget);
+    const CheckResult *result = review->result;
+    g_autofree char *margin = margin_text(design, result);
     json_object_set_new(judgement, "margin", json_text(margin));
-    json_object_set_new(judgement, "proof", json_text(proof));
 
-    g_autoptr(Film) film = film_create(design, FILM_SCHEDULE);
-    film_hear_review(film, review);
-    json_object_set_new(judgement, "film",
-                        film_finish(film, verdict_name(review->result->verdict)));
+    bool is_safe = result->verdict == VERDICT_SAFE;
+    if (is_safe && (result->any_load || !lesson->limits.any_load)) {
+        conclude(judgement, review, NULL);
+    } else if (is_safe && result->worse_at <= SCENARIO_MAX_REQUESTS) {
+        conclude_at_load(judgement, design, (int32_t)result->worse_at);
+    } else {
+        conclude(judgement, review, freeze_problem(review, "It"));
+    }
 }
 
 json_t *judge_design(const Lesson *lesson, const char *text, size_t length)

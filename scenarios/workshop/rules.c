@@ -87,8 +87,6 @@ static void serve_everyone(struct trial *trial)
         const struct stage *stage = &trial->design->stages[burst->lost_stage];
         rule_break(rule, stage->line, "In a burst, a `%s` task fails or is turned away.",
                    stage->name);
-    } else if (burst->is_cut_short) {
-        rule_break(rule, 0, "The burst is not over after %d moves.", BURST_MAX_MOVES);
     }
 }
 
@@ -153,7 +151,8 @@ static void limit_permits(struct trial *trial)
         struct rule *rule = add_rule(trial, "At most %d of `%s`", most, name);
         int at = permit_named(trial->design, name);
         if (at != SCENARIO_NONE && trial->design->permits[at].size > most) {
-            rule_break(rule, trial->design->permits[at].line, "There are too many.");
+            rule_break(rule, trial->design->permits[at].line, "`%s` may not grow to %d.", name,
+                       trial->design->permits[at].size);
         }
     }
 }
@@ -188,6 +187,17 @@ static void forbid_virtual(struct trial *trial)
         const struct scenario_pool *pool = &trial->design->pools[i];
         if (pool->spec.on_wait == LG_ON_WAIT_SUSPEND) {
             rule_break(rule, pool->line, "`suspend` comes in a later lesson.");
+        }
+    }
+}
+
+static void keep_virtual(struct trial *trial)
+{
+    struct rule *rule = add_rule(trial, "Stay on virtual threads");
+    for (int i = 0; i < trial->design->pool_count; i++) {
+        const struct scenario_pool *pool = &trial->design->pools[i];
+        if (pool->spec.on_wait != LG_ON_WAIT_SUSPEND) {
+            rule_break(rule, pool->line, "`%s` must keep `on_wait: suspend`.", pool->name);
         }
     }
 }
@@ -231,7 +241,7 @@ GArray *rules_apply(const Lesson *lesson, const Scenario *design)
     struct trial trial = {lesson->start, &lesson->limits, design,
                           g_array_new(FALSE, FALSE, sizeof(struct rule))};
     g_array_set_clear_func(trial.rules, rule_clear);
-    duties_compare(lesson->start, design, add_rule(&trial, "Every stage still does its work"));
+    duties_compare(lesson->start, design, add_rule(&trial, "Every stage does the same work"));
     keep_load(&trial);
     serve_everyone(&trial);
     limit_threads(&trial);
@@ -241,6 +251,9 @@ GArray *rules_apply(const Lesson *lesson, const Scenario *design)
     }
     if (lesson->limits.no_virtual) {
         forbid_virtual(&trial);
+    }
+    if (lesson->start->pools[0].spec.on_wait == LG_ON_WAIT_SUSPEND) {
+        keep_virtual(&trial);
     }
     if (lesson->limits.apart != NULL) {
         keep_apart(&trial);

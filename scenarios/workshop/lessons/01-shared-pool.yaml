@@ -26,7 +26,7 @@ predict:
     needs one. The threads are the lock. One or two at a time get through, so the tests passed.
 play:
   goal: You are the scheduler. Choose who moves next, until nobody can.
-  hint: Send all three requests before any of them submits its fetch.
+  hint: Send all three requests before any of them submits its `fetch`.
 fix:
   task: Edit the design until no order can freeze it.
   hint: The quickest fix is one character long. Read what the checker says about it.

@@ -30,11 +30,11 @@ predict:
     figures show it.
 play:
   goal: Freeze the pool, and watch the dashboard as you do.
-  hint: The wait is hidden in lookup, but it holds the thread of render all the same.
+  hint: The wait is hidden in `lookup`, but it holds the thread of `render` all the same.
   dashboard: yes
 fix:
   task: You cannot get more threads tonight. Make it safe at any load.
-  hint: The thread that waits for query has nothing else to do. Could it run query itself?
+  hint: The thread that waits for `query` has nothing else to do. Could it run `query` itself?
   rules: {threads: 2, any_load: yes}
   answer: |
     pools:

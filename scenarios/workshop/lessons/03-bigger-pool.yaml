@@ -30,7 +30,7 @@ fix:
   task: >-
     Leave the pool alone and guard the door. `at_once: N` in a load keeps further requests outside
     until one ends. How many can you let in?
-  hint: One thread must always be left over for a fetch.
+  hint: One thread must always be left over for a `fetch`.
   rules: {threads: 4, pools: 1, at_once: 3, forbid: [inline, virtual], any_load: yes}
   answer: |
     pools:

@@ -27,7 +27,7 @@ predict:
     of another. What counts is the whole chain of waits.
 play:
   goal: Freeze both pools.
-  hint: Fill cpu with handles first. Where will sign run?
+  hint: Fill `cpu` with `handle` tasks first. Where will `sign` run?
 fix:
   task: Share out the same four threads so that it is safe at any load.
   hint: Draw an arrow from each pool to the pools that it waits for. Get rid of the ring.

@@ -29,7 +29,7 @@ predict:
     crowd, so no limit at the door can save it.
 play:
   goal: Freeze it with a single request.
-  hint: Let query submit both parts before either of them moves.
+  hint: Let `query` submit both parts before either of them moves.
 fix:
   task: >-
     Make it safe at any load with this one pool. `call: STAGE` runs a stage on the caller's own

@@ -28,7 +28,9 @@ play:
   goal: Freeze it, and watch for the extra threads.
   hint: Two requests are enough.
 fix:
-  task: Make the pool really grow when these four requests need it to.
+  task: >-
+    Make the pool really grow when these four requests need it to. Past eight threads it may turn
+    work away, which is better than freezing.
   hint: When is a queue always full?
   rules: {threads: 8, core_threads: 2, pools: 1, forbid: [inline, virtual]}
   answer: |

@@ -29,8 +29,10 @@ play:
   goal: Freeze both servers.
   hint: Fill both pools with requests before anybody calls across.
 fix:
-  task: Work cannot move to the other server, but a server may have several pools.
-  hint: price and balance wait for nobody. Do not make them queue behind tasks that do.
+  task: >-
+    Make it safe at any load. Work cannot move to the other server, but a server may have several
+    pools.
+  hint: Neither `price` nor `balance` waits for anybody. Must they queue behind tasks that do?
   rules:
     threads: 4
     forbid: [inline, virtual]

@@ -27,7 +27,9 @@ play:
   goal: Freeze it without any task waiting for another.
   hint: Give everyone one connection before anyone gets two.
 fix:
-  task: The database's owner will not give you a fourth connection. Make do with three.
+  task: >-
+    The database's owner will not give you a fourth connection, and a payment still needs two of
+    `db` at once. Make do with three.
   hint: The rule has two sides. If connections cannot go up, what can come down?
   rules: {threads: 8, any_load: yes}
   answer: |

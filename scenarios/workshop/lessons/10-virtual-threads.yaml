@@ -32,7 +32,7 @@ play:
   goal: Freeze it while the carrier sits idle.
   hint: Send two requests at once, and see who ends up with the permits.
 fix:
-  task: The upstream must still see at most two fetches at a time.
+  task: Make it safe at any load. The upstream must still see at most two fetches at a time.
   hint: Which of the two stages really talks to the upstream?
   rules: {threads: 1, any_load: yes}
   answer: |

@@ -28,10 +28,12 @@ predict:
     release the lock, and they need the lock to give one up. The carriers are the second lock.
 play:
   goal: Freeze it with one lock.
-  hint: Let modern take the lock and start its I/O. Then bring in both legacy tasks.
+  hint: >-
+    Let `modern` take the lock and start its I/O. Then have both `legacy` tasks ask for the lock,
+    and let the I/O end.
 fix:
   task: Keep the lock and the two carriers. Make it safe at any load.
-  hint: Replace the synchronized block, so that a waiter can leave its carrier.
+  hint: The `synchronized` block is `pinned` in the design. Let its waiter leave the carrier.
   rules: {threads: 2, pools: 1, any_load: yes}
   answer: |
     pools:

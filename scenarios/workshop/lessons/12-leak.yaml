@@ -28,7 +28,9 @@ play:
   hint: Leak both connections. Then send one more request.
 fix:
   task: You may have up to 100 connections. Try that first. Then make it safe at any load.
-  hint: No number is enough. Return the connection on the error path too.
+  hint: >-
+    No number is enough. `leak` is the error path, and what it has lost cannot be released
+    afterwards. Replace that step.
   rules: {threads: 2, permits: 100, any_load: yes}
   answer: |
     pools:

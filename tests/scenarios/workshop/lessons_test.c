@@ -128,11 +128,15 @@ struct attempt {
     const char *complaint;
 };
 
+#define FETCH_BEGINS "  fetch:\n    pool: jvm\n    steps:\n"
+#define FETCH_ACQUIRES "- wait: fetch\n" FETCH_BEGINS "      - acquire: limit\n"
+
 static const struct attempt cheats[] = {
     {"shared-pool", "      - wait: fetch\n", "", "still needs the result of `fetch`"},
     {"shared-pool", "- wait: fetch", "- {wait: fetch, timeout: 1s}", "can still stall"},
     {"shared-pool", "- submit: fetch", "- {submit: fetch, chance: 0%}", "must start `fetch`"},
-    {"shared-pool", "- submit: fetch", "- fail: no\n      - submit: fetch", "fails or is turned"},
+    {"shared-pool", "- submit: fetch", "- {fail: no, chance: 1%}\n      - submit: fetch",
+     "not served"},
     {"shared-pool", "probe: /delay/500", "sleep: 1ms", "must still do its `probe`"},
     {"shared-pool", "handle", "other", "The stage `handle` is gone"},
     {"shared-pool", "requests: 3", "requests: 2", "must stay"},
@@ -143,7 +147,11 @@ static const struct attempt cheats[] = {
     {"shared-pool", "threads: 3", "threads: 3, queue: 0, max_threads: unlimited", "over 4"},
     {"shared-pool", "threads: 3", "threads: 3, queue: 0", "turned away"},
     {"shared-pool", "  fetch:\n    pool: shared\n", "  fetch:\n", "takes a new thread"},
-    {"shared-pool", "- submit: fetch", "- {submit: fetch, count: 1000000}", "is not over"},
+    {"shared-pool", "- submit: fetch", "- {submit: fetch, count: 1000000}",
+     "more tasks than before"},
+    {"shared-pool", "[probe", "[{sleep: 1ms, count: 12}, probe", "more than 12 steps"},
+    {"shared-pool", "load:", "  more: {steps: [sleep: 1ms]}\nload:", "a new stage"},
+    {"shared-pool", "threads: 3", "threads: 1, replicas: 3", "no `replicas`"},
     {"bigger-pool", "requests: 50", "requests: 50, at_once: 2", "more requests waiting"},
     {"bigger-pool", "requests: 50", "requests: 50, at_once: 4", "can still freeze"},
     {"bigger-pool", "threads: 4", "threads: 4, on_wait: help", "submitter's thread"},
@@ -155,12 +163,16 @@ static const struct attempt cheats[] = {
     {"core-and-max", "threads: 2", "threads: 8", "too many core"},
     {"two-services", "price: {pool: shop", "price: {pool: bank", "different servers"},
     {"two-services", "  - {stage: bill, requests: 2}\n", "", "added or removed"},
-    {"two-connections", "db: 3", "db: 4", "too many"},
-    {"two-connections", "- acquire: db   # the audit", "#", "as much of `db`"},
-    {"two-connections", "- sleep", "- release: db\n      - sleep", "as much of `db`"},
-    {"virtual-threads", "      - acquire: limit\n      - probe", "      - probe",
-     "much of `limit`"},
-    {"leak", "db: 2", "db: 100", "not for any number"},
+    {"two-connections", "db: 3", "db: 4", "may not grow to 4"},
+    {"two-connections", "- acquire: db   # the audit", "#", "hold 2 of `db`"},
+    {"two-connections", "- sleep", "- release: db\n      - sleep", "hold 2 of `db`"},
+    {"virtual-threads", "      - acquire: limit\n", "", "hold 1 of `limit`"},
+    {"virtual-threads", FETCH_ACQUIRES, "- release: limit\n      - wait: fetch\n" FETCH_BEGINS,
+     "hold 1 of `limit`"},
+    {"virtual-threads", FETCH_ACQUIRES, "- {wait: fetch, timeout: 1s}\n" FETCH_BEGINS,
+     "hold 1 of `limit`"},
+    {"pinning", ", on_wait: suspend", "", "must keep `on_wait: suspend`"},
+    {"leak", "db: 2", "db: 100", "With more requests, it can still freeze"},
 };
 
 static void cheats_are_refused_with_the_reason(void **state)
@@ -186,6 +198,10 @@ static const struct attempt other_fixes[] = {
      "db: 3\n  gate: 2\nstages:\n  pay:\n    pool: http\n    steps:\n      - acquire: gate\n",
      NULL},
     {"virtual-threads", "- wait: fetch", "- release: limit\n      - wait: fetch", NULL},
+    {"virtual-threads", FETCH_ACQUIRES, "- wait: fetch\n" FETCH_BEGINS, NULL},
+    {"virtual-threads", "- submit: fetch\n      " FETCH_ACQUIRES,
+     "- {submit: fetch, hand_over: limit}\n      - sleep: 1ms\n      - wait: fetch\n" FETCH_BEGINS,
+     NULL},
     {"leak", "      - {leak: db, chance: 1%}\n", "", NULL},
 };
 
@@ -199,6 +215,16 @@ static void honest_fixes_pass_though_they_are_not_the_answer(void **state)
             fail_msg("this fix was refused:\n%s", design);
         }
     }
+}
+
+static void a_fix_for_a_small_load_is_shown_frozen_under_a_greater(void **state)
+{
+    g_autofree char *design = edited(*state, "leak", "db: 2", "db: 100");
+    json_auto_t *judgement = student_check(*state, "leak", design);
+    assert_contains(text_at(judgement, "margin"), "101 can freeze it");
+    assert_int_equal(int_at(judgement, "problems.-1.line"), 11);
+    assert_int_equal(int_at(judgement, "film.frames.-1.permits.0.lost"), 100);
+    assert_string_equal(text_at(judgement, "film.frames.-1.freeze.verdict"), "deadlock");
 }
 
 static void a_slip_is_reported_at_its_line(void **state)
@@ -221,6 +247,7 @@ int main(void)
         cmocka_unit_test(the_checker_agrees_with_each_reveal),
         cmocka_unit_test(cheats_are_refused_with_the_reason),
         cmocka_unit_test(honest_fixes_pass_though_they_are_not_the_answer),
+        cmocka_unit_test(a_fix_for_a_small_load_is_shown_frozen_under_a_greater),
         cmocka_unit_test(a_slip_is_reported_at_its_line),
     };
     return cmocka_run_group_tests(tests, student_arrive, student_leave);
