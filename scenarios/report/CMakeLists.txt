@@ -7,5 +7,6 @@ lifeguard_part(scenario_report
 
 lifeguard_embed(scenario_report shared_page_files
     page/theme.css page/scene.css page/player.css
-    page/dom.js page/arrows.js page/scene.js page/axis.js page/timeline.js page/player.js)
+    page/storage.js page/dom.js page/arrows.js page/scene.js
+    page/axis.js page/timeline.js page/player.js)
 lifeguard_embed(scenario_report report_page_files page/report.js)

@@ -63,10 +63,10 @@ function svgPath(classes, outline) {
 
 /**
  * @param {Arrow} arrow
+ * @param {[Port, Port]} ports
  * @param {number} rem
  */
-function arrowPaths(arrow, rem) {
-    const [start, tip] = choosePorts(arrow);
+function arrowPaths(arrow, [start, tip], rem) {
     const head = 0.55 * rem;
     const end = { x: tip.x + tip.dx * head, y: tip.y + tip.dy * head };
     const turnsBack = start.dx === tip.dx && start.dy === tip.dy;
@@ -89,7 +89,12 @@ export function drawArrows(container, arrows) {
     const layer = document.createElementNS(SVG, 'svg');
     layer.setAttribute('class', 'arrows');
     layer.ariaHidden = 'true';
-    layer.append(...arrows.flatMap((arrow) => arrowPaths(arrow, rem)));
+    const ports = arrows.map(choosePorts);
+    for (const [start] of ports) {
+        // An arrow that left from the tip of another would look as if it had two heads.
+        start.x += ports.some(([, tip]) => tip.x === start.x && tip.y === start.y) ? 2 * rem : 0;
+    }
+    layer.append(...arrows.flatMap((arrow, i) => arrowPaths(arrow, ports[i], rem)));
     container.querySelector('.arrows')?.remove();
     container.append(layer);
 }

@@ -50,7 +50,7 @@ export class Axis {
     /** @type {number[][]} For each film, the position of each frame */
     positions;
     #times = [0];
-    #hasClock;
+    hasClock;
     #tail;
     /** The part on view, as fractions of the whole. */
     #view = { start: 0, width: 1 };
@@ -62,7 +62,7 @@ export class Axis {
             .flatMap(({ frames }, film) => frames.slice(1).map(({ time }) => ({ time, film })))
             .sort((a, b) => a.time - b.time)
             .forEach(({ time, film }) => this.positions[film].push(this.#times.push(time) - 1));
-        this.#hasClock = films[0].source !== 'schedule';
+        this.hasClock = films[0].source !== 'schedule';
         const freezes = films.length === 1 && films[0].frames.at(-1)?.freeze;
         this.#tail = freezes ? FROZEN_TAIL : PLAIN_TAIL;
     }
@@ -129,7 +129,7 @@ export class Axis {
      * @param {number} decimals
      */
     #timeText(time, [name, size], decimals) {
-        return this.#hasClock
+        return this.hasClock
             ? `${Number((time / size).toFixed(decimals))} ${name}`
             : `move ${digits(time)}`;
     }
@@ -138,7 +138,7 @@ export class Axis {
     ticks(most) {
         const [start, width] = [this.#view.start * this.#span, this.#view.width * this.#span];
         const unit = unitOf(start + width);
-        const size = this.#hasClock && !this.isEven ? unit[1] : 1;
+        const size = this.hasClock && !this.isEven ? unit[1] : 1;
         const step = Math.max(roundStep(width / most / size) * size, 1);
         const decimals = Math.max(Math.ceil(-Math.log10(step / size) - 1e-9), 0);
         const end = Math.min(start + width, this.isEven ? this.last : this.#times[this.last]);

@@ -1,4 +1,5 @@
 // Building elements. Text only ever enters a page as a text node, never as markup.
+import { store, stored } from './storage.js';
 
 /** @typedef {Node | string | false | null | undefined} Child */
 
@@ -72,6 +73,15 @@ export function isShortcut(event) {
     return !isTyping && !event.ctrlKey && !event.metaKey && !event.altKey;
 }
 
+/**
+ * Puts the keyboard and a screen reader at something that is not a control.
+ * @param {HTMLElement} element
+ */
+export function moveFocusTo(element) {
+    element.tabIndex = -1;
+    element.focus({ preventScroll: true });
+}
+
 /** @returns {unknown} */
 export function pageData() {
     return JSON.parse(document.getElementById('data')?.textContent ?? 'null');
@@ -84,11 +94,13 @@ export function pageData() {
  */
 export function masthead(subtitle, ...children) {
     const root = document.documentElement;
+    root.style.colorScheme = stored('theme') ?? '';
     const toggle = button('quiet theme', icon('contrast'), () => {
         const isDark = root.style.colorScheme
             ? root.style.colorScheme === 'dark'
             : matchMedia('(prefers-color-scheme: dark)').matches;
         root.style.colorScheme = isDark ? 'light' : 'dark';
+        store('theme', root.style.colorScheme);
         dispatchEvent(new Event('themechange'));
     });
     toggle.title = toggle.ariaLabel = 'Switch between light and dark';

@@ -146,7 +146,8 @@ export class Player {
         const toFreeze =
             this.#freezes.length > 0 &&
             button('to-freeze', 'Freeze', () => this.#nextFreeze(), 'F');
-        const view = el('span', 'view-controls', this.#spacing, zoomOut, zoomIn);
+        const spacing = this.#axis.hasClock && this.#spacing;
+        const view = el('span', 'view-controls', spacing, zoomOut, zoomIn);
         return el(
             'div',
             'transport',

@@ -4,7 +4,7 @@ import { Player } from './player.js';
 
 /** @import { Film } from './types.js' */
 
-const MAX_OPENING_FILMS = 3;
+const FILM_PIXELS = 420;
 const SOURCES = {
     run: 'A run on real threads',
     simulation: 'A simulation in virtual time',
@@ -66,13 +66,14 @@ function oneAtATime(films, show) {
 }
 
 /**
- * Starts with the first design, beside one that finishes.
+ * If not all designs fit, starts with the first, beside one that finishes.
  * @param {Film[]} films
  * @param {(shown: Film[]) => void} show
  */
 function sideBySide(films, show) {
     const rival = films.slice(1).find((film) => film.outcome === 'finished') ?? films[1];
-    const chosen = new Set(films.length <= MAX_OPENING_FILMS ? films : [films[0], rival]);
+    const room = Math.max(Math.floor(innerWidth / FILM_PIXELS), 1);
+    const chosen = new Set(films.length <= room ? films : [films[0], rival].slice(0, room));
     const toggles = films.map((film) =>
         button('', film.name, () => {
             if (chosen.size === 1 || !chosen.delete(film)) {

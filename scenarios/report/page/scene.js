@@ -18,14 +18,18 @@ const ASIDES = [
 ];
 
 /**
- * The indexes of the pools or permits to draw: all of them, or else the most contended.
+ * The indexes of the pools or permits to draw: all of them, or else those where most tasks wait,
+ * in the last freeze if there is one.
  * @param {Film} film
  * @param {'pools' | 'permits'} kind
  */
 export function panelsOf(film, kind) {
-    const last = film.frames[film.frames.length - 1];
-    const pressure = last[kind].map((state) =>
-        'queue' in state ? state.busy + state.queue.length : state.held + state.waiting,
+    const freeze = film.frames.findLast((frame) => frame.freeze);
+    const pressure = film[kind].map((_, i) =>
+        (freeze ? [freeze] : film.frames).reduce((sum, frame) => {
+            const state = frame[kind][i];
+            return sum + ('queue' in state ? state.blocked + state.queue.length : state.waiting);
+        }, 0),
     );
     const ranked = [...pressure.keys()].sort((a, b) => pressure[b] - pressure[a]);
     return ranked.slice(0, MAX_PANELS).sort((a, b) => a - b);
@@ -97,6 +101,7 @@ export class SceneView {
     #arrows = [];
     #film;
     #controls;
+    #panels;
 
     /**
      * @param {Film} film
@@ -105,6 +110,11 @@ export class SceneView {
     constructor(film, controls = () => []) {
         this.#film = film;
         this.#controls = controls;
+        this.#panels = [panelsOf(film, 'pools'), panelsOf(film, 'permits')];
+        this.element.classList.toggle(
+            'one-pool',
+            film.pools.length === 1 && !film.pools[0].carriers,
+        );
         new ResizeObserver(() => drawArrows(this.element, this.#arrows)).observe(this.element);
     }
 
@@ -120,18 +130,17 @@ export class SceneView {
             [...this.#cards].map(([id, { node }]) => [id, node.getBoundingClientRect()]),
         );
         this.#film = film;
-        this.element.classList.toggle('one-pool', film.pools.length === 1);
         this.element.classList.toggle('frozen', isFrozen);
         this.#cards.clear();
         this.#arrows = [];
-        const [pools, permits] = [panelsOf(film, 'pools'), panelsOf(film, 'permits')];
+        const [pools, permits] = this.#panels;
         const hidden = film.pools.length + film.permits.length - pools.length - permits.length;
         fill(
             this.element,
             ...pools.map((index) => this.#pool(film.pools[index], frame.pools[index])),
             ...permits.map((index) => this.#permit(frame, index)),
             ...ASIDES.map(([key, title]) => this.#aside(frame, key, title)),
-            moreChip(hidden),
+            hidden > 0 && el('span', 'more', `+${digits(hidden)} quieter pools and permits`),
         );
         this.#arrows.push(...this.#waits().slice(-MAX_ARROWS));
         drawArrows(this.element, this.#arrows);

@@ -1,5 +1,5 @@
 // Step 2: the student is the scheduler. The server says which moves there are, and what they do.
-import { button, counted, el, fill, icon, isShortcut } from '../../report/page/dom.js';
+import { button, counted, el, fill, icon, isShortcut, moveFocusTo } from '../../report/page/dom.js';
 import { STAGE_COLOURS, SceneView, showStatus } from '../../report/page/scene.js';
 import { askPosition, errorText } from './api.js';
 import { dashboard } from './dashboard.js';
@@ -7,12 +7,26 @@ import { Listing } from './listing.js';
 import { progressOf, recordProgress } from './progress.js';
 import { folded, prose } from './prose.js';
 
-/** @import { Card } from '../../report/page/types.js' */
+/** @import { Card, Frame } from '../../report/page/types.js' */
 /** @import { Choice, Move, Position, StepContext } from './types.js' */
 
 const SHOW_ME_STEP_MS = 750;
-const GOT_THROUGH =
-    'Every request got through. A test would pass, but that was only one order. Undo, or start again.';
+
+/**
+ * @param {Position} position
+ * @param {Frame} frame Its last
+ */
+function newsOf({ choices }, { moment, caption, failed }) {
+    if (moment === 0) {
+        return 'Send a request. Each task that can move then has a button for its next step.';
+    }
+    if (choices.length > 0) {
+        return `${moment}. ${caption}`;
+    }
+    return failed > 0
+        ? `The burst is over, and ${counted(failed, 'request')} failed. Undo, or start again.`
+        : 'Every request got through. A test would pass, but that was only one order. Undo, or start again.';
+}
 
 class Game {
     /** @type {Move[]} */
@@ -50,7 +64,15 @@ class Game {
             this.#status,
         );
         addEventListener('keydown', (event) => this.#onKey(event), { signal });
-        this.#go([]);
+        this.#resume(progressOf(lesson).moves ?? []);
+    }
+
+    /** @param {Move[]} moves Those of an earlier visit */
+    async #resume(moves) {
+        // Only the opening position comes with a solution.
+        if ((await this.#go([])) && moves.length > 0) {
+            this.#go(moves);
+        }
     }
 
     /** @param {KeyboardEvent} event */
@@ -72,10 +94,12 @@ class Game {
                 return false;
             }
             this.#moves = moves;
+            recordProgress(this.#context.lesson, { moves });
             this.#show(position);
             return true;
         } catch (error) {
             showStatus(this.#status, errorText(error), null);
+            this.#status.classList.add('stall');
             return false;
         }
     }
@@ -106,7 +130,8 @@ class Game {
     }
 
     /** @param {Position} position */
-    #show({ film, choices, freeze, solution }) {
+    #show(position) {
+        const { film, choices, freeze, solution } = position;
         const { lesson, stage } = this.#context;
         const frame = film.frames[film.frames.length - 1];
         const focused =
@@ -119,10 +144,7 @@ class Game {
             ...choices.filter(({ task }) => !task).map((choice) => this.#choiceButton(choice)),
         );
 
-        const opening =
-            'Send a request. Each task that can move then has a button for its next step.';
-        const news = this.#moves.length === 0 ? opening : `${this.#moves.length}. ${frame.caption}`;
-        showStatus(this.#status, choices.length === 0 ? GOT_THROUGH : news, freeze);
+        showStatus(this.#status, newsOf(position, frame), freeze);
         if (!this.#scene) {
             this.#scene = new SceneView(film, (card) => this.#controlsOf(card));
             stage.append(this.#gauges, this.#scene.element);
@@ -190,6 +212,8 @@ class Game {
                 ),
             ),
         );
+        // The last move's button is gone, and from here the next Tab reaches "Now fix it".
+        moveFocusTo(this.#words);
     }
 }
 

@@ -1,25 +1,23 @@
 // What a student has done, kept in the browser.
+import { store, stored } from '../../report/page/storage.js';
 
-/** @import { Lesson } from './types.js' */
+/** @import { Lesson, Move } from './types.js' */
 
-/** @typedef {{guess?: string, frozen?: boolean, draft?: string, solved?: boolean}} Progress */
-
-/** @type {Map<string, Progress>} Stands in where the browser refuses to store anything */
-const unsaved = new Map();
+/**
+ * @typedef {object} Progress
+ * @property {string} [guess]
+ * @property {Move[]} [moves]
+ * @property {boolean} [frozen]
+ * @property {string} [draft]
+ * @property {boolean} [solved]
+ */
 
 /**
  * @param {Lesson} lesson
  * @returns {Progress}
  */
 export function progressOf(lesson) {
-    try {
-        return (
-            unsaved.get(lesson.id) ??
-            JSON.parse(localStorage.getItem(`lifeguard/${lesson.id}`) ?? '{}')
-        );
-    } catch {
-        return {};
-    }
+    return stored(lesson.id) ?? {};
 }
 
 /**
@@ -27,17 +25,11 @@ export function progressOf(lesson) {
  * @param {Progress} news
  */
 export function recordProgress(lesson, news) {
-    const progress = { ...progressOf(lesson), ...news };
-    try {
-        localStorage.setItem(`lifeguard/${lesson.id}`, JSON.stringify(progress));
-    } catch {
-        unsaved.set(lesson.id, progress);
-    }
+    store(lesson.id, { ...progressOf(lesson), ...news });
     dispatchEvent(new Event('progresschange'));
 }
 
 /** @param {Lesson[]} lessons */
 export function forgetProgress(lessons) {
-    const nothing = { guess: undefined, frozen: undefined, draft: undefined, solved: undefined };
-    lessons.forEach((lesson) => recordProgress(lesson, nothing));
+    lessons.forEach((lesson) => store(lesson.id, {}));
 }

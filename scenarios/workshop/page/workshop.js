@@ -1,5 +1,5 @@
 // The workshop's frame: the list of lessons, and the way from step to step.
-import { button, el, fill, icon, masthead, pageData } from '../../report/page/dom.js';
+import { button, el, fill, icon, masthead, moveFocusTo, pageData } from '../../report/page/dom.js';
 import { startFix } from './fix.js';
 import { startPlay } from './play.js';
 import { startPredict } from './predict.js';
@@ -82,7 +82,7 @@ function showContents() {
     const forget = button('quiet', 'Forget my progress', () => {
         if (confirm('Forget your guesses and designs in every lesson?')) {
             forgetProgress(LESSONS);
-            showContents();
+            route();
         }
     });
     document.title = 'lifeguard workshop';
@@ -130,9 +130,11 @@ function route() {
         showStep(index, step);
     }
     scrollTo(0, 0);
+    moveFocusTo(mainArea);
 }
 
 document.body.append(masthead('workshop', lessonLinks), mainArea);
 addEventListener('hashchange', route);
 addEventListener('progresschange', showLinks);
+addEventListener('storage', showLinks); // in another tab
 route();

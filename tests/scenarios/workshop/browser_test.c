@@ -69,10 +69,14 @@ static void a_student_predicts_freezes_and_fixes(void **state)
     }
     browser_press(browser, "z");
     browser_await_text(browser, ".status", "7. handle #1 waits for fetch");
+    open_lesson(*state, "shared-pool/play");
+    browser_await_text(browser, ".status", "7. handle #1 waits for fetch");
     move(browser, 8, "wait for fetch");
     browser_click(browser, ".move", "wait for fetch");
     browser_await_text(browser, ".status.deadlock", "All 3 threads of pool shared");
     browser_await_text(browser, ".reveal", "You said: Hundreds");
+    browser_await(browser, "document.activeElement.contains(all('.reveal')[0]) && "
+                           "document.activeElement != document.body");
     browser_await(browser, "all('.seat.blocked').length == 3 && all('.arrows .shaft').length == 4");
     browser_await_text(browser, ".code-line.blocking", "wait: fetch");
 
@@ -109,6 +113,35 @@ static void a_lucky_order_gets_through(void **state)
     }
     browser_click(browser, ".move", "end");
     browser_await_text(browser, ".status", "Every request got through");
+}
+
+static void requests_that_time_out_do_not_get_through(void **state)
+{
+    Browser *browser = open_lesson(*state, "timeouts/play");
+    static const char *const labels[] = {"Send a request", "Send a request", "Send a request",
+                                         "Send a request", "submit",         "submit",
+                                         "wait for",       "wait for"};
+    int moves = 0;
+    for (size_t i = 0; i + 1 < G_N_ELEMENTS(labels); i++) {
+        move(browser, ++moves, labels[i]);
+    }
+    browser_click(browser, ".move", "wait for");
+    browser_await_text(browser, ".status.stall", "Only a timeout");
+    move(browser, moves + 2, "time out");
+    move(browser, moves + 3, "end, failed");
+    browser_await_text(browser, ".seat", "handle #3");
+    /* Plays to the end. A button is spent until the reply replaces it. */
+    browser_await(browser, "(all('.move:disabled').length == 0 && all('.move').slice(-1).forEach("
+                           "(e) => { e.click(); e.disabled = true; }), all('.move').length == 0)");
+    browser_await_text(browser, ".status", "failed. Undo");
+}
+
+static void the_theme_outlasts_a_reload(void **state)
+{
+    Browser *browser = open_lesson(*state, "");
+    browser_click(browser, ".theme", "");
+    open_lesson(*state, "");
+    browser_await(browser, "document.documentElement.style.colorScheme != ''");
 }
 
 static void every_lesson_draws_its_freeze(void **state)
@@ -191,6 +224,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_student_predicts_freezes_and_fixes),
         cmocka_unit_test(a_lucky_order_gets_through),
+        cmocka_unit_test(requests_that_time_out_do_not_get_through),
+        cmocka_unit_test(the_theme_outlasts_a_reload),
         cmocka_unit_test(every_lesson_draws_its_freeze),
         cmocka_unit_test(a_report_is_played_stepped_and_scrubbed),
         cmocka_unit_test(designs_play_side_by_side),
