@@ -1,5 +1,5 @@
-/* Fills a reel from the events of a run on real threads. It applies no rule of its own: a task is
- * wherever the pools last said it was. */
+/* Fills a reel from the events of a run on real threads. A task is wherever the pools last said it
+ * was, but no event says that a virtual thread is ready to resume, so that is worked out. */
 #include "from_run.h"
 
 #include "report/film.h"
@@ -13,9 +13,19 @@ struct actor {
     struct actor *host;
     uint64_t latest_child;
     bool has_started;
-    bool has_permit_early; /* its card shows one that it has yet to be heard to take */
+    GQueue *line; /* part of a permit_line, or NULL */
+    GList link;
     int64_t due_ns;
     GSequenceIter *delay;
+};
+
+/* Permits are fair, so those that seem free belong to the first in line, who say so only when they
+ * next run. Waits can be heard out of turn, and then the wrong task has one until the right one
+ * is heard. */
+struct permit_line {
+    int free; /* by what has been heard */
+    GQueue granted;
+    GQueue waiting;
 };
 
 struct run_follower {
@@ -25,6 +35,7 @@ struct run_follower {
     GHashTable *occupants; /* the innermost actor on each thread */
     GSequence *delayed;    /* the soonest first */
     int *threads;          /* for each pool, the most that it has had */
+    struct permit_line *permits;
     enum verdict worst;
     /* The wait that closes a deadlock can be heard after the report, so the mark is held back. */
     lg_deadlock *report;
@@ -41,7 +52,11 @@ RunFollower *run_follower_create(const Scenario *scenario, Reel *reel)
         .occupants = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
         .delayed = g_sequence_new(NULL),
         .threads = g_new0(int, scenario->pool_count),
+        .permits = g_new0(struct permit_line, scenario->permit_count),
     };
+    for (int i = 0; i < scenario->permit_count; i++) {
+        follower->permits[i].free = scenario->permits[i].size;
+    }
     return follower;
 }
 
@@ -51,6 +66,7 @@ void run_follower_destroy(RunFollower *follower)
     g_hash_table_unref(follower->occupants);
     g_hash_table_unref(follower->actors);
     g_free(follower->threads);
+    g_free(follower->permits);
     g_free(follower->report);
     g_free(follower);
 }
@@ -99,6 +115,50 @@ static int pool_of(const RunFollower *follower, const struct actor *actor)
     return follower->scenario->stages[actor->card.stage].pool;
 }
 
+static void count_held(RunFollower *follower, struct actor *actor, int permit, int change)
+{
+    card_hold(&actor->card, permit, change);
+    reel_change(follower->reel, &(struct change){CHANGE_HELD, .subject = permit, .amount = change});
+}
+
+static void leave_line(RunFollower *follower, struct actor *actor)
+{
+    if (actor->line == NULL) {
+        return;
+    }
+    if (actor->line == &follower->permits[actor->card.awaited].granted) {
+        count_held(follower, actor, actor->card.awaited, -1);
+    }
+    g_queue_unlink(g_steal_pointer(&actor->line), &actor->link);
+}
+
+static void share_out(RunFollower *follower, int permit)
+{
+    struct permit_line *line = &follower->permits[permit];
+    while ((int)line->granted.length < line->free && line->waiting.length > 0) {
+        struct actor *actor = line->waiting.head->data;
+        leave_line(follower, actor);
+        actor->line = &line->granted;
+        g_queue_push_tail_link(actor->line, &actor->link);
+        count_held(follower, actor, permit, 1);
+        if (actor->thread == 0) {
+            line_up(follower, actor, PLACE_QUEUE, actor->spot.pool);
+        } else {
+            set_activity(actor, ACTIVITY_RUNNING, "runs");
+            put(follower, actor, actor->spot);
+        }
+    }
+    while ((int)line->granted.length > MAX(line->free, 0)) {
+        struct actor *actor = line->granted.tail->data;
+        leave_line(follower, actor);
+        actor->line = &line->waiting;
+        g_queue_push_head_link(actor->line, &actor->link);
+        card_await(&actor->card, follower->scenario, ACTIVITY_AWAITS_PERMIT, permit);
+        actor->spot.place = actor->thread == 0 ? PLACE_SUSPENDED : actor->spot.place;
+        put(follower, actor, actor->spot);
+    }
+}
+
 static int compare_due(const void *a, const void *b, void *unused)
 {
     (void)unused;
@@ -137,6 +197,7 @@ static void hear_submit(RunFollower *follower, const struct run_event *event)
     *actor = (struct actor){
         .card = {event->task, event->parent, (int)(event->stage - stages),
                  .number = event->request},
+        .link.data = actor,
         .due_ns = event->due_ns,
     };
     g_hash_table_insert(follower->actors, &actor->card.id, actor);
@@ -263,7 +324,13 @@ static void hear_wait(RunFollower *follower, struct actor *actor, const struct r
     } else {
         put(follower, actor, actor->spot);
     }
-    cut(follower, actor, actor->card.doing.verb, actor->card.doing.object);
+    struct phrase doing = actor->card.doing;
+    if (actor->card.activity == ACTIVITY_AWAITS_PERMIT) {
+        actor->line = &follower->permits[actor->card.awaited].waiting;
+        g_queue_push_tail_link(actor->line, &actor->link);
+        share_out(follower, actor->card.awaited);
+    }
+    cut(follower, actor, doing.verb, doing.object);
 }
 
 static void hear_resume(RunFollower *follower, struct actor *actor, const struct run_event *event)
@@ -279,17 +346,31 @@ static void hear_resume(RunFollower *follower, struct actor *actor, const struct
     cut(follower, actor, "goes on", NULL);
 }
 
+/* A hand-over is heard as a loss and then a gain, and nobody in line gets the permit between. */
+static bool hands_over(const struct stage *stage, int permit)
+{
+    for (int i = 0; i < stage->step_count; i++) {
+        if (stage->steps[i].verb == VERB_SUBMIT && stage->steps[i].permit == permit) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void hear_permit(RunFollower *follower, struct actor *actor, const struct run_event *event)
 {
-    if (actor->has_permit_early) {
-        actor->has_permit_early = false;
-        return;
+    if (event->change > 0) {
+        leave_line(follower, actor);
     }
     card_hold(&actor->card, event->permit, event->change);
     put(follower, actor, actor->spot);
     reel_change(follower->reel,
                 &(struct change){event->lost ? CHANGE_LOST : CHANGE_HELD, .subject = event->permit,
                                  .amount = event->change});
+    follower->permits[event->permit].free -= event->lost ? 0 : event->change;
+    if (event->change > 0 || !hands_over(event->stage, event->permit)) {
+        share_out(follower, event->permit);
+    }
     const char *verb = event->lost ? "leaks" : event->change > 0 ? "takes" : "gives up";
     cut(follower, actor, verb, follower->scenario->permits[event->permit].name);
 }
@@ -297,6 +378,10 @@ static void hear_permit(RunFollower *follower, struct actor *actor, const struct
 static void hear_last(RunFollower *follower, struct actor *actor, const struct run_event *event)
 {
     bool went_well = event->kind == RUN_EVENT_END && event->failure == NULL;
+    if (actor->line != NULL) {
+        leave_line(follower, actor); /* its wait ran out */
+        share_out(follower, actor->card.awaited);
+    }
     reel_change(follower->reel,
                 &(struct change){went_well ? CHANGE_END : CHANGE_FAIL, .card.id = event->task});
     if (actor->host != NULL) {
@@ -326,18 +411,7 @@ static bool needs_carrier(const lg_deadlock *report, const char *stage, uint32_t
     return false;
 }
 
-static void queue_ready_task(RunFollower *follower, struct actor *actor)
-{
-    if (actor->card.activity == ACTIVITY_AWAITS_PERMIT && !actor->card.timed) {
-        actor->has_permit_early = true;
-        card_hold(&actor->card, actor->card.awaited, 1);
-        reel_change(follower->reel,
-                    &(struct change){CHANGE_HELD, .subject = actor->card.awaited, .amount = 1});
-    }
-    line_up(follower, actor, PLACE_QUEUE, actor->spot.pool);
-}
-
-/* No event says that a virtual thread is ready to resume, but a report does. */
+/* A report names the virtual threads that need a carrier. Those in line for a permit are known. */
 static void queue_ready_tasks(RunFollower *follower)
 {
     GHashTableIter actors;
@@ -347,8 +421,8 @@ static void queue_ready_tasks(RunFollower *follower)
         struct actor *actor = value;
         const char *stage = follower->scenario->stages[actor->card.stage].name;
         if (actor->spot.place == PLACE_SUSPENDED && actor->card.activity != ACTIVITY_HOSTING &&
-            needs_carrier(follower->report, stage, actor->card.number)) {
-            queue_ready_task(follower, actor);
+            actor->line == NULL && needs_carrier(follower->report, stage, actor->card.number)) {
+            line_up(follower, actor, PLACE_QUEUE, actor->spot.pool);
         }
     }
 }
@@ -356,6 +430,9 @@ static void queue_ready_tasks(RunFollower *follower)
 void run_follower_finish(RunFollower *follower)
 {
     if (follower->report != NULL) {
+        for (int i = 0; i < follower->scenario->permit_count; i++) {
+            share_out(follower, i);
+        }
         queue_ready_tasks(follower);
         reel_cut(follower->reel, follower->now_ns,
                  (struct caption){.phrase = {"The pool reports a", verdict_name(follower->worst)}});

@@ -199,6 +199,25 @@ static void a_run_that_finishes_leaves_nothing_on_the_board(void **state)
     assert_int_equal(int_at(film, "frames.-1.delayed.length"), 0);
 }
 
+static void a_suspended_task_is_shown_to_get_its_permit_at_once(void **state)
+{
+    (void)state;
+    g_autoptr(Scenario) scenario = parse(
+        "pools: {v: {threads: 3, on_wait: suspend}}\n"
+        "permits: {db: 2}\n"
+        "stages: {a: {pool: v, steps: [acquire: db, sleep: 1ms, release: db, compute: 100us]}}\n"
+        "load: [{stage: a, requests: 25}]");
+    json_auto_t *film = film_of_run(scenario, NULL);
+    json_int_t most_waiting = 0;
+    for (size_t i = 0; i < json_array_size(json_at(film, "frames")); i++) {
+        const json_t *permit = json_at(film, "frames.%zu.permits.0", i);
+        assert_in_range(int_at(permit, "held"), int_at(permit, "waiting") > 0 ? 2 : 0, 2);
+        most_waiting = MAX(most_waiting, int_at(permit, "waiting"));
+    }
+    assert_true(most_waiting > 0);
+    assert_int_equal(int_at(film, "frames.-1.permits.0.held"), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -206,6 +225,7 @@ int main(void)
         cmocka_unit_test(a_long_schedule_is_folded_but_its_freeze_is_not),
         cmocka_unit_test(real_threads_and_the_model_freeze_into_one_picture),
         cmocka_unit_test(a_run_that_finishes_leaves_nothing_on_the_board),
+        cmocka_unit_test(a_suspended_task_is_shown_to_get_its_permit_at_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
