@@ -15,7 +15,7 @@ design: |
         - sleep: 5ms
         - {leak: db, chance: 1%}
   load:
-    - {stage: query, requests: 10}
+    - {stage: query, requests: 10, at_once: 1}
 predict:
   question: With 100 connections, and only ever one request at a time, how long would it last?
   choices: [For ever, About 100 requests, 'About 10,000 requests', About a million requests]
@@ -45,5 +45,5 @@ fix:
           - sleep: 5ms
           - release: db   # in a finally block
     load:
-      - {stage: query, requests: 10}
+      - {stage: query, requests: 10, at_once: 1}
   moral: Against a leak, capacity only buys time. Release on every path.

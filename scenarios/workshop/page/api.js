@@ -10,7 +10,7 @@ async function post(path, question) {
     const response = await fetch(path, { method: 'POST', body: JSON.stringify(question) }).catch(
         () => {
             throw new Error(
-                'The server does not answer. Start "lifeguard workshop" again; your work is kept.',
+                'The server does not answer. Start "lifeguard workshop" again, and reload this page. Your work is kept.',
             );
         },
     );
