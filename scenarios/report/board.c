@@ -152,6 +152,7 @@ void board_apply(Board *board, const struct change *change)
     case CHANGE_PUT:
         put(board, &change->card, change->spot);
         break;
+    case CHANGE_LIFT:
     case CHANGE_END:
     case CHANGE_FAIL:
         take_off(board, change->card.id);

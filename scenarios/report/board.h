@@ -61,6 +61,7 @@ void card_await(struct card *card, const Scenario *scenario, enum activity activ
 
 enum change_kind {
     CHANGE_PUT,     /* `card` is at `spot`. It keeps its turn if it was there already */
+    CHANGE_LIFT,    /* `card` loses its turn, and is about to be put again */
     CHANGE_END,     /* `card` has ended well */
     CHANGE_FAIL,    /* it failed, or was turned away */
     CHANGE_THREADS, /* the pool `subject` has `amount` threads */

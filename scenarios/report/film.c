@@ -47,6 +47,7 @@ void film_hear_move(Film *film, int64_t time_ns, struct move move)
 void film_mark_freeze(Film *film, const lg_deadlock *report)
 {
     g_autofree lg_deadlock *copy = g_memdup2(report, sizeof *report);
+    move_follower_catch_up(film->moves);
     move_follower_align(film->moves, copy);
     reel_mark(film->reel, freeze_json(copy));
 }
@@ -56,7 +57,7 @@ void film_hear_schedule(Film *film, const GArray *schedule)
     for (guint i = 0; i < schedule->len; i++) {
         film_hear_move(film, i + 1, g_array_index(schedule, struct move, i));
     }
-    const Model *model = move_follower_model(film->moves);
+    const Model *model = move_follower_catch_up(film->moves);
     if (model_verdict(model) != VERDICT_SAFE) {
         g_autofree lg_deadlock *report = g_new(lg_deadlock, 1);
         model_report(model, report);
@@ -148,6 +149,8 @@ json_t *film_finish(Film *film, const char *outcome)
     };
     if (film->run != NULL) {
         run_follower_finish(film->run);
+    } else {
+        move_follower_catch_up(film->moves);
     }
     const Scenario *scenario = film->scenario;
     json_t *json = json_pack("{so so ss ss sO}", "name", json_text(scenario->name), "about",

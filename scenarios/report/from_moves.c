@@ -1,17 +1,56 @@
 /* Fills a reel from the moves of a model. */
 #include "from_moves.h"
 
+#include "task_card.h"
+
 #include <string.h>
+
+/* The follower plays this many moves behind. Older ones cannot be in the run-up to a freeze or to
+ * the end, so it draws only those that the reel will sample. */
+#define LAG_MOVES 512
+
+struct timed_move {
+    int64_t time_ns;
+    struct move move;
+};
+
+/* What goes with each TaskId. */
+struct slot {
+    uint64_t touch; /* the latest, by `touches` */
+    guint8 seat;    /* the model counts a pool's threads but does not tell them apart */
+};
 
 struct move_follower {
     Model *model;
     Reel *reel;
-    GArray *touched; /* the tasks that this move has changed, in order */
-    /* The model counts a pool's threads but does not tell them apart. */
-    GByteArray *seat_of; /* for each task that took a thread */
-    uint32_t *taken;     /* for each pool, a bit for each seat */
-    int32_t *threads;    /* for each pool, as the reel has it */
+    struct timed_move backlog[LAG_MOVES]; /* a ring */
+    uint64_t heard;
+    uint64_t played;
+    GArray *slots;
+    GArray *touched; /* the tasks that have changed since the last drawing */
+    uint64_t touches;
+    uint64_t touches_drawn;
+    bool has_skipped; /* since the last drawing */
+    uint32_t *taken;  /* for each pool, a bit for each seat */
+    int32_t *threads; /* for each pool, as the reel has it */
 };
+
+static struct slot *slot_of(const MoveFollower *follower, TaskId id)
+{
+    if ((guint)id >= follower->slots->len) {
+        g_array_set_size(follower->slots, follower->model->task_slots);
+    }
+    return &g_array_index(follower->slots, struct slot, id);
+}
+
+static void touch(MoveFollower *follower, TaskId id)
+{
+    struct slot *slot = slot_of(follower, id);
+    if (slot->touch <= follower->touches_drawn) {
+        g_array_append_val(follower->touched, id);
+    }
+    slot->touch = ++follower->touches;
+}
 
 /* The task at the bottom of the thread that this one runs on. */
 static TaskId outermost(const Model *model, TaskId id)
@@ -47,8 +86,7 @@ static void take_seat(MoveFollower *follower, TaskId id, int pool)
         seat++;
     }
     follower->taken[pool] |= 1U << seat;
-    g_byte_array_set_size(follower->seat_of, follower->model->task_slots);
-    follower->seat_of->data[id] = seat;
+    slot_of(follower, id)->seat = seat;
     note_threads(follower, pool);
 }
 
@@ -56,7 +94,7 @@ static void note_status(MoveFollower *follower, TaskId id)
 {
     const struct task *task = &follower->model->tasks[id];
     if (task->status < TASK_ENDED) {
-        g_array_append_val(follower->touched, id);
+        touch(follower, id);
         return;
     }
     bool went_well = task->status == TASK_ENDED && !task->failed;
@@ -77,7 +115,7 @@ static void observe(void *context, const Model *model, const struct event *event
         break;
     case EVENT_LEFT_THREAD:
         follower->taken[resource] &=
-            ~(1U << follower->seat_of->data[outermost(model, event->task)]);
+            ~(1U << slot_of(follower, outermost(model, event->task))->seat);
         break;
     default:
         reel_change(follower->reel,
@@ -85,70 +123,6 @@ static void observe(void *context, const Model *model, const struct event *event
                                      .subject = resource,
                                      .amount = event->kind == EVENT_TOOK_PERMIT ? 1 : -1});
     }
-}
-
-static void set_activity(struct card *card, enum activity activity, const char *verb)
-{
-    card->activity = activity;
-    card->doing.verb = verb;
-}
-
-static void describe_activity(const Model *model, TaskId id, struct card *card)
-{
-    const Scenario *scenario = model->scenario;
-    const struct task *task = &model->tasks[id];
-    const struct step *step = model_step(model, id);
-    switch (task->status) {
-    case TASK_RUNNING:
-        set_activity(card, ACTIVITY_RUNNING, task->failed ? "has failed" : "runs");
-        break;
-    case TASK_WORKING:
-        set_activity(card, step->verb == VERB_COMPUTE ? ACTIVITY_RUNNING : ACTIVITY_IO,
-                     step->verb == VERB_COMPUTE ? "computes" : "does I/O");
-        break;
-    case TASK_HOSTING:
-        set_activity(card, ACTIVITY_HOSTING, "is inside");
-        card->doing.object = scenario->stages[model->tasks[task->guest].stage].name;
-        break;
-    case TASK_WAITING:
-        card_await(card, scenario, ACTIVITY_AWAITS_TASK, step->stage);
-        break;
-    case TASK_ACQUIRING:
-        card_await(card, scenario, ACTIVITY_AWAITS_PERMIT, step->permit);
-        break;
-    case TASK_SUBMITTING:
-        card_await(card, scenario, ACTIVITY_AWAITS_ROOM, step->stage);
-        break;
-    default:
-        set_activity(card, ACTIVITY_PENDING,
-                     task->status == TASK_DELAYED   ? "not yet due"
-                     : task->status == TASK_OFFERED ? "needs room"
-                                                    : "needs a thread");
-    }
-}
-
-static struct card describe_task(const Model *model, TaskId id)
-{
-    const struct task *task = &model->tasks[id];
-    const struct step *step = model_step(model, id);
-    bool is_offered = task->status == TASK_OFFERED && task->host != NO_TASK;
-    struct card card = {
-        .id = task->serial,
-        .parent = is_offered ? model->tasks[task->host].serial : task->parent_serial,
-        .stage = task->stage,
-        .number = task->number,
-        .line = step != NULL && (task->status > TASK_QUEUED || task->suspended) ? step->line : 0,
-    };
-    describe_activity(model, id, &card);
-    if (step != NULL && (card.activity == ACTIVITY_IO || card.activity >= ACTIVITY_AWAITS_TASK)) {
-        card.timed = step->timeout.given;
-        card.pinned = step->pinned && task->pool != SCENARIO_NONE &&
-                      model->scenario->pools[task->pool].spec.on_wait == LG_ON_WAIT_SUSPEND;
-    }
-    for (int32_t at = task->holding; at >= 0; at = model->holdings[at].earlier) {
-        card_hold(&card, model->holdings[at].permit, model->holdings[at].count);
-    }
-    return card;
 }
 
 static struct spot locate(const MoveFollower *follower, TaskId outer)
@@ -165,7 +139,7 @@ static struct spot locate(const MoveFollower *follower, TaskId outer)
         if (task->suspended || task->pool == SCENARIO_NONE) {
             return (struct spot){.place = task->suspended ? PLACE_SUSPENDED : PLACE_OWN_THREAD};
         }
-        return (struct spot){PLACE_SEAT, task->pool, follower->seat_of->data[outer]};
+        return (struct spot){PLACE_SEAT, task->pool, slot_of(follower, outer)->seat};
     }
 }
 
@@ -174,19 +148,104 @@ static struct spot locate(const MoveFollower *follower, TaskId outer)
 static void redraw(MoveFollower *follower, TaskId id)
 {
     const Model *model = follower->model;
-    if (model->tasks[id].status == TASK_UNUSED || model->tasks[id].status >= TASK_ENDED) {
-        return;
-    }
     id = outermost(model, id);
     struct spot spot = locate(follower, id);
     for (; model->tasks[id].status == TASK_HOSTING; id = model->tasks[id].guest) {
         struct spot hosts =
             spot.place == PLACE_QUEUE ? (struct spot){.place = PLACE_SUSPENDED} : spot;
         reel_change(follower->reel,
-                    &(struct change){CHANGE_PUT, .spot = hosts, .card = describe_task(model, id)});
+                    &(struct change){CHANGE_PUT, .spot = hosts, .card = task_card(model, id)});
     }
     reel_change(follower->reel,
-                &(struct change){CHANGE_PUT, .spot = spot, .card = describe_task(model, id)});
+                &(struct change){CHANGE_PUT, .spot = spot, .card = task_card(model, id)});
+}
+
+static int compare_touches(const void *a, const void *b, void *follower)
+{
+    uint64_t first = slot_of(follower, *(const TaskId *)a)->touch;
+    uint64_t second = slot_of(follower, *(const TaskId *)b)->touch;
+    return (first > second) - (first < second);
+}
+
+static bool is_alive(const struct task *task)
+{
+    return task->status != TASK_UNUSED && task->status < TASK_ENDED;
+}
+
+/* The tasks join their lines in the order of their last changes, as they did in the model. */
+static void redraw_touched(MoveFollower *follower)
+{
+    GArray *touched = follower->touched;
+    const struct task *tasks = follower->model->tasks;
+    g_array_sort_with_data(touched, compare_touches, follower);
+    for (guint i = 0; follower->has_skipped && i < touched->len; i++) {
+        /* It may have left its line and come back. */
+        const struct task *task = &tasks[g_array_index(touched, TaskId, i)];
+        if (is_alive(task)) {
+            reel_change(follower->reel, &(struct change){CHANGE_LIFT, .card.id = task->serial});
+        }
+    }
+    for (guint i = 0; i < touched->len; i++) {
+        TaskId id = g_array_index(touched, TaskId, i);
+        /* A host is drawn with its guest, which has changed since. */
+        if (is_alive(&tasks[id]) && tasks[id].status != TASK_HOSTING) {
+            redraw(follower, id);
+        }
+    }
+    g_array_set_size(touched, 0);
+    follower->touches_drawn = follower->touches;
+    follower->has_skipped = false;
+}
+
+static bool moves_a_task(struct move move)
+{
+    return move.kind != MOVE_ARRIVE && move.kind != MOVE_RETIRE;
+}
+
+static void apply(MoveFollower *follower, struct move move)
+{
+    if (moves_a_task(move)) {
+        touch(follower, move.subject); /* a step that does not block has no event */
+    }
+    model_apply(follower->model, move);
+    if (move.kind == MOVE_RETIRE) {
+        note_threads(follower, move.subject);
+    }
+}
+
+static void draw_oldest(MoveFollower *follower)
+{
+    const Model *model = follower->model;
+    const struct timed_move *next = &follower->backlog[follower->played++ % LAG_MOVES];
+    struct caption caption = {.phrase = move_words(model, next->move).report};
+    if (moves_a_task(next->move)) {
+        const struct task *task = &model->tasks[next->move.subject];
+        caption.stage = model->scenario->stages[task->stage].name;
+        caption.number = task->number;
+    }
+    apply(follower, next->move);
+    redraw_touched(follower);
+    reel_cut(follower->reel, next->time_ns, caption);
+}
+
+void move_follower_hear(MoveFollower *follower, int64_t time_ns, struct move move)
+{
+    bool is_full = follower->heard - follower->played == LAG_MOVES;
+    if (is_full && reel_skip(follower->reel)) {
+        apply(follower, follower->backlog[follower->played++ % LAG_MOVES].move);
+        follower->has_skipped = true;
+    } else if (is_full) {
+        draw_oldest(follower);
+    }
+    follower->backlog[follower->heard++ % LAG_MOVES] = (struct timed_move){time_ns, move};
+}
+
+const Model *move_follower_catch_up(MoveFollower *follower)
+{
+    while (follower->played < follower->heard) {
+        draw_oldest(follower);
+    }
+    return follower->model;
 }
 
 MoveFollower *move_follower_create(const Scenario *scenario, Reel *reel)
@@ -196,7 +255,7 @@ MoveFollower *move_follower_create(const Scenario *scenario, Reel *reel)
         .model = model_create(scenario),
         .reel = reel,
         .touched = g_array_new(FALSE, FALSE, sizeof(TaskId)),
-        .seat_of = g_byte_array_new(),
+        .slots = g_array_new(FALSE, TRUE, sizeof(struct slot)),
         .taken = g_new0(uint32_t, scenario->pool_count),
         .threads = g_new0(int32_t, scenario->pool_count),
     };
@@ -209,15 +268,10 @@ void move_follower_destroy(MoveFollower *follower)
 {
     model_destroy(follower->model);
     g_array_unref(follower->touched);
-    g_byte_array_unref(follower->seat_of);
+    g_array_unref(follower->slots);
     g_free(follower->taken);
     g_free(follower->threads);
     g_free(follower);
-}
-
-const Model *move_follower_model(const MoveFollower *follower)
-{
-    return follower->model;
 }
 
 static void number_by_seat(const MoveFollower *follower, lg_wait_info *wait)
@@ -229,7 +283,7 @@ static void number_by_seat(const MoveFollower *follower, lg_wait_info *wait)
             task->pool != SCENARIO_NONE && task->number == wait->task.number &&
             strcmp(model->scenario->stages[task->stage].name, wait->task.label) == 0 &&
             model->pools[task->pool].threads <= SHOWN_SEATS) {
-            wait->thread = follower->seat_of->data[outermost(model, id)] + 1U;
+            wait->thread = slot_of(follower, outermost(model, id))->seat + 1U;
         }
     }
 }
@@ -264,30 +318,4 @@ void move_follower_align(const MoveFollower *follower, lg_deadlock *report)
     for (size_t i = 0; i < report->resource_count; i++) {
         count_queue_now(follower->model, &report->resources[i]);
     }
-}
-
-void move_follower_hear(MoveFollower *follower, int64_t time_ns, struct move move)
-{
-    Model *model = follower->model;
-    struct caption caption = {.phrase = move_words(model, move).report};
-    bool moves_a_task = move.kind != MOVE_ARRIVE && move.kind != MOVE_RETIRE;
-    if (moves_a_task) {
-        caption.stage = model->scenario->stages[model->tasks[move.subject].stage].name;
-        caption.number = model->tasks[move.subject].number;
-    }
-    model_apply(model, move);
-
-    GArray *touched = follower->touched;
-    for (guint i = 0; i < touched->len; i++) {
-        moves_a_task &= g_array_index(touched, TaskId, i) != move.subject;
-        redraw(follower, g_array_index(touched, TaskId, i));
-    }
-    g_array_set_size(touched, 0);
-    if (moves_a_task) {
-        /* A step that does not block has no event. */
-        redraw(follower, move.subject);
-    } else if (move.kind == MOVE_RETIRE) {
-        note_threads(follower, move.subject);
-    }
-    reel_cut(follower->reel, time_ns, caption);
 }

@@ -9,8 +9,8 @@ MoveFollower *move_follower_create(const Scenario *scenario, Reel *reel);
 void move_follower_destroy(MoveFollower *follower);
 void move_follower_hear(MoveFollower *follower, int64_t time_ns, struct move move);
 
-/* The state after the moves so far. */
-const Model *move_follower_model(const MoveFollower *follower);
+/* Gives the reel every move that has been heard, and returns the state after them. */
+const Model *move_follower_catch_up(MoveFollower *follower);
 
 /* Makes a report's thread numbers and queue lengths those of the latest frame. */
 void move_follower_align(const MoveFollower *follower, lg_deadlock *report);

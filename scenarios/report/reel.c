@@ -16,6 +16,7 @@ struct item {
     union {
         struct change change;
         struct {
+            uint64_t moment;
             int64_t time_ns;
             struct caption caption;
         };
@@ -34,14 +35,14 @@ struct reel {
     uint64_t opening;
     bool has_frozen;
     uint64_t stride;  /* the samples are the moments that this divides */
-    uint64_t moments; /* that have reached the board */
+    uint64_t moments; /* that have been cut or skipped */
 };
 
-static json_t *take_frame(Reel *reel, int64_t time_ns, struct caption caption)
+static json_t *take_frame(Reel *reel, uint64_t moment, int64_t time_ns, struct caption caption)
 {
     g_autofree char *phrase = phrase_text(caption.phrase);
     json_t *frame = board_frame(reel->board);
-    json_object_set_new(frame, "moment", json_integer((json_int_t)reel->moments));
+    json_object_set_new(frame, "moment", json_integer((json_int_t)moment));
     json_object_set_new(frame, "time", json_integer(time_ns));
     json_object_set_new(frame, "caption",
                         caption.stage != NULL
@@ -66,7 +67,7 @@ Reel *reel_create(const Scenario *scenario)
         .stride = 1,
     };
     const struct caption start = {.phrase.verb = "Nothing has arrived yet"};
-    json_array_append_new(reel->frames, take_frame(reel, 0, start));
+    json_array_append_new(reel->frames, take_frame(reel, 0, 0, start));
     return reel;
 }
 
@@ -79,12 +80,17 @@ void reel_destroy(Reel *reel)
     g_free(reel);
 }
 
+static bool is_sampled(const Reel *reel, uint64_t moment)
+{
+    return (moment & (reel->stride - 1)) == 0;
+}
+
 static void thin_samples(Reel *reel)
 {
     reel->stride *= 2;
     for (size_t i = json_array_size(reel->samples); i-- > 0;) {
         json_t *moment = json_object_get(json_array_get(reel->samples, i), "moment");
-        if ((uint64_t)json_integer_value(moment) % reel->stride != 0) {
+        if (!is_sampled(reel, (uint64_t)json_integer_value(moment))) {
             json_array_remove(reel->samples, i);
         }
     }
@@ -99,11 +105,10 @@ static void play_oldest(Reel *reel, bool keep)
         board_apply(reel->board, &item->change);
         return;
     }
-    reel->moments++;
-    keep |= reel->moments <= reel->opening;
-    if (keep || (reel->moments & (reel->stride - 1)) == 0) {
+    keep |= item->moment <= reel->opening;
+    if (keep || is_sampled(reel, item->moment)) {
         json_array_append_new(keep ? reel->frames : reel->samples,
-                              take_frame(reel, item->time_ns, item->caption));
+                              take_frame(reel, item->moment, item->time_ns, item->caption));
         if (json_array_size(reel->samples) > reel->max_samples) {
             thin_samples(reel);
         }
@@ -126,7 +131,16 @@ void reel_change(Reel *reel, const struct change *change)
 
 void reel_cut(Reel *reel, int64_t time_ns, struct caption caption)
 {
-    *next_item(reel) = (struct item){.is_cut = true, .time_ns = time_ns, .caption = caption};
+    *next_item(reel) = (struct item){
+        .is_cut = true, .moment = ++reel->moments, .time_ns = time_ns, .caption = caption};
+}
+
+bool reel_skip(Reel *reel)
+{
+    /* The stride only grows until a freeze, and is 1 throughout the opening. */
+    bool skips = !is_sampled(reel, reel->moments + 1);
+    reel->moments += skips;
+    return skips;
 }
 
 static void catch_up(Reel *reel)

@@ -26,6 +26,10 @@ void reel_change(Reel *reel, const struct change *change);
 /* Makes one moment of the changes since the last. */
 void reel_cut(Reel *reel, int64_t time_ns, struct caption caption);
 
+/* Counts a moment that needs no cut, or returns false if the next one may be sampled. Only for
+ * moments that are known to be far from a freeze and from the end. */
+bool reel_skip(Reel *reel);
+
 /* Marks the latest moment as a freeze, which `mark` explains. Takes the reference. */
 void reel_mark(Reel *reel, json_t *mark);
 

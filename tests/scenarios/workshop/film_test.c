@@ -8,8 +8,6 @@
 
 #include <string.h>
 
-#define WALK_MOVES 60
-
 static Scenario *parse(const char *text)
 {
     Scenario *scenario = scenario_parse(text, strlen(text), "test", NULL, NULL);
@@ -54,12 +52,12 @@ static void assert_frame_shows(const json_t *film, const json_t *frame, const Mo
                      model->made - (uint64_t)model->unfinished);
 }
 
-static GArray *walk_at_random(const Scenario *scenario, GRand *random)
+static GArray *walk_at_random(const Scenario *scenario, GRand *random, guint most)
 {
     GArray *schedule = g_array_new(FALSE, FALSE, sizeof(struct move));
     g_autoptr(GArray) moves = g_array_new(FALSE, FALSE, sizeof(struct move));
     g_autoptr(Model) model = model_create(scenario);
-    for (model_list_moves(model, moves); moves->len > 0 && schedule->len < WALK_MOVES;
+    for (model_list_moves(model, moves); moves->len > 0 && schedule->len < most;
          model_list_moves(model, moves)) {
         struct move move = g_array_index(moves, struct move, g_rand_int(random) % moves->len);
         g_array_append_val(schedule, move);
@@ -101,7 +99,7 @@ static void frames_match_the_model_on_random_designs(void **state)
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (guint i = 0; i < g_strv_length(lines); i += test_is_sanitized() ? 4 : 1) {
         g_autoptr(Scenario) scenario = parse(lines[i]);
-        g_autoptr(GArray) schedule = walk_at_random(scenario, random);
+        g_autoptr(GArray) schedule = walk_at_random(scenario, random, 60);
         json_auto_t *film = film_of(scenario, schedule);
         assert_int_equal(json_array_size(json_at(film, "frames")), schedule->len + 1);
         assert_film_shows(film, scenario, schedule);
@@ -123,6 +121,28 @@ static void a_long_schedule_is_folded_but_its_freeze_is_not(void **state)
     assert_int_equal(int_at(film, "frames.-200.moment"), result->schedule->len - 199);
     assert_int_equal(int_at(film, "frames.-1.pools.0.blocked"), 5000);
     assert_int_equal(json_array_size(json_at(film, "frames.-1.pools.0.seats")), 16);
+}
+
+static void samples_match_the_model_though_the_moves_between_are_not_drawn(void **state)
+{
+    (void)state;
+    g_autoptr(Scenario) scenario =
+        parse("pools: {v: {threads: 2, on_wait: suspend}, h: {threads: 2, on_wait: help},\n"
+              "        full: {threads: 1, max_threads: 3, queue: 1, when_full: block}}\n"
+              "permits: {db: 3}\n"
+              "stages:\n"
+              "  a: {pool: v, steps: [call: b, acquire: db, submit: c, submit: e, wait: c]}\n"
+              "  b: {steps: [{sleep: 1ms, count: 4}, {submit: e, after: 1ms}]}\n"
+              "  c: {pool: h, steps: [submit: d, wait: d]}\n"
+              "  d: {pool: h, steps: [sleep: 1ms]}\n"
+              "  e: {pool: full, steps: [sleep: 1ms]}\n"
+              "load: [{stage: a, requests: 9999, at_once: 12}]");
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autoptr(GArray) schedule = walk_at_random(scenario, random, 40000);
+    json_auto_t *film = film_of(scenario, schedule);
+    assert_int_equal(schedule->len, 40000);
+    assert_in_range(json_array_size(json_at(film, "frames")), 500, 2000);
+    assert_film_shows(film, scenario, schedule);
 }
 
 static json_t *film_of_run(const Scenario *scenario, const GArray *schedule)
@@ -223,6 +243,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(frames_match_the_model_on_random_designs),
         cmocka_unit_test(a_long_schedule_is_folded_but_its_freeze_is_not),
+        cmocka_unit_test(samples_match_the_model_though_the_moves_between_are_not_drawn),
         cmocka_unit_test(real_threads_and_the_model_freeze_into_one_picture),
         cmocka_unit_test(a_run_that_finishes_leaves_nothing_on_the_board),
         cmocka_unit_test(a_suspended_task_is_shown_to_get_its_permit_at_once),

@@ -1,0 +1,66 @@
+/* A task of the model, as a card. */
+#include "task_card.h"
+
+static void set_activity(struct card *card, enum activity activity, const char *verb)
+{
+    card->activity = activity;
+    card->doing.verb = verb;
+}
+
+static void describe_activity(const Model *model, TaskId id, struct card *card)
+{
+    const Scenario *scenario = model->scenario;
+    const struct task *task = &model->tasks[id];
+    const struct step *step = model_step(model, id);
+    switch (task->status) {
+    case TASK_RUNNING:
+        set_activity(card, ACTIVITY_RUNNING, task->failed ? "has failed" : "runs");
+        break;
+    case TASK_WORKING:
+        set_activity(card, step->verb == VERB_COMPUTE ? ACTIVITY_RUNNING : ACTIVITY_IO,
+                     step->verb == VERB_COMPUTE ? "computes" : "does I/O");
+        break;
+    case TASK_HOSTING:
+        set_activity(card, ACTIVITY_HOSTING, "is inside");
+        card->doing.object = scenario->stages[model->tasks[task->guest].stage].name;
+        break;
+    case TASK_WAITING:
+        card_await(card, scenario, ACTIVITY_AWAITS_TASK, step->stage);
+        break;
+    case TASK_ACQUIRING:
+        card_await(card, scenario, ACTIVITY_AWAITS_PERMIT, step->permit);
+        break;
+    case TASK_SUBMITTING:
+        card_await(card, scenario, ACTIVITY_AWAITS_ROOM, step->stage);
+        break;
+    default:
+        set_activity(card, ACTIVITY_PENDING,
+                     task->status == TASK_DELAYED   ? "not yet due"
+                     : task->status == TASK_OFFERED ? "needs room"
+                                                    : "needs a thread");
+    }
+}
+
+struct card task_card(const Model *model, TaskId id)
+{
+    const struct task *task = &model->tasks[id];
+    const struct step *step = model_step(model, id);
+    bool is_offered = task->status == TASK_OFFERED && task->host != NO_TASK;
+    struct card card = {
+        .id = task->serial,
+        .parent = is_offered ? model->tasks[task->host].serial : task->parent_serial,
+        .stage = task->stage,
+        .number = task->number,
+        .line = step != NULL && (task->status > TASK_QUEUED || task->suspended) ? step->line : 0,
+    };
+    describe_activity(model, id, &card);
+    if (step != NULL && (card.activity == ACTIVITY_IO || card.activity >= ACTIVITY_AWAITS_TASK)) {
+        card.timed = step->timeout.given;
+        card.pinned = step->pinned && task->pool != SCENARIO_NONE &&
+                      model->scenario->pools[task->pool].spec.on_wait == LG_ON_WAIT_SUSPEND;
+    }
+    for (int32_t at = task->holding; at >= 0; at = model->holdings[at].earlier) {
+        card_hold(&card, model->holdings[at].permit, model->holdings[at].count);
+    }
+    return card;
+}
