@@ -26,18 +26,24 @@ void report_option_destroy(ReportOption *option)
     g_free(option);
 }
 
+static bool is_device_or_pipe(const char *path)
+{
+    return g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}
+
 bool report_option_check(const ReportOption *option, GError **error)
 {
-    if (g_strcmp0(option->path, "-") == 0) {
-        return error_set(error, "--report needs a file; standard output has the results");
+    const char *path = option->path;
+    if (path == NULL) {
+        return true;
     }
     /* In "--report a.yaml b.yaml" the page's name was forgotten, and a scenario would be lost. */
-    if (option->path != NULL &&
-        g_regex_match_simple("\\.(ya?ml|json)$", option->path, G_REGEX_CASELESS | G_REGEX_RAW, 0)) {
-        return error_set(error, "--report writes HTML, which would replace '%s'; name a .html file",
-                         option->path);
+    if (!g_regex_match_simple("\\.html?$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0) &&
+        !is_device_or_pipe(path)) {
+        return error_set(error, "--report takes the name of a page, ending in .html, not '%s'",
+                         path);
     }
-    return option->path == NULL || output_file_check(option->path, error);
+    return output_file_check(path, error);
 }
 
 Film *report_option_film(const ReportOption *option, const Scenario *scenario,

@@ -85,7 +85,7 @@ static void the_results_are_the_same_with_a_report(void **state)
 static void a_bad_target_is_refused_before_the_work(void **state)
 {
     static const char *const commands[] = {"check", "run", "simulate", "compare"};
-    static const char *const targets[] = {"missing/page.html", "design.yaml"};
+    static const char *const targets[] = {"missing/page.html", "design"};
     for (size_t i = 0; i < G_N_ELEMENTS(commands) * G_N_ELEMENTS(targets); i++) {
         g_autoptr(Outcome) outcome = lifeguard("%s shared-pool --report '%s/%s'", commands[i / 2],
                                                (char *)*state, targets[i % 2]);
