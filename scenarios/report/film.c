@@ -49,7 +49,7 @@ void film_mark_freeze(Film *film, const lg_deadlock *report)
     g_autofree lg_deadlock *copy = g_memdup2(report, sizeof *report);
     move_follower_catch_up(film->moves);
     move_follower_align(film->moves, copy);
-    reel_mark(film->reel, freeze_json(copy));
+    reel_mark(film->reel, reel_moment(film->reel), freeze_json(copy));
 }
 
 void film_hear_schedule(Film *film, const GArray *schedule)

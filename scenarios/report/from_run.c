@@ -13,6 +13,7 @@ struct actor {
     struct actor *host;
     uint64_t latest_child;
     bool has_started;
+    bool is_in_timed_wait;
     GQueue *line; /* part of a permit_line, or NULL */
     GList link;
     int64_t due_ns;
@@ -36,6 +37,8 @@ struct run_follower {
     GSequence *delayed;    /* the soonest first */
     int *threads;          /* for each pool, the most that it has had */
     struct permit_line *permits;
+    guint timed_waits;
+    GArray *last_moment_of; /* for each greater number of those, when there last were so many */
     enum verdict worst;
     /* The wait that closes a deadlock can be heard after the report, so the mark is held back. */
     lg_deadlock *report;
@@ -53,6 +56,7 @@ RunFollower *run_follower_create(const Scenario *scenario, Reel *reel)
         .delayed = g_sequence_new(NULL),
         .threads = g_new0(int, scenario->pool_count),
         .permits = g_new0(struct permit_line, scenario->permit_count),
+        .last_moment_of = g_array_new(FALSE, TRUE, sizeof(uint64_t)),
     };
     for (int i = 0; i < scenario->permit_count; i++) {
         follower->permits[i].free = scenario->permits[i].size;
@@ -67,6 +71,7 @@ void run_follower_destroy(RunFollower *follower)
     g_hash_table_unref(follower->actors);
     g_free(follower->threads);
     g_free(follower->permits);
+    g_array_unref(follower->last_moment_of);
     g_free(follower->report);
     g_free(follower);
 }
@@ -316,7 +321,8 @@ static void hear_wait(RunFollower *follower, struct actor *actor, const struct r
                    step->stage);
     }
     actor->card.pinned = wait->pinned;
-    actor->card.timed = step != NULL && wait->timed;
+    actor->card.timed = actor->is_in_timed_wait = step != NULL && wait->timed;
+    follower->timed_waits += actor->is_in_timed_wait;
     if (wait->thread == 0 && actor->spot.place == PLACE_SEAT) {
         g_hash_table_remove(follower->occupants, &actor->thread);
         actor->thread = 0;
@@ -335,6 +341,12 @@ static void hear_wait(RunFollower *follower, struct actor *actor, const struct r
 
 static void hear_resume(RunFollower *follower, struct actor *actor, const struct run_event *event)
 {
+    if (actor->is_in_timed_wait) {
+        GArray *moments = follower->last_moment_of;
+        g_array_set_size(moments, MAX(moments->len, follower->timed_waits + 1));
+        g_array_index(moments, uint64_t, follower->timed_waits--) = reel_moment(follower->reel);
+        actor->is_in_timed_wait = false;
+    }
     if (!actor->has_started || actor->card.activity == ACTIVITY_AWAITS_ROOM) {
         move_offered(follower, actor, PLACE_QUEUE);
     }
@@ -427,6 +439,20 @@ static void queue_ready_tasks(RunFollower *follower)
     }
 }
 
+/* A stall is reported as its first wait runs out, and others may be heard to run out before that.
+ */
+static uint64_t moment_of_report(const RunFollower *follower)
+{
+    const lg_deadlock *report = follower->report;
+    size_t timed = 0;
+    for (size_t i = 0; i < report->wait_count; i++) {
+        timed += report->waits[i].timed ? report->waits[i].count : 0;
+    }
+    return timed > follower->timed_waits && timed < follower->last_moment_of->len
+               ? g_array_index(follower->last_moment_of, uint64_t, timed)
+               : reel_moment(follower->reel);
+}
+
 void run_follower_finish(RunFollower *follower)
 {
     if (follower->report != NULL) {
@@ -436,7 +462,7 @@ void run_follower_finish(RunFollower *follower)
         queue_ready_tasks(follower);
         reel_cut(follower->reel, follower->now_ns,
                  (struct caption){.phrase = {"The pool reports a", verdict_name(follower->worst)}});
-        reel_mark(follower->reel, freeze_json(follower->report));
+        reel_mark(follower->reel, moment_of_report(follower), freeze_json(follower->report));
         g_clear_pointer(&follower->report, g_free);
     }
 }

@@ -80,6 +80,11 @@ void reel_destroy(Reel *reel)
     g_free(reel);
 }
 
+static uint64_t moment_of(const json_t *frame)
+{
+    return (uint64_t)json_integer_value(json_object_get(frame, "moment"));
+}
+
 static bool is_sampled(const Reel *reel, uint64_t moment)
 {
     return (moment & (reel->stride - 1)) == 0;
@@ -89,8 +94,7 @@ static void thin_samples(Reel *reel)
 {
     reel->stride *= 2;
     for (size_t i = json_array_size(reel->samples); i-- > 0;) {
-        json_t *moment = json_object_get(json_array_get(reel->samples, i), "moment");
-        if (!is_sampled(reel, (uint64_t)json_integer_value(moment))) {
+        if (!is_sampled(reel, moment_of(json_array_get(reel->samples, i)))) {
             json_array_remove(reel->samples, i);
         }
     }
@@ -153,12 +157,20 @@ static void catch_up(Reel *reel)
     }
 }
 
-void reel_mark(Reel *reel, json_t *mark)
+uint64_t reel_moment(const Reel *reel)
+{
+    return reel->moments;
+}
+
+void reel_mark(Reel *reel, uint64_t moment, json_t *mark)
 {
     catch_up(reel);
     reel->has_frozen = true;
-    json_object_set_new(json_array_get(reel->frames, json_array_size(reel->frames) - 1), "freeze",
-                        mark);
+    size_t at = json_array_size(reel->frames) - 1;
+    while (moment_of(json_array_get(reel->frames, at)) > moment) {
+        at--;
+    }
+    json_object_set_new(json_array_get(reel->frames, at), "freeze", mark);
 }
 
 /* Replaces each card under `json` with its index in `deck`, so that the page has it once. */

@@ -30,8 +30,11 @@ void reel_cut(Reel *reel, int64_t time_ns, struct caption caption);
  * moments that are known to be far from a freeze and from the end. */
 bool reel_skip(Reel *reel);
 
-/* Marks the latest moment as a freeze, which `mark` explains. Takes the reference. */
-void reel_mark(Reel *reel, json_t *mark);
+/* The latest moment, from 1. */
+uint64_t reel_moment(const Reel *reel);
+
+/* Marks a recent moment as a freeze, which `mark` explains. Takes the reference. */
+void reel_mark(Reel *reel, uint64_t moment, json_t *mark);
 
 /* Sets "frames" and "cards" in the film. */
 void reel_finish(Reel *reel, json_t *film);

@@ -41,6 +41,10 @@ function choosePorts(arrow) {
     if (arrow.back) {
         return [portOf(from, -1, 0), portOf(to, from.top >= to.bottom ? -1 : 1, 0)];
     }
+    if (arrow.from.parentElement === arrow.to.parentElement && from.x === to.x) {
+        // One above the other, with no room between them.
+        return [portOf(from, 1, 0), portOf(to, 1, 0)];
+    }
     if (to.top >= from.bottom) {
         return [portOf(from, 0, 1), portOf(to, 0, -1)];
     }
@@ -92,7 +96,10 @@ export function drawArrows(container, arrows) {
     const ports = arrows.map(choosePorts);
     for (const [start] of ports) {
         // An arrow that left from the tip of another would look as if it had two heads.
-        start.x += ports.some(([, tip]) => tip.x === start.x && tip.y === start.y) ? 2 * rem : 0;
+        if (ports.some(([, tip]) => tip.x === start.x && tip.y === start.y)) {
+            start.x += Math.abs(start.dy) * 2 * rem;
+            start.y += Math.abs(start.dx) * 0.7 * rem;
+        }
     }
     layer.append(...arrows.flatMap((arrow, i) => arrowPaths(arrow, ports[i], rem)));
     container.querySelector('.arrows')?.remove();

@@ -238,6 +238,70 @@ static void a_suspended_task_is_shown_to_get_its_permit_at_once(void **state)
     assert_int_equal(int_at(film, "frames.-1.permits.0.held"), 0);
 }
 
+/* Tells the film that `task`, a request for the first stage, does something on that thread. */
+static void tell(Film *film, const Scenario *scenario, uint32_t task, struct run_event event)
+{
+    struct run_listener listener = film_listen(film, (struct run_listener){0});
+    event.task = event.request = event.thread = task;
+    event.stage = &scenario->stages[0];
+    event.pool = scenario->pools[0].name;
+    listener.hear(&event, listener.context);
+}
+
+static void start_and_wait(Film *film, const Scenario *scenario, uint32_t task,
+                           const lg_wait_info *wait)
+{
+    tell(film, scenario, task, (struct run_event){.kind = RUN_EVENT_SUBMIT});
+    tell(film, scenario, task, (struct run_event){.kind = RUN_EVENT_START});
+    tell(film, scenario, task, (struct run_event){.kind = RUN_EVENT_WAIT, .wait = wait});
+}
+
+static void a_stall_that_is_heard_late_is_marked_where_it_stood(void **state)
+{
+    (void)state;
+    g_autoptr(Scenario) scenario = parse(library_text("timed-wait", NULL));
+    g_autoptr(Film) film = film_create(scenario, FILM_RUN);
+    g_autofree lg_deadlock *report = g_new0(lg_deadlock, 1);
+    report->remedy = LG_REMEDY_TIMEOUT;
+    for (uint32_t task = 1; task <= 5; task++) {
+        const lg_wait_info wait = {.thread = task,
+                                   .timed = true,
+                                   .need = LG_NEED_STARTED_TASK,
+                                   .target.label = "fetch",
+                                   .count = 1};
+        start_and_wait(film, scenario, task, &wait);
+        lg_deadlock_add(report, &wait);
+    }
+    tell(film, scenario, 2, (struct run_event){.kind = RUN_EVENT_RESUME});
+    tell(film, scenario, 3, (struct run_event){.kind = RUN_EVENT_RESUME});
+    tell(film, scenario, 0, (struct run_event){.kind = RUN_EVENT_STALL, .report = report});
+
+    json_auto_t *json = film_finish(film, "stall");
+    assert_string_equal(text_at(json, "frames.15.freeze.verdict"), "stall");
+    assert_int_equal(int_at(json, "frames.15.pools.0.blocked"), 5);
+}
+
+static void a_permit_shown_with_the_wrong_waiter_moves_to_the_right_one(void **state)
+{
+    (void)state;
+    g_autoptr(Scenario) scenario = parse("pools: {v: {threads: 2, on_wait: suspend}}\n"
+                                         "permits: {db: 1}\n"
+                                         "stages: {a: {pool: v, steps: [acquire: db]}}\n"
+                                         "load: [{stage: a, requests: 2}]");
+    g_autoptr(Film) film = film_create(scenario, FILM_RUN);
+    const lg_wait_info wait = {.need = LG_NEED_PERMIT, .resource = "db"};
+    start_and_wait(film, scenario, 1, &wait);
+    start_and_wait(film, scenario, 2, &wait);
+    tell(film, scenario, 2, (struct run_event){.kind = RUN_EVENT_RESUME});
+    tell(film, scenario, 2, (struct run_event){.kind = RUN_EVENT_PERMIT, .change = 1});
+
+    json_auto_t *json = film_finish(film, "finished");
+    assert_int_equal(int_at(json, "frames.-2.pools.0.queue.length"), 1);
+    assert_int_equal(int_at(json, "frames.-1.pools.0.queue.length"), 0);
+    assert_int_equal(int_at(json, "frames.-1.permits.0.held"), 1);
+    assert_int_equal(int_at(json, "frames.-1.permits.0.waiting"), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -247,6 +311,8 @@ int main(void)
         cmocka_unit_test(real_threads_and_the_model_freeze_into_one_picture),
         cmocka_unit_test(a_run_that_finishes_leaves_nothing_on_the_board),
         cmocka_unit_test(a_suspended_task_is_shown_to_get_its_permit_at_once),
+        cmocka_unit_test(a_permit_shown_with_the_wrong_waiter_moves_to_the_right_one),
+        cmocka_unit_test(a_stall_that_is_heard_late_is_marked_where_it_stood),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
