@@ -1,9 +1,12 @@
 include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
 
 lifeguard_part(scenario_report
-    SOURCES board.c burst.c film.c from_moves.c from_run.c move_words.c page.c reel.c
-            review_film.c simulation_film.c task_card.c
+    SOURCES board.c film.c page.c reel.c
+            events/actor.c events/from_run.c events/permit_lines.c
+            moves/burst.c moves/from_moves.c moves/move_words.c moves/review_film.c
+            moves/simulation_film.c moves/task_card.c
     PUBLIC scenario_check scenario_run scenario_simulate)
+target_include_directories(scenario_report PRIVATE .)
 
 lifeguard_embed(scenario_report shared_page_files
     page/theme.css page/scene.css page/player.css

@@ -49,6 +49,13 @@ void card_hold(struct card *card, int permit, int count)
     }
 }
 
+void card_act(struct card *card, enum activity activity, const char *verb)
+{
+    card->activity = activity;
+    card->doing = (struct phrase){verb, NULL};
+    card->pinned = card->timed = false;
+}
+
 void card_await(struct card *card, const Scenario *scenario, enum activity activity, int awaited)
 {
     card->activity = activity;

@@ -56,6 +56,9 @@ struct card {
 /* Counts permits that the card takes, or gives back if `count` is negative. */
 void card_hold(struct card *card, int permit, int count);
 
+/* For anything but a wait. */
+void card_act(struct card *card, enum activity activity, const char *verb);
+
 /* Sets `activity`, `awaited` and `doing`. */
 void card_await(struct card *card, const Scenario *scenario, enum activity activity, int awaited);
 

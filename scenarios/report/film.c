@@ -2,9 +2,9 @@
 #include "report/film.h"
 
 #include "base/json_text.h"
-#include "from_moves.h"
-#include "from_run.h"
+#include "events/from_run.h"
 #include "model/report.h"
+#include "moves/from_moves.h"
 
 #include <string.h>
 

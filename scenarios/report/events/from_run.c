@@ -2,32 +2,10 @@
  * was, but no event says that a virtual thread is ready to resume, so that is worked out. */
 #include "from_run.h"
 
+#include "permit_lines.h"
 #include "report/film.h"
 
 #include <string.h>
-
-struct actor {
-    struct card card;
-    struct spot spot;
-    int64_t thread; /* a key of `occupants`, or 0 while it has none */
-    struct actor *host;
-    uint64_t latest_child;
-    bool has_started;
-    bool is_in_timed_wait;
-    GQueue *line; /* part of a permit_line, or NULL */
-    GList link;
-    int64_t due_ns;
-    GSequenceIter *delay;
-};
-
-/* Permits are fair, so those that seem free belong to the first in line, who say so only when they
- * next run. Waits can be heard out of turn, and then the wrong task has one until the right one
- * is heard. */
-struct permit_line {
-    int free; /* by what has been heard */
-    GQueue granted;
-    GQueue waiting;
-};
 
 struct run_follower {
     const Scenario *scenario;
@@ -36,7 +14,7 @@ struct run_follower {
     GHashTable *occupants; /* the innermost actor on each thread */
     GSequence *delayed;    /* the soonest first */
     int *threads;          /* for each pool, the most that it has had */
-    struct permit_line *permits;
+    PermitLines *permits;
     guint timed_waits;
     GArray *last_moment_of; /* for each greater number of those, when there last were so many */
     enum verdict worst;
@@ -55,12 +33,9 @@ RunFollower *run_follower_create(const Scenario *scenario, Reel *reel)
         .occupants = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
         .delayed = g_sequence_new(NULL),
         .threads = g_new0(int, scenario->pool_count),
-        .permits = g_new0(struct permit_line, scenario->permit_count),
+        .permits = permit_lines_create(scenario, reel),
         .last_moment_of = g_array_new(FALSE, TRUE, sizeof(uint64_t)),
     };
-    for (int i = 0; i < scenario->permit_count; i++) {
-        follower->permits[i].free = scenario->permits[i].size;
-    }
     return follower;
 }
 
@@ -70,16 +45,10 @@ void run_follower_destroy(RunFollower *follower)
     g_hash_table_unref(follower->occupants);
     g_hash_table_unref(follower->actors);
     g_free(follower->threads);
-    g_free(follower->permits);
+    permit_lines_destroy(follower->permits);
     g_array_unref(follower->last_moment_of);
     g_free(follower->report);
     g_free(follower);
-}
-
-static void put(RunFollower *follower, struct actor *actor, struct spot spot)
-{
-    actor->spot = spot;
-    reel_change(follower->reel, &(struct change){CHANGE_PUT, .spot = spot, .card = actor->card});
 }
 
 static void put_with_hosts(RunFollower *follower, struct actor *actor, struct spot spot)
@@ -89,7 +58,7 @@ static void put_with_hosts(RunFollower *follower, struct actor *actor, struct sp
         outermost_first = g_slist_prepend(outermost_first, actor);
     }
     for (GSList *link = outermost_first; link != NULL; link = link->next) {
-        put(follower, link->data, spot);
+        actor_put(follower->reel, link->data, spot);
     }
 }
 
@@ -101,67 +70,9 @@ static void cut(RunFollower *follower, const struct actor *actor, const char *ve
              (struct caption){stage, actor->card.number, {verb, object}});
 }
 
-static void set_activity(struct actor *actor, enum activity activity, const char *verb)
-{
-    actor->card.activity = activity;
-    actor->card.doing = (struct phrase){verb, NULL};
-    actor->card.pinned = actor->card.timed = false;
-}
-
-/* `place` is the queue or the door. A task with a thread of its own is in neither. */
-static void line_up(RunFollower *follower, struct actor *actor, enum place place, int pool)
-{
-    set_activity(actor, ACTIVITY_PENDING, place == PLACE_DOOR ? "needs room" : "needs a thread");
-    put(follower, actor, (struct spot){pool != SCENARIO_NONE ? place : PLACE_OWN_THREAD, pool, 0});
-}
-
 static int pool_of(const RunFollower *follower, const struct actor *actor)
 {
     return follower->scenario->stages[actor->card.stage].pool;
-}
-
-static void count_held(RunFollower *follower, struct actor *actor, int permit, int change)
-{
-    card_hold(&actor->card, permit, change);
-    reel_change(follower->reel, &(struct change){CHANGE_HELD, .subject = permit, .amount = change});
-}
-
-static void leave_line(RunFollower *follower, struct actor *actor)
-{
-    if (actor->line == NULL) {
-        return;
-    }
-    if (actor->line == &follower->permits[actor->card.awaited].granted) {
-        count_held(follower, actor, actor->card.awaited, -1);
-    }
-    g_queue_unlink(g_steal_pointer(&actor->line), &actor->link);
-}
-
-static void share_out(RunFollower *follower, int permit)
-{
-    struct permit_line *line = &follower->permits[permit];
-    while ((int)line->granted.length < line->free && line->waiting.length > 0) {
-        struct actor *actor = line->waiting.head->data;
-        leave_line(follower, actor);
-        actor->line = &line->granted;
-        g_queue_push_tail_link(actor->line, &actor->link);
-        count_held(follower, actor, permit, 1);
-        if (actor->thread == 0) {
-            line_up(follower, actor, PLACE_QUEUE, actor->spot.pool);
-        } else {
-            set_activity(actor, ACTIVITY_RUNNING, "runs");
-            put(follower, actor, actor->spot);
-        }
-    }
-    while ((int)line->granted.length > MAX(line->free, 0)) {
-        struct actor *actor = line->granted.tail->data;
-        leave_line(follower, actor);
-        actor->line = &line->waiting;
-        g_queue_push_head_link(actor->line, &actor->link);
-        card_await(&actor->card, follower->scenario, ACTIVITY_AWAITS_PERMIT, permit);
-        actor->spot.place = actor->thread == 0 ? PLACE_SUSPENDED : actor->spot.place;
-        put(follower, actor, actor->spot);
-    }
 }
 
 static int compare_due(const void *a, const void *b, void *unused)
@@ -180,7 +91,7 @@ static void release_due(RunFollower *follower, int64_t now_ns)
         }
         g_clear_pointer(&actor->delay, g_sequence_remove);
         follower->now_ns = MAX(follower->now_ns, actor->due_ns);
-        line_up(follower, actor, PLACE_QUEUE, pool_of(follower, actor));
+        actor_line_up(follower->reel, actor, PLACE_QUEUE, pool_of(follower, actor));
         cut(follower, actor, "is due", NULL);
     }
 }
@@ -202,7 +113,6 @@ static void hear_submit(RunFollower *follower, const struct run_event *event)
     *actor = (struct actor){
         .card = {event->task, event->parent, (int)(event->stage - stages),
                  .number = event->request},
-        .link.data = actor,
         .due_ns = event->due_ns,
     };
     g_hash_table_insert(follower->actors, &actor->card.id, actor);
@@ -212,10 +122,10 @@ static void hear_submit(RunFollower *follower, const struct run_event *event)
     }
     if (event->due_ns > event->time_ns) {
         actor->delay = g_sequence_insert_sorted(follower->delayed, actor, compare_due, NULL);
-        set_activity(actor, ACTIVITY_PENDING, "not yet due");
-        put(follower, actor, (struct spot){.place = PLACE_DELAYED});
+        card_act(&actor->card, ACTIVITY_PENDING, "not yet due");
+        actor_put(follower->reel, actor, (struct spot){.place = PLACE_DELAYED});
     } else {
-        line_up(follower, actor, PLACE_QUEUE, event->stage->pool);
+        actor_line_up(follower->reel, actor, PLACE_QUEUE, event->stage->pool);
     }
     if (parent != NULL) {
         parent->latest_child = event->task;
@@ -249,7 +159,7 @@ static void occupy(RunFollower *follower, struct actor *actor, int64_t thread, s
 {
     actor->thread = thread;
     g_hash_table_insert(follower->occupants, g_memdup2(&thread, sizeof thread), actor);
-    set_activity(actor, ACTIVITY_RUNNING, "runs");
+    card_act(&actor->card, ACTIVITY_RUNNING, "runs");
     put_with_hosts(follower, actor, spot);
 }
 
@@ -261,7 +171,7 @@ static void hear_start(RunFollower *follower, struct actor *actor, const struct 
     actor->has_started = true;
     actor->host = g_hash_table_lookup(follower->occupants, &thread);
     if (actor->host != NULL) {
-        set_activity(actor->host, ACTIVITY_HOSTING, "is inside");
+        card_act(&actor->host->card, ACTIVITY_HOSTING, "is inside");
         actor->host->card.doing.object = event->stage->name;
     }
     occupy(follower, actor, thread, spot);
@@ -296,7 +206,7 @@ static void move_offered(RunFollower *follower, struct actor *submitter, enum pl
                               ? g_hash_table_lookup(follower->actors, &submitter->latest_child)
                               : submitter;
     if (child != NULL && !child->has_started) {
-        line_up(follower, child, place, pool_of(follower, child));
+        actor_line_up(follower->reel, child, place, pool_of(follower, child));
     }
 }
 
@@ -312,7 +222,7 @@ static void hear_wait(RunFollower *follower, struct actor *actor, const struct r
     }
     const struct step *step = find_step(follower->scenario, event);
     if (step == NULL) {
-        set_activity(actor, ACTIVITY_IO, "does I/O");
+        card_act(&actor->card, ACTIVITY_IO, "does I/O");
     } else if (wait->need == LG_NEED_PERMIT) {
         card_await(&actor->card, follower->scenario, ACTIVITY_AWAITS_PERMIT, step->permit);
     } else {
@@ -328,13 +238,11 @@ static void hear_wait(RunFollower *follower, struct actor *actor, const struct r
         actor->thread = 0;
         put_with_hosts(follower, actor, (struct spot){PLACE_SUSPENDED, actor->spot.pool, 0});
     } else {
-        put(follower, actor, actor->spot);
+        actor_put(follower->reel, actor, actor->spot);
     }
     struct phrase doing = actor->card.doing;
     if (actor->card.activity == ACTIVITY_AWAITS_PERMIT) {
-        actor->line = &follower->permits[actor->card.awaited].waiting;
-        g_queue_push_tail_link(actor->line, &actor->link);
-        share_out(follower, actor->card.awaited);
+        permit_lines_join(follower->permits, actor);
     }
     cut(follower, actor, doing.verb, doing.object);
 }
@@ -358,31 +266,9 @@ static void hear_resume(RunFollower *follower, struct actor *actor, const struct
     cut(follower, actor, "goes on", NULL);
 }
 
-/* A hand-over is heard as a loss and then a gain, and nobody in line gets the permit between. */
-static bool hands_over(const struct stage *stage, int permit)
-{
-    for (int i = 0; i < stage->step_count; i++) {
-        if (stage->steps[i].verb == VERB_SUBMIT && stage->steps[i].permit == permit) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void hear_permit(RunFollower *follower, struct actor *actor, const struct run_event *event)
 {
-    if (event->change > 0) {
-        leave_line(follower, actor);
-    }
-    card_hold(&actor->card, event->permit, event->change);
-    put(follower, actor, actor->spot);
-    reel_change(follower->reel,
-                &(struct change){event->lost ? CHANGE_LOST : CHANGE_HELD, .subject = event->permit,
-                                 .amount = event->change});
-    follower->permits[event->permit].free -= event->lost ? 0 : event->change;
-    if (event->change > 0 || !hands_over(event->stage, event->permit)) {
-        share_out(follower, event->permit);
-    }
+    permit_lines_hear(follower->permits, actor, event);
     const char *verb = event->lost ? "leaks" : event->change > 0 ? "takes" : "gives up";
     cut(follower, actor, verb, follower->scenario->permits[event->permit].name);
 }
@@ -390,10 +276,7 @@ static void hear_permit(RunFollower *follower, struct actor *actor, const struct
 static void hear_last(RunFollower *follower, struct actor *actor, const struct run_event *event)
 {
     bool went_well = event->kind == RUN_EVENT_END && event->failure == NULL;
-    if (actor->line != NULL) {
-        leave_line(follower, actor); /* its wait ran out */
-        share_out(follower, actor->card.awaited);
-    }
+    permit_lines_leave(follower->permits, actor);
     reel_change(follower->reel,
                 &(struct change){went_well ? CHANGE_END : CHANGE_FAIL, .card.id = event->task});
     if (actor->host != NULL) {
@@ -434,7 +317,7 @@ static void queue_ready_tasks(RunFollower *follower)
         const char *stage = follower->scenario->stages[actor->card.stage].name;
         if (actor->spot.place == PLACE_SUSPENDED && actor->card.activity != ACTIVITY_HOSTING &&
             actor->line == NULL && needs_carrier(follower->report, stage, actor->card.number)) {
-            line_up(follower, actor, PLACE_QUEUE, actor->spot.pool);
+            actor_line_up(follower->reel, actor, PLACE_QUEUE, actor->spot.pool);
         }
     }
 }
@@ -456,9 +339,7 @@ static uint64_t moment_of_report(const RunFollower *follower)
 void run_follower_finish(RunFollower *follower)
 {
     if (follower->report != NULL) {
-        for (int i = 0; i < follower->scenario->permit_count; i++) {
-            share_out(follower, i);
-        }
+        permit_lines_settle(follower->permits);
         queue_ready_tasks(follower);
         reel_cut(follower->reel, follower->now_ns,
                  (struct caption){.phrase = {"The pool reports a", verdict_name(follower->worst)}});

@@ -1,12 +1,6 @@
 /* A task of the model, as a card. */
 #include "task_card.h"
 
-static void set_activity(struct card *card, enum activity activity, const char *verb)
-{
-    card->activity = activity;
-    card->doing.verb = verb;
-}
-
 static void describe_activity(const Model *model, TaskId id, struct card *card)
 {
     const Scenario *scenario = model->scenario;
@@ -14,14 +8,14 @@ static void describe_activity(const Model *model, TaskId id, struct card *card)
     const struct step *step = model_step(model, id);
     switch (task->status) {
     case TASK_RUNNING:
-        set_activity(card, ACTIVITY_RUNNING, task->failed ? "has failed" : "runs");
+        card_act(card, ACTIVITY_RUNNING, task->failed ? "has failed" : "runs");
         break;
     case TASK_WORKING:
-        set_activity(card, step->verb == VERB_COMPUTE ? ACTIVITY_RUNNING : ACTIVITY_IO,
-                     step->verb == VERB_COMPUTE ? "computes" : "does I/O");
+        card_act(card, step->verb == VERB_COMPUTE ? ACTIVITY_RUNNING : ACTIVITY_IO,
+                 step->verb == VERB_COMPUTE ? "computes" : "does I/O");
         break;
     case TASK_HOSTING:
-        set_activity(card, ACTIVITY_HOSTING, "is inside");
+        card_act(card, ACTIVITY_HOSTING, "is inside");
         card->doing.object = scenario->stages[model->tasks[task->guest].stage].name;
         break;
     case TASK_WAITING:
@@ -34,10 +28,10 @@ static void describe_activity(const Model *model, TaskId id, struct card *card)
         card_await(card, scenario, ACTIVITY_AWAITS_ROOM, step->stage);
         break;
     default:
-        set_activity(card, ACTIVITY_PENDING,
-                     task->status == TASK_DELAYED   ? "not yet due"
-                     : task->status == TASK_OFFERED ? "needs room"
-                                                    : "needs a thread");
+        card_act(card, ACTIVITY_PENDING,
+                 task->status == TASK_DELAYED   ? "not yet due"
+                 : task->status == TASK_OFFERED ? "needs room"
+                                                : "needs a thread");
     }
 }
 
