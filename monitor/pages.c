@@ -60,7 +60,7 @@ static void answer_ready(HttpExchange *exchange, lg_monitor *monitor)
 {
     g_autoptr(Sample) sample = sample_take(monitor->options.clock);
     g_autoptr(GString) reasons = g_string_new(monitor->draining ? "draining\n" : "");
-    if (sample->deadlock != NULL) {
+    if (sample->snapshot->deadlock != NULL) {
         g_string_append(reasons, "deadlock\n");
     }
     for (size_t i = 0; i < sample->pool_count; i++) {

@@ -40,7 +40,7 @@ static char *deadlock(const struct pool_sample *pool, const struct pool_past *pa
         return g_strdup("is frozen in a deadlock");
     }
     return pool->stats->deadlocks > past->deadlocks
-               ? g_strdup("had a deadlock; the program's log has the report")
+               ? g_strdup("had a deadlock, which the library has broken")
                : NULL;
 }
 

@@ -5,8 +5,6 @@
 #include "monitor/json.h"
 #include "process_usage.h"
 
-#include <string.h>
-
 /* Two pools may share a name, but two series or two JSON keys may not. `taken` maps each name to
  * the number of its latest copy. */
 static char *distinct_name(GHashTable *taken, const char *name)
@@ -25,21 +23,6 @@ static char *distinct_name(GHashTable *taken, const char *name)
     return distinct;
 }
 
-static bool is_involved(const lg_deadlock *report, const char *pool)
-{
-    for (size_t i = 0; i < report->wait_count; i++) {
-        if (strcmp(report->waits[i].pool, pool) == 0) {
-            return true;
-        }
-    }
-    for (size_t i = 0; i < report->resource_count; i++) {
-        if (!report->resources[i].is_permits && strcmp(report->resources[i].name, pool) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void list_pools(Sample *sample)
 {
     g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
@@ -51,8 +34,7 @@ static void list_pools(Sample *sample)
             .name = distinct_name(taken, pool->stats.name),
             .stats = &pool->stats,
             .workers = pool->workers,
-            .deadlocked =
-                sample->deadlock != NULL && is_involved(sample->deadlock, pool->stats.name),
+            .deadlocked = pool->is_frozen,
         };
     }
 }
@@ -72,12 +54,6 @@ Sample *sample_take(const lg_clock *clock)
 {
     Sample *sample = g_new0(Sample, 1);
     sample->time_ns = lg_clock_now(clock);
-    /* The report comes first, so that a pool is never marked beside figures from before it froze.
-     */
-    sample->deadlock = g_new(lg_deadlock, 1);
-    if (!lg_deadlock_find(sample->deadlock)) {
-        g_clear_pointer(&sample->deadlock, g_free);
-    }
     if (lg_snapshot_create(&sample->snapshot) != LG_OK) {
         g_error("no memory for a snapshot of the pools"); /* as every GLib allocation does */
     }
@@ -96,7 +72,6 @@ void sample_destroy(Sample *sample)
     }
     g_free(sample->pools);
     g_free(sample->permits);
-    g_free(sample->deadlock);
     lg_snapshot_destroy(sample->snapshot);
     g_free(sample);
 }
@@ -135,6 +110,16 @@ static json_t *pool_json(const struct pool_sample *pool, bool in_full)
     return object;
 }
 
+static json_t *last_broken_json(const lg_snapshot *snapshot)
+{
+    json_t *report = deadlock_json(snapshot->last_broken);
+    if (snapshot->last_broken != NULL) {
+        json_object_set_new(report, "age_ms",
+                            json_real((double)snapshot->last_broken_age_ns / NS_PER_MS));
+    }
+    return report;
+}
+
 json_t *sample_json(const Sample *sample, int64_t start_ns, bool in_full)
 {
     json_t *pools = json_object();
@@ -146,8 +131,12 @@ json_t *sample_json(const Sample *sample, int64_t start_ns, bool in_full)
         json_object_set_new(permits, sample->permits[i].name,
                             permits_stats_json(sample->permits[i].stats));
     }
-    return json_pack("{s:f, s:o, s:o, s:o, s:o}", "uptime_ms",
-                     (double)(sample->time_ns - start_ns) / NS_PER_MS, "process", process_json(),
-                     "pools", pools, "permits", permits, "deadlock",
-                     deadlock_json(in_full ? sample->deadlock : NULL));
+    json_t *document = json_pack("{s:f, s:o, s:o, s:o}", "uptime_ms",
+                                 (double)(sample->time_ns - start_ns) / NS_PER_MS, "process",
+                                 process_json(), "pools", pools, "permits", permits);
+    if (in_full) {
+        json_object_set_new(document, "deadlock", deadlock_json(sample->snapshot->deadlock));
+        json_object_set_new(document, "last_broken_deadlock", last_broken_json(sample->snapshot));
+    }
+    return document;
 }

@@ -34,7 +34,6 @@ typedef struct {
     size_t pool_count;
     struct permits_sample *permits;
     size_t permits_count;
-    lg_deadlock *deadlock; /* the waits that are frozen now, or NULL */
 } Sample;
 
 Sample *sample_take(const lg_clock *clock);

@@ -98,10 +98,8 @@ static void add_wait_sites(const json_t *waits, GString *out)
     }
 }
 
-static void add_deadlock(const json_t *deadlock, GString *out)
+static void add_stuck_tasks(const json_t *deadlock, GString *out)
 {
-    g_autofree char *cause = field_line(deadlock, "cause");
-    g_string_append_printf(out, SCREEN_BANNER " DEADLOCK: %s\n", cause);
     uint64_t hidden = (uint64_t)document_count(deadlock, "omitted_waits");
     size_t i = 0;
     const json_t *wait = NULL;
@@ -118,6 +116,27 @@ static void add_deadlock(const json_t *deadlock, GString *out)
     add_wait_sites(json_object_get(deadlock, "waits"), out);
 }
 
+/* One that lasts, or else the last one that the library broke. */
+static void add_deadlock(const json_t *document, GString *out)
+{
+    const json_t *lasting = json_object_get(document, "deadlock");
+    const json_t *deadlock =
+        json_is_object(lasting) ? lasting : json_object_get(document, "last_broken_deadlock");
+    if (!json_is_object(deadlock)) {
+        return;
+    }
+    g_autofree char *cause = field_line(deadlock, "cause");
+    if (deadlock == lasting) {
+        g_string_append_printf(out, SCREEN_BANNER " DEADLOCK: %s\n", cause);
+    } else {
+        bool was_rescued = g_str_equal(document_string(deadlock, "remedy"), "lent_thread");
+        g_string_append_printf(out, "%slast deadlock%s, %s ago: %s, broken by %s\n", style->warning,
+                               style->reset, duration_format(document_ns(deadlock, "age_ms")).text,
+                               cause, was_rescued ? "lending a thread" : "failing a wait");
+    }
+    add_stuck_tasks(deadlock, out);
+}
+
 static void add_notices(const struct feed *feed, GString *out)
 {
     if (feed->failure != NULL) {
@@ -125,10 +144,8 @@ static void add_notices(const struct feed *feed, GString *out)
                                duration_format(feed->age_ns).text);
         g_string_append_printf(out, "  %s; still trying\n", feed->failure);
     }
-    const json_t *deadlock = json_object_get(feed->document, "deadlock");
-    if (json_is_object(deadlock)) {
-        add_deadlock(deadlock, out);
-    }
+    add_deadlock(feed->document, out);
+    bool is_frozen = json_is_object(json_object_get(feed->document, "deadlock"));
     if (json_is_true(json_object_get(feed->document, "draining"))) {
         g_string_append_printf(out, "%sdraining%s: it takes no new work\n", style->warning,
                                style->reset);
@@ -138,8 +155,7 @@ static void add_notices(const struct feed *feed, GString *out)
     const json_t *alarm = NULL;
     json_array_foreach (json_object_get(feed->document, "alarms"), i, alarm) {
         g_autofree char *text = field_line(alarm, "text");
-        if (!json_is_object(deadlock) ||
-            !g_str_equal(document_string(alarm, "alarm"), "deadlock")) {
+        if (!is_frozen || !g_str_equal(document_string(alarm, "alarm"), "deadlock")) {
             terminal_wrap(out, prefix, text);
         }
     }

@@ -1,6 +1,7 @@
 /* The live view as plain blocks. */
 #include "top/plain.h"
 
+#include "base/duration.h"
 #include "base/stop_signal.h"
 #include "monitor/document.h"
 
@@ -17,13 +18,26 @@ static bool has_alarm(const json_t *document, const json_t *wanted)
     return false;
 }
 
+static void render_report_if_new(const json_t *document, const json_t *before, const char *key,
+                                 GString *out)
+{
+    const json_t *report = json_object_get(document, key);
+    const char *text = document_string(report, "text");
+    if (g_str_equal(text, document_string(json_object_get(before, key), "text"))) {
+        return;
+    }
+    if (json_object_get(report, "age_ms") != NULL) {
+        g_string_append_printf(out, "The last deadlock, %s ago, was broken:\n",
+                               duration_format(document_ns(report, "age_ms")).text);
+    }
+    g_autofree char *printable = terminal_printable(text);
+    g_string_append(out, printable);
+}
+
 static void render_news(const json_t *document, const json_t *before, GString *out)
 {
-    const char *report = document_string(json_object_get(document, "deadlock"), "text");
-    if (!g_str_equal(report, document_string(json_object_get(before, "deadlock"), "text"))) {
-        g_autofree char *printable = terminal_printable(report);
-        g_string_append(out, printable);
-    }
+    render_report_if_new(document, before, "last_broken_deadlock", out);
+    render_report_if_new(document, before, "deadlock", out);
     size_t i = 0;
     const json_t *alarm = NULL;
     json_array_foreach (json_object_get(document, "alarms"), i, alarm) {

@@ -110,7 +110,7 @@ static void write_process(lg_metrics *metrics, const Sample *sample)
     // clang-format off
     const struct figures process = {NULL, {
         {"lifeguard_process_deadlocked", "1 while any wait is frozen, in a pool or outside one.",
-         sample->deadlock != NULL},
+         sample->snapshot->deadlock != NULL},
         {"process_cpu_seconds_total", "Processor time of the process.", seconds(usage.cpu_ns)},
         {"process_resident_memory_bytes", "Memory in RAM.", (double)usage.resident_bytes},
     }};

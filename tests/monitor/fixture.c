@@ -41,7 +41,6 @@ int fixture_tear_down(void **state)
 lg_pool *add_pool_with(struct fixture *f, lg_pool_options options)
 {
     options.clock = f->clock;
-    options.on_deadlock = LG_ON_DEADLOCK_REPORT;
     lg_pool *pool = NULL;
     assert_int_equal(lg_pool_create(&options, &pool), LG_OK);
     g_ptr_array_add(f->pools, pool);
@@ -50,7 +49,8 @@ lg_pool *add_pool_with(struct fixture *f, lg_pool_options options)
 
 lg_pool *add_pool(struct fixture *f, const char *name, lg_pool_sizes sizes)
 {
-    return add_pool_with(f, (lg_pool_options){.name = name, .sizes = sizes});
+    return add_pool_with(
+        f, (lg_pool_options){.name = name, .sizes = sizes, .on_deadlock = LG_ON_DEADLOCK_REPORT});
 }
 
 static void keep_line(const char *line, void *context)
@@ -136,7 +136,7 @@ static lg_result handle(void *gate)
     return lg_error(status);
 }
 
-void freeze(struct fixture *f, lg_pool *pool)
+void starve(struct fixture *f, lg_pool *pool)
 {
     for (int32_t i = 1; i <= stats_of(pool).sizes.threads; i++) {
         const lg_task task = {handle, lg_future_retain(f->gate), LG_SITE("handle"),
@@ -145,6 +145,11 @@ void freeze(struct fixture *f, lg_pool *pool)
     }
     settle(pool);
     open_gate(f);
+}
+
+void freeze(struct fixture *f, lg_pool *pool)
+{
+    starve(f, pool);
     assert_eventually(lg_deadlock_find(NULL));
 }
 

@@ -23,6 +23,7 @@ int fixture_tear_down(void **state);
 
 /* A pool on the fixture's clock that stays frozen in a deadlock. */
 lg_pool *add_pool(struct fixture *f, const char *name, lg_pool_sizes sizes);
+/* Any other pool on that clock. */
 lg_pool *add_pool_with(struct fixture *f, lg_pool_options options);
 
 /* A monitor on the fixture's clock and a free port, which writes to its logs. */
@@ -35,6 +36,8 @@ void hold(struct fixture *f, lg_pool *pool, int count);
 void open_gate(struct fixture *f);
 
 /* Takes each of the pool's threads with a task "handle" that waits for a queued "fetch". */
+void starve(struct fixture *f, lg_pool *pool);
+/* The same for a pool that stays frozen, as it is on return. */
 void freeze(struct fixture *f, lg_pool *pool);
 
 /* Moves the clock, and makes one check. */

@@ -149,6 +149,24 @@ static void livez_fails_only_while_the_deadlock_lasts(void **state)
     assert_int_equal(client_status(f->url, "/readyz"), 200);
 }
 
+/* A report has room for the names of only some. */
+static void every_frozen_pool_is_marked_and_no_namesake(void **state)
+{
+    struct fixture *f = *state;
+    for (int i = 0; i <= LG_DEADLOCK_WAITS; i++) {
+        g_autofree char *name = g_strdup_printf("web%d", i);
+        freeze(f, add_pool(f, name, (lg_pool_sizes){.threads = 1}));
+    }
+    add_pool(f, "web0", (lg_pool_sizes){.threads = 1});
+    start_monitor(f, (lg_monitor_options){0});
+    g_autoptr(Page) metrics = client_get(f->url, "/metrics");
+    for (int i = 0; i <= LG_DEADLOCK_WAITS; i++) {
+        g_autofree char *series = g_strdup_printf("lifeguard_deadlocked{name=\"web%d\"} 1\n", i);
+        assert_contains(metrics->body, series);
+    }
+    assert_contains(metrics->body, "lifeguard_deadlocked{name=\"web0#2\"} 0\n");
+}
+
 static void readyz_fails_when_saturated_or_draining(void **state)
 {
     struct fixture *f = *state;
@@ -233,6 +251,7 @@ int main(void)
         fixture_test(processor_time_goes_to_its_pool_and_outlives_the_thread),
         fixture_test(labels_go_on_everything_and_like_names_stay_apart),
         fixture_test(livez_fails_only_while_the_deadlock_lasts),
+        fixture_test(every_frozen_pool_is_marked_and_no_namesake),
         fixture_test(readyz_fails_when_saturated_or_draining),
         fixture_test(pools_page_says_who_waits_for_what),
         fixture_test(wrong_options_are_explained),

@@ -62,6 +62,7 @@ static lg_pool *add_recorded_pool(struct fixture *f, lg_pool_options options, si
 {
     assert_int_equal(lg_recorder_create(max_steps, recorder), LG_OK);
     options.observer = lg_recorder_observer(*recorder);
+    options.on_deadlock = LG_ON_DEADLOCK_REPORT;
     return add_pool_with(f, options);
 }
 

@@ -237,6 +237,22 @@ static void wrong_address_is_bad_input(void **state)
 
 #define terminal_test(name) cmocka_unit_test_setup_teardown(name, fixture_set_up, tear_down)
 
+/* The process remembers its last deadlock, so this test comes last. */
+static void deadlock_that_the_default_policy_broke_is_shown(void **state)
+{
+    struct fixture *f = *state;
+    starve(f, add_pool_with(f, (lg_pool_options){.name = "shared", .sizes.threads = 1}));
+    start_monitor(f, (lg_monitor_options){0});
+    g_autoptr(Outcome) plain = lifeguard("top %s --count 1", f->url);
+    assert_int_equal(plain->status, 0);
+    assert_contains(plain->out, " ago, was broken:\nDEADLOCK: starved pool");
+
+    open_terminal(f, "", "top", f->url);
+    assert_shows(f, "^last deadlock, .* ago: starved pool, broken by failing a wait");
+    assert_shows(f, "handle #1 holds shared-1 and waits for fetch, which is queued in shared");
+    g_free(tmux(f, "send-keys q"));
+}
+
 int main(void)
 {
     if (!test_has_program("tmux")) {
@@ -253,6 +269,7 @@ int main(void)
         fixture_test(closed_pipe_ends_it),
         fixture_test(too_few_descriptors_are_named),
         fixture_test(wrong_address_is_bad_input),
+        terminal_test(deadlock_that_the_default_policy_broke_is_shown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

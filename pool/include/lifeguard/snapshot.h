@@ -76,6 +76,7 @@ LG_API void lg_permits_get_stats(lg_permits *permits, lg_permits_stats *stats);
 typedef struct lg_pool_snapshot {
     lg_pool_stats stats;
     lg_worker_stats *workers; /* `stats.threads` of them, oldest first */
+    bool is_frozen; /* it has a task in the snapshot's `deadlock`, listed there or omitted */
 } lg_pool_snapshot;
 
 /* Every pool and every set of permits in the process, oldest first. */
@@ -84,6 +85,9 @@ typedef struct lg_snapshot {
     size_t pool_count;
     lg_permits_stats *permits;
     size_t permits_count;
+    lg_deadlock *deadlock;      /* what lg_deadlock_find gives, or NULL if nothing is frozen */
+    lg_deadlock *last_broken;   /* the latest that a failed wait or a lent thread ended, or NULL */
+    int64_t last_broken_age_ns; /* in real time */
 } lg_snapshot;
 
 /* Returns LG_OK or LG_NO_MEMORY. The snapshot owns all that it points to. */

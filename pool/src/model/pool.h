@@ -135,6 +135,7 @@ struct lg_pool { // NOLINT(clang-analyzer-optin.performance.Padding): a line for
     struct list blocked_line; /* graph lock: oldest first */
     uint64_t deadlocks;       /* graph lock */
     uint64_t last_deadlock;   /* graph lock: the search that found it */
+    uint64_t frozen_at;       /* graph lock: see verdict_find_frozen_locked */
     uint64_t hazards;         /* graph lock */
     atomic_bool was_frozen;   /* a report left it frozen since it last gained a thread */
     struct link registered;   /* graph lock */

@@ -5,6 +5,7 @@
 #include "model/permits.h"
 #include "text.h"
 #include "waiting/graph.h"
+#include "waiting/verdict.h"
 
 #include <stdlib.h>
 
@@ -146,6 +147,38 @@ static void *allocate_for(const struct list *list, size_t bytes_each)
     return platform_allocate(count * bytes_each);
 }
 
+/* Sets *mark as verdict_find_frozen_locked returns it. */
+static bool copy_frozen_locked(lg_snapshot *snapshot, uint64_t *mark)
+{
+    if (the_graph()->frozen == 0) {
+        return true;
+    }
+    lg_deadlock *report = platform_allocate(sizeof *report);
+    if (report == NULL) {
+        return false;
+    }
+    *mark = verdict_find_frozen_locked(report);
+    if (*mark != 0) {
+        snapshot->deadlock = report;
+    } else {
+        free(report);
+    }
+    return true;
+}
+
+static bool copy_last_broken_locked(lg_snapshot *snapshot)
+{
+    int64_t time_ns = 0;
+    const lg_deadlock *report = verdict_last_broken_locked(&time_ns);
+    snapshot->last_broken = report == NULL ? NULL : platform_allocate(sizeof *report);
+    if (snapshot->last_broken == NULL) {
+        return report == NULL;
+    }
+    *snapshot->last_broken = *report;
+    snapshot->last_broken_age_ns = platform_now_ns() - time_ns;
+    return true;
+}
+
 static bool fill_locked(lg_snapshot *snapshot)
 {
     struct graph *graph = the_graph();
@@ -153,7 +186,9 @@ static bool fill_locked(lg_snapshot *snapshot)
         .pools = allocate_for(&graph->pools, sizeof *snapshot->pools),
         .permits = allocate_for(&graph->permits, sizeof *snapshot->permits),
     };
-    if (snapshot->pools == NULL || snapshot->permits == NULL) {
+    uint64_t mark = 0;
+    if (snapshot->pools == NULL || snapshot->permits == NULL ||
+        !copy_frozen_locked(snapshot, &mark) || !copy_last_broken_locked(snapshot)) {
         return false;
     }
     list_for_each (at, &graph->pools) {
@@ -161,7 +196,7 @@ static bool fill_locked(lg_snapshot *snapshot)
         if (!snapshot_pool_locked(pool, &snapshot->pools[snapshot->pool_count])) {
             return false;
         }
-        snapshot->pool_count++;
+        snapshot->pools[snapshot->pool_count++].is_frozen = mark != 0 && pool->frozen_at == mark;
     }
     list_for_each (at, &graph->permits) {
         lg_permits *permits = CONTAINER(at, lg_permits, registered);
@@ -197,5 +232,7 @@ void lg_snapshot_destroy(lg_snapshot *snapshot)
     }
     free(snapshot->pools);
     free(snapshot->permits);
+    free(snapshot->deadlock);
+    free(snapshot->last_broken);
     free(snapshot);
 }

@@ -9,6 +9,9 @@
 #include "reports/events.h"
 #include "wait.h"
 
+static lg_deadlock last_broken; /* graph lock, like its time */
+static int64_t last_broken_ns;
+
 static struct actor *parked_actor(struct node *node)
 {
     struct actor *actor = actor_of_node(node);
@@ -103,6 +106,10 @@ static COLD void handle_deadlock(struct node *stuck)
     describe_stuck_locked(stuck, &report);
     count_in_pools(stuck);
     apply_remedy(stuck, &report);
+    if (report.remedy != LG_REMEDY_NONE) {
+        last_broken = report;
+        last_broken_ns = platform_now_ns();
+    }
     report_unlocked(LG_EVENT_DEADLOCK, &report);
 }
 
@@ -158,30 +165,51 @@ void verdict_examine_suspects_locked(void)
     self->is_examining = false;
 }
 
-bool lg_deadlock_find(lg_deadlock *report)
+/* Adds the set to the report, if there is one, and marks it so that no later search repeats it. */
+static void note_frozen_set(struct node *stuck, uint64_t mark, lg_deadlock *report)
+{
+    if (report != NULL) {
+        describe_stuck_locked(stuck, report);
+    }
+    for (struct node *node = stuck; node != NULL; node = node->next_visited) {
+        node->visit = mark;
+        lg_pool *pool = node->kind == NODE_ACTOR ? actor_of_node(node)->pool : NULL;
+        if (pool != NULL) {
+            pool->frozen_at = mark;
+        }
+    }
+}
+
+uint64_t verdict_find_frozen_locked(lg_deadlock *report)
 {
     if (report != NULL) {
         *report = (lg_deadlock){0};
     }
     struct graph *graph = the_graph();
     bool found = false;
-    graph_lock();
     struct search search = {.known_stuck = ++graph->visit};
     for (struct link *at = graph->frozen == 0 ? NULL : list_first(&graph->waits); at != NULL;
          at = list_next(&graph->waits, at)) {
         struct actor *actor = CONTAINER(at, struct actor, wait.parked);
-        if (actor->wait.episode == 0 ||
-            detector_search_locked(&search, &actor->node) != FOUND_STUCK) {
-            continue;
-        }
-        found = true;
-        if (report != NULL) {
-            describe_stuck_locked(search.visited, report);
-        }
-        for (struct node *node = search.visited; node != NULL; node = node->next_visited) {
-            node->visit = search.known_stuck;
+        if (actor->wait.episode != 0 && actor->node.visit != search.known_stuck &&
+            detector_search_locked(&search, &actor->node) == FOUND_STUCK) {
+            found = true;
+            note_frozen_set(search.visited, search.known_stuck, report);
         }
     }
+    return found ? search.known_stuck : 0;
+}
+
+bool lg_deadlock_find(lg_deadlock *report)
+{
+    graph_lock();
+    bool found = verdict_find_frozen_locked(report) != 0;
     graph_unlock();
     return found;
+}
+
+const lg_deadlock *verdict_last_broken_locked(int64_t *time_ns)
+{
+    *time_ns = last_broken_ns;
+    return last_broken.remedy != LG_REMEDY_NONE ? &last_broken : NULL;
 }
