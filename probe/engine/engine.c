@@ -237,6 +237,8 @@ ProbeEngine *probe_engine_create(const struct probe_options *options, GError **e
         error_set(error, "too few file descriptors to probe with; raise 'ulimit -n'");
         return NULL;
     }
+    descriptors_reserve(loops * DESCRIPTORS_A_LOOP +
+                        MIN(options->concurrency, room) * DESCRIPTORS_A_REQUEST);
     g_autoptr(ProbeEngine) engine = g_new(ProbeEngine, 1);
     const struct resolver resolver = {options->resolve, wake_all, engine};
     *engine = (ProbeEngine){

@@ -2,6 +2,7 @@
 #include "resources.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glib.h>
 #include <sys/eventfd.h>
 #include <sys/resource.h>
@@ -22,6 +23,19 @@ int descriptors_raise_limit(void)
     }
     close(lowest);
     return (int)MIN(limit.rlim_cur, (rlim_t)G_MAXINT) - lowest;
+}
+
+void descriptors_reserve(int count)
+{
+    int lowest = eventfd(0, EFD_CLOEXEC);
+    if (lowest < 0) {
+        return;
+    }
+    int highest = fcntl(lowest, F_DUPFD_CLOEXEC, lowest + count - 1);
+    if (highest >= 0) {
+        close(highest);
+    }
+    close(lowest);
 }
 
 bool descriptors_exhausted(void)

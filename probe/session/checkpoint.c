@@ -14,7 +14,7 @@ _Static_assert(HEAD_BYTES % 8 == 0, "the GVariant after the head must be aligned
 #define TALLY_TYPE "(sttttax)"
 /* The history's fingerprint, bytes and lines, whether URLs were left out, and the tallies. */
 #define BODY_TYPE "(sxtba" TALLY_TYPE ")"
-/* Reading this much of a history takes about 10 ms. */
+/* Reading this much of a history takes about 20 ms. */
 #define LEAST_INTERVAL_BYTES (1 << 20)
 
 /* Waiting for as many bytes as it holds keeps both its writing and a start's reading in bounds. */
