@@ -287,10 +287,11 @@ static void begin_raw(struct loop *loop, struct request *request)
     tend_by(loop, 0);
 }
 
-static void run_curl(struct loop *loop, curl_socket_t fd, int flags)
+static void run_curl(struct loop *loop, curl_socket_t fd, int flags, int64_t now_ns)
 {
     int count = 0;
     curl_multi_socket_action(loop->multi, fd, flags, &count);
+    tend_by(loop, now_ns + DRAIN_NS); /* headers may have ended, on a timer as on an event */
     const CURLMsg *message = NULL;
     while ((message = curl_multi_info_read(loop->multi, &count)) != NULL) {
         char *owner = NULL;
@@ -314,8 +315,8 @@ static void handle_event(struct loop *loop, const struct epoll_event *event, int
     }
     run_curl(loop, event->data.fd,
              (event->events & (EPOLLIN | EPOLLHUP | EPOLLERR) ? CURL_CSELECT_IN : 0) |
-                 (event->events & (EPOLLOUT | EPOLLERR) ? CURL_CSELECT_OUT : 0));
-    tend_by(loop, now_ns + DRAIN_NS); /* headers may have ended */
+                 (event->events & (EPOLLOUT | EPOLLERR) ? CURL_CSELECT_OUT : 0),
+             now_ns);
 }
 
 static int wait_ms(const struct loop *loop, int64_t until_ns)
@@ -340,7 +341,7 @@ void loop_turn(struct loop *loop, int64_t until_ns)
     if (now_ns >= loop->curl_due_ns) {
         /* libcurl calls on_timer only when its next time differs from the last. */
         loop->curl_due_ns = loop->out.length > 0 ? now_ns + NS_PER_MS : INT64_MAX;
-        run_curl(loop, CURL_SOCKET_TIMEOUT, 0);
+        run_curl(loop, CURL_SOCKET_TIMEOUT, 0, now_ns);
     }
     if (now_ns >= loop->tend_due_ns) {
         tend_requests(loop, now_ns);

@@ -2,6 +2,7 @@
 #include "fixture.h"
 
 #include "monitor/document.h"
+#include "support/signalling.h"
 
 #include <signal.h>
 #include <string.h>
@@ -156,6 +157,7 @@ static void a_worker_serves_metrics_and_health(void **state)
     list_urls(f, "ann:s3cret@a", "/never", 1);
     submit_urls(f, "b", "/status/200", 3);
     GSubprocess *worker = start_worker(f, "--serve 0 --grace 2m");
+    read_until(g_subprocess_get_stderr_pipe(worker), "Serving http");
     g_autofree char *notice = read_line(g_subprocess_get_stderr_pipe(worker));
     int port = (int)g_ascii_strtoll(strrchr(notice, ':') + 1, NULL, 10);
 
