@@ -1,5 +1,6 @@
 /* lifeguard check: a proof that a design is safe, or a schedule that freezes it. */
 #include "command.h"
+#include "options/output.h"
 #include "options/report.h"
 #include "options/scenario.h"
 #include "options/scenario_files.h"
@@ -181,15 +182,12 @@ static enum exit_status run(const struct command *command, int argc, char **argv
     if (flags.json && flags.dot) {
         return command_misused(command, "--json and --dot both take standard output; choose one");
     }
-    if (g_strcmp0(flags.junit, "-") == 0) {
-        return command_misused(command, "--junit needs a file; standard output has the results");
-    }
     struct batch batch = {&flags, changes, report, .options.on_progress = show_progress};
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) files = scenario_files_expand(arguments, &error);
     if (files == NULL || !read_limits(&flags, &batch.options, &error) ||
         !report_option_check(report, &error) ||
-        (flags.junit != NULL && !output_file_check(flags.junit, &error))) {
+        !output_option_check("junit", flags.junit, &error)) {
         return command_failed(error);
     }
     return check_all(&batch, files);

@@ -1,6 +1,7 @@
 /* lifeguard run: a scenario on real threads. */
 #include "options/run.h"
 #include "command.h"
+#include "options/output.h"
 #include "options/report.h"
 #include "options/scenario.h"
 #include "options/serve.h"
@@ -36,7 +37,7 @@ struct request {
 static bool find_worst_case(struct request *request, GArray **schedule, GError **error)
 {
     const char *path = request->flags->save;
-    if (path != NULL && !output_file_check(path, error)) {
+    if (!output_option_check("save", path, error)) {
         return false;
     }
     const struct check_options options = {.verdict_only = true};

@@ -1,7 +1,7 @@
 /* The option --report. */
 #include "options/report.h"
+#include "options/output.h"
 
-#include "base/error.h"
 #include "base/output_file.h"
 #include "report/page.h"
 
@@ -26,24 +26,9 @@ void report_option_destroy(ReportOption *option)
     g_free(option);
 }
 
-static bool is_device_or_pipe(const char *path)
-{
-    return g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
-}
-
 bool report_option_check(const ReportOption *option, GError **error)
 {
-    const char *path = option->path;
-    if (path == NULL) {
-        return true;
-    }
-    /* In "--report a.yaml b.yaml" the page's name was forgotten, and a scenario would be lost. */
-    if (!g_regex_match_simple("\\.html?$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0) &&
-        !is_device_or_pipe(path)) {
-        return error_set(error, "--report takes the name of a page, ending in .html, not '%s'",
-                         path);
-    }
-    return output_file_check(path, error);
+    return output_option_check("report", option->path, error);
 }
 
 Film *report_option_film(const ReportOption *option, const Scenario *scenario,

@@ -101,10 +101,6 @@ bool run_flags_read(const RunFlags *flags, struct run_options *options, int64_t 
     if (flags->save != NULL && !flags->worst_case) {
         return error_set(error, "--save keeps the schedule that --worst-case finds; add that");
     }
-    if (g_strcmp0(flags->save, "-") == 0 || g_strcmp0(flags->trace, "-") == 0) {
-        return error_set(error,
-                         "--save and --trace need a file; the run prints to standard output");
-    }
     return read_seed(flags->seed, &options->seed, error) &&
            run_speed_read(flags->speed, &options->speed, error) &&
            read_policy(flags->on_deadlock, &options->on_deadlock, error) &&

@@ -1,5 +1,6 @@
 /* `run --trace FILE`. */
 #include "options/trace.h"
+#include "options/output.h"
 
 #include "base/error.h"
 #include "base/output_file.h"
@@ -12,7 +13,7 @@ bool run_trace_start(const char *path, RunTrace **trace, GError **error)
     if (path == NULL) {
         return true;
     }
-    return output_file_check(path, error) &&
+    return output_option_check("trace", path, error) &&
            (lg_recorder_create(0, trace) == LG_OK ||
             error_set(error, "there is no memory to record a trace"));
 }

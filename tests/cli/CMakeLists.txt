@@ -1,2 +1,3 @@
 lifeguard_test(check)
 lifeguard_test(main)
+lifeguard_test(output)

@@ -85,13 +85,12 @@ static void the_results_are_the_same_with_a_report(void **state)
 static void a_bad_target_is_refused_before_the_work(void **state)
 {
     static const char *const commands[] = {"check", "run", "simulate", "compare"};
-    static const char *const targets[] = {"missing/page.html", "design"};
-    for (size_t i = 0; i < G_N_ELEMENTS(commands) * G_N_ELEMENTS(targets); i++) {
-        g_autoptr(Outcome) outcome = lifeguard("%s shared-pool --report '%s/%s'", commands[i / 2],
-                                               (char *)*state, targets[i % 2]);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        g_autoptr(Outcome) outcome = lifeguard("%s shared-pool --report '%s/missing/page.html'",
+                                               commands[i], (char *)*state);
         assert_int_equal(outcome->status, 2);
         assert_string_equal(outcome->out, "");
-        assert_contains(outcome->err, targets[i % 2]);
+        assert_contains(outcome->err, "missing/page.html");
     }
 }
 
