@@ -1,12 +1,12 @@
+# engine/ plays one run, study/ answers the questions that take several, and render/ puts both
+# into words.
 lifeguard_part(scenario_simulate
     SOURCES
-        # One run
-        clock.c figures.c freeze.c latencies.c probes.c processor.c simulate.c sources.c timeline.c
-        timers.c
-        # Questions that take several
-        compare.c estimates.c goal.c runs.c sizes.c tune.c
-        # Reports
-        chart.c render_compare.c render_json.c render_run.c render_runs.c render_tuning.c words.c
+        engine/clock.c engine/figures.c engine/freeze.c engine/latencies.c engine/probes.c
+        engine/processor.c engine/simulate.c engine/sources.c engine/timeline.c engine/timers.c
+        study/compare.c study/estimates.c study/goal.c study/runs.c study/sizes.c study/tune.c
+        render/chart.c render/compare.c render/json.c render/run.c render/runs.c render/tuning.c
+        render/words.c
     PUBLIC scenario_check
     PRIVATE monitor probe m)
 

@@ -1,7 +1,7 @@
 /* What the clock adds to the rules, on cases that can be worked out by hand. */
 #include "played.h"
 
-#include "timers.h"
+#include "engine/timers.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 
 #include "../check/random_design.h"
 #include "check/check.h"
-#include "estimates.h"
+#include "study/estimates.h"
 
 #include <math.h>
 
