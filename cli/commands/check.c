@@ -160,7 +160,7 @@ static enum exit_status run(const struct command *command, int argc, char **argv
         {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &flags.timeout,
          "Time for each scenario (default 10s)", "TIME"},
         {"memory", 0, 0, G_OPTION_ARG_FILENAME, &flags.memory,
-         "Memory for the search (default 1024)", "MIB"},
+         "Memory for each method (default 1024)", "MIB"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &flags.json, "Print one line of JSON for each scenario",
          NULL},
         {"dot", 0, 0, G_OPTION_ARG_NONE, &flags.dot, "Print the wait graph, for Graphviz", NULL},

@@ -6,6 +6,7 @@
 
 #include "proof/counting.h"
 #include "proof/cycle.h"
+#include "replicas.h"
 #include "search/search.h"
 #include "search/witness.h"
 
@@ -13,6 +14,8 @@
 #define MAX_ROUND_EFFORT (256 * FIRST_EFFORT)
 /* Z3's units of work for each of ours. It gets the lion's share, since it decides the most. */
 #define SOLVER_SHARE 64
+#define MAX_STAGES_COUNTED_QUICKLY 100
+#define QUICK_PROOF_EFFORT (SOLVER_SHARE * MARGIN_EFFORT / 4)
 
 /* One question, and all that is known of its answer so far. */
 struct inquiry {
@@ -25,6 +28,8 @@ struct inquiry {
     Plan *plan;
     Witness *witness;
     Search *search;
+    bool is_quiet; /* its bound is not the scenario's, so it is no progress to report */
+    bool out_of_memory;
 };
 
 static int64_t stated_requests(const Scenario *scenario)
@@ -134,7 +139,6 @@ static void run_rounds(struct inquiry *inquiry, struct efforts efforts)
     const struct check_options *options = &inquiry->checker->options;
     for (int64_t effort = FIRST_EFFORT; wants_more(inquiry, efforts, effort);
          effort += MIN(effort, MAX_ROUND_EFFORT)) {
-
         if (inquiry->counting != NULL) {
             run_counting(inquiry, effort);
         }
@@ -144,7 +148,7 @@ static void run_rounds(struct inquiry *inquiry, struct efforts efforts)
         if (wants_more(inquiry, efforts, effort)) {
             run_search(inquiry, 2 * MIN(effort, MAX_ROUND_EFFORT));
         }
-        if (options->on_progress != NULL) {
+        if (options->on_progress != NULL && !inquiry->is_quiet) {
             options->on_progress(options->context,
                                  MIN(inquiry->threshold.at_least - 1, inquiry->stated),
                                  inquiry->stated);
@@ -152,11 +156,94 @@ static void run_rounds(struct inquiry *inquiry, struct efforts efforts)
     }
 }
 
+/* Replicas are alike, so a cycle through several of them is also one through the first alone. */
+static bool has_no_cycle(const Scenario *scenario, enum verdict goal)
+{
+    const Scenario first = first_replica(scenario);
+    g_autoptr(Roles) roles = roles_find(&first);
+    return roles != NULL && cycle_test_passes(roles, goal);
+}
+
+bool check_has_no_cycle(const Scenario *scenario)
+{
+    return has_no_cycle(scenario, VERDICT_STALL);
+}
+
+/* All of the scenario that bears on a verdict. It shares the scenario's memory. */
+static Scenario essence_of(const Scenario *scenario)
+{
+    return replicas_sharing(scenario) == SHARING_NOTHING ? first_replica(scenario) : *scenario;
+}
+
+/* A census of many replicas takes seconds, which only the verdict is worth. */
+static bool is_quick_to_count(const Scenario *scenario)
+{
+    return scenario->replicas <= 1 || scenario->stage_count <= MAX_STAGES_COUNTED_QUICKLY;
+}
+
+static void pursue(struct inquiry *inquiry, const Roles *roles, struct efforts efforts)
+{
+    const struct question *question = &inquiry->question;
+    bool is_essential = efforts.verdict == CHECK_NEVER && !is_decided(inquiry);
+    bool counts = roles != NULL && wants_more(inquiry, efforts, FIRST_EFFORT) &&
+                  (is_essential || is_quick_to_count(question->scenario));
+    if (counts) {
+        inquiry->counting = counting_create(inquiry->checker->linear, roles, question);
+    }
+    run_rounds(inquiry, efforts);
+    inquiry->out_of_memory =
+        (counts && linear_is_out_of_memory(inquiry->checker->linear)) ||
+        (inquiry->search != NULL && search_is_out_of_memory(inquiry->search)) ||
+        (inquiry->witness != NULL && witness_is_out_of_memory(inquiry->witness));
+    counting_destroy(inquiry->counting);
+    plan_destroy(inquiry->plan);
+    witness_destroy(inquiry->witness);
+    search_destroy(inquiry->search);
+}
+
+/* Where replicas share something, a proof needs them all. But a schedule that sends every request
+ * to the first is one of the whole, and is far easier to find. */
+static void try_first_replica(struct inquiry *inquiry, struct efforts efforts)
+{
+    const Scenario first = first_replica(inquiry->question.scenario);
+    g_autoptr(Roles) roles = roles_find(&first);
+    struct inquiry alone = *inquiry;
+    alone.question.scenario = &first;
+    alone.plan = NULL;
+    alone.is_quiet = true;
+    pursue(
+        &alone, roles,
+        (struct efforts){MIN(efforts.verdict, MARGIN_EFFORT), MIN(efforts.margin, FIRST_EFFORT)});
+    keep_schedule(inquiry, alone.schedule, alone.threshold.at_most);
+}
+
+/* What counting proves of all the replicas from a census of one, whose cost is that of one. */
+static int64_t count_one_replica(Checker *checker, const struct question *question, Plan **plan)
+{
+    if (question->scenario->replicas < 2 ||
+        replicas_sharing(question->scenario) != SHARING_PERMITS) {
+        return 1;
+    }
+    const Scenario first = first_replica(question->scenario);
+    const struct question of_one = {&first, question->goal, question->any_load};
+    g_autoptr(Roles) roles = roles_find(&first);
+    g_autoptr(Counting) counting =
+        roles != NULL
+            ? counting_create_among(checker->linear, roles, &of_one, question->scenario->replicas)
+            : NULL;
+    int64_t at_least = 1;
+    if (counting != NULL) {
+        counting_mind_order(counting);
+        counting_minimise(counting, &at_least, plan, QUICK_PROOF_EFFORT, &checker->budget);
+    }
+    return at_least;
+}
+
 /* A schedule within the stated load goes to `result`. */
 static struct threshold inquire(Checker *checker, const Roles *roles, struct question question,
                                 struct efforts efforts, CheckResult *result)
 {
-    if (roles != NULL && cycle_test_passes(roles, question.goal)) {
+    if (has_no_cycle(question.scenario, question.goal)) {
         return (struct threshold){CHECK_NEVER, CHECK_NEVER, PROOF_NO_CYCLE};
     }
     struct inquiry inquiry = {
@@ -166,44 +253,45 @@ static struct threshold inquire(Checker *checker, const Roles *roles, struct que
                       ? 0
                       : stated_requests(question.scenario),
         .threshold = {1, CHECK_NEVER, PROOF_NONE},
-        .counting = roles != NULL ? counting_create(checker->linear, roles, &question) : NULL,
     };
-    run_rounds(&inquiry, efforts);
+    raise_bound(&inquiry, count_one_replica(checker, &question, &inquiry.plan), PROOF_COUNTING);
+    if (question.scenario->replicas > 1 && !is_exact(&inquiry)) {
+        try_first_replica(&inquiry, efforts);
+    }
+    pursue(&inquiry, roles, efforts);
     if (inquiry.threshold.at_most <= inquiry.stated) {
         result->schedule = g_steal_pointer(&inquiry.schedule);
     }
-    result->out_of_memory |= (inquiry.search != NULL && search_is_out_of_memory(inquiry.search)) ||
-                             (inquiry.witness != NULL && witness_is_out_of_memory(inquiry.witness));
+    result->out_of_memory |= inquiry.out_of_memory;
     g_clear_pointer(&inquiry.schedule, g_array_unref);
-    counting_destroy(inquiry.counting);
-    plan_destroy(inquiry.plan);
-    witness_destroy(inquiry.witness);
-    search_destroy(inquiry.search);
     return inquiry.threshold;
 }
 
 /* The two quick proofs. */
 static bool rules_out(Checker *checker, const Roles *roles, const struct question *question)
 {
-    if (roles == NULL) {
-        return false;
-    }
-    if (cycle_test_passes(roles, question->goal)) {
+    g_autoptr(Plan) plan = NULL;
+    if (has_no_cycle(question->scenario, question->goal) ||
+        count_one_replica(checker, question, &plan) == CHECK_NEVER) {
         return true;
+    }
+    if (roles == NULL || !is_quick_to_count(question->scenario)) {
+        return false;
     }
     g_autoptr(Counting) counting = counting_create(checker->linear, roles, question);
     if (counting == NULL) {
         return false;
     }
     counting_mind_order(counting);
-    return counting_ask(counting, CHECK_NEVER, SOLVER_SHARE * MARGIN_EFFORT / 4,
-                        &checker->budget) == ANSWER_IMPOSSIBLE;
+    return counting_ask(counting, CHECK_NEVER, QUICK_PROOF_EFFORT, &checker->budget) ==
+           ANSWER_IMPOSSIBLE;
 }
 
 bool checker_proves_safe(Checker *checker, const Scenario *scenario)
 {
-    g_autoptr(Roles) roles = roles_find(scenario);
-    return rules_out(checker, roles, &(struct question){scenario, VERDICT_STALL, false});
+    const Scenario essence = essence_of(scenario);
+    g_autoptr(Roles) roles = roles_find(&essence);
+    return rules_out(checker, roles, &(struct question){&essence, VERDICT_STALL, false});
 }
 
 static enum verdict verdict_of(const CheckResult *result, int64_t stated)
@@ -265,8 +353,10 @@ static void inquire_twice(Checker *checker, const Roles *roles, struct question 
     result->stall.at_most = MIN(result->stall.at_most, result->deadlock.at_most);
 }
 
-CheckResult *checker_run(Checker *checker, const Scenario *scenario, struct efforts efforts)
+CheckResult *checker_run(Checker *checker, const Scenario *whole, struct efforts efforts)
 {
+    const Scenario essence = essence_of(whole);
+    const Scenario *scenario = &essence;
     CheckResult *result = g_new0(CheckResult, 1);
     g_autoptr(Roles) roles = roles_find(scenario);
     const struct question question = {scenario, VERDICT_DEADLOCK, scenario->written_loads == 1};

@@ -22,7 +22,7 @@ Checker *checker_create(const struct check_options *options)
         g_get_monotonic_time() + (timeout_ns > 0 ? timeout_ns : DEFAULT_TIMEOUT_NS) / NS_PER_US,
         memory_bytes > 0 ? memory_bytes : DEFAULT_MEMORY_BYTES,
     };
-    checker->linear = linear_create();
+    checker->linear = linear_create(checker->budget.memory_bytes);
     return checker;
 }
 
@@ -39,16 +39,26 @@ static int64_t thread_time_ns(void)
     return now.tv_sec * NS_PER_S + now.tv_nsec;
 }
 
-void checker_grant_spare_time(Checker *checker)
+static int64_t spare_ns(const Checker *checker, int grants)
 {
-    checker->spare_until_ns =
-        thread_time_ns() + MAX(checker->options.timeout_ns, DEFAULT_TIMEOUT_NS) / SPARE_TIME_SHARE;
+    return MAX(checker->options.timeout_ns, DEFAULT_TIMEOUT_NS) / SPARE_TIME_SHARE * grants;
+}
+
+bool checker_can_spare(const Checker *checker, int grants)
+{
+    return g_get_monotonic_time() + spare_ns(checker, grants) / NS_PER_US <
+           checker->budget.deadline_us;
+}
+
+void checker_grant_spare_time(Checker *checker, int grants)
+{
+    checker->spare_until_ns = thread_time_ns() + spare_ns(checker, grants);
 }
 
 bool checker_has_spare_time(Checker *checker)
 {
     if (checker->spare_until_ns == 0) {
-        checker_grant_spare_time(checker);
+        checker_grant_spare_time(checker, 1);
     }
     return thread_time_ns() < checker->spare_until_ns && !budget_is_spent(&checker->budget);
 }

@@ -21,15 +21,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checker, checker_destroy)
 /* A known verdict is not kept waiting: the margin gets one grant of time, from when it first asks,
  * the fixes another, and a fix of several changes a third. It is processor time, so a busy machine
  * gives the same answers. */
-void checker_grant_spare_time(Checker *checker);
+void checker_grant_spare_time(Checker *checker, int grants);
 bool checker_has_spare_time(Checker *checker);
+
+/* Whether that many grants would end before the timeout. */
+bool checker_can_spare(const Checker *checker, int grants);
 
 struct efforts {
     int64_t verdict;
     int64_t margin; /* 0 for none */
 };
 
-CheckResult *checker_run(Checker *checker, const Scenario *scenario, struct efforts efforts);
+CheckResult *checker_run(Checker *checker, const Scenario *whole, struct efforts efforts);
 
 /* The same with all the effort that the options allow. */
 CheckResult *checker_decide(Checker *checker, const Scenario *scenario);

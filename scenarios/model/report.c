@@ -147,7 +147,7 @@ static void add_resource(lg_deadlock *report, const char *name, lg_resource_info
     }
 }
 
-static void add_pools(const Model *model, lg_deadlock *report)
+static void add_pools(const Model *model, const bool *is_needed, lg_deadlock *report)
 {
     for (int i = 0; i < model->scenario->pool_count; i++) {
         const struct pool_state *pool = &model->pools[i];
@@ -159,13 +159,13 @@ static void add_pools(const Model *model, lg_deadlock *report)
             .queued = (size_t)pool->queue.length,
             .more_work_could_free = spec->queue != LG_UNLIMITED && can_change,
         };
-        if (pool->queue.length > 0 || pool->offered.length > 0) {
+        if (is_needed[i]) {
             add_resource(report, model->scenario->pools[i].name, info);
         }
     }
 }
 
-static void add_permits(const Model *model, lg_deadlock *report)
+static void add_permits(const Model *model, const bool *is_needed, lg_deadlock *report)
 {
     for (int i = 0; i < model->scenario->permit_count; i++) {
         const struct permit_state *permit = &model->permits[i];
@@ -175,21 +175,31 @@ static void add_permits(const Model *model, lg_deadlock *report)
             .queued = (size_t)permit->waiters.length,
             .lost = (size_t)permit->lost,
         };
-        if (permit->waiters.length > 0) {
+        if (is_needed[i]) {
             add_resource(report, model->scenario->permits[i].name, info);
         }
     }
 }
 
-void model_report(const Model *model, lg_deadlock *report)
+void model_report_part(const Model *model, const bool *is_stuck, lg_deadlock *report)
 {
     memset(report, 0, sizeof *report);
     g_autofree struct ties *ties = find_ties(model);
+    g_autofree bool *pools = g_new0(bool, model->scenario->pool_count + 1);
+    g_autofree bool *permits = g_new0(bool, model->scenario->permit_count + 1);
     for (TaskId id = 0; id < model->task_slots; id++) {
         const struct task *task = &model->tasks[id];
+        if (is_stuck != NULL && !is_stuck[id]) {
+            continue;
+        }
+        bool needs_thread = task->status == TASK_QUEUED || task->status == TASK_OFFERED;
+        if (needs_thread) {
+            pools[task->pool] = true;
+        } else if (task->status == TASK_ACQUIRING) {
+            permits[model_step(model, id)->permit] = true;
+        }
         /* A task that has not started and holds nothing is only ever the target of a wait. */
-        bool holds_up_others = (task->status == TASK_QUEUED || task->status == TASK_OFFERED) &&
-                               (task->suspended || task->holding >= 0);
+        bool holds_up_others = needs_thread && (task->suspended || task->holding >= 0);
         if (is_blocked(task) || task->status == TASK_HOSTING || holds_up_others) {
             add_task(model, id, &ties[id], report);
         }
@@ -199,6 +209,11 @@ void model_report(const Model *model, lg_deadlock *report)
             report->remedied = task_info(model, id);
         }
     }
-    add_pools(model, report);
-    add_permits(model, report);
+    add_pools(model, pools, report);
+    add_permits(model, permits, report);
+}
+
+void model_report(const Model *model, lg_deadlock *report)
+{
+    model_report_part(model, NULL, report);
 }

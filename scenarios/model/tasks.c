@@ -41,16 +41,11 @@ TaskId task_create(Model *model, int stage, const struct step *origin)
     return id;
 }
 
-static bool is_movable(enum task_status status)
-{
-    return status == TASK_DELAYED || status == TASK_RUNNING || status == TASK_WORKING;
-}
-
 void task_set_status(Model *model, TaskId id, enum task_status status)
 {
     struct task *task = &model->tasks[id];
     const struct event event = {EVENT_STATUS, id, task->status, SCENARIO_NONE};
-    model->movable += is_movable(status) - is_movable(task->status);
+    model->movable += status_is_movable(status) - status_is_movable(task->status);
     task->status = status;
     if (model->observer != NULL) {
         model->observer(model->observer_context, model, &event);

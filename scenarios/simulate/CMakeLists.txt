@@ -4,6 +4,7 @@ lifeguard_part(scenario_simulate
     SOURCES
         engine/clock.c engine/figures.c engine/freeze.c engine/latencies.c engine/probes.c
         engine/processor.c engine/simulate.c engine/sources.c engine/timeline.c engine/timers.c
+        engine/waits.c
         study/compare.c study/estimates.c study/goal.c study/runs.c study/sizes.c study/tune.c
         render/chart.c render/compare.c render/json.c render/run.c render/runs.c render/tuning.c
         render/words.c

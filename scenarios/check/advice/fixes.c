@@ -6,6 +6,7 @@
 #include "suspects.h"
 
 #define MAX_STAGES_TRIED 6
+#define PATIENT_GRANTS 10
 
 static void clear_fix(void *element)
 {
@@ -30,8 +31,13 @@ static bool offer(const struct advisor *advisor, enum fix_kind kind, int subject
 static void offer_size(const struct advisor *advisor, struct change far, int64_t frozen)
 {
     struct changes changes = {{far}, 1};
-    if (far.size != frozen && trial_proves_safe(advisor, &changes)) {
-        trial_tighten(advisor, &changes, 0, frozen);
+    if (far.size == frozen || !trial_proves_safe(advisor, &changes)) {
+        return;
+    }
+    trial_tighten(advisor, &changes, 0, frozen);
+    /* A cap that is only as high as the proofs reach can be far too low to be good advice. */
+    bool is_timid = !changes.of[0].is_tight && changes.of[0].size < frozen / 2;
+    if (!is_timid || advisor->fixes->len == 0) {
         trial_offer(advisor, &changes);
     }
 }
@@ -103,17 +109,29 @@ static void change_design(const struct advisor *advisor, const Model *frozen)
     }
 }
 
+/* Returns whether there was time to try everything. */
+static bool try_all(const struct advisor *advisor, const Model *frozen, int grants)
+{
+    Checker *checker = advisor->checker;
+    checker_grant_spare_time(checker, grants);
+    change_design(advisor, frozen);
+    /* A cap hides any number of faults, so it is no reason to stop looking. */
+    bool needs_several = advisor->fixes->len == 0;
+    cap_requests(advisor, frozen);
+    if (needs_several && checker_has_spare_time(checker)) {
+        checker_grant_spare_time(checker, grants);
+        combine_changes(advisor, frozen);
+    }
+    return checker_has_spare_time(checker);
+}
+
 void fixes_find(Checker *checker, Review *review)
 {
     const struct advisor advisor = {checker, review->scenario, review->fixes};
-    checker_grant_spare_time(checker);
-    change_design(&advisor, review->frozen);
-    /* A cap hides any number of faults, so it is no reason to stop looking. */
-    bool needs_several = review->fixes->len == 0;
-    cap_requests(&advisor, review->frozen);
-    if (needs_several && checker_has_spare_time(checker)) {
-        checker_grant_spare_time(checker);
-        combine_changes(&advisor, review->frozen);
+    review->fixes_cut_short = !try_all(&advisor, review->frozen, 1);
+    /* A freeze with no fix at all is worth a wait, where the timeout leaves room for one. */
+    if (review->fixes_cut_short && review->fixes->len == 0 &&
+        checker_can_spare(checker, PATIENT_GRANTS)) {
+        review->fixes_cut_short = !try_all(&advisor, review->frozen, PATIENT_GRANTS);
     }
-    review->fixes_cut_short = !checker_has_spare_time(checker);
 }

@@ -150,7 +150,9 @@ static void constrain_permit(struct census *census, int permit)
     const struct permit_totals *totals = &census->permits[permit];
     Sum size = linear_constant(census->linear, census->scenario->permits[permit].size);
     linear_at_most(census->linear, totals->least, size);
-    linear_if_any(census->linear, totals->waiters, size, totals->most);
+    if (!census->has_peers || census->scenario->permits[permit].lineage.replica > 0) {
+        linear_if_any(census->linear, totals->waiters, size, totals->most);
+    }
 }
 
 static void constrain_once(struct census *census, const struct once_totals *once)

@@ -66,6 +66,7 @@ struct census {
      * task that does not fit is counted as queued. */
     int filling;
     const Sum *arrived; /* for each load, by the end of the run */
+    bool has_peers;     /* other replicas, which it leaves out, may hold the shared permits */
 
     /* Totals, in the order of the roles and of the scenario. */
     struct fates *born;
@@ -77,7 +78,7 @@ struct census {
     GArray *cohorts;
 };
 
-/* Takes the fields down to `arrived`, and adds the constraints. If the solver fills up it returns
+/* Takes the fields down to `has_peers`, and adds the constraints. If the solver fills up it returns
  * false, having added only some. Those still hold, but the totals are incomplete. */
 bool census_take(struct census *census);
 void census_clear(struct census *census);

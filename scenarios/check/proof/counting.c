@@ -16,15 +16,40 @@ struct counting {
     struct census frozen;
     Sum *arrived;
     Sum total;
+    int32_t replicas;          /* that the census stands for */
     struct recalled *recalled; /* for each pool */
     bool minds_order;
     int64_t fewest; /* requests in the best solution, or CHECK_NEVER */
 };
 
-Counting *counting_create(Linear *linear, const Roles *roles, const struct question *question)
+/* If a task of any replica waits for a shared permit, then all of them are taken, and some replica
+ * has at least its share. If none does, a replica is stuck by itself. The census is of that one. */
+static void require_part_in_freeze(const struct census *frozen, int32_t replicas)
+{
+    Linear *linear = frozen->linear;
+    Sum waiters = NULL;
+    Sum shares = NULL;
+    for (int i = 0; i < frozen->scenario->permit_count; i++) {
+        const struct scenario_permit *permit = &frozen->scenario->permits[i];
+        if (permit->lineage.replica == 0) {
+            Sum has_share = linear_count(linear);
+            linear_if_any(linear, has_share, linear_constant(linear, permit->size),
+                          linear_times(linear, replicas, frozen->permits[i].most));
+            linear_add(linear, &shares, 1, has_share);
+            linear_add(linear, &waiters, 1, frozen->permits[i].waiters);
+        }
+    }
+    linear_if_any(linear, waiters, linear_constant(linear, 1), shares);
+    linear_at_most(linear, linear_constant(linear, 1),
+                   linear_plus(linear, frozen->stopped, shares));
+}
+
+Counting *counting_create_among(Linear *linear, const Roles *roles, const struct question *question,
+                                int32_t replicas)
 {
     const Scenario *scenario = question->scenario;
     Counting *counting = g_new0(Counting, 1);
+    counting->replicas = replicas;
     counting->fewest = CHECK_NEVER;
     counting->arrived = g_new(Sum, scenario->load_count);
     counting->recalled = g_new0(struct recalled, scenario->pool_count + 1);
@@ -42,15 +67,29 @@ Counting *counting_create(Linear *linear, const Roles *roles, const struct quest
         linear_at_most(linear, sent, linear_constant(linear, load->requests));
     }
     struct census *frozen = &counting->frozen;
-    *frozen = (struct census){linear,         roles,         scenario,
-                              question->goal, SCENARIO_NONE, .arrived = counting->arrived};
+    *frozen = (struct census){linear,
+                              roles,
+                              scenario,
+                              question->goal,
+                              SCENARIO_NONE,
+                              .arrived = counting->arrived,
+                              .has_peers = replicas > 1};
     if (!census_take(frozen)) {
         counting_destroy(counting);
         return NULL;
     }
-    linear_at_most(linear, linear_constant(linear, 1), frozen->stopped);
+    if (frozen->has_peers) {
+        require_part_in_freeze(frozen, replicas);
+    } else {
+        linear_at_most(linear, linear_constant(linear, 1), frozen->stopped);
+    }
     linear_at_most(linear, linear_constant(linear, 1), counting->total);
     return counting;
+}
+
+Counting *counting_create(Linear *linear, const Roles *roles, const struct question *question)
+{
+    return counting_create_among(linear, roles, question, 1);
 }
 
 void counting_destroy(Counting *counting)
@@ -127,22 +166,37 @@ enum answer counting_ask(Counting *counting, int64_t requests, int64_t effort,
     return ask(counting, requests, linear_work(counting->frozen.linear) + effort, budget);
 }
 
-static Plan *read_plan(const Counting *counting)
+/* Over all the replicas. */
+static struct planned_step read_step(const Counting *counting, int stage, int step)
 {
     const struct census *frozen = &counting->frozen;
-    const Scenario *scenario = frozen->scenario;
+    const struct lineage *lineage = &frozen->scenario->stages[stage].lineage;
+    struct step_totals sum = {0};
+    for (int replica = 1; replica <= (lineage->replica > 0 ? frozen->scenario->replicas : 1);
+         replica++) {
+        const struct step_totals *totals = &frozen->steps[lineage_index(lineage, replica)][step];
+        linear_add(frozen->linear, &sum.passed, counting->replicas, totals->passed);
+        linear_add(frozen->linear, &sum.taken, counting->replicas, totals->taken);
+    }
+    return (struct planned_step){linear_value(frozen->linear, sum.passed),
+                                 linear_value(frozen->linear, sum.taken)};
+}
+
+static Plan *read_plan(const Counting *counting)
+{
+    const Scenario *scenario = counting->frozen.scenario;
     Plan *plan = g_new(Plan, 1);
-    plan->arrivals = g_new(int64_t, scenario->load_count);
+    plan->arrivals = g_new(int64_t, (size_t)scenario->load_count * counting->replicas);
     plan->steps = g_array_new(FALSE, FALSE, sizeof(struct planned_step));
     for (int i = 0; i < scenario->load_count; i++) {
-        plan->arrivals[i] = linear_value(frozen->linear, counting->arrived[i]);
+        plan->arrivals[i] = linear_value(counting->frozen.linear, counting->arrived[i]);
+        for (int replica = 2; replica <= counting->replicas; replica++) {
+            plan->arrivals[lineage_index(&scenario->loads[i].lineage, replica)] = plan->arrivals[i];
+        }
     }
-    for (int s = 0; s < scenario->stage_count; s++) {
+    for (int s = 0; s < scenario->stage_count && scenario->stages[s].lineage.original == s; s++) {
         for (int i = 0; i < scenario->stages[s].step_count; i++) {
-            const struct planned_step step = {
-                linear_value(frozen->linear, frozen->steps[s][i].passed),
-                linear_value(frozen->linear, frozen->steps[s][i].taken),
-            };
+            const struct planned_step step = read_step(counting, s, i);
             g_array_append_val(plan->steps, step);
         }
     }

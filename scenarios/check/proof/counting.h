@@ -7,7 +7,7 @@
 /* A frozen state that adds up. No schedule need reach it, but it shows where to look for one. */
 typedef struct {
     int64_t *arrivals; /* for each load */
-    GArray *steps;     /* of struct planned_step, for each step of each stage in order */
+    GArray *steps;     /* of struct planned_step, for each step of each written stage in order */
 } Plan;
 
 struct planned_step {
@@ -16,11 +16,18 @@ struct planned_step {
 };
 
 void plan_destroy(Plan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_destroy)
 
 typedef struct counting Counting;
 
 /* Takes over `linear` until it is destroyed. Returns NULL if the design is too large. */
 Counting *counting_create(Linear *linear, const Roles *roles, const struct question *question);
+
+/* The same where the question's scenario is one of that many replicas, which share nothing but
+ * permits. What it rules out is ruled out for them all. In its plans, they all do the same. */
+Counting *counting_create_among(Linear *linear, const Roles *roles, const struct question *question,
+                                int32_t replicas);
+
 void counting_destroy(Counting *counting);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Counting, counting_destroy)
 

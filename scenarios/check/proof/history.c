@@ -27,6 +27,7 @@ static struct census earlier_moment(const struct census *frozen, int filling)
         .moment = VERDICT_SAFE,
         .filling = filling,
         .arrived = frozen->arrived,
+        .has_peers = frozen->has_peers,
     };
 }
 

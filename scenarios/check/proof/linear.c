@@ -4,6 +4,8 @@
 #include "base/background.h"
 #include "base/duration.h"
 
+#include <stdatomic.h>
+
 /* The default differs between releases of Z3, and the same input should give the same plan. */
 #define SIMPLEX_SOLVER 2
 
@@ -24,16 +26,34 @@ struct linear {
     int64_t work;     /* over all problems */
     unsigned z3_work; /* its own count, which wraps round */
 
+    size_t memory_bytes; /* fixed at create */
+    atomic_bool ran_out; /* of that, in this problem */
+
     Ticker *watch;
     pthread_mutex_t lock;
     const struct budget *solving; /* lock: NULL between solves */
 };
 
-Linear *linear_create(void)
+Linear *linear_create(size_t memory_bytes)
 {
     Linear *linear = g_new(Linear, 1);
-    *linear = (Linear){.lock = PTHREAD_MUTEX_INITIALIZER};
+    *linear = (Linear){.memory_bytes = memory_bytes, .lock = PTHREAD_MUTEX_INITIALIZER};
     return linear;
+}
+
+/* Z3's own limit, memory_max_size, throws from its allocator, which can leave it corrupt. So its
+ * use is watched from outside, and may overshoot a little. */
+static bool lacks_memory(Linear *linear)
+{
+    if (Z3_get_estimated_alloc_size() > linear->memory_bytes) {
+        linear->ran_out = true;
+    }
+    return linear->ran_out;
+}
+
+bool linear_is_out_of_memory(const Linear *linear)
+{
+    return linear->ran_out;
 }
 
 /* Z3's own timeout knows nothing of signals, and aborts the process if it gets no thread. */
@@ -41,7 +61,7 @@ static bool end_spent_solve(void *context)
 {
     Linear *linear = context;
     pthread_mutex_lock(&linear->lock);
-    if (linear->solving != NULL && budget_is_spent(linear->solving)) {
+    if (linear->solving != NULL && (budget_is_spent(linear->solving) || lacks_memory(linear))) {
         Z3_solver_interrupt(linear->z3, linear->solver);
     }
     pthread_mutex_unlock(&linear->lock);
@@ -62,32 +82,48 @@ static void forget_solution(Linear *linear)
     }
 }
 
+static void forget_problem(Linear *linear)
+{
+    if (linear->solver != NULL) {
+        forget_solution(linear);
+        Z3_solver_dec_ref(linear->z3, g_steal_pointer(&linear->solver));
+    }
+}
+
 void linear_destroy(Linear *linear)
 {
     ticker_stop(linear->watch);
     pthread_mutex_destroy(&linear->lock);
-    if (linear->z3 != NULL) {
-        forget_solution(linear);
-        Z3_solver_dec_ref(linear->z3, linear->solver);
-        Z3_del_context(linear->z3);
-    }
+    forget_problem(linear);
+    g_clear_pointer(&linear->z3, Z3_del_context);
     g_free(linear);
+}
+
+static void start_z3(Linear *linear)
+{
+    Z3_config config = Z3_mk_config();
+    linear->z3 = Z3_mk_context(config);
+    Z3_del_config(config);
+    linear->whole = Z3_mk_int_sort(linear->z3);
+    linear->z3_work = 0;
+    /* Without a thread to spare, a solve still ends when its effort is used up. */
+    if (linear->watch == NULL) {
+        linear->watch =
+            ticker_start("solver-watch", WATCH_INTERVAL_NS, end_spent_solve, linear, NULL);
+    }
 }
 
 void linear_begin(Linear *linear)
 {
-    if (linear->z3 == NULL) {
-        Z3_config config = Z3_mk_config();
-        linear->z3 = Z3_mk_context(config);
-        Z3_del_config(config);
-        linear->whole = Z3_mk_int_sort(linear->z3);
-        /* Without a thread to spare, a solve still ends when its effort is used up. */
-        linear->watch =
-            ticker_start("solver-watch", WATCH_INTERVAL_NS, end_spent_solve, linear, NULL);
-    } else {
-        forget_solution(linear);
-        Z3_solver_dec_ref(linear->z3, linear->solver);
+    forget_problem(linear);
+    /* A context keeps the terms of all its problems. */
+    if (Z3_get_estimated_alloc_size() > linear->memory_bytes / 2) {
+        g_clear_pointer(&linear->z3, Z3_del_context);
     }
+    if (linear->z3 == NULL) {
+        start_z3(linear);
+    }
+    linear->ran_out = false;
     linear->solver = Z3_mk_simple_solver(linear->z3);
     Z3_solver_inc_ref(linear->z3, linear->solver);
     linear->assumed = NULL;
@@ -95,9 +131,9 @@ void linear_begin(Linear *linear)
     linear->terms = 0;
 }
 
-bool linear_is_full(const Linear *linear)
+bool linear_is_full(Linear *linear)
 {
-    return linear->terms > MAX_TERMS;
+    return linear->terms > MAX_TERMS || lacks_memory(linear);
 }
 
 Sum linear_constant(Linear *linear, int64_t value)
@@ -223,7 +259,7 @@ int64_t linear_work(const Linear *linear)
 enum answer linear_solve(Linear *linear, const struct ceiling *ceilings, size_t count,
                          int64_t until, const struct budget *budget)
 {
-    if (until <= linear->work || budget_is_spent(budget)) {
+    if (until <= linear->work || budget_is_spent(budget) || lacks_memory(linear)) {
         return ANSWER_OPEN;
     }
     Z3_context z3 = linear->z3;

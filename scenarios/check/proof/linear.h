@@ -13,15 +13,19 @@ typedef Z3_ast Condition;
 
 typedef struct linear Linear;
 
-/* Z3 is slow to start, so it starts on first use and one Linear serves many problems. */
-Linear *linear_create(void);
+/* Z3 is slow to start, so it starts on first use and one Linear serves many problems.
+ * `memory_bytes` is for all that Z3 holds in the process. */
+Linear *linear_create(size_t memory_bytes);
 void linear_destroy(Linear *linear);
 
 /* Forgets the constraints and starts a new problem. */
 void linear_begin(Linear *linear);
 
 /* Whether the problem has grown too large to be worth solving any larger. */
-bool linear_is_full(const Linear *linear);
+bool linear_is_full(Linear *linear);
+
+/* Whether the problem was given up for lack of memory. */
+bool linear_is_out_of_memory(const Linear *linear);
 
 /* A new unknown, from zero up. */
 Sum linear_count(Linear *linear);
@@ -46,7 +50,7 @@ void linear_if_any(Linear *linear, Sum cause, Sum small, Sum large);
 enum answer {
     ANSWER_IMPOSSIBLE,
     ANSWER_POSSIBLE,
-    ANSWER_OPEN, /* the effort or the time ran out */
+    ANSWER_OPEN, /* the effort, the time or the memory ran out */
 };
 
 struct ceiling {

@@ -60,6 +60,11 @@ static void lay_out_lanes(Driver *driver, const Scenario *scenario)
     }
     driver->fixed_lanes = (int)driver->lanes->len;
     for (int s = 0; s < scenario->stage_count; s++) {
+        int original = scenario->stages[s].lineage.original;
+        if (original != s) {
+            driver->first_lane[s] = driver->first_lane[original];
+            continue;
+        }
         add_lane(driver, MOVE_DUE, s, 0);
         driver->first_lane[s] = (int)driver->lanes->len;
         for (int i = 0; i < scenario->stages[s].step_count; i++) {

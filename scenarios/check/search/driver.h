@@ -1,7 +1,8 @@
 /* Plays one schedule, which priorities choose.
  *
  * The priorities belong to lanes, not to tasks. A lane holds all the like tasks that have the same
- * move to make, so 200 of them line up at one step as readily as 2 do. */
+ * move to make, so 200 of them line up at one step as readily as 2 do. Replicas of a stage share
+ * its lanes. */
 #pragma once
 
 #include "question.h"

@@ -151,14 +151,20 @@ static struct habit invent_habit(Witness *witness, const struct hunt *hunt, guin
     return habit;
 }
 
-/* Every request arrives, and then all move in step. If that freezes, it is the plainest story. */
+/* Every request arrives, and then all move in step, and none fails by chance. If that freezes, it
+ * is the plainest story. */
 static void line_up(Witness *witness, const Plan *plan)
 {
     for (guint i = 0; i < witness->lanes->len; i++) {
-        enum move_kind kind = g_array_index(witness->lanes, struct lane, i).kind;
+        const struct lane *lane = &g_array_index(witness->lanes, struct lane, i);
+        const struct step *step = step_of(witness, lane);
+        enum move_kind kind = lane->kind;
         enum band band = kind == MOVE_TIMEOUT || kind == MOVE_RETIRE ? HELD_BACK : ORDINARY;
-        witness->trying.habits[i] = (struct habit){
-            .priority = (band + 1) * BAND - 1 - i, .quota = CHECK_NEVER, .choices = CHECK_NEVER};
+        witness->trying.habits[i] =
+            (struct habit){.priority = (band + 1) * BAND - 1 - i,
+                           .quota = CHECK_NEVER,
+                           .skips_first = step != NULL && step->verb == VERB_FAIL,
+                           .choices = CHECK_NEVER};
     }
     const Scenario *scenario = witness->question.scenario;
     for (int i = 0; i < scenario->load_count; i++) {

@@ -194,7 +194,6 @@ static void change_status(struct engine *engine, const struct event *event)
     if (statuses[event->before].leave != NULL) {
         statuses[event->before].leave(engine, id);
     }
-    engine->notes[id].since_ns = engine->now_ns;
     enum task_status status = engine->model->tasks[id].status;
     if (statuses[status].enter != NULL) {
         statuses[status].enter(engine, id);
@@ -235,7 +234,7 @@ static void part_with_permit(struct engine *engine, const struct event *event)
     gauge_add(&engine->permits[event->resource].used, engine->now_ns, -1);
 }
 
-static void observe(void *engine, const Model *model, const struct event *event)
+static void observe(void *context, const Model *model, const struct event *event)
 {
     static void (*const handlers[])(struct engine *, const struct event *) = {
         [EVENT_STATUS] = change_status,         [EVENT_TOOK_THREAD] = take_thread,
@@ -243,7 +242,11 @@ static void observe(void *engine, const Model *model, const struct event *event)
         [EVENT_GAVE_PERMIT] = part_with_permit, [EVENT_LOST_PERMIT] = part_with_permit,
     };
     (void)model;
+    struct engine *engine = context;
     handlers[event->kind](engine, event);
+    if (engine->waits != NULL) {
+        waits_observe(engine->waits, event);
+    }
 }
 
 /* The moves */

@@ -4,12 +4,12 @@
 #include "format/draw.h"
 #include "processor.h"
 #include "simulate/simulate.h"
+#include "waits.h"
 
 /* What the clock needs to know of a task, beside the model's own. */
 struct note {
     struct draws draws;
     int64_t born_ns;
-    int64_t since_ns; /* its latest change of status */
     TaskId next_ready;
     int16_t permit; /* that it is in line for */
     bool is_ready;
@@ -74,9 +74,10 @@ struct engine {
 
     struct meter *pools;
     struct meter *permits;
-    int32_t next_scan; /* the number of blocked tasks at which to look for stuck ones */
-    bool has_frozen;   /* or part of it has, while the rest goes on */
-    uint32_t moves;
+    int64_t moves;
+
+    Waits *waits;       /* NULL if the design cannot freeze, or has deadlocked */
+    int64_t next_trial; /* in `moves`: see freeze.c */
 };
 
 static inline void gauge_add(struct gauge *gauge, int64_t now_ns, int32_t change)
@@ -114,6 +115,7 @@ void figures_count_end(struct engine *engine, TaskId id);
 void figures_finish(struct engine *engine);
 
 /* freeze.c */
+void freeze_start(struct engine *engine);
 /* Notes a stall or a deadlock, once the model has settled. */
 void freeze_watch(struct engine *engine);
 

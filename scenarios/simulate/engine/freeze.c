@@ -1,167 +1,103 @@
-/* Notices a freeze, and works out when it formed.
+/* Notices a stall or a deadlock in the instant that it forms, in the whole design or in a part.
  *
- * Only the model gives a verdict, and only once nothing at all can move. Under a steady load one
- * replica can freeze long before that, so a search for stuck tasks says when to stop the load. */
+ * Either way, the model would stand still in such a state if the load stopped now. So the verdict
+ * is never worse than the checker's. */
 #include "engine.h"
 
+#include "check/check.h"
 #include "model/report.h"
 
-#define FIRST_SCAN 256
+/* A trial may take this many moves for each task, and this many more. */
+#define TRIAL_MOVES_PER_TASK 64
+#define TRIAL_MOVES 100000
+/* After a trial, the simulation makes this many moves for each of the trial's before the next. */
+#define TRIAL_REST 4
 
-static bool holds_thread(const struct task *task)
+void freeze_start(struct engine *engine)
 {
-    return task->pool != SCENARIO_NONE && !task->suspended && task->status >= TASK_RUNNING &&
-           task->status < TASK_ENDED;
-}
-
-/* What may yet move, come free or come back. It errs toward hope. */
-struct hopes {
-    bool *tasks;
-    bool *pools;
-    bool *permits;
-};
-
-/* A child gives hope to its waiting parent in spread_hope, so only a `once` task counts here. */
-static bool wait_has_hope(const Model *model, const struct hopes *hopes, const struct task *task)
-{
-    const struct step *step = &model->scenario->stages[task->stage].steps[task->step];
-    if (step->timeout.given) {
-        return true;
-    }
-    if (step->verb == VERB_ACQUIRE) {
-        return hopes->permits[step->permit];
-    }
-    TaskId once = model->stages[step->stage].once;
-    return once != NO_TASK && hopes->tasks[once];
-}
-
-static bool has_hope(const Model *model, const struct hopes *hopes, TaskId id)
-{
-    const struct task *task = &model->tasks[id];
-    switch (task->status) {
-    case TASK_QUEUED:
-    case TASK_OFFERED:
-        return hopes->pools[task->pool];
-    case TASK_ACQUIRING:
-    case TASK_WAITING:
-        return wait_has_hope(model, hopes, task);
-    case TASK_SUBMITTING:
-    case TASK_HOSTING:
-        return hopes->tasks[task->guest];
-    default:
-        return task->status == TASK_DELAYED || task->status == TASK_WORKING;
+    if (!check_has_no_cycle(engine->scenario)) {
+        engine->waits = waits_create(engine->model);
     }
 }
 
-static void spread_hope(const Model *model, struct hopes *hopes, TaskId id)
+/* Takes any move of the task's but, unless `times_out`, a timeout. Returns false if it has none. */
+static bool move_task(Model *model, TaskId id, bool times_out)
 {
-    const struct task *task = &model->tasks[id];
-    hopes->tasks[id] = true;
-    if (holds_thread(task)) {
-        hopes->pools[task->pool] = true;
-    }
-    for (int32_t at = task->holding; at >= 0; at = model->holdings[at].earlier) {
-        hopes->permits[model->holdings[at].permit] = true;
-    }
-    TaskId parent = model_parent(model, id);
-    if (parent != NO_TASK && !hopes->tasks[parent] && model->tasks[parent].status == TASK_WAITING &&
-        model_waits_for(model, parent, id)) {
-        spread_hope(model, hopes, parent);
-    }
-}
-
-static bool has_stuck_task(const Model *model)
-{
-    const Scenario *scenario = model->scenario;
-    g_autofree bool *tasks = g_new0(bool, model->task_slots);
-    g_autofree bool *pools = g_new0(bool, scenario->pool_count);
-    g_autofree bool *permits = g_new0(bool, scenario->permit_count);
-    struct hopes hopes = {tasks, pools, permits};
-    for (int i = 0; i < scenario->pool_count; i++) {
-        const struct pool_spec *spec = &scenario->pools[i].spec;
-        pools[i] = spec->queue != LG_UNLIMITED && model->pools[i].threads < spec->max_threads;
-    }
-    int32_t hopeful = 0;
-    for (int32_t before = -1; hopeful > before;) {
-        before = hopeful;
-        hopeful = 0;
-        for (TaskId id = 0; id < model->task_slots; id++) {
-            if (!tasks[id] && has_hope(model, &hopes, id)) {
-                spread_hope(model, &hopes, id);
-            }
-            hopeful += tasks[id];
+    for (enum move_kind kind = MOVE_STEP; kind <= (times_out ? MOVE_TIMEOUT : MOVE_DUE); kind++) {
+        if (model_allows(model, (struct move){kind, id})) {
+            model_apply(model, (struct move){kind, id});
+            return true;
         }
     }
-    return hopeful < model->unfinished;
+    return false;
 }
 
-/* When a wait for a dropped task became hopeless, or one for a `once` task, which is what a ring of
- * waits needs. INT64_MAX for any other task. */
-static int64_t hopeless_since_ns(const struct engine *engine, TaskId id)
+static void note_change(void *changed, const Model *model, const struct event *event)
+{
+    (void)model;
+    g_array_append_val(changed, event->task);
+}
+
+/* A task that is under way may yet fill the queue of a stuck pool, and so grow it. This plays all
+ * such tasks out on a copy of the model, and says whether `id` is still where it was. */
+static bool stays_stuck(struct engine *engine, TaskId id, enum verdict verdict)
 {
     const Model *model = engine->model;
-    if (model->tasks[id].status != TASK_WAITING) {
-        return INT64_MAX;
+    g_autoptr(Model) trial = model_create(model->scenario);
+    g_autoptr(GArray) changed = g_array_new(FALSE, FALSE, sizeof(TaskId));
+    model_assign(trial, model);
+    trial->observer = note_change;
+    trial->observer_context = changed;
+    for (TaskId task = 0; task < model->task_slots; task++) {
+        g_array_append_val(changed, task);
     }
-    const struct family *family = model_family(model, id, model->tasks[id].step);
-    if (family != NULL) {
-        return family->dropped > 0 ? engine->notes[id].since_ns : INT64_MAX;
+    int64_t moves = 0;
+    int64_t most = TRIAL_MOVES + (int64_t)TRIAL_MOVES_PER_TASK * model->task_slots;
+    for (guint next = 0; next < changed->len && moves < most; moves++) {
+        next +=
+            !move_task(trial, g_array_index(changed, TaskId, next), verdict == VERDICT_DEADLOCK);
     }
-    TaskId once = model->stages[model_step(model, id)->stage].once;
-    return MAX(engine->notes[id].since_ns, engine->notes[once].since_ns);
+    engine->next_trial = engine->moves + TRIAL_REST * (moves + model->scenario->stage_count);
+    const struct task *was = &model->tasks[id];
+    const struct task *is = &trial->tasks[id];
+    return model_verdict(trial) >= verdict && is->serial == was->serial &&
+           is->status == was->status && is->step == was->step && is->repetition == was->repetition;
 }
 
-/* In a deadlock: the earliest time at which something that is waited for was out of reach for good.
- * For a pool or permit, that is when the last of its holders stopped. */
-static int64_t formed_ns(const struct engine *engine)
+/* `is_stuck` is as model_report_part takes it. */
+static void note_freeze(struct engine *engine, enum verdict verdict, const bool *is_stuck)
 {
-    const Model *model = engine->model;
-    const Scenario *scenario = engine->scenario;
-    g_autofree int64_t *pools = g_new0(int64_t, scenario->pool_count);
-    g_autofree int64_t *permits = g_new0(int64_t, scenario->permit_count);
-    int64_t earliest_ns = engine->now_ns;
-    for (TaskId id = 0; id < model->task_slots; id++) {
-        const struct task *task = &model->tasks[id];
-        int64_t since_ns = engine->notes[id].since_ns;
-        if (holds_thread(task)) {
-            pools[task->pool] = MAX(pools[task->pool], since_ns);
-        }
-        for (int32_t at = task->holding; at >= 0; at = model->holdings[at].earlier) {
-            int permit = model->holdings[at].permit;
-            permits[permit] = MAX(permits[permit], since_ns);
-        }
-        earliest_ns = MIN(earliest_ns, hopeless_since_ns(engine, id));
+    Simulation *result = engine->result;
+    result->verdict = verdict;
+    result->trouble_ns = engine->now_ns;
+    result->report = g_renew(lg_deadlock, result->report, 1);
+    model_report_part(engine->model, is_stuck, result->report);
+    if (verdict == VERDICT_DEADLOCK) {
+        g_clear_pointer(&engine->waits, waits_destroy);
     }
-    for (int i = 0; i < scenario->pool_count; i++) {
-        if (model->pools[i].queue.length + model->pools[i].offered.length > 0) {
-            earliest_ns = MIN(earliest_ns, pools[i]);
-        }
+}
+
+static void examine(struct engine *engine, TaskId id)
+{
+    const struct ways_out ways_out = {
+        .timeouts = engine->result->verdict == VERDICT_STALL,
+        .growth = engine->moves < engine->next_trial,
+    };
+    struct finding finding = waits_search(engine->waits, id, ways_out);
+    if (finding.verdict != VERDICT_SAFE &&
+        (!finding.could_grow || stays_stuck(engine, id, finding.verdict))) {
+        g_autofree bool *is_stuck = waits_stuck_set(engine->waits);
+        note_freeze(engine, finding.verdict, is_stuck);
     }
-    for (int i = 0; i < scenario->permit_count; i++) {
-        if (model->permits[i].waiters.length > 0) {
-            earliest_ns = MIN(earliest_ns, MAX(permits[i], engine->permits[i].used.changed_ns));
-        }
-    }
-    return earliest_ns;
 }
 
 void freeze_watch(struct engine *engine)
 {
-    const Model *model = engine->model;
-    Simulation *result = engine->result;
-    enum verdict verdict = model_verdict(model);
-    if (verdict > result->verdict) {
-        result->verdict = verdict;
-        engine->has_frozen |= verdict == VERDICT_DEADLOCK;
-        result->trouble_ns = verdict == VERDICT_DEADLOCK ? formed_ns(engine) : engine->now_ns;
-        g_free(result->report);
-        result->report = g_new0(lg_deadlock, 1);
-        model_report(model, result->report);
+    enum verdict verdict = model_verdict(engine->model);
+    if (verdict > engine->result->verdict) {
+        note_freeze(engine, verdict, NULL);
     }
-    /* Looking each time the backlog doubles costs a constant for each task. */
-    int32_t blocked = model->unfinished - model->movable;
-    if (blocked >= MAX(FIRST_SCAN, engine->next_scan) && !engine->has_frozen) {
-        engine->next_scan = 2 * blocked;
-        engine->has_frozen = has_stuck_task(model);
+    for (TaskId id; engine->waits != NULL && (id = waits_next_suspect(engine->waits)) != NO_TASK;) {
+        examine(engine, id);
     }
 }

@@ -9,11 +9,12 @@
 static void stop_load_if_due(struct engine *engine)
 {
     int32_t most_tasks = SIMULATE_MAX_TASKS;
-    if (engine->has_frozen) {
+    bool has_frozen = engine->result->verdict == VERDICT_DEADLOCK;
+    if (has_frozen) {
         most_tasks = engine->options->stops_at_freeze ? 0 : SIMULATE_FROZEN_TASKS;
     }
     if (engine->model->unfinished >= most_tasks && sources_stop(engine)) {
-        engine->result->ending = engine->has_frozen ? ENDING_FROZEN : ENDING_OVERLOADED;
+        engine->result->ending = has_frozen ? ENDING_FROZEN : ENDING_OVERLOADED;
     }
 }
 
@@ -77,12 +78,14 @@ Simulation *simulate(const Scenario *scenario, const struct simulate_options *op
     clock_start(&engine);
     sources_start(&engine);
     figures_start(&engine);
+    freeze_start(&engine);
 
     play(&engine);
     engine.now_ns = least_end_ns(&engine);
     figures_finish(&engine);
 
     clock_clear(&engine);
+    waits_destroy(engine.waits);
     g_free(engine.sources);
     g_free(engine.pools);
     g_free(engine.permits);

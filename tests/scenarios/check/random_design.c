@@ -11,7 +11,7 @@ struct design {
     GRand *random;
     GString *text;
     int scale;
-    bool has_replicas;
+    int replicas; /* or 0 */
     int pools;
     int permits;
     int stages;
@@ -45,7 +45,9 @@ static void add_pool(struct design *design)
                                            "discard-oldest"};
     int threads = some(design);
     g_string_append_printf(design->text, "{threads: %d", threads);
-    g_string_append(design->text, design->has_replicas ? ", replicas: 2" : "");
+    if (design->replicas > 0) {
+        g_string_append_printf(design->text, ", replicas: %d", design->replicas);
+    }
     if (one_in(design, 5)) {
         g_string_append(design->text, ", on_wait: suspend}\n");
         return;
@@ -161,7 +163,9 @@ char *random_design(guint32 seed, int scale)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     struct design design = {random, g_string_new("pools:\n"), .scale = scale,
-                            .has_replicas = seed % 5 == 0};
+                            .replicas = seed % 5 != 0    ? 0
+                                        : seed % 20 != 0 ? 2
+                                                         : 3};
     design.pools = 1 + below(&design, 2);
     design.permits = below(&design, MAX_PERMITS + 1);
     design.stages = 2 + below(&design, MAX_STAGES - 1);
@@ -171,7 +175,7 @@ char *random_design(guint32 seed, int scale)
     }
     g_string_append(design.text, "permits:\n");
     for (int i = 0; i < design.permits; i++) {
-        bool per_replica = design.has_replicas && one_in(&design, 2);
+        bool per_replica = design.replicas > 0 && one_in(&design, 2);
         g_string_append_printf(design.text,
                                per_replica ? "  k%d: {per_replica: %d}\n" : "  k%d: %d\n", i,
                                some(&design) + below(&design, 2));

@@ -10,6 +10,7 @@
 
 #include "proof/counting.h"
 #include "proof/cycle.h"
+#include "replicas.h"
 #include "search/search.h"
 #include "search/witness.h"
 
@@ -57,7 +58,7 @@ static Scenario *draw_scenario(guint32 seed, int scale, char **text)
 static void compare_on_designs(Comparison compare, int scale, guint32 count)
 {
     guint32 compared = 0;
-    Linear *linear = linear_create();
+    Linear *linear = linear_create(budget.memory_bytes);
     for (guint32 seed = first_seed; seed < first_seed + count; seed++) {
         g_autofree char *text = NULL;
         g_autoptr(Scenario) scenario = draw_scenario(seed, scale, &text);
@@ -90,9 +91,28 @@ static bool search_fewest(const struct sample *sample, int64_t *fewest)
     return schedule != NULL || *fewest == CHECK_NEVER;
 }
 
+static void require_one_replica_allows(const struct sample *sample, Linear *linear,
+                                       int64_t requests)
+{
+    const Scenario first = first_replica(sample->scenario);
+    const struct question question = {&first, sample->question.goal, false};
+    g_autoptr(Roles) roles = roles_find(&first);
+    require(sample, !cycle_test_passes(roles, question.goal), "one replica has the cycle");
+    if (replicas_sharing(sample->scenario) != SHARING_POOLS) {
+        g_autoptr(Counting) counting =
+            counting_create_among(linear, roles, &question, sample->scenario->replicas);
+        counting_mind_order(counting);
+        require(sample, counting_ask(counting, requests, INT32_MAX, &budget) == ANSWER_POSSIBLE,
+                "counting one replica is sound");
+    }
+}
+
 /* Asks whether the quick proofs wrongly rule out a freeze with this many requests. */
 static void require_not_ruled_out(const struct sample *sample, Linear *linear, int64_t requests)
 {
+    if (sample->scenario->replicas > 1) {
+        require_one_replica_allows(sample, linear, requests);
+    }
     g_autoptr(Roles) roles = roles_find(sample->scenario);
     require(sample, !cycle_test_passes(roles, sample->question.goal), "the cycle test is sound");
     g_autoptr(Counting) counting = counting_create(linear, roles, &sample->question);
@@ -142,6 +162,31 @@ static bool proofs_against_witness(const struct sample *sample, Linear *linear)
     return true;
 }
 
+/* Exact search plays every replica here, and the checker only the first where it may. */
+static bool checker_against_search(const struct sample *sample, Linear *linear)
+{
+    (void)linear;
+    int64_t fewest = 0;
+    if (!search_fewest(sample, &fewest)) {
+        return false;
+    }
+    g_autoptr(CheckResult) result =
+        check_scenario(sample->scenario, &(struct check_options){.verdict_only = true});
+    enum verdict goal = sample->question.goal;
+    require(sample,
+            result->verdict == VERDICT_UNKNOWN ||
+                (result->verdict >= goal) == (fewest != CHECK_NEVER),
+            "the verdict is that of exact search");
+    require(sample, (goal == VERDICT_STALL ? result->stall : result->deadlock).at_least <= fewest,
+            "the margin is sound");
+    if (result->schedule != NULL) {
+        require(sample,
+                replay_requests(sample->scenario, result->schedule, result->verdict, false) > 0,
+                "the schedule replays among all the replicas");
+    }
+    return true;
+}
+
 static void exact_search_loses_nothing_by_its_short_cuts(void **state)
 {
     (void)state;
@@ -161,6 +206,30 @@ static void proofs_never_rule_out_a_witness_in_a_larger_design(void **state)
     compare_on_designs(proofs_against_witness, 6, seed_count);
 }
 
+static void the_whole_checker_agrees_with_exact_search(void **state)
+{
+    (void)state;
+    compare_on_designs(checker_against_search, 2, seed_count);
+}
+
+/* No replica can take all the connections, and two together only just can. */
+static void replicas_that_freeze_only_together_are_not_ruled_out(void **state)
+{
+    (void)state;
+    Linear *linear = linear_create(budget.memory_bytes);
+    for (int permits = 3; permits <= 4; permits++) {
+        g_autofree char *size = g_strdup_printf("permits.db=%d", permits);
+        const char *settings[] = {"pools.http={threads: 2, replicas: 2}", size, "load.0.requests=4",
+                                  NULL};
+        g_autoptr(Scenario) scenario = scenario_load("two-connections", settings, NULL);
+        const struct sample sample = {0, size, scenario, {scenario, VERDICT_DEADLOCK, false}};
+        int64_t fewest = 0;
+        assert_true(search_fewest(&sample, &fewest) && fewest == permits);
+        require_not_ruled_out(&sample, linear, fewest);
+    }
+    linear_destroy(linear);
+}
+
 /* Each freezes only because a task starts ahead of an older one: on a new thread, or by help. */
 static void order_is_not_assumed_where_a_task_can_overtake(void **state)
 {
@@ -169,7 +238,7 @@ static void order_is_not_assumed_where_a_task_can_overtake(void **state)
         const char *pool;
         const char *last_step;
     } designs[] = {{"max_threads: 2, queue: 1", "acquire: l"}, {"on_wait: help", "wait: c"}};
-    Linear *linear = linear_create();
+    Linear *linear = linear_create(budget.memory_bytes);
     for (size_t i = 0; i < G_N_ELEMENTS(designs); i++) {
         g_autofree char *text = g_strdup_printf(
             "pools: {p: {threads: 1, %s}}\n"
@@ -203,6 +272,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(exact_search_loses_nothing_by_its_short_cuts),
         cmocka_unit_test(proofs_never_rule_out_what_exact_search_finds),
         cmocka_unit_test(proofs_never_rule_out_a_witness_in_a_larger_design),
+        cmocka_unit_test(the_whole_checker_agrees_with_exact_search),
+        cmocka_unit_test(replicas_that_freeze_only_together_are_not_ruled_out),
         cmocka_unit_test(order_is_not_assumed_where_a_task_can_overtake),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -118,6 +118,31 @@ static void the_order_of_a_queue_counts_at_any_size(void **state)
     assert_true(capped->any_load);
 }
 
+static void a_thousand_replicas_that_share_a_database_are_decided(void **state)
+{
+    (void)state;
+    static const char pool[] = "pools.http={threads: 16, replicas: 1000}";
+    g_autoptr(CheckResult) enough = check_built_in(
+        "two-connections",
+        (const char *[]){pool, "permits.db=16001", "load.0.requests=1000000", "expect=safe", NULL});
+    assert_true(enough->any_load);
+    g_autoptr(CheckResult) too_few =
+        check_built_in("two-connections",
+                       (const char *[]){pool, "permits.db=16", "load.0.requests=1000000", NULL});
+    assert_int_equal(too_few->deadlock.at_most, 16);
+}
+
+/* Only counting can prove this, and Z3 needs more than a megabyte to start. */
+static void the_solver_keeps_to_the_memory_limit(void **state)
+{
+    (void)state;
+    const char *settings[] = {"pools.shared.threads=200", "load.0.requests=199", NULL};
+    g_autoptr(Scenario) scenario = scenario_load("shared-pool", settings, NULL);
+    const struct check_options options = {.timeout_ns = 300 * NS_PER_MS, .memory_bytes = 1 << 20};
+    g_autoptr(CheckResult) result = check_scenario(scenario, &options);
+    assert_int_equal(result->verdict, VERDICT_UNKNOWN);
+}
+
 static void running_out_of_budget_is_unknown_and_never_safe(void **state)
 {
     (void)state;
@@ -138,6 +163,8 @@ int main(void)
         cmocka_unit_test(generated_scenarios_get_their_verdicts),
         cmocka_unit_test(production_sizes_are_decided),
         cmocka_unit_test(the_order_of_a_queue_counts_at_any_size),
+        cmocka_unit_test(a_thousand_replicas_that_share_a_database_are_decided),
+        cmocka_unit_test(the_solver_keeps_to_the_memory_limit),
         cmocka_unit_test(running_out_of_budget_is_unknown_and_never_safe),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,8 +1,6 @@
 /* Freezes: that they are real, when they formed, and how likely they are. */
 #include "played.h"
 
-#include "../check/random_design.h"
-#include "check/check.h"
 #include "study/estimates.h"
 
 #include <math.h>
@@ -74,69 +72,46 @@ static void an_overload_is_stopped_and_is_no_freeze(void **state)
     assert_int_equal(played.result->pools[0].line.peak, SIMULATE_MAX_TASKS - 1);
 }
 
-struct shadow {
-    Model *model;
-    int64_t time_ns;
-};
+/* Both requests of the first replica hold a connection and want another. The second is busy. */
+static const char one_replica_sticks[] =
+    "pools: {p: {threads: 9, replicas: 2}}\npermits: {db: {per_replica: 2}}\n"
+    "stages:\n"
+    "  a: {pool: p, steps: [acquire: db, sleep: 1s, {acquire: db, timeout: 5s}]}\n"
+    "  b: {pool: p, steps: [sleep: 1m]}\n"
+    "load: [{stage: a, requests: 3}, {stage: b, requests: 2}]";
 
-static void follow(void *context, int64_t time_ns, struct move move)
-{
-    struct shadow *shadow = context;
-    assert_true(time_ns >= shadow->time_ns);
-    assert_true(model_allows(shadow->model, move));
-    model_apply(shadow->model, move);
-    shadow->time_ns = time_ns;
-}
-
-static Simulation *simulate_by_the_rules(const Scenario *scenario, uint64_t seed)
-{
-    g_autoptr(Model) model = model_create(scenario);
-    const struct simulate_options options = {.seed = seed,
-                                             .stops_at_freeze = true,
-                                             .on_move = follow,
-                                             .context = &(struct shadow){.model = model}};
-    Simulation *result = simulate(scenario, &options, NULL);
-    assert_non_null(result);
-    assert_int_equal(model->movable + model->timed, 0);
-    assert_int_equal(model->unfinished, result->backlog);
-    assert_true(result->trouble_ns <= result->elapsed_ns);
-    return result;
-}
-
-static void no_run_is_worse_than_the_checker_allows(void **state)
+static void a_stall_in_one_replica_is_found_as_it_forms(void **state)
 {
     (void)state;
-    int frozen = 0;
-    for (guint32 seed = 1; seed <= 200; seed++) {
-        g_autofree char *text = random_design(seed, 2);
-        g_autoptr(Scenario) scenario = scenario_of(text, seed % 2 ? "load.0.rate=2/s" : NULL);
-        g_autoptr(Simulation) result = simulate_by_the_rules(scenario, seed);
-        if (result->verdict != VERDICT_SAFE) {
-            g_autoptr(CheckResult) check =
-                check_scenario(scenario, &(struct check_options){.verdict_only = true});
-            assert_true(check->verdict >= result->verdict);
-            frozen++;
-        }
-    }
-    assert_in_range(frozen, 20, 180);
+    g_auto(Played) played = play(one_replica_sticks, NULL, 0);
+    const Simulation *result = played.result;
+    assert_int_equal(result->verdict, VERDICT_STALL);
+    assert_int_equal(result->trouble_ns, NS_PER_S);
+    assert_int_equal(result->report->resource_count, 1);
+    assert_string_equal(result->report->resources[0].name, "db[1]");
+
+    /* A wait that times out behind slow work is no stall. */
+    g_auto(Played) slow = play(one_replica_sticks,
+                               "stages.a.steps=[{acquire: db, timeout: 5s}, sleep: 9s];"
+                               "load.0.requests=9",
+                               0);
+    assert_true(slow.result->requests.failed > 0);
+    assert_int_equal(slow.result->verdict, VERDICT_SAFE);
 }
 
-/* Under a load that builds long queues, the search for stuck tasks must never cry wolf. */
-static void the_load_stops_early_only_for_a_real_freeze(void **state)
+static void a_pool_that_work_under_way_will_grow_is_not_frozen(void **state)
 {
     (void)state;
-    int stopped = 0;
-    for (guint32 seed = 1; seed <= 600; seed++) {
-        g_autofree char *text = random_design(seed, 4);
-        g_autoptr(Scenario) scenario =
-            scenario_of(text, "load.0.requests=1200;load.0.at_once=1200;load.0.rate=300/s");
-        g_autoptr(Simulation) result = simulate_by_the_rules(scenario, seed);
-        if (result->ending == ENDING_FROZEN && result->verdict != VERDICT_DEADLOCK) {
-            fail_msg("seed %u:\n%s", seed, text);
-        }
-        stopped += result->ending == ENDING_FROZEN;
-    }
-    assert_in_range(stopped, 60, 540);
+    static const char design[] = "pools: {p: {threads: 1, max_threads: 2, queue: 1}}\n"
+                                 "stages: {a: {steps: [submit: b, sleep: 1s, submit: c]},\n"
+                                 "         b: {pool: p, steps: [submit: c, wait: c]},\n"
+                                 "         c: {pool: p, steps: []}}\n"
+                                 "load: [{stage: a, requests: 1}]";
+    g_auto(Played) grown = play(design, NULL, 0);
+    assert_int_equal(grown.result->verdict, VERDICT_SAFE);
+    g_auto(Played) left = play(design, "stages.a.steps.2=", 0);
+    assert_int_equal(left.result->verdict, VERDICT_DEADLOCK);
+    assert_int_equal(left.result->trouble_ns, 0);
 }
 
 /* Each request loses the one permit with a chance of 1%, so the time to a freeze is geometric. */
@@ -184,8 +159,8 @@ int main(void)
         cmocka_unit_test(a_freeze_in_one_part_is_found_while_the_rest_goes_on),
         cmocka_unit_test(a_freeze_that_later_requests_break_still_counts),
         cmocka_unit_test(an_overload_is_stopped_and_is_no_freeze),
-        cmocka_unit_test(no_run_is_worse_than_the_checker_allows),
-        cmocka_unit_test(the_load_stops_early_only_for_a_real_freeze),
+        cmocka_unit_test(a_stall_in_one_replica_is_found_as_it_forms),
+        cmocka_unit_test(a_pool_that_work_under_way_will_grow_is_not_frozen),
         cmocka_unit_test(the_chance_and_the_time_match_a_known_case),
         cmocka_unit_test(intervals_match_their_definitions),
     };

@@ -51,6 +51,9 @@ typedef struct {
  * In a program that watches for stop signals, one ends the check early. Safe from any thread. */
 CheckResult *check_scenario(const Scenario *scenario, const struct check_options *options);
 
+/* The cycle test alone, which takes microseconds. True proves the design safe at any load. */
+bool check_has_no_cycle(const Scenario *scenario);
+
 void check_result_destroy(CheckResult *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CheckResult, check_result_destroy)
 

@@ -30,6 +30,12 @@ enum task_status {
     TASK_REJECTED,
 };
 
+/* Whether such a task can move with no help from another, and with no timeout. */
+static inline bool status_is_movable(enum task_status status)
+{
+    return status == TASK_DELAYED || status == TASK_RUNNING || status == TASK_WORKING;
+}
+
 /* Oldest first. Follow each task's `next`. */
 struct task_list {
     TaskId first;
