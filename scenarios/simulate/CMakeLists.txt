@@ -5,7 +5,8 @@ lifeguard_part(scenario_simulate
         engine/clock.c engine/figures.c engine/freeze.c engine/latencies.c engine/probes.c
         engine/processor.c engine/simulate.c engine/sources.c engine/timeline.c engine/timers.c
         engine/waits.c
-        study/compare.c study/estimates.c study/goal.c study/runs.c study/sizes.c study/tune.c
+        study/batch.c study/compare.c study/estimates.c study/goal.c study/runs.c study/sizes.c
+        study/trials.c study/tune.c
         render/chart.c render/compare.c render/json.c render/run.c render/runs.c render/tuning.c
         render/words.c
     PUBLIC scenario_check

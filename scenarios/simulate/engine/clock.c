@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 
-#define MOVES_BETWEEN_POLLS 65536
+#define MOVES_BETWEEN_POLLS 16384
 /* The load has stopped well before this, so only tasks that start tasks can pass it. */
 #define TOO_MANY_TASKS (2 * SIMULATE_MAX_TASKS)
 

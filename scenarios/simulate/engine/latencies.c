@@ -28,15 +28,30 @@ void latencies_destroy(Latencies *latencies)
     g_free(latencies);
 }
 
-void latencies_add(Latencies *latencies, int64_t duration_ns)
+static int64_t bucket_of(int64_t duration_ns)
 {
     int shift = MAX(0, (int)g_bit_storage(duration_ns) - 1 - FINE_BITS);
-    struct bucket *bucket = &latencies->buckets[(shift << FINE_BITS) + (duration_ns >> shift)];
+    return (shift << FINE_BITS) + (duration_ns >> shift);
+}
+
+void latencies_add(Latencies *latencies, int64_t duration_ns)
+{
+    struct bucket *bucket = &latencies->buckets[bucket_of(duration_ns)];
     bucket->count++;
     bucket->total_ns += (double)duration_ns;
     latencies->count++;
     latencies->total_ns += (double)duration_ns;
     latencies->longest_ns = MAX(latencies->longest_ns, duration_ns);
+}
+
+int64_t latencies_count_over(const Latencies *latencies, int64_t limit_ns)
+{
+    int64_t count = 0;
+    int64_t last = bucket_of(latencies->longest_ns);
+    for (int64_t i = bucket_of(MAX(limit_ns, 0)) + 1; i <= last; i++) {
+        count += latencies->buckets[i].count;
+    }
+    return count;
 }
 
 double latencies_mean_ns(const Latencies *latencies)

@@ -151,9 +151,9 @@ struct headway sources_headway(const struct engine *engine)
         bool is_long = duration_ns >= 24 * NS_PER_HOUR;
         int64_t unit_ns = is_long ? NS_PER_HOUR : NS_PER_S;
         return (struct headway){MIN(engine->now_ns, duration_ns) / unit_ns, duration_ns / unit_ns,
-                                is_long ? "hours" : "seconds"};
+                                is_long ? "hours" : "seconds", engine->result};
     }
-    struct headway headway = {.unit = "requests"};
+    struct headway headway = {.unit = "requests", .so_far = engine->result};
     for (int i = 0; i < engine->scenario->written_loads; i++) {
         headway.done += engine->model->loads[i].sent;
         headway.total += engine->scenario->loads[i].requests;

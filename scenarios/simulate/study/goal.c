@@ -81,6 +81,18 @@ static double longest_wait_ns(const struct resource_figures *figures, int count)
     return longest_ns;
 }
 
+static int64_t lost_count(const Simulation *simulation)
+{
+    const struct request_counts *requests = &simulation->requests;
+    return requests->failed + requests->rejected + requests->dropped + requests->unfinished +
+           requests->held_back + simulation->lost_tasks;
+}
+
+static bool is_troubled(const Simulation *simulation)
+{
+    return simulation->verdict != VERDICT_SAFE || simulation->ending != ENDING_COMPLETE;
+}
+
 void goal_measure(const struct goal *goal, const Simulation *simulation,
                   struct attainment *attainment)
 {
@@ -93,16 +105,14 @@ void goal_measure(const struct goal *goal, const Simulation *simulation,
             fmax(attainment->latencies_ns[i], isnan(latency_ns) ? INFINITY : latency_ns);
     }
     const Scenario *scenario = simulation->scenario;
-    const struct request_counts *requests = &simulation->requests;
-    int64_t lost =
-        requests->sent - requests->completed + requests->held_back + simulation->lost_tasks;
-    attainment->lost = fmax(attainment->lost, (double)lost / (double)requests->sent);
+    int64_t sent = simulation->requests.sent;
+    attainment->most_sent = MAX(attainment->most_sent, sent);
+    attainment->lost = fmax(attainment->lost, (double)lost_count(simulation) / (double)sent);
     attainment->longest_wait_ns =
         fmax(attainment->longest_wait_ns,
              fmax(longest_wait_ns(simulation->pools, scenario->pool_count),
                   longest_wait_ns(simulation->permits, scenario->permit_count)));
-    attainment->is_troubled |=
-        simulation->verdict != VERDICT_SAFE || simulation->ending != ENDING_COMPLETE;
+    attainment->is_troubled |= is_troubled(simulation);
 }
 
 bool goal_is_met(const struct goal *goal, const struct attainment *attainment)
@@ -116,4 +126,28 @@ bool goal_is_met(const struct goal *goal, const struct attainment *attainment)
     }
     return !attainment->is_troubled && attainment->lost <= goal->most_lost &&
            attainment->longest_wait_ns <= (double)loosest_ns;
+}
+
+static bool limit_is_out_of_reach(const struct latency_limit *limit, const Simulation *so_far,
+                                  double most_sent)
+{
+    if (limit->percent == GOAL_MEAN) {
+        double ended = (double)(so_far->requests.completed + so_far->requests.failed);
+        return latencies_mean_ns(so_far->latencies) * ended > (double)limit->most_ns * most_sent;
+    }
+    return (double)latencies_count_over(so_far->latencies, limit->most_ns) >
+           ceil(most_sent * (100 - limit->percent) / 100);
+}
+
+bool goal_is_out_of_reach(const struct goal *goal, const Simulation *so_far, int64_t most_sent)
+{
+    if (is_troubled(so_far) || most_sent == 0) {
+        return is_troubled(so_far);
+    }
+    for (int i = 0; i < goal->limit_count; i++) {
+        if (limit_is_out_of_reach(&goal->limits[i], so_far, (double)most_sent)) {
+            return true;
+        }
+    }
+    return (double)lost_count(so_far) / (double)most_sent > goal->most_lost;
 }

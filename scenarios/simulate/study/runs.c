@@ -1,98 +1,23 @@
-/* Shares the runs among threads, and sums them up. */
+/* Sums up many runs. */
 #include "simulate/runs.h"
 
-#include "base/error.h"
+#include "batch.h"
 #include "estimates.h"
 
 #include <math.h>
-#include <pthread.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 
-struct batch {
-    Runs *runs; /* each outcome is written by the one thread that claimed it */
-    const struct simulate_options *options;
-    pthread_t caller;
-    atomic_int claimed;
-    atomic_int finished;
-    _Atomic(GError *) error; /* the first, which stops the others */
-};
-
-static void fail_batch(struct batch *batch, GError *error)
+static bool note_outcome(void *context, int index, const Simulation *run)
 {
-    GError *none = NULL;
-    if (!atomic_compare_exchange_strong(&batch->error, &none, error)) {
-        g_error_free(error);
-    }
-}
-
-static bool batch_goes_on(struct batch *batch)
-{
-    const struct headway headway = {batch->finished, batch->runs->count, "runs"};
-    const struct simulate_options *options = batch->options;
-    if (options->goes_on != NULL && pthread_equal(pthread_self(), batch->caller) &&
-        !options->goes_on(options->watcher, headway)) {
-        GError *error = NULL;
-        error_set(&error, "interrupted");
-        fail_batch(batch, error);
-    }
-    return batch->error == NULL;
-}
-
-static bool run_goes_on(void *batch, struct headway of_run)
-{
-    (void)of_run;
-    return batch_goes_on(batch);
-}
-
-static void *play_runs(void *context)
-{
-    struct batch *batch = context;
-    for (int i = batch->claimed++; i < batch->runs->count && batch_goes_on(batch);
-         i = batch->claimed++) {
-        const struct simulate_options options = {
-            .seed = batch->options->seed + i,
-            .duration_ns = batch->options->duration_ns,
-            .stops_at_freeze = true,
-            .goes_on = run_goes_on,
-            .watcher = batch,
-        };
-        GError *error = NULL;
-        g_autoptr(Simulation) run = simulate(batch->runs->scenario, &options, &error);
-        if (run == NULL) {
-            fail_batch(batch, error);
-            break;
-        }
-        batch->runs->outcomes[i] = (struct run_outcome){
-            .seed = options.seed,
-            .verdict = run->verdict,
-            .is_overloaded = run->ending == ENDING_OVERLOADED,
-            .lasted_ns = run->verdict == VERDICT_DEADLOCK ? run->trouble_ns : run->elapsed_ns,
-            .completed = run->requests.completed,
-        };
-        batch->finished++;
-    }
-    return NULL;
-}
-
-/* An overloaded run takes 300 MB, so there is a limit however many cores there are. */
-#define MAX_HELPERS 7
-
-static void play_batch(struct batch *batch)
-{
-    pthread_t helpers[MAX_HELPERS];
-    int wanted = MIN(MIN((int)g_get_num_processors(), batch->runs->count) - 1, MAX_HELPERS);
-    int started = 0;
-    while (started < wanted && pthread_create(&helpers[started], NULL, play_runs, batch) == 0) {
-        started++;
-    }
-    play_runs(batch);
-    while (batch->finished < batch->runs->count && batch_goes_on(batch)) {
-        g_usleep(G_TIME_SPAN_MILLISECOND);
-    }
-    for (int i = 0; i < started; i++) {
-        pthread_join(helpers[i], NULL);
-    }
+    Runs *runs = context;
+    runs->outcomes[index] = (struct run_outcome){
+        .seed = run->seed,
+        .verdict = run->verdict,
+        .is_overloaded = run->ending == ENDING_OVERLOADED,
+        .lasted_ns = run->verdict == VERDICT_DEADLOCK ? run->trouble_ns : run->elapsed_ns,
+        .completed = run->requests.completed,
+    };
+    return true;
 }
 
 static int by_value(const void *left, const void *right)
@@ -142,10 +67,8 @@ Runs *simulate_runs(const Scenario *scenario, const struct simulate_options *opt
     g_autoptr(Runs) runs = g_new(Runs, 1);
     *runs =
         (Runs){.scenario = scenario, .outcomes = g_new0(struct run_outcome, count), .count = count};
-    struct batch batch = {.runs = runs, .options = options, .caller = pthread_self()};
-    play_batch(&batch);
-    if (batch.error != NULL) {
-        g_propagate_error(error, batch.error);
+    const struct batch batch = {scenario, options, count, note_outcome, .context = runs};
+    if (!batch_play(&batch, error)) {
         return NULL;
     }
     sum_up(runs);

@@ -4,6 +4,17 @@
 #include "base/error.h"
 #include "base/nearest.h"
 
+static const struct lineage *lineage_of(const Scenario *scenario, const struct knob *knob)
+{
+    return knob->is_pool ? &scenario->pools[knob->index].lineage
+                         : &scenario->permits[knob->index].lineage;
+}
+
+static int copy_count(const Scenario *scenario, const struct lineage *lineage)
+{
+    return lineage->replica > 0 ? scenario->replicas : 1;
+}
+
 static bool is_used(const Scenario *scenario, const struct knob *knob)
 {
     for (int s = 0; s < scenario->stage_count; s++) {
@@ -110,15 +121,38 @@ GStrv sizes_settings(const Scenario *scenario, const GArray *knobs, const int32_
     return g_strv_builder_end(settings);
 }
 
+static void resize_pool(struct pool_spec *spec, int32_t size)
+{
+    spec->max_threads = spec->max_threads > spec->threads ? MAX(spec->max_threads, size) : size;
+    spec->threads = size;
+}
+
+Scenario *sizes_apply(const Scenario *scenario, const GArray *knobs, const int32_t *sizes)
+{
+    Scenario *copy = scenario_copy(scenario);
+    for (guint k = 0; k < knobs->len; k++) {
+        const struct knob *knob = &g_array_index(knobs, struct knob, k);
+        const struct lineage *lineage = lineage_of(scenario, knob);
+        for (int replica = 1; replica <= copy_count(scenario, lineage); replica++) {
+            int index = lineage_index(lineage, replica);
+            if (knob->is_pool) {
+                resize_pool(&copy->pools[index].spec, sizes[k]);
+            } else {
+                copy->permits[index].size = sizes[k];
+            }
+        }
+    }
+    return copy;
+}
+
 int32_t sizes_peak(const struct knob *knob, const Simulation *simulation)
 {
     const Scenario *scenario = simulation->scenario;
-    const struct lineage *lineage = knob->is_pool ? &scenario->pools[knob->index].lineage
-                                                  : &scenario->permits[knob->index].lineage;
+    const struct lineage *lineage = lineage_of(scenario, knob);
     const struct resource_figures *figures =
         knob->is_pool ? simulation->pools : simulation->permits;
     int32_t peak = 0;
-    for (int replica = 1; replica <= MAX(1, scenario->replicas); replica++) {
+    for (int replica = 1; replica <= copy_count(scenario, lineage); replica++) {
         const struct resource_figures *copy = &figures[lineage_index(lineage, replica)];
         peak = MAX(peak, copy->used.peak + copy->lost);
     }

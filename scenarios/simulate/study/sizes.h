@@ -10,5 +10,8 @@ GArray *sizes_find(const Scenario *scenario, const char *const *kept, GError **e
 /* `sizes` has one for each knob. */
 GStrv sizes_settings(const Scenario *scenario, const GArray *knobs, const int32_t *sizes);
 
+/* The scenario that those settings give, without reading it again. */
+Scenario *sizes_apply(const Scenario *scenario, const GArray *knobs, const int32_t *sizes);
+
 /* The most that any copy of the knob's pool or permit had in use. */
 int32_t sizes_peak(const struct knob *knob, const Simulation *simulation);

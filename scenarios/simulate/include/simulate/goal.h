@@ -24,7 +24,8 @@ struct attainment {
     /* For each request sent: those that did not complete or were held back, and lost tasks. */
     double lost;
     double longest_wait_ns; /* the highest mean wait of any pool or permit */
-    bool is_troubled;       /* by a stall, a deadlock or an overload */
+    int64_t most_sent;
+    bool is_troubled; /* by a stall, a deadlock or an overload */
 };
 
 bool goal_parse(const char *text, struct goal *goal, GError **error);
@@ -36,3 +37,7 @@ void goal_measure(const struct goal *goal, const Simulation *simulation,
 /* The goal must have its `most_lost`. Work that no request waits for has no part in the latencies,
  * so a goal also holds each mean wait to its loosest limit: no pool may fall behind. */
 bool goal_is_met(const struct goal *goal, const struct attainment *attainment);
+
+/* Whether a run that is under way has missed the goal, whatever comes next. `most_sent` is at least
+ * the requests that it will send in all, or 0 if that is not known. */
+bool goal_is_out_of_reach(const struct goal *goal, const Simulation *so_far, int64_t most_sent);

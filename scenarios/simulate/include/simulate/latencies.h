@@ -11,6 +11,9 @@ void latencies_destroy(Latencies *latencies);
 
 void latencies_add(Latencies *latencies, int64_t duration_ns);
 
+/* At least this many are longer than `limit_ns`. */
+int64_t latencies_count_over(const Latencies *latencies, int64_t limit_ns);
+
 /* These two give NAN while there are none. */
 double latencies_mean_ns(const Latencies *latencies);
 

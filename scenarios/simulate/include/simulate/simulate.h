@@ -13,11 +13,15 @@
 /* After a freeze, this many are enough to show the backlog growing. */
 #define SIMULATE_FROZEN_TASKS 100000
 
+typedef struct simulation Simulation;
+
 /* How far some work has come. */
 struct headway {
     int64_t done;
     int64_t total;    /* or 0 if it is unknown */
     const char *unit; /* static text */
+    /* Of one run, and otherwise NULL. Only its verdict, ending, counts and latencies are set. */
+    const Simulation *so_far;
 };
 
 /* Zero means the default. */
@@ -69,7 +73,7 @@ enum ending {
     ENDING_OVERLOADED, /* the load was stopped early, at SIMULATE_MAX_TASKS */
 };
 
-typedef struct {
+struct simulation {
     const Scenario *scenario; /* must outlive the result */
     uint64_t seed;
     enum verdict verdict; /* the worst that happened: SAFE says only that this run finished */
@@ -86,7 +90,7 @@ typedef struct {
     struct resource_figures *pools; /* these two are in the scenario's order */
     struct resource_figures *permits;
     double cpu_utilisation; /* of the busiest CPU quota, or NAN if there is none */
-} Simulation;
+};
 
 /* Fails if the scenario cannot be played, is past a limit, or is interrupted. */
 Simulation *simulate(const Scenario *scenario, const struct simulate_options *options,
