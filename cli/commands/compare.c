@@ -1,7 +1,6 @@
 /* lifeguard compare: designs side by side. */
 #include "options/simulate.h"
 
-#include "base/error.h"
 #include "base/json_text.h"
 #include "base/stop_signal.h"
 #include "simulate/render.h"
@@ -27,16 +26,13 @@ static GPtrArray *contend(const GPtrArray *scenarios, const struct simulate_opti
     g_autoptr(GPtrArray) contenders =
         g_ptr_array_new_with_free_func((GDestroyNotify)contender_destroy);
     for (guint i = 0; i < scenarios->len; i++) {
-        if (stop_signal_received() != 0) {
-            error_set(error, "interrupted");
-            return NULL;
-        }
         Contender *contender = contender_create(scenarios->pdata[i], options, error);
         if (contender == NULL) {
             return NULL;
         }
         g_ptr_array_add(contenders, contender);
-        if (!simulate_add_to_report(report, contender->simulation, options, error)) {
+        if (!simulate_check_uninterrupted(error) ||
+            !simulate_add_to_report(report, contender->simulation, options, error)) {
             return NULL;
         }
     }

@@ -89,7 +89,7 @@ static enum exit_status find_sizes(const struct request *request)
     g_autoptr(GError) error = NULL;
     g_autoptr(Tuning) result = tune(request->scenario, &request->options, &request->tuning, &error);
     simulate_flags_hide_progress(request->flags);
-    if (result == NULL) {
+    if (result == NULL || !simulate_check_uninterrupted(&error)) {
         return simulate_failed(error);
     }
     if (request->flags->json) {

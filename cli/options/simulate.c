@@ -110,6 +110,11 @@ bool simulate_add_to_report(ReportOption *report, const Simulation *simulation,
     return true;
 }
 
+bool simulate_check_uninterrupted(GError **error)
+{
+    return stop_signal_received() == 0 || error_set(error, "interrupted");
+}
+
 void simulate_flags_hide_progress(SimulateFlags *flags)
 {
     g_clear_pointer(&flags->progress, progress_destroy);

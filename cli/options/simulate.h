@@ -41,6 +41,9 @@ bool simulate_number_read(const char *option, const char *text, uint64_t min, ui
 bool simulate_add_to_report(ReportOption *report, const Simulation *simulation,
                             const struct simulate_options *options, GError **error);
 
+/* Fails after Ctrl-C. That also cuts a check short, which must not pass for its verdict. */
+bool simulate_check_uninterrupted(GError **error);
+
 /* Call it before printing anything. */
 void simulate_flags_hide_progress(SimulateFlags *flags);
 

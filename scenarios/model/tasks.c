@@ -18,6 +18,12 @@ void list_remove(Model *model, struct task_list *list, TaskId id)
     list->length--;
 }
 
+static const struct step *step_at(const Model *model, int stage_index, int step)
+{
+    const struct stage *stage = &model->scenario->stages[stage_index];
+    return step < stage->step_count ? &stage->steps[step] : NULL;
+}
+
 TaskId task_create(Model *model, int stage, const struct step *origin)
 {
     TaskId id = task_allocate(model);
@@ -28,6 +34,7 @@ TaskId task_create(Model *model, int stage, const struct step *origin)
         .number = ++model->stages[stage].made,
         .serial = ++model->made,
         .origin = origin,
+        .current = step_at(model, stage, 0),
         .host = NO_TASK,
         .guest = NO_TASK,
         .holding = -1,
@@ -73,7 +80,7 @@ void task_advance(Model *model, TaskId id)
 {
     struct task *task = &model->tasks[id];
     if (++task->repetition == model_step(model, id)->count) {
-        task->step++;
+        task->current = step_at(model, task->stage, ++task->step);
         task->repetition = 0;
     }
 }
@@ -84,6 +91,7 @@ void task_fail(Model *model, TaskId id)
     struct task *task = &model->tasks[id];
     task->failed = true;
     task->step = model->scenario->stages[task->stage].step_count;
+    task->current = NULL;
     task->repetition = 0;
 }
 

@@ -50,16 +50,30 @@ static void append_story(GString *out, GStrv story)
     }
 }
 
-/* A line that is too long goes on after a backslash, so that it can still be pasted. */
-static void append_options(GString *out, const struct fix *fix, const struct palette *palette)
+static char *settings_text(GStrv settings)
 {
-    g_autofree char *whole = fix_options(fix);
-    bool fits = terminal_width(whole) + 6 <= TERMINAL_COLUMNS;
-    g_string_append_printf(out, "      %s", palette->accent);
-    for (size_t i = 0; fix->settings[i] != NULL; i++) {
-        const struct fix one = {.settings = (char *[]){fix->settings[i], NULL}};
-        g_autofree char *option = fix_options(&one);
-        g_string_append_printf(out, "%s%s", i == 0 ? "" : fits ? " " : " \\\n      ", option);
+    GString *out = g_string_new(NULL);
+    for (size_t i = 0; settings[i] != NULL; i++) {
+        bool is_plain = g_regex_match_simple("^[\\w.=-]*$", settings[i], 0, 0);
+        g_autofree char *word = is_plain ? g_strdup(settings[i]) : g_shell_quote(settings[i]);
+        g_string_append_printf(out, "%s--set %s", i > 0 ? " " : "", word);
+    }
+    return g_string_free(out, FALSE);
+}
+
+void settings_render(GStrv settings, const char *prefix, const struct palette *palette,
+                     GString *out)
+{
+    g_autofree char *whole = settings_text(settings);
+    int indent = (int)strlen(prefix);
+    bool fits = terminal_width(whole) + indent <= TERMINAL_COLUMNS;
+    g_string_append_printf(out, "%s%s", prefix, palette->accent);
+    for (size_t i = 0; settings[i] != NULL; i++) {
+        if (i > 0) {
+            g_string_append_printf(out, fits ? " " : " \\\n%*s", indent, "");
+        }
+        g_autofree char *option = settings_text((char *[]){settings[i], NULL});
+        g_string_append(out, option);
     }
     g_string_append_printf(out, "%s\n", palette->reset);
 }
@@ -71,7 +85,7 @@ static void append_fixes(GString *out, const Review *review, const struct palett
         const struct fix *fix = &g_array_index(review->fixes, struct fix, i);
         g_autofree char *text = fix_text(review->scenario, fix);
         append_paragraph(out, "  - ", text);
-        append_options(out, fix, palette);
+        settings_render(fix->settings, "      ", palette, out);
     }
     if (review->fixes_cut_short) {
         append_paragraph(out, "  ", "Not all were tried. A longer --timeout allows more.");

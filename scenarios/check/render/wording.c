@@ -195,18 +195,6 @@ char *fix_text(const Scenario *scenario, const struct fix *fix)
     return g_string_free(out, FALSE);
 }
 
-char *fix_options(const struct fix *fix)
-{
-    GString *out = g_string_new(NULL);
-    for (size_t i = 0; fix->settings[i] != NULL; i++) {
-        bool is_plain = g_regex_match_simple("^[\\w.=-]*$", fix->settings[i], 0, 0);
-        g_autofree char *word =
-            is_plain ? g_strdup(fix->settings[i]) : g_shell_quote(fix->settings[i]);
-        g_string_append_printf(out, "%s--set %s", i > 0 ? " " : "", word);
-    }
-    return g_string_free(out, FALSE);
-}
-
 char *report_text(const Review *review)
 {
     size_t bytes = lg_deadlock_format(&review->report, NULL, 0) + 1;

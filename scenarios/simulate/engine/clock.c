@@ -7,7 +7,7 @@
 /* The load has stopped well before this, so only tasks that start tasks can pass it. */
 #define TOO_MANY_TASKS (2 * SIMULATE_MAX_TASKS)
 
-static void poll_limits(struct engine *engine)
+__attribute__((noinline)) static void poll_limits(struct engine *engine)
 {
     const struct simulate_options *options = engine->options;
     if (engine->error != NULL) {
@@ -150,53 +150,44 @@ static void start_waiting(struct engine *engine, TaskId id)
     }
 }
 
-static void stop_waiting(struct engine *engine, TaskId id)
+static void stop_waiting(struct engine *engine, TaskId id, enum task_status status)
 {
+    if (status == TASK_ACQUIRING) {
+        gauge_add(&engine->permits[engine->notes[id].permit].line, engine->now_ns, -1);
+    }
     timers_cancel(&engine->timers, engine->first_task_timer + id);
 }
 
-static void stop_acquiring(struct engine *engine, TaskId id)
+static void count_in_queue(struct engine *engine, TaskId id, int change)
 {
-    gauge_add(&engine->permits[engine->notes[id].permit].line, engine->now_ns, -1);
-    stop_waiting(engine, id);
+    gauge_add(&engine->pools[engine->model->tasks[id].pool].line, engine->now_ns, change);
 }
 
-static void join_queue(struct engine *engine, TaskId id)
+static void leave_status(struct engine *engine, TaskId id, enum task_status status)
 {
-    gauge_add(&engine->pools[engine->model->tasks[id].pool].line, engine->now_ns, 1);
-}
-
-static void leave_queue(struct engine *engine, TaskId id)
-{
-    gauge_add(&engine->pools[engine->model->tasks[id].pool].line, engine->now_ns, -1);
-}
-
-/* What to do as a task leaves each status, and as it enters it. */
-static const struct {
-    void (*leave)(struct engine *engine, TaskId id);
-    void (*enter)(struct engine *engine, TaskId id);
-} statuses[] = {
-    [TASK_UNUSED] = {note_birth, NULL},
-    [TASK_DELAYED] = {NULL, start_delay},
-    [TASK_QUEUED] = {leave_queue, join_queue},
-    [TASK_RUNNING] = {NULL, make_ready},
-    [TASK_WORKING] = {NULL, start_work},
-    [TASK_WAITING] = {stop_waiting, start_waiting},
-    [TASK_ACQUIRING] = {stop_acquiring, start_waiting},
-    [TASK_ENDED] = {NULL, figures_count_end},
-    [TASK_DROPPED] = {NULL, figures_count_end},
-    [TASK_REJECTED] = {NULL, figures_count_end},
-};
-
-static void change_status(struct engine *engine, const struct event *event)
-{
-    TaskId id = event->task;
-    if (statuses[event->before].leave != NULL) {
-        statuses[event->before].leave(engine, id);
+    if (status == TASK_UNUSED) {
+        note_birth(engine, id);
+    } else if (status == TASK_QUEUED) {
+        count_in_queue(engine, id, -1);
+    } else if (status == TASK_WAITING || status == TASK_ACQUIRING) {
+        stop_waiting(engine, id, status);
     }
-    enum task_status status = engine->model->tasks[id].status;
-    if (statuses[status].enter != NULL) {
-        statuses[status].enter(engine, id);
+}
+
+static void enter_status(struct engine *engine, TaskId id, enum task_status status)
+{
+    if (status == TASK_RUNNING) {
+        make_ready(engine, id);
+    } else if (status == TASK_WORKING) {
+        start_work(engine, id);
+    } else if (status >= TASK_ENDED) {
+        figures_count_end(engine, id);
+    } else if (status == TASK_QUEUED) {
+        count_in_queue(engine, id, 1);
+    } else if (status == TASK_WAITING || status == TASK_ACQUIRING) {
+        start_waiting(engine, id);
+    } else if (status == TASK_DELAYED) {
+        start_delay(engine, id);
     }
 }
 
@@ -234,16 +225,36 @@ static void part_with_permit(struct engine *engine, const struct event *event)
     gauge_add(&engine->permits[event->resource].used, engine->now_ns, -1);
 }
 
-static void observe(void *context, const Model *model, const struct event *event)
+__attribute__((flatten)) static void observe(void *context, const Model *model,
+                                             const struct event *event)
 {
-    static void (*const handlers[])(struct engine *, const struct event *) = {
-        [EVENT_STATUS] = change_status,         [EVENT_TOOK_THREAD] = take_thread,
-        [EVENT_LEFT_THREAD] = leave_thread,     [EVENT_TOOK_PERMIT] = take_permit,
-        [EVENT_GAVE_PERMIT] = part_with_permit, [EVENT_LOST_PERMIT] = part_with_permit,
-    };
-    (void)model;
     struct engine *engine = context;
-    handlers[event->kind](engine, event);
+    switch (event->kind) {
+    case EVENT_STATUS:
+        leave_status(engine, event->task, event->before);
+        enter_status(engine, event->task, model->tasks[event->task].status);
+        break;
+    case EVENT_TOOK_THREAD:
+        take_thread(engine, event);
+        break;
+    case EVENT_LEFT_THREAD:
+        leave_thread(engine, event);
+        break;
+    case EVENT_TOOK_PERMIT:
+        take_permit(engine, event);
+        break;
+    case EVENT_GAVE_PERMIT:
+    case EVENT_LOST_PERMIT:
+        part_with_permit(engine, event);
+        break;
+    }
+}
+
+/* A second observer, so that a design that cannot freeze pays nothing for the graph. */
+static void observe_with_waits(void *context, const Model *model, const struct event *event)
+{
+    struct engine *engine = context;
+    observe(engine, model, event);
     if (engine->waits != NULL) {
         waits_observe(engine->waits, event);
     }
@@ -310,7 +321,7 @@ void clock_settle(struct engine *engine)
 void clock_start(struct engine *engine)
 {
     const Scenario *scenario = engine->scenario;
-    engine->model->observer = observe;
+    engine->model->observer = engine->waits != NULL ? observe_with_waits : observe;
     engine->model->observer_context = engine;
     engine->first_ready = engine->stepping = NO_TASK;
     engine->timers.can_cancel = true;

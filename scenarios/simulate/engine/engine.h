@@ -89,6 +89,7 @@ static inline void gauge_add(struct gauge *gauge, int64_t now_ns, int32_t change
 }
 
 /* clock.c */
+/* Call it after freeze_start. */
 void clock_start(struct engine *engine);
 void clock_clear(struct engine *engine);
 /* Makes a request arrive, with draws of its own that are split from these. */

@@ -65,7 +65,8 @@ static bool stays_stuck(struct engine *engine, TaskId id, enum verdict verdict)
 }
 
 /* `is_stuck` is as model_report_part takes it. */
-static void note_freeze(struct engine *engine, enum verdict verdict, const bool *is_stuck)
+__attribute__((noinline)) static void note_freeze(struct engine *engine, enum verdict verdict,
+                                                  const bool *is_stuck)
 {
     Simulation *result = engine->result;
     result->verdict = verdict;
@@ -77,7 +78,7 @@ static void note_freeze(struct engine *engine, enum verdict verdict, const bool 
     }
 }
 
-static void examine(struct engine *engine, TaskId id)
+__attribute__((noinline)) static void examine(struct engine *engine, TaskId id)
 {
     const struct ways_out ways_out = {
         .timeouts = engine->result->verdict == VERDICT_STALL,

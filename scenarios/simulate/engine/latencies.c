@@ -2,6 +2,7 @@
  * so that fixed durations come back exactly. */
 #include "simulate/latencies.h"
 
+#include <float.h>
 #include <glib.h>
 #include <math.h>
 
@@ -64,7 +65,9 @@ double latencies_percentile_ns(const Latencies *latencies, double percent)
     if (latencies->count == 0) {
         return NAN;
     }
-    int64_t rank = MAX(1, (int64_t)ceil(percent * (double)latencies->count / 100));
+    /* A percent such as 99.9 is not exact, and must not push a whole rank up by one. */
+    double share = percent / 100 * (double)latencies->count;
+    int64_t rank = MAX(1, (int64_t)ceil(share * (1 - 4 * DBL_EPSILON)));
     if (rank >= latencies->count) {
         return (double)latencies->longest_ns;
     }

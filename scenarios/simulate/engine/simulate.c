@@ -75,10 +75,10 @@ Simulation *simulate(const Scenario *scenario, const struct simulate_options *op
     *result = (Simulation){.scenario = scenario, .seed = options->seed, .trouble_ns = -1};
     struct engine engine = {
         .scenario = timed, .options = options, .result = result, .model = model};
+    freeze_start(&engine);
     clock_start(&engine);
     sources_start(&engine);
     figures_start(&engine);
-    freeze_start(&engine);
 
     play(&engine);
     engine.now_ns = least_end_ns(&engine);

@@ -112,6 +112,8 @@ static void send_request(struct engine *engine, int index)
     clock_send(engine, copy, &source->draws);
     /* A request for a `once` stage that already has its task is no request at all. */
     if (model->made > made) {
+        engine->result->last_arrival_ns = engine->now_ns;
+        engine->result->last_arrival_backlog = model->unfinished;
         engine->result->requests.sent++;
         engine->result->requests.held_back +=
             source->due_ns < engine->now_ns && load_is_paced(source->load);

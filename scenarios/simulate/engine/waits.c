@@ -200,7 +200,7 @@ static void change_status(Waits *waits, TaskId id)
     }
 }
 
-void waits_observe(Waits *waits, const struct event *event)
+__attribute__((flatten)) void waits_observe(Waits *waits, const struct event *event)
 {
     if (event->kind == EVENT_STATUS) {
         change_status(waits, event->task);

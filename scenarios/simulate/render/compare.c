@@ -51,7 +51,8 @@ static void append_note(const Contender *contender, GString *out)
     } else if (simulation->ending == ENDING_OVERLOADED) {
         paragraph(out, "- ", "%s could not keep up, and its load was stopped early.", name);
     } else if (requests->completed < requests->sent) {
-        paragraph(out, "- ", "%s did not freeze, but %s %s of its requests.", name,
+        paragraph(out, "- ", "%s did not freeze, but %s%s %s of its requests.", name,
+                  simulation->verdict == VERDICT_STALL ? "stalled, and " : "",
                   requests->rejected + requests->dropped == 0 ? "failed"
                   : requests->failed == 0                     ? "refused"
                                                               : "failed or refused",

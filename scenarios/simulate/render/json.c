@@ -116,6 +116,9 @@ json_t *simulation_json(const Simulation *simulation)
     json_object_set_new(object, "backlog",
                         json_pack("{sI sI}", "tasks", (json_int_t)simulation->backlog, "bytes",
                                   simulation->backlog * (json_int_t)simulation->task_bytes));
+    json_object_set_new(object, "last_arrival",
+                        json_pack("{so sI}", "at_ms", ms_json((double)simulation->last_arrival_ns),
+                                  "backlog", (json_int_t)simulation->last_arrival_backlog));
     json_object_set_new(object, "report", deadlock_json(simulation->report));
     json_object_set_new(object, "timeline", timeline_json(&simulation->timeline));
     return object;

@@ -11,6 +11,8 @@
 #include <math.h>
 
 #define MOST_REPLICA_ROWS 12
+#define MOST_ROWS 24
+#define LONG_DRAIN_SHARE 50
 #define BAR_COLUMNS 10
 /* With fewer, a chart shows single requests and no trend. */
 #define FEWEST_TO_CHART 100
@@ -40,17 +42,19 @@ static void add_copies(Table *table, const Simulation *simulation, bool is_pool,
     const Scenario *scenario = simulation->scenario;
     const struct resource_figures *figures = is_pool ? simulation->pools : simulation->permits;
     int copies = lineage->replica > 0 ? scenario->replicas : 1;
+    bool shows_all = copies <= 2 || (copies <= MOST_REPLICA_ROWS &&
+                                     scenario->pool_count + scenario->permit_count <= MOST_ROWS);
     int busiest = lineage->original;
     int idlest = lineage_index(lineage, copies);
     for (int replica = 1; replica <= copies; replica++) {
         int i = lineage_index(lineage, replica);
         busiest = figures[i].utilisation > figures[busiest].utilisation ? i : busiest;
         idlest = figures[i].utilisation < figures[idlest].utilisation ? i : idlest;
-        if (copies <= MOST_REPLICA_ROWS) {
+        if (shows_all) {
             add_resource(table, resource_name(scenario, is_pool, i), "", &figures[i]);
         }
     }
-    if (copies > MOST_REPLICA_ROWS) {
+    if (!shows_all) {
         add_resource(table, resource_name(scenario, is_pool, busiest), " busiest",
                      &figures[busiest]);
         add_resource(table, resource_name(scenario, is_pool, idlest), " idlest", &figures[idlest]);
@@ -168,6 +172,22 @@ static void append_requests(const Simulation *simulation, GString *out)
     }
 }
 
+/* A design that falls behind still finishes once the load ends, so this says how far behind it
+ * was. */
+static void append_drain(const Simulation *simulation, GString *out)
+{
+    int64_t drain_ns = simulation->elapsed_ns - simulation->last_arrival_ns;
+    if (simulation->last_arrival_backlog >= FEWEST_TO_CHART && simulation->last_arrival_ns > 0 &&
+        drain_ns > simulation->last_arrival_ns / LONG_DRAIN_SHARE) {
+        paragraph(out, "Backlog:  ",
+                  "%s tasks were unfinished when the last request arrived, after %s. The run went "
+                  "on for %s more.",
+                  count_word(simulation->last_arrival_backlog).text,
+                  time_word((double)simulation->last_arrival_ns).text,
+                  time_word((double)drain_ns).text);
+    }
+}
+
 static void append_backlog(const Simulation *simulation, GString *out)
 {
     int64_t frozen_ns = simulation->elapsed_ns - simulation->trouble_ns;
@@ -212,13 +232,17 @@ void simulation_render(const Simulation *simulation, const struct palette *palet
     if (simulation->requests.sent >= FEWEST_TO_CHART && simulation->elapsed_ns >= NS_PER_MS) {
         append_charts(simulation, palette, out);
     }
-    if (simulation->verdict == VERDICT_DEADLOCK) {
+    if (simulation->report != NULL) {
         g_autofree char *report = deadlock_text(simulation->report);
         g_string_append_printf(out, "%s\n", report);
     }
     append_resources(simulation, out);
     append_requests(simulation, out);
-    append_backlog(simulation, out);
+    if (simulation->verdict == VERDICT_DEADLOCK && simulation->backlog > 0) {
+        append_backlog(simulation, out);
+    } else {
+        append_drain(simulation, out);
+    }
     append_verdict(simulation, palette, out);
 }
 

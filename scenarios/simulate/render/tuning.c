@@ -36,10 +36,14 @@ static Table *sizes_table(const Tuning *tuning, const char *const header[4])
     return table;
 }
 
-static char *settings_text(const Tuning *tuning)
+static void append_settings(const Tuning *tuning, const char *prefix, const struct palette *palette,
+                            GString *out)
 {
-    return tuning->settings[0] != NULL ? fix_options(&(struct fix){.settings = tuning->settings})
-                                       : g_strdup("the scenario's own sizes");
+    if (tuning->settings[0] != NULL) {
+        settings_render(tuning->settings, prefix, palette, out);
+    } else {
+        paragraph(out, prefix, "the scenario's own sizes");
+    }
 }
 
 static void append_found(const Tuning *tuning, const struct palette *palette, GString *out)
@@ -47,7 +51,6 @@ static void append_found(const Tuning *tuning, const struct palette *palette, GS
     g_autoptr(Table) table = sizes_table(tuning, (const char *[]){"Name", "", "Now", "Needs"});
     g_autofree char *attained = attainment_text(tuning);
     g_autofree char *margin = margin_text(tuning->checked, tuning->proof);
-    g_autofree char *settings = settings_text(tuning);
     table_render(table, "", out);
     g_string_append_c(out, '\n');
     paragraph(out, "Goal:     ", "%smet%s, with %s", palette->good, palette->reset, attained);
@@ -55,19 +58,18 @@ static void append_found(const Tuning *tuning, const struct palette *palette, GS
               tuning->proof->any_load ? ""
                                       : " That covers this load only; 'lifeguard check' on the "
                                         "scenario may have a fix that holds at any.");
-    g_string_append_printf(out, "Use:      %s\n", settings);
+    append_settings(tuning, "Use:      ", palette, out);
 }
 
 static void append_unsafe(const Tuning *tuning, const struct palette *palette, GString *out)
 {
     g_autofree char *margin = margin_text(tuning->checked, tuning->proof);
-    g_autofree char *settings = settings_text(tuning);
     paragraph(out, "", "%sNo sizes to recommend:%s none that meet the goal were proved safe.",
               palette->bad, palette->reset);
     paragraph(out, "", "For the smallest that meet it, the verdict is '%s'. %s",
               verdict_name(tuning->proof->verdict), margin);
-    g_string_append_printf(out, "For fixes to the design, try 'lifeguard check' with %s\n",
-                           settings);
+    g_string_append(out, "For fixes to the design, try 'lifeguard check' with\n");
+    append_settings(tuning, "  ", palette, out);
 }
 
 static void append_too_slow(const Tuning *tuning, const struct palette *palette, GString *out)
@@ -77,6 +79,10 @@ static void append_too_slow(const Tuning *tuning, const struct palette *palette,
               palette->bad, palette->reset);
     paragraph(out, "", "With as much of each size as it can use, the design has %s.%s", attained,
               tuning->attainment.is_troubled ? " It still stalls, freezes or falls behind." : "");
+    if (tuning->attainment.longest_wait_ns > (double)goal_loosest_ns(&tuning->goal)) {
+        paragraph(out, "", "A pool or permit cannot keep up: its mean wait is %s.",
+                  time_word(tuning->attainment.longest_wait_ns).text);
+    }
     if (tuning->attainment.lost > tuning->goal.most_lost) {
         paragraph(out, "", "The goal lets it lose %s; a clause such as 'lost<5%%' changes that.",
                   percent_word(tuning->goal.most_lost).text);

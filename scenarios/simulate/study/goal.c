@@ -115,17 +115,24 @@ void goal_measure(const struct goal *goal, const Simulation *simulation,
     attainment->is_troubled |= is_troubled(simulation);
 }
 
-bool goal_is_met(const struct goal *goal, const struct attainment *attainment)
+int64_t goal_loosest_ns(const struct goal *goal)
 {
     int64_t loosest_ns = 0;
+    for (int i = 0; i < goal->limit_count; i++) {
+        loosest_ns = MAX(loosest_ns, goal->limits[i].most_ns);
+    }
+    return loosest_ns;
+}
+
+bool goal_is_met(const struct goal *goal, const struct attainment *attainment)
+{
     for (int i = 0; i < goal->limit_count; i++) {
         if (attainment->latencies_ns[i] > (double)goal->limits[i].most_ns) {
             return false;
         }
-        loosest_ns = MAX(loosest_ns, goal->limits[i].most_ns);
     }
     return !attainment->is_troubled && attainment->lost <= goal->most_lost &&
-           attainment->longest_wait_ns <= (double)loosest_ns;
+           attainment->longest_wait_ns <= (double)goal_loosest_ns(goal);
 }
 
 static bool limit_is_out_of_reach(const struct latency_limit *limit, const Simulation *so_far,

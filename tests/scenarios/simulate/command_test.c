@@ -69,7 +69,10 @@ static void every_report_fits_the_terminal(void **state)
         {"simulate inline-fetch --runs 3", "That is no proof"},
         {"simulate replicas-one-database --requests 5000", "busiest"},
         {"simulate cpu-quota --requests 500 --tune 'p99<800ms'", "--set pools.workers.threads="},
-        {"compare --requests 500", "timed-wait did not freeze, but failed"},
+        {"compare --requests 500", "timed-wait did not freeze, but stalled, and failed"},
+        {"simulate timed-wait", "STALL: starved pool"},
+        {"simulate inline-fetch --rate 9/s --for 10m", "when the last request arrived"},
+        {"simulate per-stage-pools --rate 9/s --for 1m --tune 'p99<3s'", " \\\n"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Outcome) outcome = lifeguard("%s", cases[i][0]);

@@ -119,6 +119,34 @@ static void a_kept_size_stays_and_replicas_are_sized_alike(void **state)
     assert_string_equal(settings, "pools.p.threads=2 permits.k.per_replica=2");
 }
 
+/* Tuning gives designs up early and reuses runs, so this plays its answer and the neighbours. */
+static void the_answer_meets_the_goal_and_no_size_can_be_lower(void **state)
+{
+    (void)state;
+    static const char chain[] =
+        "pools: {p: {threads: 9}, q: {threads: 1, max_threads: 3, queue: 9999}}\n"
+        "permits: {k: 9, l: 9}\n"
+        "stages: {a: {pool: p, steps: [sleep: {exponential: 9ms}, submit: b, wait: b]},\n"
+        "         b: {pool: q, steps: [acquire: k, sleep: 1ms..9ms, acquire: l, sleep: 4ms]}}\n"
+        "load: [{stage: a, requests: 8000, rate: 500/s}]";
+    g_auto(Tuned) tuned = tune_for(chain, NULL, "p99<70ms", 0, NULL);
+    for (int lower = -1; lower < 4; lower++) {
+        int sizes[4];
+        for (int k = 0; k < 4; k++) {
+            sizes[k] = size_of(&tuned, k) - (k == lower);
+        }
+        g_autofree char *settings = g_strdup_printf(
+            "pools.p.threads=%d;pools.q.threads=%d;pools.q.max_threads=%d;permits={k: %d, l: %d}",
+            sizes[0], sizes[1], MAX(3, sizes[1]), sizes[2], sizes[3]);
+        g_auto(Played) played = play(chain, settings, 0);
+        assert_int_equal(percentile_ms(&played, 99) < 70, lower < 0);
+        if (lower < 0) {
+            assert_near(percentile_ms(&played, 99),
+                        tuned.tuning->attainment.latencies_ns[0] / NS_PER_MS, 1e-9);
+        }
+    }
+}
+
 static void a_bad_goal_says_what_is_wrong(void **state)
 {
     (void)state;
@@ -149,6 +177,7 @@ int main(void)
         cmocka_unit_test(a_pool_that_no_request_waits_for_must_keep_up),
         cmocka_unit_test(fewer_threads_can_be_the_answer),
         cmocka_unit_test(a_kept_size_stays_and_replicas_are_sized_alike),
+        cmocka_unit_test(the_answer_meets_the_goal_and_no_size_can_be_lower),
         cmocka_unit_test(a_bad_goal_says_what_is_wrong),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

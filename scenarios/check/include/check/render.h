@@ -16,8 +16,10 @@ char *reason_text(const Review *review);
 
 char *fix_text(const Scenario *scenario, const struct fix *fix);
 
-/* "--set pools.shared.threads=6", quoted for a shell. */
-char *fix_options(const struct fix *fix);
+/* Appends "--set pools.shared.threads=6" and so on after `prefix`, quoted for a shell. A line that
+ * is too long goes on after a backslash, so that it can still be pasted. */
+void settings_render(GStrv settings, const char *prefix, const struct palette *palette,
+                     GString *out);
 
 /* The detector's report on the frozen state. */
 char *report_text(const Review *review);

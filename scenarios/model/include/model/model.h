@@ -61,6 +61,7 @@ struct task {
     int32_t holding; /* its latest entry in `holdings`, or -1 */
 
     /* The model's own. */
+    const struct step *current; /* see model_step */
     TaskId previous;
     TaskId next_sibling;
     int32_t family; /* where its parent counts it, or -1 */
@@ -196,9 +197,7 @@ enum verdict model_verdict(const Model *model);
 /* The step that the task is in or takes next, or NULL while it ends. */
 static inline const struct step *model_step(const Model *model, TaskId id)
 {
-    const struct task *task = &model->tasks[id];
-    const struct stage *stage = &model->scenario->stages[task->stage];
-    return task->step < stage->step_count ? &stage->steps[task->step] : NULL;
+    return model->tasks[id].current;
 }
 
 /* The task that submitted this one, if it is alive and has a wait for it still to finish. */

@@ -34,6 +34,8 @@ bool goal_parse(const char *text, struct goal *goal, GError **error);
 void goal_measure(const struct goal *goal, const Simulation *simulation,
                   struct attainment *attainment);
 
+int64_t goal_loosest_ns(const struct goal *goal);
+
 /* The goal must have its `most_lost`. Work that no request waits for has no part in the latencies,
  * so a goal also holds each mean wait to its loosest limit: no pool may fall behind. */
 bool goal_is_met(const struct goal *goal, const struct attainment *attainment);

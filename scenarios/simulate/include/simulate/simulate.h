@@ -81,8 +81,10 @@ struct simulation {
     int64_t elapsed_ns;
     int64_t trouble_ns;  /* when the deadlock formed, or else the first stall; -1 for neither */
     lg_deadlock *report; /* on that, or NULL */
-    int64_t backlog;     /* tasks that are unfinished at the end */
-    size_t task_bytes;   /* that the model keeps for each */
+    int64_t last_arrival_ns;
+    int64_t backlog;              /* tasks that are unfinished at the end */
+    int64_t last_arrival_backlog; /* and just after the last arrival */
+    size_t task_bytes;            /* that the model keeps for each */
     struct request_counts requests;
     int64_t lost_tasks;   /* others, which nobody waits for, that failed or were dropped */
     Latencies *latencies; /* from each request's arrival to its end, failed or not */

@@ -43,7 +43,7 @@ typedef struct {
     CheckResult *proof; /* of that; NULL for TOO_SLOW */
 } Tuning;
 
-/* No size that it finds can be one lower, or two lower for one more of another. */
+/* No size that it finds can be one lower. `goes_on` is called only on the caller's thread. */
 Tuning *tune(const Scenario *scenario, const struct simulate_options *options,
              const struct tune_request *request, GError **error);
 
