@@ -1,12 +1,11 @@
 /* lifeguard check: a proof that a design is safe, or a schedule that freezes it. */
 #include "command.h"
+#include "options/flag.h"
 #include "options/output.h"
 #include "options/report.h"
 #include "options/scenario.h"
 #include "options/scenario_files.h"
 
-#include "base/duration.h"
-#include "base/error.h"
 #include "base/json_text.h"
 #include "base/output_file.h"
 #include "base/progress.h"
@@ -47,21 +46,12 @@ struct batch {
 
 static bool read_limits(const Flags *flags, struct check_options *options, GError **error)
 {
-    if (flags->timeout != NULL && !duration_parse(flags->timeout, &options->timeout_ns, error)) {
-        g_prefix_error(error, "--timeout: ");
-        return false;
-    }
-    if (flags->timeout != NULL && options->timeout_ns == 0) {
-        return error_set(error, "--timeout must be above zero");
-    }
-    guint64 mib = 0;
-    if (flags->memory != NULL &&
-        !g_ascii_string_to_unsigned(flags->memory, 10, 1, MAX_MEMORY_MIB, &mib, NULL)) {
-        return error_set(error, "--memory takes a number of MiB from 1 to %d, not '%s'",
-                         MAX_MEMORY_MIB, flags->memory);
-    }
+    int mib = 0;
+    bool is_read = flag_read_duration("timeout", flags->timeout, FLAG_ABOVE_ZERO,
+                                      &options->timeout_ns, error) &&
+                   flag_read_count("memory", flags->memory, 1, MAX_MEMORY_MIB, &mib, error);
     options->memory_bytes = (size_t)mib << 20;
-    return true;
+    return is_read;
 }
 
 static void show_progress(void *progress, int64_t covered, int64_t stated)

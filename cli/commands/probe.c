@@ -1,6 +1,7 @@
 /* lifeguard probe: which of these sites are alive? */
 #include "options/probe.h"
 #include "command.h"
+#include "options/flag.h"
 #include "options/serve.h"
 
 #include "base/duration.h"
@@ -87,7 +88,7 @@ static bool read_rounds(const Flags *flags, struct plan *plan, GError **error)
         .history_path = flags->history,
     };
     plan->engine.fresh_connections = plan->has_rounds;
-    return flag_read_duration("every", flags->every, &rounds->every_ns, error) &&
+    return flag_read_duration("every", flags->every, FLAG_ABOVE_ZERO, &rounds->every_ns, error) &&
            flag_read_count("rounds", flags->rounds, 1, G_MAXINT, &rounds->rounds, error) &&
            flag_read_count("down-after", flags->down_after, 1, G_MAXINT, &rounds->down_after,
                            error);

@@ -1,5 +1,6 @@
 /* lifeguard simulate: a scenario in virtual time, once, many times or at many sizes. */
 #include "options/simulate.h"
+#include "options/flag.h"
 
 #include "base/error.h"
 #include "base/json_text.h"
@@ -148,7 +149,7 @@ static enum exit_status run(const struct command *command, int argc, char **argv
     g_autoptr(GString) out = g_string_new(NULL);
     struct request request = {.flags = &flags, .report = report, .out = out};
     if (!simulate_flags_read(&flags, NULL, changes, &request.options, &error) ||
-        !simulate_number_read("--runs", runs, 1, SIMULATE_MAX_RUNS, &request.runs, &error) ||
+        !flag_read_number("runs", runs, 1, SIMULATE_MAX_RUNS, &request.runs, &error) ||
         !read_tuning(goals, kept, &request, &error)) {
         return command_misused(command, "%s", error->message);
     }

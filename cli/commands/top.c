@@ -1,5 +1,6 @@
 /* lifeguard top: a live view of another process's pools. */
 #include "command.h"
+#include "options/flag.h"
 
 #include "base/duration.h"
 #include "base/stop_signal.h"
@@ -56,7 +57,8 @@ static enum exit_status run(const struct command *command, int argc, char **argv
     g_autofree char *interval = NULL;
     g_autofree char *count = NULL;
     const GOptionEntry entries[] = {
-        {"interval", 0, 0, G_OPTION_ARG_FILENAME, &interval, "Time between updates (1s)", "TIME"},
+        {"interval", 0, 0, G_OPTION_ARG_FILENAME, &interval, "Time between updates (default 1s)",
+         "TIME"},
         {"count", 0, 0, G_OPTION_ARG_FILENAME, &count, "Print N plain blocks, then stop", "N"},
         G_OPTION_ENTRY_NULL,
     };
@@ -70,17 +72,12 @@ static enum exit_status run(const struct command *command, int argc, char **argv
     }
     g_autoptr(GError) error = NULL;
     int64_t interval_ns = NS_PER_S;
-    if (interval != NULL && !duration_parse(interval, &interval_ns, &error)) {
-        return command_misused(command, "--interval: %s", error->message);
+    int rounds = 0;
+    if (!flag_read_duration("interval", interval, MIN_INTERVAL_NS, &interval_ns, &error) ||
+        !flag_read_count("count", count, 1, INT_MAX, &rounds, &error)) {
+        return command_misused(command, "%s", error->message);
     }
-    if (interval_ns < MIN_INTERVAL_NS) {
-        return command_misused(command, "--interval must be 10ms or more");
-    }
-    guint64 rounds = 0;
-    if (count != NULL && !g_ascii_string_to_unsigned(count, 10, 1, INT_MAX, &rounds, NULL)) {
-        return command_misused(command, "--count must be a number from 1, not '%s'", count);
-    }
-    return watch(rest[0], interval_ns, (int)rounds);
+    return watch(rest[0], interval_ns, rounds);
 }
 
 const struct command top_command = {

@@ -1,5 +1,6 @@
 /* lifeguard workshop: the lessons, served to a browser on this machine. */
 #include "command.h"
+#include "options/flag.h"
 
 #include "base/stop_signal.h"
 #include "workshop/workshop.h"
@@ -44,11 +45,10 @@ static enum exit_status run(const struct command *command, int argc, char **argv
     if (arguments[0] != NULL) {
         return command_misused(command, "it takes no arguments; choose a lesson in the browser");
     }
-    guint64 port = DEFAULT_PORT;
-    if (port_text != NULL &&
-        !g_ascii_string_to_unsigned(port_text, 10, 0, G_MAXUINT16, &port, NULL)) {
-        return command_misused(command, "--port takes a number from 0 to 65535, not '%s'",
-                               port_text);
+    g_autoptr(GError) error = NULL;
+    int port = DEFAULT_PORT;
+    if (!flag_read_count("port", port_text, 0, G_MAXUINT16, &port, &error)) {
+        return command_misused(command, "%s", error->message);
     }
     return serve((unsigned)port);
 }

@@ -1,8 +1,8 @@
 /* The options that commands which probe have in common. */
 #include "options/probe.h"
+#include "options/flag.h"
 #include "options/serve.h"
 
-#include "base/duration.h"
 #include "base/error.h"
 
 #include <string.h>
@@ -10,27 +10,6 @@
 #define MAX_CONCURRENCY 100000
 #define MAX_RETRIES 10
 #define MAX_REDIRECTS 100
-
-bool flag_read_count(const char *name, const char *text, int min, int max, int *count,
-                     GError **error)
-{
-    gint64 number = *count;
-    if (text != NULL && !g_ascii_string_to_signed(text, 10, min, max, &number, NULL)) {
-        return error_set(error, "--%s: '%s' is not a whole number from %d to %d", name, text, min,
-                         max);
-    }
-    *count = (int)number;
-    return true;
-}
-
-bool flag_read_duration(const char *name, const char *text, int64_t *duration_ns, GError **error)
-{
-    if (text != NULL && !duration_parse(text, duration_ns, error)) {
-        g_prefix_error(error, "--%s: ", name);
-        return false;
-    }
-    return text == NULL || *duration_ns > 0 || error_set(error, "--%s must be above zero", name);
-}
 
 int64_t drain_serving(void *serving)
 {
@@ -94,11 +73,12 @@ static bool read_limits(const EngineFlags *flags, struct probe_options *options,
            flag_read_count("retries", flags->retries, 0, MAX_RETRIES, &options->retries, error) &&
            flag_read_count("max-redirects", flags->max_redirects, 0, MAX_REDIRECTS,
                            &options->max_redirects, error) &&
-           flag_read_duration("timeout", flags->timeout, &options->timeout_ns, error) &&
-           flag_read_duration("connect-timeout", flags->connect_timeout,
+           flag_read_duration("timeout", flags->timeout, FLAG_ABOVE_ZERO, &options->timeout_ns,
+                              error) &&
+           flag_read_duration("connect-timeout", flags->connect_timeout, FLAG_ABOVE_ZERO,
                               &options->connect_timeout_ns, error) &&
-           flag_read_duration("queue-timeout", flags->queue_timeout, &options->queue_timeout_ns,
-                              error);
+           flag_read_duration("queue-timeout", flags->queue_timeout, FLAG_ABOVE_ZERO,
+                              &options->queue_timeout_ns, error);
 }
 
 /* An option may be repeated, or hold several values with commas between them. */

@@ -43,9 +43,3 @@ bool style_flags_read(const struct style_flags *flags, struct probe_style *style
 
 /* serving_begin_drain, as the `begin_drain` callback of a session or a worker. */
 int64_t drain_serving(void *serving);
-
-/* Each reads the value of the option `name`, and leaves the result alone if `text` is NULL.
- * A duration must be above zero. */
-bool flag_read_count(const char *name, const char *text, int min, int max, int *count,
-                     GError **error);
-bool flag_read_duration(const char *name, const char *text, int64_t *duration_ns, GError **error);

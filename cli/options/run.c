@@ -1,5 +1,6 @@
 /* The options of `lifeguard run` that are its own. */
 #include "options/run.h"
+#include "options/flag.h"
 
 #include "base/duration.h"
 #include "base/error.h"
@@ -27,7 +28,7 @@ const GOptionEntry *run_flags_entries(RunFlags *flags)
     const GOptionEntry entries[RUN_OPTION_COUNT] = {
         {"seed", 0, 0, text, &flags->seed, "Seed the random draws (default 1)", "N"},
         {"speed", 0, 0, text, &flags->speed, "Divide every duration by X", "X"},
-        {"on-deadlock", 0, 0, text, &flags->on_deadlock, "report (the default), fail or rescue",
+        {"on-deadlock", 0, 0, text, &flags->on_deadlock, "report, fail or rescue (default report)",
          "POLICY"},
         {"worst-case", 0, 0, none, &flags->worst_case, "Steer the threads into a freeze", NULL},
         {"save", 0, 0, text, &flags->save, "Save the schedule of --worst-case", "FILE"},
@@ -55,12 +56,6 @@ bool run_speed_read(const char *text, double *speed, GError **error)
                      SLOWEST_SPEED, FASTEST_SPEED, text);
 }
 
-static bool read_seed(const char *text, uint64_t *seed, GError **error)
-{
-    return text == NULL || g_ascii_string_to_unsigned(text, 10, 0, INT64_MAX, seed, NULL) ||
-           error_set(error, "--seed takes a whole number from 0 to 2^63 - 1, not '%s'", text);
-}
-
 static bool read_policy(const char *text, lg_on_deadlock *policy, GError **error)
 {
     static const char *const names[] = {
@@ -82,16 +77,6 @@ static bool read_policy(const char *text, lg_on_deadlock *policy, GError **error
     return error_set(error, "--on-deadlock has no policy '%s'; %s", text, hint);
 }
 
-static bool read_status(const char *text, int64_t *interval_ns, GError **error)
-{
-    if (!duration_parse(text != NULL ? text : "1s", interval_ns, error)) {
-        g_prefix_error(error, "--status: ");
-        return false;
-    }
-    return *interval_ns >= SHORTEST_STATUS_NS ||
-           error_set(error, "--status takes %s or more", duration_format(SHORTEST_STATUS_NS).text);
-}
-
 bool run_flags_read(const RunFlags *flags, struct run_options *options, int64_t *status_interval_ns,
                     GError **error)
 {
@@ -101,8 +86,10 @@ bool run_flags_read(const RunFlags *flags, struct run_options *options, int64_t 
     if (flags->save != NULL && !flags->worst_case) {
         return error_set(error, "--save keeps the schedule that --worst-case finds; add that");
     }
-    return read_seed(flags->seed, &options->seed, error) &&
+    *status_interval_ns = NS_PER_S;
+    return flag_read_number("seed", flags->seed, 0, INT64_MAX, &options->seed, error) &&
            run_speed_read(flags->speed, &options->speed, error) &&
            read_policy(flags->on_deadlock, &options->on_deadlock, error) &&
-           read_status(flags->status, status_interval_ns, error);
+           flag_read_duration("status", flags->status, SHORTEST_STATUS_NS, status_interval_ns,
+                              error);
 }

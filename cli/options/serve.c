@@ -1,5 +1,6 @@
 /* The options that let a long-running command be watched and steered. */
 #include "options/serve.h"
+#include "options/flag.h"
 
 #include "base/duration.h"
 #include "base/error.h"
@@ -42,8 +43,8 @@ const GOptionEntry *serve_options_entries(ServeOptions *options)
          "Follow the pool sizes in a YAML file", "FILE"},
         {"tune", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->tunings,
          "Let a pool size itself within bounds", "POOL=MIN..MAX"},
-        {"grace", 0, 0, G_OPTION_ARG_FILENAME, &options->grace, "Time to drain after SIGTERM (10s)",
-         "TIME"},
+        {"grace", 0, 0, G_OPTION_ARG_FILENAME, &options->grace,
+         "Time to drain after SIGTERM (default 10s)", "TIME"},
         G_OPTION_ENTRY_NULL,
     };
     memcpy(options->entries, entries, sizeof entries);
@@ -134,8 +135,7 @@ Serving *serving_start(const ServeOptions *options, void (*add_metrics)(lg_metri
 {
     g_autoptr(Serving) serving = g_new0(Serving, 1);
     serving->grace_ns = DEFAULT_GRACE_NS;
-    if (options->grace != NULL && !duration_parse(options->grace, &serving->grace_ns, error)) {
-        g_prefix_error(error, "--grace: ");
+    if (!flag_read_duration("grace", options->grace, 0, &serving->grace_ns, error)) {
         return NULL;
     }
     if (options->labels != NULL && options->address == NULL) {

@@ -1,13 +1,12 @@
 /* What `simulate` and `compare` share. */
 #include "options/simulate.h"
+#include "options/flag.h"
 
-#include "base/duration.h"
 #include "base/error.h"
 #include "base/stop_signal.h"
 #include "report/simulation_film.h"
 #include "simulate/runs.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -43,23 +42,6 @@ static bool goes_on(void *watcher, struct headway headway)
     return stop_signal_received() == 0;
 }
 
-bool simulate_number_read(const char *option, const char *text, uint64_t min, uint64_t max,
-                          uint64_t *number, GError **error)
-{
-    return text == NULL || g_ascii_string_to_unsigned(text, 10, min, max, number, NULL) ||
-           error_set(error, "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
-                     option, min, max, text);
-}
-
-static bool read_duration(const char *text, int64_t *duration_ns, GError **error)
-{
-    if (text != NULL && !duration_parse(text, duration_ns, error)) {
-        g_prefix_error(error, "--for: ");
-        return false;
-    }
-    return text == NULL || *duration_ns > 0 || error_set(error, "--for takes a time above 0");
-}
-
 static void add_settings(const SimulateFlags *flags, const char *const *defaults,
                          ScenarioOptions *changes)
 {
@@ -90,9 +72,10 @@ bool simulate_flags_read(SimulateFlags *flags, const char *const *defaults,
     }
     *options = (struct simulate_options){.seed = 1, .goes_on = goes_on, .watcher = flags};
     add_settings(flags, defaults, changes);
-    return read_duration(flags->duration, &options->duration_ns, error) &&
-           simulate_number_read("--seed", flags->seed, 0, INT64_MAX - SIMULATE_MAX_RUNS,
-                                &options->seed, error);
+    return flag_read_duration("for", flags->duration, FLAG_ABOVE_ZERO, &options->duration_ns,
+                              error) &&
+           flag_read_number("seed", flags->seed, 0, INT64_MAX - SIMULATE_MAX_RUNS, &options->seed,
+                            error);
 }
 
 bool simulate_add_to_report(ReportOption *report, const Simulation *simulation,

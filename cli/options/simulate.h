@@ -33,10 +33,6 @@ bool simulate_flags_read(SimulateFlags *flags, const char *const *defaults,
                          ScenarioOptions *changes, struct simulate_options *options,
                          GError **error);
 
-/* Leaves `number` alone if `text` is NULL. */
-bool simulate_number_read(const char *option, const char *text, uint64_t min, uint64_t max,
-                          uint64_t *number, GError **error);
-
 /* Adds a simulation that was made with these options to the report, if one is wanted. */
 bool simulate_add_to_report(ReportOption *report, const Simulation *simulation,
                             const struct simulate_options *options, GError **error);

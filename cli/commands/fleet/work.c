@@ -1,4 +1,5 @@
 /* lifeguard fleet work: one worker. */
+#include "options/flag.h"
 #include "options/probe.h"
 #include "options/serve.h"
 #include "shared.h"
@@ -35,7 +36,7 @@ static bool read_options(EngineFlags *engine, const char *lease,
     if (!flag_read_count("concurrency", engine->concurrency, 1, FLEET_MAX_CONCURRENCY, &concurrency,
                          error) ||
         !engine_flags_read(engine, &options->probe, error) ||
-        !flag_read_duration("lease", lease, &options->lease_ns, error)) {
+        !flag_read_duration("lease", lease, LEAST_LEASE_NS, &options->lease_ns, error)) {
         return false;
     }
     if (engine->queue_timeout != NULL) {
@@ -45,8 +46,7 @@ static bool read_options(EngineFlags *engine, const char *lease,
         /* One worker's concurrency says nothing of what the whole fleet may send to a host. */
         options->probe.per_host = probe_options_default().per_host;
     }
-    return options->lease_ns >= LEAST_LEASE_NS ||
-           error_set(error, "--lease must be at least %s", duration_format(LEAST_LEASE_NS).text);
+    return true;
 }
 
 static enum exit_status work(const FleetFlags *fleet, const struct fleet_worker_options *options,

@@ -123,7 +123,7 @@ static void the_port_is_only_a_number(void **state)
     (void)state;
     g_autoptr(Outcome) outcome = lifeguard("workshop --port localhost:0");
     assert_int_equal(outcome->status, 2);
-    assert_contains(outcome->err, "--port takes a number");
+    assert_contains(outcome->err, "--port takes a whole number");
 }
 
 int main(void)
