@@ -1,7 +1,7 @@
-# check.c runs the tiers: proof/ shows what cannot freeze, and search/ finds schedules that do.
+# inquiry.c runs the tiers: proof/ shows what cannot freeze, and search/ finds schedules that do.
 # advice/ explains a freeze and finds its fixes, and render/ puts all that into words.
 lifeguard_part(scenario_check
-    SOURCES check.c checker.c replicas.c
+    SOURCES check.c checker.c inquiry.c replicas.c
         proof/census.c proof/census_role.c proof/counting.c proof/cycle.c
         proof/history.c proof/linear.c proof/roles.c
         search/driver.c search/search.c search/state_key.c search/witness.c

@@ -1,45 +1,6 @@
-/* Runs the tiers in rounds of growing effort, and turns what they establish into a verdict.
- *
- * The cycle test, counting and exact search raise a lower bound on the requests that can freeze a
- * design. Schedules, from the witness tier or exact search, lower an upper bound. */
-#include "checker.h"
-
-#include "proof/counting.h"
-#include "proof/cycle.h"
+/* Asks the questions that a verdict and its margin need. */
+#include "inquiry.h"
 #include "replicas.h"
-#include "search/search.h"
-#include "search/witness.h"
-
-/* Rounds stop growing here, so that progress is still reported. */
-#define MAX_ROUND_EFFORT (256 * FIRST_EFFORT)
-/* Z3's units of work for each of ours. It gets the lion's share, since it decides the most. */
-#define SOLVER_SHARE 64
-#define MAX_STAGES_COUNTED_QUICKLY 100
-#define QUICK_PROOF_EFFORT (SOLVER_SHARE * MARGIN_EFFORT / 4)
-
-/* One question, and all that is known of its answer so far. */
-struct inquiry {
-    Checker *checker;
-    struct question question;
-    int64_t stated; /* the total that the verdict is about, or 0 if none is sought */
-    struct threshold threshold;
-    GArray *schedule;   /* that shows `at_most` */
-    Counting *counting; /* NULL if the design is too large for it */
-    Plan *plan;
-    Witness *witness;
-    Search *search;
-    bool is_quiet; /* its bound is not the scenario's, so it is no progress to report */
-    bool out_of_memory;
-};
-
-static int64_t stated_requests(const Scenario *scenario)
-{
-    int64_t total = 0;
-    for (int i = 0; i < scenario->written_loads; i++) {
-        total += scenario->loads[i].requests;
-    }
-    return total;
-}
 
 static bool has_timeouts(const Scenario *scenario)
 {
@@ -53,245 +14,18 @@ static bool has_timeouts(const Scenario *scenario)
     return false;
 }
 
-static bool is_exact(const struct inquiry *inquiry)
-{
-    return inquiry->threshold.at_least >= inquiry->threshold.at_most;
-}
-
-static bool is_decided(const struct inquiry *inquiry)
-{
-    return inquiry->threshold.at_most <= inquiry->stated ||
-           inquiry->threshold.at_least > inquiry->stated;
-}
-
-/* Until the verdict is known, only schedules within the stated load are of use. */
-static int64_t most_requests_of_use(const struct inquiry *inquiry)
-{
-    return is_decided(inquiry) ? inquiry->threshold.at_most - 1 : inquiry->stated;
-}
-
-static void raise_bound(struct inquiry *inquiry, int64_t at_least, enum proof proof)
-{
-    if (!inquiry->question.any_load && at_least > inquiry->stated) {
-        at_least = CHECK_NEVER;
-    }
-    if (at_least > inquiry->threshold.at_least) {
-        inquiry->threshold.at_least = at_least;
-        inquiry->threshold.proof = proof;
-    }
-}
-
-static void keep_schedule(struct inquiry *inquiry, GArray *schedule, int64_t requests)
-{
-    if (schedule != NULL) {
-        g_clear_pointer(&inquiry->schedule, g_array_unref);
-        inquiry->schedule = schedule;
-        inquiry->threshold.at_most = requests;
-    }
-}
-
-/* Order comes in a later round than plain counting, since most designs are settled without it. */
-static void run_counting(struct inquiry *inquiry, int64_t effort)
-{
-    int64_t at_least = inquiry->threshold.at_least;
-    if (counting_minimise(inquiry->counting, &at_least, &inquiry->plan, SOLVER_SHARE * effort,
-                          &inquiry->checker->budget)) {
-        counting_mind_order(inquiry->counting);
-    }
-    raise_bound(inquiry, at_least, PROOF_COUNTING);
-}
-
-static void run_witness(struct inquiry *inquiry, int64_t effort)
-{
-    if (inquiry->witness == NULL) {
-        inquiry->witness = witness_create(&inquiry->question);
-    }
-    const struct hunt hunt = {inquiry->plan, inquiry->threshold.at_least,
-                              most_requests_of_use(inquiry), MIN(effort, MAX_ROUND_EFFORT),
-                              .is_patient = !is_decided(inquiry)};
-    int64_t requests = 0;
-    GArray *schedule = witness_hunt(inquiry->witness, hunt, &inquiry->checker->budget, &requests);
-    keep_schedule(inquiry, schedule, requests);
-}
-
-static void run_search(struct inquiry *inquiry, int64_t effort)
-{
-    if (inquiry->search == NULL) {
-        inquiry->search = search_create(&inquiry->question);
-    }
-    GArray *schedule = search_continue(inquiry->search, most_requests_of_use(inquiry) + 1, effort,
-                                       &inquiry->checker->budget);
-    raise_bound(inquiry, search_at_least(inquiry->search), PROOF_SEARCH);
-    keep_schedule(inquiry, schedule, search_at_least(inquiry->search));
-}
-
-static bool wants_more(const struct inquiry *inquiry, struct efforts efforts, int64_t effort)
-{
-    if (is_decided(inquiry)) {
-        return !is_exact(inquiry) && effort <= efforts.margin &&
-               (effort == FIRST_EFFORT || checker_has_spare_time(inquiry->checker));
-    }
-    return effort <= efforts.verdict && !budget_is_spent(&inquiry->checker->budget);
-}
-
-static void run_rounds(struct inquiry *inquiry, struct efforts efforts)
-{
-    const struct check_options *options = &inquiry->checker->options;
-    for (int64_t effort = FIRST_EFFORT; wants_more(inquiry, efforts, effort);
-         effort += MIN(effort, MAX_ROUND_EFFORT)) {
-        if (inquiry->counting != NULL) {
-            run_counting(inquiry, effort);
-        }
-        if (wants_more(inquiry, efforts, effort)) {
-            run_witness(inquiry, effort);
-        }
-        if (wants_more(inquiry, efforts, effort)) {
-            run_search(inquiry, 2 * MIN(effort, MAX_ROUND_EFFORT));
-        }
-        if (options->on_progress != NULL && !inquiry->is_quiet) {
-            options->on_progress(options->context,
-                                 MIN(inquiry->threshold.at_least - 1, inquiry->stated),
-                                 inquiry->stated);
-        }
-    }
-}
-
-/* Replicas are alike, so a cycle through several of them is also one through the first alone. */
-static bool has_no_cycle(const Scenario *scenario, enum verdict goal)
-{
-    const Scenario first = first_replica(scenario);
-    g_autoptr(Roles) roles = roles_find(&first);
-    return roles != NULL && cycle_test_passes(roles, goal);
-}
-
-bool check_has_no_cycle(const Scenario *scenario)
-{
-    return has_no_cycle(scenario, VERDICT_STALL);
-}
-
 /* All of the scenario that bears on a verdict. It shares the scenario's memory. */
 static Scenario essence_of(const Scenario *scenario)
 {
     return replicas_sharing(scenario) == SHARING_NOTHING ? first_replica(scenario) : *scenario;
 }
 
-/* A census of many replicas takes seconds, which only the verdict is worth. */
-static bool is_quick_to_count(const Scenario *scenario)
-{
-    return scenario->replicas <= 1 || scenario->stage_count <= MAX_STAGES_COUNTED_QUICKLY;
-}
-
-static void pursue(struct inquiry *inquiry, const Roles *roles, struct efforts efforts)
-{
-    const struct question *question = &inquiry->question;
-    bool is_essential = efforts.verdict == CHECK_NEVER && !is_decided(inquiry);
-    bool counts = roles != NULL && wants_more(inquiry, efforts, FIRST_EFFORT) &&
-                  (is_essential || is_quick_to_count(question->scenario));
-    if (counts) {
-        inquiry->counting = counting_create(inquiry->checker->linear, roles, question);
-    }
-    run_rounds(inquiry, efforts);
-    inquiry->out_of_memory =
-        (counts && linear_is_out_of_memory(inquiry->checker->linear)) ||
-        (inquiry->search != NULL && search_is_out_of_memory(inquiry->search)) ||
-        (inquiry->witness != NULL && witness_is_out_of_memory(inquiry->witness));
-    counting_destroy(inquiry->counting);
-    plan_destroy(inquiry->plan);
-    witness_destroy(inquiry->witness);
-    search_destroy(inquiry->search);
-}
-
-/* Where replicas share something, a proof needs them all. But a schedule that sends every request
- * to the first is one of the whole, and is far easier to find. */
-static void try_first_replica(struct inquiry *inquiry, struct efforts efforts)
-{
-    const Scenario first = first_replica(inquiry->question.scenario);
-    g_autoptr(Roles) roles = roles_find(&first);
-    struct inquiry alone = *inquiry;
-    alone.question.scenario = &first;
-    alone.plan = NULL;
-    alone.is_quiet = true;
-    pursue(
-        &alone, roles,
-        (struct efforts){MIN(efforts.verdict, MARGIN_EFFORT), MIN(efforts.margin, FIRST_EFFORT)});
-    keep_schedule(inquiry, alone.schedule, alone.threshold.at_most);
-}
-
-/* What counting proves of all the replicas from a census of one, whose cost is that of one. */
-static int64_t count_one_replica(Checker *checker, const struct question *question, Plan **plan)
-{
-    if (question->scenario->replicas < 2 ||
-        replicas_sharing(question->scenario) != SHARING_PERMITS) {
-        return 1;
-    }
-    const Scenario first = first_replica(question->scenario);
-    const struct question of_one = {&first, question->goal, question->any_load};
-    g_autoptr(Roles) roles = roles_find(&first);
-    g_autoptr(Counting) counting =
-        roles != NULL
-            ? counting_create_among(checker->linear, roles, &of_one, question->scenario->replicas)
-            : NULL;
-    int64_t at_least = 1;
-    if (counting != NULL) {
-        counting_mind_order(counting);
-        counting_minimise(counting, &at_least, plan, QUICK_PROOF_EFFORT, &checker->budget);
-    }
-    return at_least;
-}
-
-/* A schedule within the stated load goes to `result`. */
-static struct threshold inquire(Checker *checker, const Roles *roles, struct question question,
-                                struct efforts efforts, CheckResult *result)
-{
-    if (has_no_cycle(question.scenario, question.goal)) {
-        return (struct threshold){CHECK_NEVER, CHECK_NEVER, PROOF_NO_CYCLE};
-    }
-    struct inquiry inquiry = {
-        .checker = checker,
-        .question = question,
-        .stated = question.any_load && question.scenario->written_loads > 1
-                      ? 0
-                      : stated_requests(question.scenario),
-        .threshold = {1, CHECK_NEVER, PROOF_NONE},
-    };
-    raise_bound(&inquiry, count_one_replica(checker, &question, &inquiry.plan), PROOF_COUNTING);
-    if (question.scenario->replicas > 1 && !is_exact(&inquiry)) {
-        try_first_replica(&inquiry, efforts);
-    }
-    pursue(&inquiry, roles, efforts);
-    if (inquiry.threshold.at_most <= inquiry.stated) {
-        result->schedule = g_steal_pointer(&inquiry.schedule);
-    }
-    result->out_of_memory |= inquiry.out_of_memory;
-    g_clear_pointer(&inquiry.schedule, g_array_unref);
-    return inquiry.threshold;
-}
-
-/* The two quick proofs. */
-static bool rules_out(Checker *checker, const Roles *roles, const struct question *question)
-{
-    g_autoptr(Plan) plan = NULL;
-    if (has_no_cycle(question->scenario, question->goal) ||
-        count_one_replica(checker, question, &plan) == CHECK_NEVER) {
-        return true;
-    }
-    if (roles == NULL || !is_quick_to_count(question->scenario)) {
-        return false;
-    }
-    g_autoptr(Counting) counting = counting_create(checker->linear, roles, question);
-    if (counting == NULL) {
-        return false;
-    }
-    counting_mind_order(counting);
-    return counting_ask(counting, CHECK_NEVER, QUICK_PROOF_EFFORT, &checker->budget) ==
-           ANSWER_IMPOSSIBLE;
-}
-
 bool checker_proves_safe(Checker *checker, const Scenario *scenario)
 {
     const Scenario essence = essence_of(scenario);
     g_autoptr(Roles) roles = roles_find(&essence);
-    return rules_out(checker, roles, &(struct question){&essence, VERDICT_STALL, false});
+    return quick_proofs_rule_out(checker, roles,
+                                 &(struct question){&essence, VERDICT_STALL, false});
 }
 
 static enum verdict verdict_of(const CheckResult *result, int64_t stated)
@@ -332,7 +66,7 @@ static bool margin_holds_at_once(Checker *checker, const Roles *roles, const Sce
     }
     g_autoptr(Scenario) capped = scenario_copy(scenario);
     capped->loads[0].at_once = (int32_t)margin;
-    return rules_out(checker, roles, &(struct question){capped, VERDICT_STALL, true});
+    return quick_proofs_rule_out(checker, roles, &(struct question){capped, VERDICT_STALL, true});
 }
 
 /* For a design with timeouts. A tenth of the time is kept for stalls, so that even an undecided

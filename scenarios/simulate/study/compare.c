@@ -41,9 +41,5 @@ int64_t contender_margin(const Contender *contender)
         return check->stall.at_least - 1;
     }
     /* With several loads, the proof may not reach past their stated requests. */
-    int64_t stated = 0;
-    for (int i = 0; i < contender->scenario->written_loads; i++) {
-        stated += contender->scenario->loads[i].requests;
-    }
-    return check->any_load ? CHECK_NEVER : stated;
+    return check->any_load ? CHECK_NEVER : stated_requests(contender->scenario);
 }

@@ -57,5 +57,8 @@ bool check_has_no_cycle(const Scenario *scenario);
 void check_result_destroy(CheckResult *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CheckResult, check_result_destroy)
 
+/* The `requests` of all the loads. */
+int64_t stated_requests(const Scenario *scenario);
+
 /* The least total of requests that can deadlock, or CHECK_NEVER if there is none or it is open. */
 int64_t check_min_requests(const CheckResult *result);
