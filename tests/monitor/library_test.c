@@ -6,8 +6,9 @@
 static void library_exports_only_its_own_calls(void **state)
 {
     (void)state;
-    g_autoptr(Outcome) symbols = run_program(
-        NULL, (const char *[]){"nm", "-D", "--defined-only", "-j", MONITOR_LIBRARY, NULL});
+    g_autoptr(Outcome) symbols =
+        run_program(NULL, (const char *[]){"nm", "-D", "--extern-only", "--defined-only", "-j",
+                                           MONITOR_LIBRARY, NULL});
     assert_contains(symbols->out, "lg_monitor_create\n");
     g_auto(GStrv) names = g_strsplit(g_strchomp(symbols->out), "\n", -1);
     for (size_t i = 0; names[i] != NULL; i++) {
