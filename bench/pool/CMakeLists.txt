@@ -11,6 +11,7 @@ endfunction()
 
 pool_bench(lifeguard SOURCES executor_workloads.c peer_lifeguard.c LIBRARIES lifeguard)
 pool_bench(lifeguard-only SOURCES lifeguard_workloads.c LIBRARIES lifeguard)
+pool_bench(growth SOURCES growth.c LIBRARIES lifeguard)
 pool_bench(glib SOURCES executor_workloads.c peer_glib.c LIBRARIES PkgConfig::glib)
 pool_bench(libevent SOURCES libevent_timers.c LIBRARIES PkgConfig::event)
 

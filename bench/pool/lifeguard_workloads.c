@@ -1,6 +1,7 @@
 /* The workloads that only lifeguard, or lifeguard and the JDK, can run. See `workloads` below. */
 #include "lifeguard/lifeguard.h"
 #include "measure.h"
+#include "must.h"
 
 #include <malloc.h>
 #include <semaphore.h>
@@ -14,11 +15,6 @@ static lg_pool *pool;
 static lg_future *futures[MILLION];
 static double samples[SAMPLES];
 static const char *variant;
-
-static void must(lg_status status)
-{
-    require(status == LG_OK, lg_status_text(status));
-}
 
 static lg_result nothing(void *arg)
 {

@@ -1,0 +1,10 @@
+/* For the benchmarks that call lifeguard. */
+#pragma once
+
+#include "lifeguard/status.h"
+#include "measure.h"
+
+static inline void must(lg_status status)
+{
+    require(status == LG_OK, lg_status_text(status));
+}
