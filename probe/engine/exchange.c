@@ -193,7 +193,8 @@ static void set_addresses(struct exchange *exchange, const char *addresses)
     curl_easy_setopt(exchange->easy, CURLOPT_SHARE, exchange->names);
 }
 
-/* libcurl 7 puts the escapes of a part that is set alone in lower case, which a site may notice. */
+/* libcurl 7 puts the escapes of a part that is set alone in lower case, and cookies go by the path.
+ */
 static bool needs_only_path(const ProbeUrl *last, const ProbeUrl *url)
 {
     return last != NULL && last->port == url->port && last->is_https == url->is_https &&
@@ -202,11 +203,8 @@ static bool needs_only_path(const ProbeUrl *last, const ProbeUrl *url)
 
 static bool set_path(CURLU *parsed, const char *path_and_query)
 {
-    size_t length = strcspn(path_and_query, "?");
-    g_autofree char *path = g_strndup(path_and_query, length);
-    const char *query = path_and_query[length] == '?' ? path_and_query + length + 1 : NULL;
-    return curl_url_set(parsed, CURLUPART_PATH, path, 0) == CURLUE_OK &&
-           curl_url_set(parsed, CURLUPART_QUERY, query, 0) == CURLUE_OK;
+    g_autofree char *path = g_strndup(path_and_query, strcspn(path_and_query, "?"));
+    return curl_url_set(parsed, CURLUPART_PATH, path, 0) == CURLUE_OK;
 }
 
 /* Given only text, libcurl takes it apart and prints it again, which is a tenth of its work for a
@@ -221,6 +219,8 @@ static void set_url(struct exchange *exchange, ProbeUrl *url)
     exchange->parsed_url = is_parsed ? probe_url_retain(url) : NULL;
     curl_easy_setopt(exchange->easy, CURLOPT_URL, url->text);
     curl_easy_setopt(exchange->easy, CURLOPT_CURLU, is_parsed ? exchange->parsed : NULL);
+    /* This is what is sent, and it is already escaped. libcurl 8 would drop an empty query. */
+    curl_easy_setopt(exchange->easy, CURLOPT_REQUEST_TARGET, url->path);
 }
 
 void exchange_configure(struct exchange *exchange, const char *addresses)
