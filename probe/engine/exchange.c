@@ -193,8 +193,7 @@ static void set_addresses(struct exchange *exchange, const char *addresses)
     curl_easy_setopt(exchange->easy, CURLOPT_SHARE, exchange->names);
 }
 
-/* libcurl 7 puts the escapes of a part that is set alone in lower case, and cookies go by the path.
- */
+/* libcurl 7 lowers the case of escapes in a path that is set alone, and cookies go by the path. */
 static bool needs_only_path(const ProbeUrl *last, const ProbeUrl *url)
 {
     return last != NULL && last->port == url->port && last->is_https == url->is_https &&
