@@ -1,27 +1,6 @@
 /* The detector: each way that a set can close, and the near misses that it must not report. */
 #include "fixture.h"
 
-#define REPORTING .on_deadlock = LG_ON_DEADLOCK_REPORT, .ignore_hazards = true
-
-static void assert_frozen_by(lg_cause cause)
-{
-    settle();
-    lg_deadlock report;
-    assert_true(lg_deadlock_find(&report));
-    assert_string_equal(lg_cause_text(lg_deadlock_cause(&report)), lg_cause_text(cause));
-    /* A thread counts as parked just before it has delivered its report. */
-    while (event_count(LG_EVENT_DEADLOCK) == 0) {
-        sched_yield();
-    }
-    assert_int_equal(event_count(LG_EVENT_DEADLOCK), 1);
-}
-
-static void assert_no_report(void)
-{
-    assert_false(lg_deadlock_find(NULL));
-    assert_int_equal(event_count(LG_EVENT_DEADLOCK), 0);
-}
-
 static lg_result fetch(void *arg)
 {
     return lg_value(arg);
@@ -435,58 +414,6 @@ POOL_TEST(wait_that_may_fail_does_so_when_its_task_waits_for_a_frozen_one)
     assert_int_equal(value_of(waiter), LG_DEADLOCK);
 }
 
-#define RING 100
-static lg_future *ring[RING];
-
-static lg_result wait_for_previous(void *index)
-{
-    return wait_for_argument(ring[((intptr_t)index + RING - 1) % RING]);
-}
-
-/* Each wait joins two chains, and only the last joins a chain to itself. */
-static void close_ring_in_steps_of(int step)
-{
-    make_pool((lg_pool_options){.sizes.threads = 1, .on_wait = LG_ON_WAIT_SUSPEND, REPORTING});
-    for (int i = 0; i < RING; i++) {
-        assert_ok(
-            lg_future_prepare(&(lg_task){.run = wait_for_previous, .arg = number(i)}, &ring[i]));
-    }
-    for (int i = 0; i < RING; i++) {
-        settle();
-        assert_no_report();
-        assert_ok(lg_pool_start(fx.pool, track(ring[i * step % RING]), NULL));
-    }
-    assert_frozen_by(LG_CAUSE_WAIT_CYCLE);
-    assert_int_equal(fx.report.waits[0].count, RING);
-}
-
-POOL_TEST(long_ring_is_found_by_the_wait_that_closes_it)
-{
-    close_ring_in_steps_of(1);
-}
-
-POOL_TEST(long_ring_is_found_when_it_forms_out_of_order)
-{
-    close_ring_in_steps_of(37);
-}
-
-static lg_result wait_for_previous_or_own_child(void *index)
-{
-    return index == NULL ? handle(fx.pool) : wait_for_previous(index);
-}
-
-/* Nobody waits for the last task itself. What depends on it is the pool that it fills. */
-POOL_TEST(long_chain_that_fills_its_pool_is_found)
-{
-    make_pool((lg_pool_options){.sizes.threads = RING, REPORTING});
-    hold_threads(fx.pool, RING);
-    for (int i = 0; i < RING; i++) {
-        ring[i] = submit(fx.pool, wait_for_previous_or_own_child, number(i));
-    }
-    open_gate_for(RING);
-    assert_frozen_by(LG_CAUSE_STARVED_POOL);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -518,9 +445,6 @@ int main(void)
         pool_test(wait_that_may_fail_does_so_when_its_task_freezes_later),
         pool_test(wait_that_may_fail_does_so_when_its_task_joins_a_frozen_pool),
         pool_test(wait_that_may_fail_does_so_when_its_task_waits_for_a_frozen_one),
-        pool_test(long_ring_is_found_by_the_wait_that_closes_it),
-        pool_test(long_ring_is_found_when_it_forms_out_of_order),
-        pool_test(long_chain_that_fills_its_pool_is_found),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -243,3 +243,22 @@ intptr_t value_of(lg_future *future)
     assert_ok(lg_future_wait(future, PATIENCE));
     return (intptr_t)lg_future_result(future).value;
 }
+
+void assert_frozen_by(lg_cause cause)
+{
+    settle();
+    lg_deadlock report;
+    assert_true(lg_deadlock_find(&report));
+    assert_string_equal(lg_cause_text(lg_deadlock_cause(&report)), lg_cause_text(cause));
+    /* A thread counts as parked just before it has delivered its report. */
+    while (event_count(LG_EVENT_DEADLOCK) == 0) {
+        sched_yield();
+    }
+    assert_int_equal(event_count(LG_EVENT_DEADLOCK), 1);
+}
+
+void assert_no_report(void)
+{
+    assert_false(lg_deadlock_find(NULL));
+    assert_int_equal(event_count(LG_EVENT_DEADLOCK), 0);
+}

@@ -92,3 +92,10 @@ size_t event_count(lg_event_kind kind);
 
 /* Waits for a task that must succeed, and returns its value. */
 intptr_t value_of(lg_future *future);
+
+/* Options for a pool that stays frozen, and says only that. */
+#define REPORTING .on_deadlock = LG_ON_DEADLOCK_REPORT, .ignore_hazards = true
+
+/* That waits are frozen for this cause, after exactly one report. */
+void assert_frozen_by(lg_cause cause);
+void assert_no_report(void);

@@ -1,8 +1,61 @@
-/* Long chains of waits with a few cross links, formed in a random order, against a plain fixed
- * point. The search takes its short cuts only on graphs of this size. */
+/* Long chains of waits, since the search takes its short cuts only on graphs of this size: rings,
+ * and then random ones with a few cross links, against a plain fixed point. */
 #include "fixture.h"
 
 #include <glib.h>
+
+#define RING 100
+static lg_future *ring[RING];
+
+static lg_result wait_for_previous(void *index)
+{
+    return wait_for_argument(ring[((intptr_t)index + RING - 1) % RING]);
+}
+
+/* Each wait joins two chains, and only the last joins a chain to itself. */
+static void close_ring_in_steps_of(int step)
+{
+    make_pool((lg_pool_options){.sizes.threads = 1, .on_wait = LG_ON_WAIT_SUSPEND, REPORTING});
+    for (int i = 0; i < RING; i++) {
+        assert_ok(
+            lg_future_prepare(&(lg_task){.run = wait_for_previous, .arg = number(i)}, &ring[i]));
+    }
+    for (int i = 0; i < RING; i++) {
+        settle();
+        assert_no_report();
+        assert_ok(lg_pool_start(fx.pool, track(ring[i * step % RING]), NULL));
+    }
+    assert_frozen_by(LG_CAUSE_WAIT_CYCLE);
+    assert_int_equal(fx.report.waits[0].count, RING);
+}
+
+POOL_TEST(long_ring_is_found_by_the_wait_that_closes_it)
+{
+    close_ring_in_steps_of(1);
+}
+
+POOL_TEST(long_ring_is_found_when_it_forms_out_of_order)
+{
+    close_ring_in_steps_of(37);
+}
+
+static lg_result wait_for_previous_or_own_child(void *index)
+{
+    return index == NULL ? wait_for_argument(submit(fx.pool, do_nothing, NULL))
+                         : wait_for_previous(index);
+}
+
+/* Nobody waits for the last task itself. What depends on it is the pool that it fills. */
+POOL_TEST(long_chain_that_fills_its_pool_is_found)
+{
+    make_pool((lg_pool_options){.sizes.threads = RING, REPORTING});
+    hold_threads(fx.pool, RING);
+    for (int i = 0; i < RING; i++) {
+        ring[i] = submit(fx.pool, wait_for_previous_or_own_child, number(i));
+    }
+    open_gate_for(RING);
+    assert_frozen_by(LG_CAUSE_STARVED_POOL);
+}
 
 #define TASKS 400
 #define SEEDS 40
@@ -124,6 +177,9 @@ POOL_TEST(failed_waits_let_every_task_end)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        pool_test(long_ring_is_found_by_the_wait_that_closes_it),
+        pool_test(long_ring_is_found_when_it_forms_out_of_order),
+        pool_test(long_chain_that_fills_its_pool_is_found),
         pool_test(report_comes_exactly_when_some_task_cannot_end),
         pool_test(failed_waits_let_every_task_end),
     };

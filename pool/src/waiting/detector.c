@@ -159,8 +159,7 @@ static bool next_edge(struct node *node, struct node **target)
 
 /* While nothing is frozen, all that a new waiter reaches could move before it parked, and still can
  * unless it depends on the waiter. Asking each time the search has doubled makes it cost the
- * smaller of the two sides, so a long chain of waits is not quadratic in whatever order it forms.
- */
+ * smaller of the two sides, so a long chain of waits is not quadratic, however it forms. */
 static bool is_spared_the_search(const struct search *search, struct node *start, size_t entered)
 {
     struct actor *actor = actor_of_node(start);
