@@ -18,10 +18,11 @@ if(LIFEGUARD_TOOLS)
     include(cmake/Dependencies.cmake)
     include(cmake/Helpers.cmake)
     foreach(part base
-                 monitor monitor/dumps monitor/top
+                 monitor monitor/top
                  probe probe/fleet
-                 scenarios/format scenarios/model scenarios/check scenarios/run
-                 scenarios/simulate scenarios/report scenarios/workshop
+                 scenarios/format scenarios/model scenarios/run scenarios/simulate
+                 check diagnose
+                 web/report web/workshop
                  cli)
         add_subdirectory(${part})
     endforeach()

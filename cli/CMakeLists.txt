@@ -12,8 +12,8 @@ set_target_properties(lifeguard-command PROPERTIES
 target_include_directories(lifeguard-command PRIVATE .)
 target_compile_definitions(lifeguard-command PRIVATE LIFEGUARD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lifeguard-command PRIVATE allocator
-    base monitor dumps top probe fleet scenario_format scenario_check scenario_run
-    scenario_simulate scenario_report scenario_workshop)
+    base monitor diagnose top probe fleet scenario_format check scenario_run
+    scenario_simulate web_report web_workshop)
 install(TARGETS lifeguard-command)
 
 install(FILES completion/lifeguard DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

@@ -51,11 +51,10 @@ function(lifeguard_fuzzer name)
     set_tests_properties(fuzz_${name} PROPERTIES TIMEOUT 180 ENVIRONMENT "${environment}")
 endfunction()
 
-foreach(folder base pool
-               monitor monitor/dumps
+foreach(folder base pool monitor
                probe probe/fleet
-               scenarios/format scenarios/model scenarios/check scenarios/run
-               scenarios/simulate scenarios/workshop
+               scenarios/format scenarios/model scenarios/run scenarios/simulate
+               check diagnose web
                cli docs install)
     add_subdirectory(${folder})
 endforeach()

@@ -3,8 +3,8 @@
 
 #include "base/error.h"
 #include "base/json_text.h"
-#include "dumps/reader.h"
-#include "dumps/render.h"
+#include "diagnose/reader.h"
+#include "diagnose/render.h"
 
 #include <errno.h>
 #include <string.h>

@@ -9,7 +9,7 @@ lifeguard_part(scenario_simulate
         study/trials.c study/tune.c
         render/chart.c render/compare.c render/json.c render/run.c render/runs.c render/tuning.c
         render/words.c
-    PUBLIC scenario_check
+    PUBLIC check
     PRIVATE monitor probe m)
 
 # A move is a chain of small calls across these three parts, and GCC can only inline them at link

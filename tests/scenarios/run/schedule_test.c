@@ -1,7 +1,7 @@
 /* Holds the real pool and the model against each other, move by move, and tests schedule files. */
+#include "check/random_design.h"
 #include "model/model.h"
 #include "play.h"
-#include "scenarios/check/random_design.h"
 #include "schedule_text.h"
 #include "support/test.h"
 

@@ -5,7 +5,7 @@ if(NOT LIFEGUARD_SANITIZE STREQUAL "thread")
         target_include_directories(simulate_${name}_test
             PRIVATE ${PROJECT_SOURCE_DIR}/scenarios/simulate)
     endforeach()
-    target_sources(simulate_random_test PRIVATE ../check/random_design.c)
+    target_sources(simulate_random_test PRIVATE ../../check/random_design.c)
 endif()
 
 lifeguard_test(agreement SOURCES played.c LIBRARIES scenario_simulate scenario_run m)

@@ -1,0 +1,203 @@
+/* Findings as text for a terminal. */
+#include "diagnose/render.h"
+
+#include "base/table.h"
+#include "explain.h"
+
+#define MAX_SITES 4
+#define MAX_EXPLAINED 8
+#define MAX_ROWS 20
+#define MAX_NAME_COLUMNS 36
+
+struct page {
+    GString *out;
+    const struct palette *palette;
+};
+
+static const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+/* Names and frames come from the dump, so every paragraph is made harmless. */
+static void G_GNUC_PRINTF(3, 4)
+    paragraph(const struct page *page, const char *prefix, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *printable = terminal_printable(g_strdelimit(text, "\n", ' '));
+    terminal_wrap(page->out, prefix, printable);
+}
+
+static void labelled(const struct page *page, const char *label, const char *text)
+{
+    if (text != NULL) {
+        g_autofree char *prefix =
+            g_strdup_printf("  %s%-9s%s ", page->palette->bold, label, page->palette->reset);
+        paragraph(page, prefix, "%s", text);
+    }
+}
+
+static void render_frame(const struct page *page, const char *frame)
+{
+    if (frame != NULL) {
+        paragraph(page, "      at ", "%s", frame);
+    }
+}
+
+static void render_cycle(const struct page *page, const GArray *cycle)
+{
+    g_string_append_printf(page->out, "\n%sA cycle of %u threads%s\n", page->palette->bold,
+                           cycle->len, page->palette->reset);
+    for (unsigned i = 0; i < cycle->len; i++) {
+        const struct jvm_cycle_step *step = &g_array_index(cycle, struct jvm_cycle_step, i);
+        const struct jvm_cycle_step *next =
+            &g_array_index(cycle, struct jvm_cycle_step, (i + 1) % cycle->len);
+        paragraph(page, "  ", "\"%s\" waits for %s, held by \"%s\"", step->thread, step->lock,
+                  next->thread);
+        render_frame(page, step->frame);
+    }
+}
+
+static void render_sites(const struct page *page, const struct jvm_pool *pool)
+{
+    unsigned shown = 0;
+    for (unsigned i = 0; i < MIN(pool->sites->len, MAX_SITES); i++) {
+        const struct jvm_site *site = &g_array_index(pool->sites, struct jvm_site, i);
+        paragraph(page, "    ", "%u %s", site->workers, explain_activity(site->activity));
+        render_frame(page, site->frame);
+        shown += site->workers;
+    }
+    if (shown < pool->workers) {
+        paragraph(page, "    ", "%u elsewhere", pool->workers - shown);
+    }
+}
+
+static void render_pool(const struct page *page, const struct jvm_diagnosis *diagnosis,
+                        const struct jvm_pool *pool)
+{
+    g_auto(Explanation) explanation = explain_pool(diagnosis, pool);
+    g_string_append_c(page->out, '\n');
+    paragraph(page, page->palette->bold, "%s (%s)", pool->name, explain_kind(pool->kind));
+    g_string_append(page->out, page->palette->reset);
+    paragraph(page, "  ", "%s", explanation.summary);
+    render_sites(page, pool);
+    labelled(page, "Evidence", explanation.evidence);
+    labelled(page, "Perhaps", explanation.cause);
+    labelled(page, "Or else", explanation.alternative);
+    labelled(page, "Next", explanation.next_step);
+    if (explanation.scenario != NULL) {
+        g_autofree char *commands = g_strconcat("lifeguard show ", explanation.scenario, NULL);
+        g_autofree char *check = g_strconcat("lifeguard check ", explanation.scenario, NULL);
+        labelled(page, "Model it", commands);
+        labelled(page, "", check);
+    }
+}
+
+/* A lone worker that is busy is the normal state of a single-thread executor. */
+static bool deserves_words(const struct jvm_pool *pool)
+{
+    return pool->state > JVM_POOL_WORKING &&
+           (pool->state != JVM_POOL_SATURATED || pool->workers > 1 || pool->kind == JVM_CARRIERS);
+}
+
+static char *short_name(const char *name)
+{
+    g_autofree char *printable = g_strdelimit(terminal_printable(name), "\n", ' ');
+    if (g_utf8_strlen(printable, -1) <= MAX_NAME_COLUMNS) {
+        return g_steal_pointer(&printable);
+    }
+    g_autofree char *start = g_utf8_substring(printable, 0, MAX_NAME_COLUMNS - 3);
+    return g_strconcat(start, "...", NULL);
+}
+
+static void render_table(const struct page *page, const GArray *pools)
+{
+    static const char *const headings[] = {"Pool", "Kind", "Workers", "Idle", "State"};
+    g_autoptr(Table) table = table_create("llrrl");
+    for (size_t i = 0; i < G_N_ELEMENTS(headings); i++) {
+        table_add(table, "%s", headings[i]);
+    }
+    for (unsigned i = 0; i < MIN(pools->len, MAX_ROWS); i++) {
+        const struct jvm_pool *pool = &g_array_index(pools, struct jvm_pool, i);
+        g_autofree char *name = short_name(pool->name);
+        g_autofree char *state = g_strdelimit(g_strdup(explain_state(pool->state)), "_", ' ');
+        table_add(table, "%s", name);
+        table_add(table, "%s", explain_kind(pool->kind));
+        table_add(table, "%u", pool->workers);
+        table_add(table, "%u", pool->doing[JVM_IDLE]);
+        table_add(table, "%s", state);
+    }
+    g_string_append_c(page->out, '\n');
+    table_render(table, "", page->out);
+    if (pools->len > MAX_ROWS) {
+        paragraph(page, "", "and %u more, which --json lists", pools->len - MAX_ROWS);
+    }
+}
+
+static void render_verdict(const struct page *page, const struct jvm_diagnosis *diagnosis)
+{
+    const struct {
+        const char *colour;
+        const char *meaning;
+    } verdicts[] = {
+        [DUMP_CLEAR] = {page->palette->good, "no lock cycle and no starved pool in sight."},
+        [DUMP_SUSPECTED] = {page->palette->warning,
+                            "a pool looks starved, which a dump can show but not prove."},
+        [DUMP_DEADLOCK] = {page->palette->bad, "threads wait for each other's locks in a cycle."},
+    };
+    const char *meaning = diagnosis->has_unproved_cycles
+                              ? "threads seem to wait for each other's locks in a cycle."
+                              : verdicts[diagnosis->verdict].meaning;
+    g_string_append_printf(page->out, "%s%s%s: %s\n", verdicts[diagnosis->verdict].colour,
+                           explain_verdict(diagnosis->verdict), page->palette->reset, meaning);
+    paragraph(page, "", "%u thread%s and %u pool%s in the dump at %s", diagnosis->threads,
+              plural(diagnosis->threads), diagnosis->pools->len, plural(diagnosis->pools->len),
+              diagnosis->source);
+    g_autoptr(GPtrArray) limits = explain_limits(diagnosis);
+    for (unsigned i = 0; i < limits->len; i++) {
+        paragraph(page, "Note: ", "%s", (const char *)limits->pdata[i]);
+    }
+}
+
+static void render_jvm(const struct page *page, const struct jvm_diagnosis *diagnosis)
+{
+    render_verdict(page, diagnosis);
+    for (unsigned i = 0; i < diagnosis->cycles->len; i++) {
+        render_cycle(page, diagnosis->cycles->pdata[i]);
+    }
+    if (diagnosis->cycles->len > 0) {
+        labelled(
+            page, "Next",
+            "Make this code take the locks in one order. Only a restart frees deadlocked threads.");
+    }
+    unsigned explained = 0;
+    for (unsigned i = 0; i < diagnosis->pools->len && explained < MAX_EXPLAINED; i++) {
+        const struct jvm_pool *pool = &g_array_index(diagnosis->pools, struct jvm_pool, i);
+        if (deserves_words(pool)) {
+            render_pool(page, diagnosis, pool);
+            explained++;
+        }
+    }
+    if (diagnosis->pools->len > 0) {
+        render_table(page, diagnosis->pools);
+    }
+}
+
+void dump_findings_render(const DumpFindings *findings, const struct palette *palette, GString *out)
+{
+    const struct page page = {out, palette};
+    render_jvm(&page, dump_findings_worst(findings));
+    if (findings->jvms_seen == 1) {
+        return;
+    }
+    g_string_append_c(out, '\n');
+    paragraph(&page, "", "The %zu dumps come from %zu JVMs or tools. The worst is above. The next:",
+              findings->dumps, findings->jvms_seen);
+    for (unsigned i = 1; i < MIN(findings->jvms->len, MAX_ROWS); i++) {
+        const struct jvm_diagnosis *other = findings->jvms->pdata[i];
+        paragraph(&page, "  ", "%-9s  %s", explain_verdict(other->verdict), other->source);
+    }
+}

@@ -1,0 +1,5 @@
+lifeguard_test(verdicts SOURCES replay.c LIBRARIES check)
+
+lifeguard_test(soundness SOURCES brute_force.c random_design.c replay.c
+    LIBRARIES check PkgConfig::z3)
+target_include_directories(check_soundness_test PRIVATE ${PROJECT_SOURCE_DIR}/check)

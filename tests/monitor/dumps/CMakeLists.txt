@@ -1,5 +1,0 @@
-foreach(test cases command input jvm rules)
-    lifeguard_test(${test} SOURCES findings.c LIBRARIES dumps)
-endforeach()
-
-lifeguard_fuzzer(thread_dump LIBRARIES dumps SEEDS ${CMAKE_CURRENT_SOURCE_DIR}/data RUNS 1500)

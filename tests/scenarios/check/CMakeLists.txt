@@ -1,5 +1,0 @@
-lifeguard_test(verdicts SOURCES replay.c LIBRARIES scenario_check)
-
-lifeguard_test(soundness SOURCES brute_force.c random_design.c replay.c
-    LIBRARIES scenario_check PkgConfig::z3)
-target_include_directories(check_soundness_test PRIVATE ${PROJECT_SOURCE_DIR}/scenarios/check)

@@ -1,7 +1,0 @@
-lifeguard_test(film SOURCES pages.c LIBRARIES scenario_report)
-lifeguard_test(report SOURCES pages.c)
-lifeguard_test(lessons SOURCES pages.c student.c LIBRARIES scenario_workshop scenario_check)
-lifeguard_test(server SOURCES pages.c student.c LIBRARIES scenario_workshop)
-lifeguard_test(browser SOURCES browser.c pages.c)
-lifeguard_fuzzer(workshop LIBRARIES scenario_workshop scenario_report RUNS 3000
-                 SEEDS ${CMAKE_CURRENT_SOURCE_DIR}/requests)

@@ -1,0 +1,15 @@
+include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+
+lifeguard_part(web_report
+    SOURCES board.c film.c page.c reel.c
+            events/actor.c events/from_run.c events/permit_lines.c
+            moves/burst.c moves/from_moves.c moves/move_words.c moves/review_film.c
+            moves/simulation_film.c moves/task_card.c
+    PUBLIC check scenario_run scenario_simulate)
+target_include_directories(web_report PRIVATE .)
+
+lifeguard_embed(web_report shared_page_files
+    page/theme.css page/scene.css page/player.css
+    page/storage.js page/dom.js page/arrows.js page/scene.js
+    page/axis.js page/timeline.js page/player.js)
+lifeguard_embed(web_report report_page_files page/report.js)
