@@ -74,3 +74,8 @@ void terminal_wrap(GString *out, const char *prefix, const char *text)
     }
     g_string_append_c(out, '\n');
 }
+
+char *terminal_line(const char *text)
+{
+    return g_strdelimit(terminal_printable(text), "\n", ' ');
+}

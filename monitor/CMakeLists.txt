@@ -4,7 +4,6 @@ lifeguard_part(monitor
         sampling/pool_states.c sampling/process_usage.c sampling/sample.c sampling/sampler.c
         alarms/episodes.c alarms/symptoms.c
         views/document.c views/exposition.c views/json.c views/pool_metrics.c views/status.c
-        views/words.c
         sizing/sizes_file.c sizing/tuner.c sizing/tuning_rule.c
         trace/chrome_trace.c trace/recorder.c
     PUBLIC base)

@@ -1,16 +1,17 @@
 /* Starts and stops the monitor's parts, and runs its checks. */
 #include "alarms/symptoms.h"
 #include "base/error.h"
-#include "monitor/document.h"
 #include "monitor_state.h"
 #include "views/exposition.h"
+
+#include "base/terminal.h"
 
 #define CHECK_INTERVAL_NS LG_MS(500)
 #define TUNING_INTERVAL_NS LG_MS(50)
 
 static void log_line(const lg_monitor *monitor, const char *text)
 {
-    g_autofree char *line = document_line(text);
+    g_autofree char *line = terminal_line(text);
     if (monitor->options.log != NULL) {
         monitor->options.log(line, monitor->options.context);
     } else {

@@ -1,7 +1,7 @@
 /* The pages that the monitor serves. None changes anything, and none waits for a pool. */
 #include "alarms/symptoms.h"
+#include "base/deadlock_text.h"
 #include "monitor/json.h"
-#include "monitor/words.h"
 #include "monitor_state.h"
 #include "views/exposition.h"
 #include "views/pool_metrics.h"

@@ -1,12 +1,9 @@
 /* The sentences that every form of a review shares. Each claims only what was proved. */
 #include "check/render.h"
 
-#include <inttypes.h>
+#include "base/words.h"
 
-static const char *plural(int64_t count)
-{
-    return count == 1 ? "" : "s";
-}
+#include <inttypes.h>
 
 static bool has_cap(const Scenario *scenario)
 {

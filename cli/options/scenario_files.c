@@ -2,13 +2,7 @@
 #include "options/scenario_files.h"
 
 #include "base/error.h"
-
-#include <string.h>
-
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
+#include "base/words.h"
 
 static bool is_scenario_name(const char *name)
 {
@@ -54,7 +48,7 @@ GStrv scenario_files_expand(GStrv arguments, GError **error)
             error_set(error, "the folder %s holds no .yaml, .yml or .json file", arguments[i]);
             return NULL;
         }
-        g_ptr_array_sort(files, by_name);
+        sort_strings(files);
         for (guint f = 0; f < files->len; f++) {
             g_strv_builder_add(all, files->pdata[f]);
         }

@@ -2,6 +2,7 @@
 #include "diagnose/render.h"
 
 #include "base/table.h"
+#include "base/words.h"
 #include "explain.h"
 
 #define MAX_SITES 4
@@ -13,11 +14,6 @@ struct page {
     GString *out;
     const struct palette *palette;
 };
-
-static const char *plural(size_t count)
-{
-    return count == 1 ? "" : "s";
-}
 
 /* Names and frames come from the dump, so every paragraph is made harmless. */
 static void G_GNUC_PRINTF(3, 4)

@@ -2,7 +2,7 @@
 #include "episodes.h"
 
 #include "base/duration.h"
-#include "monitor/document.h"
+#include "base/terminal.h"
 #include "sampling/pool_states.h"
 #include "symptoms.h"
 
@@ -84,7 +84,7 @@ static void add_alarm(GArray *alarms, lg_alarm_kind kind, bool raised, const cha
                       const char *predicate)
 {
     g_autofree char *text = g_strdup_printf("pool '%s' %s", pool, predicate);
-    lg_alarm alarm = {kind, raised, g_strdup(pool), document_line(text)};
+    lg_alarm alarm = {kind, raised, g_strdup(pool), terminal_line(text)};
     g_array_append_val(alarms, alarm);
 }
 

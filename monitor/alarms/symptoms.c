@@ -1,9 +1,9 @@
 /* What is wrong with a pool now. */
 #include "symptoms.h"
 
+#include "base/deadlock_text.h"
 #include "base/duration.h"
 #include "base/error.h"
-#include "monitor/words.h"
 
 #include <inttypes.h>
 

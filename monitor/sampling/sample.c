@@ -1,6 +1,7 @@
 /* The process's pools at one instant. */
 #include "sample.h"
 
+#include "base/deadlock_json.h"
 #include "base/duration.h"
 #include "monitor/json.h"
 #include "process_usage.h"

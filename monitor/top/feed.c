@@ -1,7 +1,8 @@
 /* What the view knows. */
 #include "feed.h"
 
-#include "monitor/document.h"
+#include "base/json_text.h"
+#include "base/terminal.h"
 
 static json_t *longer_trends(const json_t *trends, const json_t *document)
 {
@@ -11,7 +12,7 @@ static json_t *longer_trends(const json_t *trends, const json_t *document)
     json_object_foreach (json_object_get(document, "pools"), name, pool) {
         json_t *trend = json_object_get(trends, name);
         trend = trend != NULL ? json_incref(trend) : json_array();
-        json_array_append_new(trend, json_integer(document_count(pool, "queued")));
+        json_array_append_new(trend, json_integer(json_get_count(pool, "queued")));
         if (json_array_size(trend) > FEED_TREND_LENGTH) {
             json_array_remove(trend, 0);
         }
@@ -24,7 +25,7 @@ void feed_add(struct feed *feed, json_t *document, const GError *error, int64_t 
 {
     g_clear_pointer(&feed->failure, g_free);
     if (document == NULL) {
-        feed->failure = document_line(error->message);
+        feed->failure = terminal_line(error->message);
         feed->age_ns = now_ns - feed->good_ns;
         return;
     }

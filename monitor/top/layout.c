@@ -2,7 +2,9 @@
 #include "layout.h"
 
 #include "base/duration.h"
+#include "base/json_text.h"
 #include "base/table.h"
+#include "base/terminal.h"
 #include "monitor/document.h"
 #include "screen.h"
 
@@ -15,13 +17,13 @@ static const struct palette *const style = &screen_palette;
 
 static char *field_line(const json_t *object, const char *key)
 {
-    return document_line(document_string(object, key));
+    return terminal_line(json_get_text(object, key));
 }
 
 /* A long name loses its middle, since names that share a start differ at the end. */
 static char *short_name(const char *name, size_t columns)
 {
-    g_autofree char *line = document_line(name);
+    g_autofree char *line = terminal_line(name);
     if (terminal_width(line) <= columns) {
         return g_steal_pointer(&line);
     }
@@ -40,17 +42,17 @@ static char *task_name(const json_t *task, const char *otherwise)
 {
     g_autofree char *label = field_line(task, "label");
     const char *shown = label[0] != '\0' ? label : otherwise;
-    long long number = document_count(task, "number");
+    long long number = json_get_count(task, "number");
     return number > 0 ? g_strdup_printf("%s #%lld", shown, number) : g_strdup(shown);
 }
 
 static void add_heading(const struct feed *feed, const struct layout_options *options, GString *out)
 {
-    g_autofree char *title = document_line(options->title);
+    g_autofree char *title = terminal_line(options->title);
     g_autofree char *usage = document_usage_text(feed->document, feed->before);
     g_autofree char *left =
         g_strdup_printf("%s%s%s  up %s", style->bold, title, style->reset,
-                        duration_format(document_ns(feed->document, "uptime_ms")).text);
+                        duration_format(json_get_ns(feed->document, "uptime_ms")).text);
     size_t used = terminal_width(left) + terminal_width(usage);
     int gap = used + 2 < options->columns ? (int)(options->columns - used) : 2;
     g_string_append_printf(out, "%s%*s%s\n", left, gap, "", usage);
@@ -62,13 +64,13 @@ static void add_stuck_task(const json_t *wait, GString *out)
     g_autofree char *pool = field_line(wait, "pool");
     g_autofree char *phrase = field_line(wait, "text");
     g_autoptr(GString) line = g_string_new(task);
-    if (document_count(wait, "count") > 1) {
-        g_string_append_printf(line, " (and %lld like it)", document_count(wait, "count") - 1);
+    if (json_get_count(wait, "count") > 1) {
+        g_string_append_printf(line, " (and %lld like it)", json_get_count(wait, "count") - 1);
     }
-    if (document_count(wait, "thread") > 0) {
+    if (json_get_count(wait, "thread") > 0) {
         bool holds_more = g_str_has_prefix(phrase, "holds ");
         g_string_append_printf(line, " %s %s-%lld%s", holds_more ? "on" : "holds", pool,
-                               document_count(wait, "thread"), holds_more ? "" : " and");
+                               json_get_count(wait, "thread"), holds_more ? "" : " and");
     }
     g_string_append_printf(line, " %s", phrase);
     terminal_wrap(out, "  ", line->str);
@@ -78,7 +80,7 @@ static void add_stuck_task(const json_t *wait, GString *out)
 static char *site_text(const json_t *site)
 {
     g_autofree char *file = field_line(site, "file");
-    return file[0] != '\0' ? g_strdup_printf("%s:%lld", file, document_count(site, "line"))
+    return file[0] != '\0' ? g_strdup_printf("%s:%lld", file, json_get_count(site, "line"))
                            : g_strdup("");
 }
 
@@ -100,14 +102,14 @@ static void add_wait_sites(const json_t *waits, GString *out)
 
 static void add_stuck_tasks(const json_t *deadlock, GString *out)
 {
-    uint64_t hidden = (uint64_t)document_count(deadlock, "omitted_waits");
+    uint64_t hidden = (uint64_t)json_get_count(deadlock, "omitted_waits");
     size_t i = 0;
     const json_t *wait = NULL;
     json_array_foreach (json_object_get(deadlock, "waits"), i, wait) {
         if (i < BANNER_WAITS) {
             add_stuck_task(wait, out);
         } else {
-            hidden += (uint64_t)document_count(wait, "count");
+            hidden += (uint64_t)json_get_count(wait, "count");
         }
     }
     if (hidden > 0) {
@@ -129,9 +131,9 @@ static void add_deadlock(const json_t *document, GString *out)
     if (deadlock == lasting) {
         g_string_append_printf(out, SCREEN_BANNER " DEADLOCK: %s\n", cause);
     } else {
-        bool was_rescued = g_str_equal(document_string(deadlock, "remedy"), "lent_thread");
+        bool was_rescued = g_str_equal(json_get_text(deadlock, "remedy"), "lent_thread");
         g_string_append_printf(out, "%slast deadlock%s, %s ago: %s, broken by %s\n", style->warning,
-                               style->reset, duration_format(document_ns(deadlock, "age_ms")).text,
+                               style->reset, duration_format(json_get_ns(deadlock, "age_ms")).text,
                                cause, was_rescued ? "lending a thread" : "failing a wait");
     }
     add_stuck_tasks(deadlock, out);
@@ -155,7 +157,7 @@ static void add_notices(const struct feed *feed, GString *out)
     const json_t *alarm = NULL;
     json_array_foreach (json_object_get(feed->document, "alarms"), i, alarm) {
         g_autofree char *text = field_line(alarm, "text");
-        if (!is_frozen || !g_str_equal(document_string(alarm, "alarm"), "deadlock")) {
+        if (!is_frozen || !g_str_equal(json_get_text(alarm, "alarm"), "deadlock")) {
             terminal_wrap(out, prefix, text);
         }
     }
@@ -195,8 +197,8 @@ static void add_rate(Table *table, const struct feed *feed, const char *name, co
 {
     const json_t *before = json_object_get(json_object_get(feed->before, "pools"), name);
     int64_t elapsed_ns =
-        document_ns(feed->document, "uptime_ms") - document_ns(feed->before, "uptime_ms");
-    long long done = document_count(pool, "completed") - document_count(before, "completed");
+        json_get_ns(feed->document, "uptime_ms") - json_get_ns(feed->before, "uptime_ms");
+    long long done = json_get_count(pool, "completed") - json_get_count(before, "completed");
     if (before != NULL && elapsed_ns > 0 && done >= 0) {
         table_add(table, "%.0f", (double)done * NS_PER_S / (double)elapsed_ns);
     } else {
@@ -208,20 +210,20 @@ static void add_pool_row(Table *table, const struct feed *feed, const char *name
                          const json_t *pool, size_t name_columns)
 {
     g_autofree char *shown = short_name(name, name_columns);
-    long long active = document_count(pool, "active");
-    long long waiting = document_count(pool, "waiting");
+    long long active = json_get_count(pool, "active");
+    long long waiting = json_get_count(pool, "waiting");
     bool deadlocked = json_is_true(json_object_get(pool, "deadlocked"));
     table_add(table, "%s%s%s", deadlocked ? style->bad : style->bold, shown, style->reset);
-    table_add(table, "%lld", document_count(pool, "core_threads"));
+    table_add(table, "%lld", json_get_count(pool, "core_threads"));
     table_add(table, "%lld", active - waiting);
     table_add(table, "%lld", waiting);
-    table_add(table, "%lld", document_count(pool, "threads") - active);
-    table_add(table, "%lld", document_count(pool, "completed"));
+    table_add(table, "%lld", json_get_count(pool, "threads") - active);
+    table_add(table, "%lld", json_get_count(pool, "completed"));
     add_rate(table, feed, name, pool);
-    table_add(table, "%lld", document_count(pool, "queued"));
+    table_add(table, "%lld", json_get_count(pool, "queued"));
     table_add(table, "%s",
-              document_count(pool, "ready") > 0
-                  ? duration_format(document_ns(pool, "oldest_queued_ms")).text
+              json_get_count(pool, "ready") > 0
+                  ? duration_format(json_get_ns(pool, "oldest_queued_ms")).text
                   : "-");
 }
 
@@ -264,10 +266,10 @@ static void add_permits(json_t *sets, const struct layout_options *options, GStr
     json_object_foreach (sets, name, set) {
         g_autofree char *shown = short_name(name, name_columns(options));
         table_add(table, "%s%s%s", style->bold, shown, style->reset);
-        table_add(table, "%lld", document_count(set, "size"));
-        table_add(table, "%lld", document_count(set, "in_use"));
-        table_add(table, "%lld", document_count(set, "waiters"));
-        table_add(table, "%lld", document_count(set, "lost"));
+        table_add(table, "%lld", json_get_count(set, "size"));
+        table_add(table, "%lld", json_get_count(set, "in_use"));
+        table_add(table, "%lld", json_get_count(set, "waiters"));
+        table_add(table, "%lld", json_get_count(set, "lost"));
     }
     if (json_object_size(sets) > 0) {
         g_string_append_c(out, '\n');
@@ -286,7 +288,7 @@ static char *worker_detail(const json_t *worker)
     g_autofree char *site = site_text(json_object_get(worker, "task"));
     GString *detail = g_string_new(NULL);
     if (json_is_true(json_object_get(worker, "in_system_call"))) {
-        g_string_printf(detail, "in a system call (tid %lld) ", document_count(worker, "tid"));
+        g_string_printf(detail, "in a system call (tid %lld) ", json_get_count(worker, "tid"));
     }
     if (site[0] != '\0') {
         g_string_append_printf(detail, "from %s", site);
@@ -303,9 +305,9 @@ static void add_worker_row(Table *table, const char *pool, const json_t *worker,
     g_autofree char *task = task_name(json_object_get(worker, "task"), is_idle ? "" : "a task");
     g_autofree char *shown = short_name(task, columns);
     g_autofree char *detail = worker_detail(worker);
-    int64_t time_ns = document_ns(worker, is_waiting ? "wait_ms" : "task_ms");
+    int64_t time_ns = json_get_ns(worker, is_waiting ? "wait_ms" : "task_ms");
 
-    table_add(table, "%s-%lld", pool, document_count(worker, "thread"));
+    table_add(table, "%s-%lld", pool, json_get_count(worker, "thread"));
     table_add(table, "%s%s%s", is_idle ? style->dim : colour, state, style->reset);
     table_add(table, "%s", is_idle ? "" : duration_format(time_ns).text);
     table_add(table, "%s", shown);

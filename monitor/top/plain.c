@@ -2,7 +2,9 @@
 #include "top/plain.h"
 
 #include "base/duration.h"
+#include "base/json_text.h"
 #include "base/stop_signal.h"
+#include "base/terminal.h"
 #include "monitor/document.h"
 
 static bool has_alarm(const json_t *document, const json_t *wanted)
@@ -22,13 +24,13 @@ static void render_report_if_new(const json_t *document, const json_t *before, c
                                  GString *out)
 {
     const json_t *report = json_object_get(document, key);
-    const char *text = document_string(report, "text");
-    if (g_str_equal(text, document_string(json_object_get(before, key), "text"))) {
+    const char *text = json_get_text(report, "text");
+    if (g_str_equal(text, json_get_text(json_object_get(before, key), "text"))) {
         return;
     }
     if (json_object_get(report, "age_ms") != NULL) {
         g_string_append_printf(out, "The last deadlock, %s ago, was broken:\n",
-                               duration_format(document_ns(report, "age_ms")).text);
+                               duration_format(json_get_ns(report, "age_ms")).text);
     }
     g_autofree char *printable = terminal_printable(text);
     g_string_append(out, printable);
@@ -42,7 +44,7 @@ static void render_news(const json_t *document, const json_t *before, GString *o
     const json_t *alarm = NULL;
     json_array_foreach (json_object_get(document, "alarms"), i, alarm) {
         if (!has_alarm(before, alarm)) {
-            g_autofree char *text = document_line(document_string(alarm, "text"));
+            g_autofree char *text = terminal_line(json_get_text(alarm, "text"));
             terminal_wrap(out, "alarm: ", text);
         }
     }
@@ -59,7 +61,7 @@ static enum top_outcome print_round(const struct top_source *source, FILE *strea
             return last;
         }
         if (last != TOP_LOST) {
-            g_autofree char *cause = document_line(error->message);
+            g_autofree char *cause = terminal_line(error->message);
             fprintf(stderr, "lifeguard: %s; still trying\n", cause);
         }
         return TOP_LOST;

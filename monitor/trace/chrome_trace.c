@@ -4,8 +4,8 @@
  * that has no beginning is passed over. */
 #include "recording.h"
 
+#include "base/deadlock_text.h"
 #include "base/json_text.h"
-#include "monitor/words.h"
 
 #include <glib.h>
 #include <inttypes.h>

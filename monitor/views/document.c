@@ -2,38 +2,17 @@
 #include "monitor/document.h"
 
 #include "base/duration.h"
+#include "base/json_text.h"
+#include "base/terminal.h"
 
 #include <lifeguard/status.h>
 
 /* A longer name gets a line of its own. */
 #define NAME_COLUMNS 14
 
-const char *document_string(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text != NULL ? text : "";
-}
-
-long long document_count(const json_t *object, const char *key)
-{
-    long long count = json_integer_value(json_object_get(object, key));
-    return MAX(count, 0);
-}
-
 static double number(const json_t *object, const char *key)
 {
     return json_number_value(json_object_get(object, key));
-}
-
-int64_t document_ns(const json_t *object, const char *key_in_ms)
-{
-    double ms = number(object, key_in_ms);
-    return (int64_t)(CLAMP(ms, 0, 1e12) * NS_PER_MS);
-}
-
-char *document_line(const char *text)
-{
-    return g_strdelimit(terminal_printable(text), "\n", ' ');
 }
 
 char *document_usage_text(const json_t *document, const json_t *before)
@@ -57,7 +36,7 @@ char *document_usage_text(const json_t *document, const json_t *before)
 static void render_heading(const json_t *document, const json_t *before,
                            const struct palette *palette, GString *out)
 {
-    struct duration_text uptime = duration_format(document_ns(document, "uptime_ms"));
+    struct duration_text uptime = duration_format(json_get_ns(document, "uptime_ms"));
     g_autofree char *left = g_strdup_printf("--- status at %s ", uptime.text);
     g_autofree char *usage = document_usage_text(document, before);
     size_t used = terminal_width(left) + terminal_width(usage) + 1;
@@ -70,7 +49,7 @@ static void render_heading(const json_t *document, const json_t *before,
 static void render_beside(const char *name, size_t width, const char *text,
                           const struct palette *palette, GString *out)
 {
-    g_autofree char *shown = document_line(name);
+    g_autofree char *shown = terminal_line(name);
     if (terminal_width(shown) > width) {
         g_string_append_printf(out, "%s%s%s\n", palette->bold, shown, palette->reset);
         shown[0] = '\0';
@@ -86,31 +65,31 @@ static char *tasks_text(const json_t *pool, const struct palette *palette)
     bool deadlocked = json_is_true(json_object_get(pool, "deadlocked"));
     GString *text = g_string_new(deadlocked ? palette->bad : palette->bold);
     g_string_append_printf(text, "%lld active, %lld completed, %lld queued%s; %lld waiting",
-                           document_count(pool, "active"), document_count(pool, "completed"),
-                           document_count(pool, "queued"), palette->reset,
-                           document_count(pool, "waiting"));
-    if (document_count(pool, "suspended") > 0) {
-        g_string_append_printf(text, ", %lld suspended", document_count(pool, "suspended"));
+                           json_get_count(pool, "active"), json_get_count(pool, "completed"),
+                           json_get_count(pool, "queued"), palette->reset,
+                           json_get_count(pool, "waiting"));
+    if (json_get_count(pool, "suspended") > 0) {
+        g_string_append_printf(text, ", %lld suspended", json_get_count(pool, "suspended"));
     }
-    if (document_count(pool, "ready") > 0) {
+    if (json_get_count(pool, "ready") > 0) {
         g_string_append_printf(text, ", oldest queued %s",
-                               duration_format(document_ns(pool, "oldest_queued_ms")).text);
+                               duration_format(json_get_ns(pool, "oldest_queued_ms")).text);
     }
-    if (document_count(pool, "rejected") > 0) {
-        g_string_append_printf(text, ", %lld rejected", document_count(pool, "rejected"));
+    if (json_get_count(pool, "rejected") > 0) {
+        g_string_append_printf(text, ", %lld rejected", json_get_count(pool, "rejected"));
     }
     return g_string_free(text, FALSE);
 }
 
 static char *threads_text(const json_t *pool)
 {
-    long long threads = document_count(pool, "threads");
-    long long max = document_count(pool, "max_threads");
+    long long threads = json_get_count(pool, "threads");
+    long long max = json_get_count(pool, "max_threads");
     g_autofree char *max_text =
         max == LG_UNLIMITED ? g_strdup("unlimited") : g_strdup_printf("%lld", max);
     return g_strdup_printf("%lld %s (core %lld, max %s), shut down: %s, terminated: %s", threads,
                            threads == 1 ? "thread" : "threads",
-                           document_count(pool, "core_threads"), max_text,
+                           json_get_count(pool, "core_threads"), max_text,
                            json_is_true(json_object_get(pool, "shutdown")) ? "yes" : "no",
                            json_is_true(json_object_get(pool, "terminated")) ? "yes" : "no");
 }
@@ -145,8 +124,8 @@ void document_render_status(const json_t *document, const json_t *before,
     }
     json_object_foreach (permits, name, value) {
         g_autofree char *text = g_strdup_printf(
-            "%lld of %lld permits in use; %lld waiting", document_count(value, "in_use"),
-            document_count(value, "size"), document_count(value, "waiters"));
+            "%lld of %lld permits in use; %lld waiting", json_get_count(value, "in_use"),
+            json_get_count(value, "size"), json_get_count(value, "waiters"));
         render_beside(name, width, text, palette, out);
     }
 }

@@ -2,6 +2,7 @@
 #include "monitor/status.h"
 
 #include "base/background.h"
+#include "base/terminal.h"
 #include "monitor/document.h"
 #include "sampling/sample.h"
 
@@ -85,7 +86,7 @@ char *status_left_text(void)
         const lg_pool_stats *stats = sample->pools[i].stats;
         size_t started = (size_t)stats->active + stats->suspended;
         if (started + stats->ready + stats->delayed > 0) {
-            g_autofree char *name = document_line(sample->pools[i].name);
+            g_autofree char *name = terminal_line(sample->pools[i].name);
             g_string_append_printf(text, "Left in %s: %zu started, %zu queued, %zu not yet due.\n",
                                    name, started, stats->ready, stats->delayed);
         }

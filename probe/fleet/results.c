@@ -3,12 +3,12 @@
 
 #include "base/duration.h"
 #include "base/error.h"
+#include "base/json_text.h"
 #include "base/progress.h"
 #include "base/stop_signal.h"
 #include "entry.h"
 #include "entry_render.h"
 #include "fleet/status.h"
-#include "monitor/document.h"
 #include "probe/append.h"
 
 #include <errno.h>
@@ -123,8 +123,8 @@ static bool read_page(struct reader *reader, bool waits, bool *is_at_end, GError
 static bool read_counts(struct reader *reader, GError **error)
 {
     json_auto_t *status = fleet_status_fetch(reader->link, error);
-    reader->export->backlog = (uint64_t)document_count(status, "backlog");
-    reader->export->dead = (uint64_t)document_count(status, "dead");
+    reader->export->backlog = (uint64_t)json_get_count(status, "backlog");
+    reader->export->dead = (uint64_t)json_get_count(status, "dead");
     reader->has_workers = json_array_size(json_object_get(status, "workers")) > 0;
     return status != NULL;
 }

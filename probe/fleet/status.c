@@ -2,8 +2,8 @@
 #include "fleet/status.h"
 
 #include "base/error.h"
+#include "base/json_text.h"
 #include "call.h"
-#include "monitor/document.h"
 
 /* Lua cannot tell an empty array from an empty object. */
 static json_t *as_array(json_t *status, const char *name)
@@ -32,7 +32,7 @@ json_t *fleet_status_fetch(FleetLink *link, GError **error)
     json_t *worker = NULL;
     json_t *workers = as_array(reply, "workers");
     json_array_foreach (workers, index, worker) {
-        json_object_update_new(worker, json_loads(document_string(worker, "report"), 0, NULL));
+        json_object_update_new(worker, json_loads(json_get_text(worker, "report"), 0, NULL));
         json_object_del(worker, "report");
     }
     json_t *status = json_pack("{ss}", "name", fleet_link_name(link));

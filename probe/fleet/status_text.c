@@ -2,9 +2,10 @@
 #include "fleet/status.h"
 
 #include "base/duration.h"
+#include "base/json_text.h"
 #include "base/table.h"
+#include "base/terminal.h"
 #include "fleet/settings.h"
-#include "monitor/document.h"
 
 void fleet_settings_render(const json_t *settings, GString *out)
 {
@@ -15,9 +16,9 @@ void fleet_settings_render(const json_t *settings, GString *out)
         if (json_object_get(settings, setting->field) == NULL) {
             table_add(table, "each worker's own");
         } else if (fleet_setting_is_duration(setting)) {
-            table_add(table, "%s", duration_format(document_ns(settings, setting->field)).text);
+            table_add(table, "%s", duration_format(json_get_ns(settings, setting->field)).text);
         } else {
-            table_add(table, "%lld", document_count(settings, setting->field));
+            table_add(table, "%lld", json_get_count(settings, setting->field));
         }
     }
     table_render(table, "  ", out);
@@ -26,19 +27,19 @@ void fleet_settings_render(const json_t *settings, GString *out)
 static void render_counts(const json_t *status, GString *out)
 {
     g_string_append_printf(out, "  Backlog  %lld: %lld waiting, %lld in work, %lld put off\n",
-                           document_count(status, "backlog"), document_count(status, "waiting"),
-                           document_count(status, "working"), document_count(status, "put_off"));
+                           json_get_count(status, "backlog"), json_get_count(status, "waiting"),
+                           json_get_count(status, "working"), json_get_count(status, "put_off"));
     g_string_append_printf(out, "  Results  %lld\n  Dead     %lld\n",
-                           document_count(status, "results"), document_count(status, "dead"));
+                           json_get_count(status, "results"), json_get_count(status, "dead"));
 
     const json_t *hosts = json_object_get(status, "open_hosts");
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t i = 0; i < json_array_size(hosts); i++) {
         const char *host = json_string_value(json_array_get(hosts, i));
-        g_autofree char *shown = document_line(host != NULL ? host : "");
+        g_autofree char *shown = terminal_line(host != NULL ? host : "");
         g_string_append_printf(text, "%s%s", i > 0 ? ", " : "", shown);
     }
-    long long more = document_count(status, "open_breakers") - (long long)json_array_size(hosts);
+    long long more = json_get_count(status, "open_breakers") - (long long)json_array_size(hosts);
     if (more > 0) {
         g_string_append_printf(text, " and %lld more", more);
     }
@@ -49,25 +50,25 @@ static void render_counts(const json_t *status, GString *out)
 
 static void render_pool(const char *name, const json_t *pool, GString *out)
 {
-    g_autofree char *shown = document_line(name);
+    g_autofree char *shown = terminal_line(name);
     g_autofree char *text = g_strdup_printf(
         "pool %s: threads %lld, active %lld, suspended %lld, queued %lld, completed %lld", shown,
-        document_count(pool, "threads"), document_count(pool, "active"),
-        document_count(pool, "suspended"), document_count(pool, "queued"),
-        document_count(pool, "completed"));
+        json_get_count(pool, "threads"), json_get_count(pool, "active"),
+        json_get_count(pool, "suspended"), json_get_count(pool, "queued"),
+        json_get_count(pool, "completed"));
     terminal_wrap(out, "    ", text);
 }
 
 static void render_worker(const json_t *worker, const struct palette *palette, GString *out)
 {
-    g_autofree char *name = document_line(document_string(worker, "name"));
-    g_autofree char *state = document_line(document_string(worker, "state"));
+    g_autofree char *name = terminal_line(json_get_text(worker, "name"));
+    g_autofree char *state = terminal_line(json_get_text(worker, "state"));
     const char *colour = g_str_equal(state, "working") ? palette->good : palette->warning;
     g_string_append_printf(out, "  %s  %s%s%s, heard %s ago\n", name, colour, state, palette->reset,
-                           duration_format(document_ns(worker, "seen_ms_ago")).text);
+                           duration_format(json_get_ns(worker, "seen_ms_ago")).text);
     g_string_append_printf(out, "    jobs %lld of %lld, per host %lld, results %lld\n",
-                           document_count(worker, "jobs"), document_count(worker, "concurrency"),
-                           document_count(worker, "per_host"), document_count(worker, "results"));
+                           json_get_count(worker, "jobs"), json_get_count(worker, "concurrency"),
+                           json_get_count(worker, "per_host"), json_get_count(worker, "results"));
     const char *pool_name = NULL;
     json_t *pool = NULL;
     json_t *pools = json_object_get(worker, "pools");
@@ -78,7 +79,7 @@ static void render_worker(const json_t *worker, const struct palette *palette, G
 
 void fleet_status_render(const json_t *status, const struct palette *palette, GString *out)
 {
-    g_string_append_printf(out, "%sFleet '%s'%s\n", palette->bold, document_string(status, "name"),
+    g_string_append_printf(out, "%sFleet '%s'%s\n", palette->bold, json_get_text(status, "name"),
                            palette->reset);
     render_counts(status, out);
     g_string_append_printf(out, "\n%sSettings%s\n", palette->bold, palette->reset);

@@ -1,9 +1,9 @@
 /* Streams a list of URLs into a fleet, one batch for each piece of the input. */
 #include "fleet/submit.h"
 
+#include "base/json_text.h"
 #include "base/progress.h"
 #include "call.h"
-#include "monitor/document.h"
 
 #include <stdio.h>
 
@@ -48,7 +48,7 @@ static bool send_batch(struct submitter *submitter, GError **error)
     }
     json_array_clear(submitter->jobs);
     submission->jobs += count;
-    submission->backlog = (uint64_t)document_count(reply, "backlog");
+    submission->backlog = (uint64_t)json_get_count(reply, "backlog");
     progress_update(submitter->progress, submission->jobs, 0, NULL);
     return true;
 }

@@ -3,10 +3,11 @@
 #include "fleet/worker.h"
 
 #include "base/duration.h"
+#include "base/json_text.h"
 #include "base/stop_signal.h"
+#include "base/terminal.h"
 #include "call.h"
 #include "holding.h"
-#include "monitor/document.h"
 #include "monitor/json.h"
 
 #include <poll.h>
@@ -59,7 +60,7 @@ G_GNUC_PRINTF(2, 3) static void say(const FleetWorker *worker, const char *forma
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *line = document_line(text);
+    g_autofree char *line = terminal_line(text);
     worker->options.log(line);
 }
 
@@ -172,8 +173,8 @@ static void start_jobs(FleetWorker *worker, const json_t *jobs)
     lg_status refusal = LG_OK;
     for (size_t i = 0; i < json_array_size(jobs); i++) {
         const json_t *job = json_array_get(jobs, i);
-        lg_status status = holding_start(worker->holding, document_string(job, "id"),
-                                         document_string(job, "url"), document_string(job, "host"));
+        lg_status status = holding_start(worker->holding, json_get_text(job, "id"),
+                                         json_get_text(job, "url"), json_get_text(job, "host"));
         refusal = status != LG_OK ? status : refusal;
     }
     if (refusal != LG_OK) {
@@ -189,8 +190,8 @@ static void act_on(FleetWorker *worker, const json_t *reply)
         worker->has_joined = true;
     }
     size_t ended = count_ended(worker);
-    worker->backlog = document_count(reply, "backlog");
-    follow_concurrency(worker, (int)document_count(reply, "concurrency"));
+    worker->backlog = json_get_count(reply, "backlog");
+    follow_concurrency(worker, (int)json_get_count(reply, "concurrency"));
     bool has_movers = settle_moves(worker, json_object_get(reply, "moves"));
 
     const json_t *jobs = json_object_get(reply, "jobs");
@@ -228,7 +229,7 @@ static bool call(FleetWorker *worker, GError **error)
         return false;
     }
     note_fault(worker, NULL);
-    if (strcmp(document_string(worker->request, "state"), "leaving") == 0) {
+    if (strcmp(json_get_text(worker->request, "state"), "leaving") == 0) {
         worker->phase = PHASE_GONE;
     } else if (json_is_true(json_object_get(reply, "is_dismissed"))) {
         start_afresh(worker);

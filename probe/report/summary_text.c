@@ -2,13 +2,9 @@
 #include "probe/summary.h"
 
 #include "base/duration.h"
+#include "base/words.h"
 
 #include <inttypes.h>
-
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
 
 static void append_counts(const ProbeSummary *summary, const struct palette *palette, GString *text)
 {

@@ -1,11 +1,9 @@
 /* The practice site's own pages. */
 #include "site_pages.h"
 
-#include "base/duration.h"
+#include "base/delay_path.h"
 
 #include <string.h>
-
-#define MAX_DELAY_MS 1e12
 
 void practice_reply_status(struct practice_reply *reply, int status, const char *headers)
 {
@@ -20,28 +18,13 @@ static char *argument(const char *path, const char *prefix)
     return g_strndup(rest, strcspn(rest, "?"));
 }
 
-bool practice_site_delay(const char *path, int64_t *min_ns, int64_t *max_ns)
-{
-    g_autofree char *text = argument(path, "/delay/");
-    char *end = NULL;
-    double low_ms = g_ascii_strtod(text, &end);
-    double high_ms = *end == '-' ? g_ascii_strtod(end + 1, &end) : low_ms;
-    if (!g_ascii_isdigit(text[0]) || *end != '\0' ||
-        !(low_ms <= high_ms && high_ms <= MAX_DELAY_MS)) {
-        return false;
-    }
-    *min_ns = (int64_t)(low_ms * NS_PER_MS);
-    *max_ns = (int64_t)(high_ms * NS_PER_MS);
-    return true;
-}
-
 void site_pages_answer(const char *path, GRand *random, struct practice_reply *reply)
 {
     g_autofree char *named = argument(path, "/status/");
     guint64 status = 200;
     int64_t min_ns = 0;
     int64_t max_ns = 0;
-    if (practice_site_delay(path, &min_ns, &max_ns)) {
+    if (delay_path_parse(path, &min_ns, &max_ns)) {
         double share = min_ns < max_ns ? g_rand_double(random) : 0;
         reply->delay_ns = min_ns + (int64_t)(share * (double)(max_ns - min_ns));
     } else if (strcspn(path, "?") > strlen("/") &&

@@ -4,15 +4,11 @@
 #include "base/embedded.h"
 #include "base/error.h"
 #include "base/nearest.h"
+#include "base/words.h"
 
 #include <string.h>
 
 extern const struct embedded_file library_files[];
-
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
 
 GStrv library_names(void)
 {
@@ -20,7 +16,7 @@ GStrv library_names(void)
     for (const struct embedded_file *file = library_files; file->name != NULL; file++) {
         g_ptr_array_add(names, g_strndup(file->name, strlen(file->name) - strlen(".yaml")));
     }
-    g_ptr_array_sort(names, by_name);
+    sort_strings(names);
     g_ptr_array_add(names, NULL);
     return (GStrv)g_ptr_array_free(names, FALSE);
 }

@@ -10,7 +10,7 @@ lifeguard_part(scenario_simulate
         render/chart.c render/compare.c render/json.c render/run.c render/runs.c render/tuning.c
         render/words.c
     PUBLIC check
-    PRIVATE monitor probe m)
+    PRIVATE m)
 
 # A move is a chain of small calls across these three parts, and GCC can only inline them at link
 # time. bench/simulate shows what that gains. Sanitizer builds would just link more slowly.

@@ -1,7 +1,8 @@
 /* A real Prometheus, with the shipped rules, scrapes a frozen scenario and a sound one. */
 #include "client.h"
-#include "monitor/document.h"
 #include "support/scratch.h"
+
+#include "base/json_text.h"
 
 #include <string.h>
 
@@ -171,7 +172,7 @@ static void dashboard_queries_find_their_series(void **state)
         size_t k = 0;
         const json_t *target = NULL;
         json_array_foreach (json_object_get(json_array_get(panels, i), "targets"), k, target) {
-            assert_panel_query_works(*state, document_string(target, "expr"));
+            assert_panel_query_works(*state, json_get_text(target, "expr"));
         }
     }
 }

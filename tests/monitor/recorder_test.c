@@ -1,7 +1,8 @@
 /* The trace recorder. */
 #include "fixture.h"
 #include "lifeguard/recorder.h"
-#include "monitor/document.h"
+
+#include "base/json_text.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -13,8 +14,8 @@ static size_t count(const json_t *trace, const char *phase, const char *name)
     size_t i = 0;
     const json_t *event = NULL;
     json_array_foreach (json_object_get(trace, "traceEvents"), i, event) {
-        found += g_str_equal(document_string(event, "ph"), phase) &&
-                 g_str_has_prefix(document_string(event, "name"), name);
+        found += g_str_equal(json_get_text(event, "ph"), phase) &&
+                 g_str_has_prefix(json_get_text(event, "name"), name);
     }
     return found;
 }
@@ -28,10 +29,10 @@ static void assert_well_formed(const json_t *trace)
     size_t i = 0;
     const json_t *event = NULL;
     json_array_foreach (json_object_get(trace, "traceEvents"), i, event) {
-        char phase = document_string(event, "ph")[0];
-        void *id = GINT_TO_POINTER(document_count(event, "id"));
-        assert_in_range(document_count(event, "tid"), 1, G_N_ELEMENTS(depths) - 1);
-        long *depth = &depths[document_count(event, "tid")];
+        char phase = json_get_text(event, "ph")[0];
+        void *id = GINT_TO_POINTER(json_get_count(event, "id"));
+        assert_in_range(json_get_count(event, "tid"), 1, G_N_ELEMENTS(depths) - 1);
+        long *depth = &depths[json_get_count(event, "tid")];
         *depth += (phase == 'B' || phase == 'b') - (phase == 'E' || phase == 'e');
         assert_true(*depth >= 0);
         assert_true(json_number_value(json_object_get(event, "ts")) >= time);
@@ -162,7 +163,7 @@ static void full_recorder_keeps_the_latest_steps(void **state)
         assert_int_equal(lg_pool_shutdown(pool, LG_FOREVER), LG_OK);
         json_auto_t *trace = write_trace(f, recorder);
         assert_int_equal(lg_recorder_dropped(recorder), 15 - max_steps);
-        assert_int_equal(document_count(json_object_get(trace, "otherData"), "dropped_steps"),
+        assert_int_equal(json_get_count(json_object_get(trace, "otherData"), "dropped_steps"),
                          15 - max_steps);
         finish(f, pool, recorder);
     }

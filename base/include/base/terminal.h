@@ -27,6 +27,9 @@ const struct palette *terminal_palette(FILE *stream);
 /* A copy in valid UTF-8, with each control character but newline replaced. */
 char *terminal_printable(const char *text);
 
+/* The same, on one line. */
+char *terminal_line(const char *text);
+
 /* The columns that UTF-8 text takes. Colour sequences take none. */
 size_t terminal_width(const char *text);
 

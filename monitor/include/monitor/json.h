@@ -1,4 +1,4 @@
-/* The JSON form of snapshots and deadlock reports. Each call returns a new reference. */
+/* The JSON form of snapshots. Each call returns a new reference. */
 #pragma once
 
 #include <jansson.h>
@@ -13,9 +13,6 @@ json_t *permits_stats_json(const lg_permits_stats *stats);
 
 /* A worker's state, its task and where that was submitted, and what it waits for. */
 json_t *worker_stats_json(const lg_worker_stats *worker);
-
-/* cause, text, waits[], omitted_waits, resources[] and remedy. NULL gives null. */
-json_t *deadlock_json(const lg_deadlock *report);
 
 /* The document that /pools serves. */
 json_t *monitor_json(lg_monitor *monitor);

@@ -29,9 +29,6 @@ struct practice_reply {
 /* Appends a whole reply with no body. `headers` is lines that each end in CRLF. */
 void practice_reply_status(struct practice_reply *reply, int status, const char *headers);
 
-/* Whether `path` is a valid /delay page, and if so the range of its delay at speed 1. */
-bool practice_site_delay(const char *path, int64_t *min_ns, int64_t *max_ns);
-
 /* Zero means the default. */
 struct practice_site_options {
     double speed;  /* divides every delay; default 1 */

@@ -1,9 +1,9 @@
 /* Tells a run's events as they happen. */
 #include "run/narrator.h"
 
+#include "base/deadlock_text.h"
 #include "base/duration.h"
 #include "base/terminal.h"
-#include "monitor/words.h"
 #include "run/run.h"
 
 /* A longer name pushes its own line to the right. */

@@ -1,6 +1,7 @@
 /* A run's result as JSON. */
 #include "run/summary.h"
 
+#include "base/deadlock_json.h"
 #include "base/duration.h"
 #include "base/json_text.h"
 #include "monitor/json.h"

@@ -1,8 +1,8 @@
 /* How long a probe takes, where nothing is fetched. */
 #include "engine.h"
 
+#include "base/delay_path.h"
 #include "base/error.h"
-#include "probe/site.h"
 
 static bool time_probe(const Scenario *scenario, struct step *step, GError **error)
 {
@@ -13,7 +13,7 @@ static bool time_probe(const Scenario *scenario, struct step *step, GError **err
                          scenario->file, step->line, step->text);
     }
     step->duration.given = true;
-    practice_site_delay(step->text, &step->duration.min_ns, &step->duration.max_ns);
+    delay_path_parse(step->text, &step->duration.min_ns, &step->duration.max_ns);
     return true;
 }
 

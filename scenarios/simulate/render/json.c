@@ -1,10 +1,10 @@
 /* Every result as JSON. */
 #include "simulate/render.h"
 
+#include "base/deadlock_json.h"
 #include "base/duration.h"
 #include "base/json_text.h"
 #include "check/render.h"
-#include "monitor/json.h"
 #include "words.h"
 
 static json_t *ms_json(double duration_ns)

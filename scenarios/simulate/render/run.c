@@ -1,10 +1,10 @@
 /* One simulation, for a terminal and as CSV. */
 #include "simulate/render.h"
 
+#include "base/deadlock_text.h"
 #include "base/duration.h"
 #include "base/table.h"
 #include "chart.h"
-#include "monitor/words.h"
 #include "words.h"
 
 #include <inttypes.h>

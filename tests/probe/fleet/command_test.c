@@ -1,7 +1,7 @@
 /* The fleet's commands as a user meets them. */
 #include "fixture.h"
 
-#include "monitor/document.h"
+#include "base/json_text.h"
 #include "support/signalling.h"
 
 #include <signal.h>
@@ -123,7 +123,7 @@ static void status_shows_the_backlog_and_each_workers_pools(void **state)
     json_auto_t *status = fetch_status(f);
     json_t *worker = json_array_get(json_object_get(status, "workers"), 0);
     json_t *pool = json_object_get(json_object_get(worker, "pools"), "probe");
-    assert_int_equal(document_count(pool, "core_threads"), 1);
+    assert_int_equal(json_get_count(pool, "core_threads"), 1);
     assert_refused(f, "status", "--name other", "no fleet called 'other'");
 }
 
@@ -147,7 +147,7 @@ static void a_worker_refuses_private_addresses_by_default(void **state)
     submit_urls(f, "a", "/status/200", 1);
     g_free(end_worker(fleet_start(f, "work", "--until-empty"), 0));
     json_auto_t *results = fetch_results(f, "");
-    assert_string_equal(document_string(json_array_get(results, 0), "cause"), "blocked");
+    assert_string_equal(json_get_text(json_array_get(results, 0), "cause"), "blocked");
     assert_int_equal(site_counts(f, NULL).requests, 0);
 }
 

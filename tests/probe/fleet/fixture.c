@@ -1,7 +1,7 @@
 /* A Redis, a practice site and workers, all on loopback. */
 #include "fixture.h"
 
-#include "monitor/document.h"
+#include "base/json_text.h"
 
 #include <signal.h>
 #include <string.h>
@@ -165,7 +165,7 @@ long long status_count(struct fixture *f, const char *name)
 {
     json_auto_t *status = fetch_status(f);
     assert_true(json_is_integer(json_object_get(status, name)));
-    return document_count(status, name);
+    return json_get_count(status, name);
 }
 
 json_t *fetch_results(struct fixture *f, const char *options)
@@ -189,10 +189,10 @@ void assert_one_result_each(struct fixture *f, const char *outcome)
     g_autofree bool *is_seen = g_new0(bool, f->listed);
     for (int i = 0; i < f->listed; i++) {
         json_t *result = json_array_get(results, i);
-        if (strcmp(document_string(result, "result"), outcome) != 0) {
+        if (strcmp(json_get_text(result, "result"), outcome) != 0) {
             fail_msg("not %s: %s", outcome, json_dumps(result, 0));
         }
-        gint64 number = g_ascii_strtoll(strrchr(document_string(result, "url"), '?') + 1, NULL, 10);
+        gint64 number = g_ascii_strtoll(strrchr(json_get_text(result, "url"), '?') + 1, NULL, 10);
         assert_in_range(number, 0, f->listed - 1);
         assert_false(is_seen[number]);
         is_seen[number] = true;

@@ -1,8 +1,8 @@
 /* Each failure on its own: nothing is lost, and nothing has two results. */
 #include "fixture.h"
 
+#include "base/json_text.h"
 #include "lossy_proxy.h"
-#include "monitor/document.h"
 
 #include <signal.h>
 
@@ -76,9 +76,8 @@ static void a_job_that_keeps_killing_workers_is_given_up_and_its_neighbour_is_no
 
     json_auto_t *dead = fetch_results(f, "--dead");
     assert_int_equal(json_array_size(dead), 1);
-    assert_contains(document_string(json_array_get(dead, 0), "url"), "poison");
-    assert_string_equal(document_string(json_array_get(dead, 0), "reason"),
-                        "4 workers died with it");
+    assert_contains(json_get_text(json_array_get(dead, 0), "url"), "poison");
+    assert_string_equal(json_get_text(json_array_get(dead, 0), "reason"), "4 workers died with it");
     g_autoptr(Outcome) results = fleet_run(f, "results", "");
     assert_contains(results->out, "1 OK");
     assert_contains(results->out, "given up: 1");

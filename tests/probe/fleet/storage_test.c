@@ -1,7 +1,7 @@
 /* What is stored in Redis: its format, entries from elsewhere, trimming, and a full server. */
 #include "fixture.h"
 
-#include "monitor/document.h"
+#include "base/json_text.h"
 
 static void add_result(struct fixture *f, const char *id, const char *version)
 {
@@ -51,7 +51,7 @@ static void every_cause_of_format_1_is_read(void **state)
     }
     json_auto_t *results = fetch_results(f, "");
     for (size_t i = 0; i < G_N_ELEMENTS(causes); i++) {
-        assert_string_equal(document_string(json_array_get(results, i), "cause"), causes[i]);
+        assert_string_equal(json_get_text(json_array_get(results, i), "cause"), causes[i]);
     }
 }
 

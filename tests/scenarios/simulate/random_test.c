@@ -3,8 +3,8 @@
  * `simulate_random_test FIRST COUNT` tries other seeds, or more. */
 #include "played.h"
 
-#include "../check/random_design.h"
 #include "check/check.h"
+#include "check/random_design.h"
 
 static guint32 first_seed = 1;
 static guint32 seed_count;

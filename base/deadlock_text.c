@@ -1,5 +1,5 @@
 /* Reports in words. */
-#include "monitor/words.h"
+#include "base/deadlock_text.h"
 
 #include <glib.h>
 
