@@ -13,7 +13,7 @@ target_include_directories(lifeguard-command PRIVATE .)
 target_compile_definitions(lifeguard-command PRIVATE LIFEGUARD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lifeguard-command PRIVATE allocator
     base monitor diagnose top probe fleet scenario_format check scenario_run
-    scenario_simulate web_report web_workshop)
+    scenario_simulate studies web_report web_workshop)
 install(TARGETS lifeguard-command)
 
 install(FILES completion/lifeguard DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

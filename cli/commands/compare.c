@@ -4,6 +4,7 @@
 #include "base/json_text.h"
 #include "base/stop_signal.h"
 #include "simulate/render.h"
+#include "studies/render.h"
 
 /* All are read first, so that a slip in the last does not wait for the others to be simulated. */
 static GPtrArray *load_all(const char *const *names, const ScenarioOptions *changes, GError **error)

@@ -6,6 +6,7 @@
 #include "base/json_text.h"
 #include "base/stop_signal.h"
 #include "simulate/render.h"
+#include "studies/render.h"
 
 #define DEFAULT_TUNING_RUNS 3
 

@@ -1,15 +1,12 @@
-# engine/ plays one run, study/ answers the questions that take several, and render/ puts both
-# into words.
+# engine/ plays one run, runs/ plays many, and render/ puts both into words.
 lifeguard_part(scenario_simulate
     SOURCES
         engine/clock.c engine/figures.c engine/freeze.c engine/latencies.c engine/probes.c
         engine/processor.c engine/simulate.c engine/sources.c engine/timeline.c engine/timers.c
         engine/waits.c
-        study/batch.c study/compare.c study/estimates.c study/goal.c study/runs.c study/sizes.c
-        study/trials.c study/tune.c
-        render/chart.c render/compare.c render/json.c render/run.c render/runs.c render/tuning.c
-        render/words.c
-    PUBLIC check
+        runs/batch.c runs/estimates.c runs/runs.c
+        render/chart.c render/json.c render/run.c render/runs.c render/words.c
+    PUBLIC scenario_model
     PRIVATE m)
 
 # A move is a chain of small calls across these three parts, and GCC can only inline them at link

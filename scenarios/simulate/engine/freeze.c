@@ -4,7 +4,6 @@
  * is never worse than the checker's. */
 #include "engine.h"
 
-#include "check/check.h"
 #include "model/report.h"
 
 /* A trial may take this many moves for each task, and this many more. */
@@ -15,7 +14,8 @@
 
 void freeze_start(struct engine *engine)
 {
-    if (!check_has_no_cycle(engine->scenario)) {
+    const struct simulate_options *options = engine->options;
+    if (options->cannot_freeze == NULL || !options->cannot_freeze(engine->scenario)) {
         engine->waits = waits_create(engine->model);
     }
 }

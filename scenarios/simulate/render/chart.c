@@ -1,7 +1,7 @@
 /* Anything above zero shows, however small, so that an empty column always means none. */
 #include "chart.h"
 
-#include "words.h"
+#include "simulate/words.h"
 
 #include <math.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 #include "base/duration.h"
 #include "base/table.h"
 #include "chart.h"
-#include "words.h"
+#include "simulate/words.h"
 
 #include <inttypes.h>
 #include <math.h>

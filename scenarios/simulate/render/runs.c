@@ -3,7 +3,7 @@
 
 #include "base/duration.h"
 #include "chart.h"
-#include "words.h"
+#include "simulate/words.h"
 
 #include <inttypes.h>
 #include <math.h>

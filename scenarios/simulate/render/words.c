@@ -1,5 +1,5 @@
 /* Numbers and names as the reports write them. */
-#include "words.h"
+#include "simulate/words.h"
 
 #include "base/duration.h"
 

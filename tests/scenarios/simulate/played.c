@@ -1,6 +1,8 @@
 /* Simulates scenarios inside a test. */
 #include "played.h"
 
+#include "check/check.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -27,7 +29,8 @@ void played_clear(Played *played)
 Played play(const char *source, const char *settings, int64_t duration_ns)
 {
     Played played = {scenario_of(source, settings), NULL};
-    const struct simulate_options options = {.seed = 1, .duration_ns = duration_ns};
+    const struct simulate_options options = {
+        .seed = 1, .duration_ns = duration_ns, .cannot_freeze = check_has_no_cycle};
     g_autoptr(GError) error = NULL;
     played.result = simulate(played.scenario, &options, &error);
     if (played.result == NULL) {

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "base/terminal.h"
-#include "simulate/compare.h"
 #include "simulate/runs.h"
-#include "simulate/tune.h"
 
 #include <jansson.h>
 
@@ -18,12 +16,9 @@ json_t *runs_json(const Runs *runs);
 /* A row for each run. */
 void runs_render_csv(const Runs *runs, GString *out);
 
-void tuning_render(const Tuning *tuning, const struct palette *palette, GString *out);
-json_t *tuning_json(const Tuning *tuning);
-/* A row for each size, and none unless they were found. */
-void tuning_render_csv(const Tuning *tuning, GString *out);
-
-/* Each takes an array of Contender. */
-void comparison_render(const GPtrArray *contenders, const struct palette *palette, GString *out);
-json_t *comparison_json(const GPtrArray *contenders);
-void comparison_render_csv(const GPtrArray *contenders, GString *out);
+/* Parts of simulation_json, for other documents that give the same figures. */
+json_t *ms_json(double duration_ns);
+json_t *request_counts_json(const struct request_counts *counts);
+json_t *latencies_json(const Latencies *latencies);
+/* When the simulation came to this verdict, or null if it came to another. */
+json_t *trouble_json(const Simulation *simulation, enum verdict verdict);

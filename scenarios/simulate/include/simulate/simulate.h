@@ -30,6 +30,8 @@ struct simulate_options {
     /* How long requests arrive for. A load with a `rate` or `every` then ignores its `requests`. */
     int64_t duration_ns;
     bool stops_at_freeze; /* where only the verdict is wanted */
+    /* A quick proof that the design cannot freeze, which saves watching for it. May be NULL. */
+    bool (*cannot_freeze)(const Scenario *scenario);
 
     /* Hears each move just before it is applied. */
     void (*on_move)(void *context, int64_t time_ns, struct move move);

@@ -1,5 +1,5 @@
 /* Checks and simulates one design. */
-#include "simulate/compare.h"
+#include "studies/compare.h"
 
 const char *const compare_default_designs[] = {
     "shared-pool",  "bigger-pool",     "timed-wait", "per-stage-pools",

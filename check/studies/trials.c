@@ -3,7 +3,7 @@
 
 #include "base/duration.h"
 #include "base/error.h"
-#include "batch.h"
+#include "simulate/batch.h"
 #include "sizes.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Simulates and checks a scenario at one list of sizes after another, and remembers the answers. */
 #pragma once
 
-#include "simulate/tune.h"
+#include "studies/tune.h"
 
 typedef struct trials Trials;
 

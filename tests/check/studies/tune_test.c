@@ -1,7 +1,9 @@
 /* Tuning finds the smallest sizes, and recommends none that can freeze. */
-#include "played.h"
+#include "scenarios/simulate/played.h"
 
-#include "simulate/tune.h"
+#include "check/check.h"
+
+#include "studies/tune.h"
 
 typedef struct {
     Scenario *scenario;
@@ -21,7 +23,8 @@ static Tuned tune_for(const char *source, const char *settings, const char *goal
     struct tune_request request = {.runs = 1, .kept = (const char *[]){kept, NULL}};
     assert_true(goal_parse(goal, &request.goal, NULL));
     Tuned tuned = {scenario_of(source, settings), NULL};
-    const struct simulate_options options = {.seed = 1, .duration_ns = duration_ns};
+    const struct simulate_options options = {
+        .seed = 1, .duration_ns = duration_ns, .cannot_freeze = check_has_no_cycle};
     tuned.tuning = tune(tuned.scenario, &options, &request, NULL);
     assert_non_null(tuned.tuning);
     return tuned;

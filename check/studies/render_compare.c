@@ -1,8 +1,8 @@
 /* Designs side by side, for a terminal and as CSV. */
-#include "simulate/render.h"
+#include "studies/render.h"
 
 #include "base/table.h"
-#include "words.h"
+#include "simulate/words.h"
 
 #include <inttypes.h>
 

@@ -3,7 +3,7 @@
  * It finds sizes that meet the goal, shrinks them as far as the goal allows, and then grows what it
  * must for a proof. Neither latency nor safety always improves with size, so nothing is inferred:
  * the sizes that it ends with were themselves simulated and checked. */
-#include "simulate/tune.h"
+#include "studies/tune.h"
 
 #include "sizes.h"
 #include "trials.h"

@@ -1,9 +1,9 @@
 /* What tuning found, for a terminal and as CSV. */
-#include "simulate/render.h"
+#include "studies/render.h"
 
 #include "base/table.h"
 #include "check/render.h"
-#include "words.h"
+#include "simulate/words.h"
 
 static char *attainment_text(const Tuning *tuning)
 {

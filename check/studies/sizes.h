@@ -1,7 +1,7 @@
 /* The sizes of a scenario that tuning may change, and the settings that change them. */
 #pragma once
 
-#include "simulate/tune.h"
+#include "studies/tune.h"
 
 /* An array of struct knob, for the pools and permits that are in use and not in `kept`. Fails if
  * there is none, or `kept` has a name that the scenario lacks. */

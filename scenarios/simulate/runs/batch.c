@@ -1,5 +1,5 @@
 /* Each thread claims the next run until none is left. */
-#include "batch.h"
+#include "simulate/batch.h"
 
 #include "base/background.h"
 #include "base/duration.h"
@@ -51,6 +51,7 @@ static void play_next_locked(struct crew *crew)
     const struct batch *batch = crew->batch;
     int index = crew->claimed++;
     const struct simulate_options options = {
+        .cannot_freeze = batch->options->cannot_freeze,
         .seed = batch->options->seed + index,
         .duration_ns = batch->options->duration_ns,
         .stops_at_freeze = true,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "check/check.h"
-#include "simulate/goal.h"
+#include "studies/goal.h"
 
 /* No size above this is tried, unless the scenario has it already. */
 #define TUNE_MAX_SIZE 100000

@@ -1,8 +1,8 @@
 /* Sums up many runs. */
 #include "simulate/runs.h"
 
-#include "batch.h"
 #include "estimates.h"
+#include "simulate/batch.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Reads a goal, and holds simulations against it. */
-#include "simulate/goal.h"
+#include "studies/goal.h"
 
 #include "base/duration.h"
 #include "base/error.h"
