@@ -44,9 +44,9 @@ static struct addrinfo *resolve(const char *address, GError **error)
 }
 
 /* Returns the socket, or -1 with the cause in *failure. */
-static int open_listener(const struct addrinfo *place, int *failure)
+static int open_listener(const struct addrinfo *candidate, int *failure)
 {
-    int socket_fd = socket(place->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    int socket_fd = socket(candidate->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (socket_fd < 0) {
         *failure = errno;
         return -1;
@@ -55,7 +55,7 @@ static int open_listener(const struct addrinfo *place, int *failure)
     setsockopt(socket_fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
     /* Accepted sockets inherit this. Without it the end of a long reply waits for an ACK. */
     setsockopt(socket_fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-    if (bind(socket_fd, place->ai_addr, place->ai_addrlen) != 0 ||
+    if (bind(socket_fd, candidate->ai_addr, candidate->ai_addrlen) != 0 ||
         listen(socket_fd, SOMAXCONN) != 0) {
         *failure = errno;
         close(socket_fd);
@@ -73,9 +73,10 @@ int listen_on(const char *address, GError **error)
     int socket_fd = -1;
     int failure = 0;
     /* A port that is taken on a name's first address must not be half served on its second. */
-    for (const struct addrinfo *place = found;
-         place != NULL && socket_fd < 0 && failure != EADDRINUSE; place = place->ai_next) {
-        socket_fd = open_listener(place, &failure);
+    for (const struct addrinfo *candidate = found;
+         candidate != NULL && socket_fd < 0 && failure != EADDRINUSE;
+         candidate = candidate->ai_next) {
+        socket_fd = open_listener(candidate, &failure);
     }
     freeaddrinfo(found);
     if (socket_fd < 0) {

@@ -70,13 +70,13 @@ bool trial_offer(const struct advisor *advisor, const struct changes *changes)
     if (result == NULL || result->verdict != VERDICT_SAFE) {
         return false;
     }
-    guint place = advisor->fixes->len;
-    while (result->any_load && place > 0 &&
-           !g_array_index(advisor->fixes, struct fix, place - 1).result->any_load) {
-        place--;
+    guint position = advisor->fixes->len;
+    while (result->any_load && position > 0 &&
+           !g_array_index(advisor->fixes, struct fix, position - 1).result->any_load) {
+        position--;
     }
     const struct fix fix = {*changes, fix_settings(advisor->scenario, changes),
                             g_steal_pointer(&result)};
-    g_array_insert_val(advisor->fixes, place, fix);
+    g_array_insert_val(advisor->fixes, position, fix);
     return true;
 }

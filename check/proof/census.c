@@ -1,7 +1,7 @@
 /* The part of a census that concerns loads, pools, permits and `once` stages. */
 #include "census.h"
 
-static void add_fates(Linear *linear, struct fates *total, const struct fates *part)
+static void add_outcomes(Linear *linear, struct outcomes *total, const struct outcomes *part)
 {
     linear_add(linear, &total->done, 1, part->done);
     linear_add(linear, &total->failed, 1, part->failed);
@@ -12,21 +12,21 @@ static void add_fates(Linear *linear, struct fates *total, const struct fates *p
     linear_add(linear, &total->dropped, 1, part->dropped);
 }
 
-static Sum fates_unstarted(Linear *linear, const struct fates *fates)
+static Sum outcomes_unstarted(Linear *linear, const struct outcomes *outcomes)
 {
-    return linear_plus(linear, linear_plus(linear, fates->queued, fates->offered),
-                       linear_plus(linear, fates->delayed, fates->dropped));
+    return linear_plus(linear, linear_plus(linear, outcomes->queued, outcomes->offered),
+                       linear_plus(linear, outcomes->delayed, outcomes->dropped));
 }
 
-Sum fates_unfinished(Linear *linear, const struct fates *fates)
+Sum outcomes_unfinished(Linear *linear, const struct outcomes *outcomes)
 {
-    return linear_plus(linear, fates->stopped, fates_unstarted(linear, fates));
+    return linear_plus(linear, outcomes->stopped, outcomes_unstarted(linear, outcomes));
 }
 
-Sum fates_made(Linear *linear, const struct fates *fates)
+Sum outcomes_made(Linear *linear, const struct outcomes *outcomes)
 {
-    return linear_plus(linear, linear_plus(linear, fates->done, fates->failed),
-                       fates_unfinished(linear, fates));
+    return linear_plus(linear, linear_plus(linear, outcomes->done, outcomes->failed),
+                       outcomes_unfinished(linear, outcomes));
 }
 
 static Sum count_if(const struct census *census, bool possible)
@@ -34,54 +34,57 @@ static Sum count_if(const struct census *census, bool possible)
     return possible ? linear_count(census->linear) : NULL;
 }
 
-static void pass_through_pool(struct census *census, int pool, bool delayed, struct fates *fates)
+static void pass_through_pool(struct census *census, int pool, bool delayed,
+                              struct outcomes *outcomes)
 {
     const Scenario *scenario = census->scenario;
     const struct pool_spec *spec = &scenario->pools[pool].spec;
     struct pool_totals *totals = &census->pools[pool];
     Linear *linear = census->linear;
-    fates->queued = count_if(census, delayed || spec->queue > 0 || pool == census->filling);
-    fates->offered = count_if(census, submit_can_meet(scenario, pool, delayed, LG_WHEN_FULL_BLOCK));
-    fates->dropped = count_if(census, submit_can_be_dropped(scenario, pool, delayed));
-    linear_add(linear, &totals->queued, 1, fates->queued);
-    linear_add(linear, &totals->offered, 1, fates->offered);
-    linear_add(linear, &totals->overflowed, 1, fates->dropped);
+    outcomes->queued = count_if(census, delayed || spec->queue > 0 || pool == census->filling);
+    outcomes->offered =
+        count_if(census, submit_can_meet(scenario, pool, delayed, LG_WHEN_FULL_BLOCK));
+    outcomes->dropped = count_if(census, submit_can_be_dropped(scenario, pool, delayed));
+    linear_add(linear, &totals->queued, 1, outcomes->queued);
+    linear_add(linear, &totals->offered, 1, outcomes->offered);
+    linear_add(linear, &totals->overflowed, 1, outcomes->dropped);
     if (delayed) {
         /* Dropping a delayed task from an overfull queue lets a new task take its place. */
         linear_add(linear, &totals->over_bound, 1,
-                   linear_plus(linear, fates->queued, fates->dropped));
+                   linear_plus(linear, outcomes->queued, outcomes->dropped));
     } else {
-        linear_add(linear, &totals->submitted, 1, fates_made(linear, fates));
+        linear_add(linear, &totals->submitted, 1, outcomes_made(linear, outcomes));
     }
 }
 
-struct fates census_birth(struct census *census, struct birth birth, bool delayed,
-                          struct fates *total)
+struct outcomes census_birth(struct census *census, struct birth birth, bool delayed,
+                             struct outcomes *total)
 {
     Linear *linear = census->linear;
     const struct role *role = role_at(census->roles, birth.role);
-    struct fates fates = {
+    struct outcomes outcomes = {
         .done = linear_count(linear),
         .failed = linear_count(linear),
         .stopped = linear_count(linear),
         .delayed = count_if(census, delayed && census->moment == VERDICT_SAFE),
     };
     if (!birth.on_caller && role->pool != SCENARIO_NONE) {
-        pass_through_pool(census, role->pool, delayed, &fates);
+        pass_through_pool(census, role->pool, delayed, &outcomes);
     }
     if (role->handed != SCENARIO_NONE) {
         linear_add(linear, &census->permits[role->handed].least, 1,
-                   fates_unstarted(linear, &fates));
-        linear_add(linear, &census->permits[role->handed].most, 1, fates_unstarted(linear, &fates));
+                   outcomes_unstarted(linear, &outcomes));
+        linear_add(linear, &census->permits[role->handed].most, 1,
+                   outcomes_unstarted(linear, &outcomes));
     }
     if (census->scenario->stages[role->stage].once) {
-        add_fates(linear, &census->onces[role->stage].task, &fates);
+        add_outcomes(linear, &census->onces[role->stage].task, &outcomes);
     }
-    add_fates(linear, &census->born[birth.role], &fates);
-    add_fates(linear, total, &fates);
-    const struct cohort cohort = {birth.on_caller ? SCENARIO_NONE : role->pool, fates};
+    add_outcomes(linear, &census->born[birth.role], &outcomes);
+    add_outcomes(linear, total, &outcomes);
+    const struct cohort cohort = {birth.on_caller ? SCENARIO_NONE : role->pool, outcomes};
     g_array_append_val(census->cohorts, cohort);
-    return fates;
+    return outcomes;
 }
 
 /* A request that is rejected, or that finds its `once` task made, leaves no trace. Returns those
@@ -91,17 +94,19 @@ static Sum count_requests(struct census *census, int index)
     Linear *linear = census->linear;
     const struct load *load = &census->scenario->loads[index];
     const struct births *births = &census->roles->loads[index];
-    struct fates requests = {0};
+    struct outcomes requests = {0};
     for (int i = 0; i < births->count; i++) {
-        struct fates fates = census_birth(census, births->of[i], load->after.given, &requests);
+        struct outcomes outcomes =
+            census_birth(census, births->of[i], load->after.given, &requests);
         if (births->of[i].on_caller) {
             int pool = census->scenario->stages[load->stage].pool;
-            linear_add(linear, &census->pools[pool].overflowed, 1, fates_made(linear, &fates));
+            linear_add(linear, &census->pools[pool].overflowed, 1,
+                       outcomes_made(linear, &outcomes));
         }
     }
-    linear_at_most(linear, fates_made(linear, &requests), census->arrived[index]);
+    linear_at_most(linear, outcomes_made(linear, &requests), census->arrived[index]);
     requests.dropped = NULL;
-    return fates_unfinished(linear, &requests);
+    return outcomes_unfinished(linear, &requests);
 }
 
 static void count_load(struct census *census, const struct load *load)
@@ -159,11 +164,11 @@ static void constrain_once(struct census *census, const struct once_totals *once
 {
     Linear *linear = census->linear;
     Sum one = linear_constant(linear, 1);
-    struct fates out_of_reach = once->task;
+    struct outcomes out_of_reach = once->task;
     out_of_reach.queued = NULL;
-    linear_at_most(linear, fates_made(linear, &once->task), one);
-    linear_if_any(linear, once->waiters.all, one, fates_unfinished(linear, &once->task));
-    linear_if_any(linear, once->waiters.helping, one, fates_unfinished(linear, &out_of_reach));
+    linear_at_most(linear, outcomes_made(linear, &once->task), one);
+    linear_if_any(linear, once->waiters.all, one, outcomes_unfinished(linear, &once->task));
+    linear_if_any(linear, once->waiters.helping, one, outcomes_unfinished(linear, &out_of_reach));
     linear_at_most(linear, once->waiters.hosting, once->task.stopped);
     linear_if_any(linear, once->waiters.failed, one, once->task.failed);
     linear_if_any(linear, once->passed, one, once->task.done);
@@ -173,7 +178,7 @@ static void allocate_totals(struct census *census)
 {
     const Scenario *scenario = census->scenario;
     census->cohorts = g_array_new(FALSE, FALSE, sizeof(struct cohort));
-    census->born = g_new0(struct fates, census->roles->all->len);
+    census->born = g_new0(struct outcomes, census->roles->all->len);
     census->pools = g_new0(struct pool_totals, scenario->pool_count + 1);
     census->permits = g_new0(struct permit_totals, scenario->permit_count + 1);
     census->onces = g_new0(struct once_totals, scenario->stage_count);

@@ -6,7 +6,7 @@
 #include "roles.h"
 
 /* What became of some tasks. */
-struct fates {
+struct outcomes {
     Sum done;
     Sum failed;
     Sum stopped; /* started, and not ended */
@@ -19,7 +19,7 @@ struct fates {
 /* The tasks that one step or load made in one role. Every census lists them in the same order. */
 struct cohort {
     int pool; /* that they were submitted to, or SCENARIO_NONE */
-    struct fates fates;
+    struct outcomes outcomes;
 };
 
 /* The tasks in a wait for one stage. */
@@ -46,7 +46,7 @@ struct permit_totals {
 };
 
 struct once_totals {
-    struct fates task;
+    struct outcomes task;
     struct waiters waiters;
     Sum passed; /* tasks that submitted it for sure, and came through their wait */
 };
@@ -69,7 +69,7 @@ struct census {
     bool has_peers;     /* other replicas, which it leaves out, may hold the shared permits */
 
     /* Totals, in the order of the roles and of the scenario. */
-    struct fates *born;
+    struct outcomes *born;
     struct pool_totals *pools;
     struct permit_totals *permits;
     struct once_totals *onces;
@@ -86,8 +86,8 @@ void census_clear(struct census *census);
 /* For the files that take a census. */
 
 /* Counts the tasks of one birth, and adds them to `total`. */
-struct fates census_birth(struct census *census, struct birth birth, bool delayed,
-                          struct fates *total);
-Sum fates_unfinished(Linear *linear, const struct fates *fates);
-Sum fates_made(Linear *linear, const struct fates *fates);
+struct outcomes census_birth(struct census *census, struct birth birth, bool delayed,
+                             struct outcomes *total);
+Sum outcomes_unfinished(Linear *linear, const struct outcomes *outcomes);
+Sum outcomes_made(Linear *linear, const struct outcomes *outcomes);
 void census_role(struct census *census, int role);

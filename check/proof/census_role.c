@@ -5,11 +5,12 @@
 #include "census.h"
 
 /* The role's children of one stage. */
-struct brood {
-    int64_t open;      /* the most that a task at this point has submitted and not waited for */
-    bool is_certain;   /* a task at this point has submitted one */
-    struct fates all;  /* by submit */
-    struct fates away; /* of those, the ones that a wait can be for: not run or held by a submit */
+struct children {
+    int64_t open;        /* the most that a task at this point has submitted and not waited for */
+    bool is_certain;     /* a task at this point has submitted one */
+    struct outcomes all; /* by submit */
+    struct outcomes
+        away; /* of those, the ones that a wait can be for: not run or held by a submit */
     struct waiters waiters;
     Sum room_unfinished; /* the most that the parents, from where they are, can have left so */
     Sum room_unwell;     /* and left so or failed */
@@ -23,7 +24,7 @@ struct walk {
     const struct step *step;
     struct step_totals *totals; /* of this step */
     struct held *held;          /* before this step */
-    struct brood *broods;
+    struct children *children_by_stage;
     Sum reached; /* the tasks that came to this step */
     Sum left;    /* and that went no further */
     Sum failed;
@@ -50,9 +51,10 @@ static void leave(struct walk *walk, Sum tasks, int ended)
 {
     add(walk, &walk->left, tasks);
     for (int s = 0; s < walk->scenario->stage_count; s++) {
-        struct brood *brood = &walk->broods[s];
-        linear_add(walk->linear, &brood->room_unwell, brood->open, tasks);
-        linear_add(walk->linear, &brood->room_unfinished, s != ended ? brood->open : 0, tasks);
+        struct children *children = &walk->children_by_stage[s];
+        linear_add(walk->linear, &children->room_unwell, children->open, tasks);
+        linear_add(walk->linear, &children->room_unfinished, s != ended ? children->open : 0,
+                   tasks);
     }
 }
 
@@ -162,13 +164,13 @@ static void count_acquire(struct walk *walk)
 static void count_wait(struct walk *walk)
 {
     const struct step *step = walk->step;
-    struct brood *brood = &walk->broods[step->stage];
+    struct children *children = &walk->children_by_stage[step->stage];
     struct once_totals *once = &walk->census->onces[step->stage];
     bool is_once = walk->scenario->stages[step->stage].once;
-    if (!is_once && brood->open == 0) {
+    if (!is_once && children->open == 0) {
         return;
     }
-    struct waiters *waiters = is_once ? &once->waiters : &brood->waiters;
+    struct waiters *waiters = is_once ? &once->waiters : &children->waiters;
     Sum parked = count_parked(walk);
     stop(walk, parked, !suspends(walk), held_within(walk));
     add(walk, &waiters->all, parked);
@@ -183,35 +185,36 @@ static void count_wait(struct walk *walk)
     Sum failed = linear_count(walk->linear);
     fail(walk, failed, step->stage);
     add(walk, &waiters->failed, failed);
-    add(walk, &once->passed, is_once && brood->is_certain ? passed(walk) : NULL);
-    brood->open = 0;
+    add(walk, &once->passed, is_once && children->is_certain ? passed(walk) : NULL);
+    children->open = 0;
 }
 
 static void count_call(struct walk *walk, struct birth birth)
 {
-    struct fates guests = {0};
+    struct outcomes guests = {0};
     census_birth(walk->census, birth, false, &guests);
     stop(walk, guests.stopped, false, held_within(walk));
     fail(walk, guests.failed, SCENARIO_NONE);
     bound_repetitions(walk, guests.done, walk->step->count, walk->step->count);
-    bound_repetitions(walk, fates_made(walk->linear, &guests), 0, walk->step->count);
-    add(walk, &walk->totals->taken, fates_made(walk->linear, &guests));
+    bound_repetitions(walk, outcomes_made(walk->linear, &guests), 0, walk->step->count);
+    add(walk, &walk->totals->taken, outcomes_made(walk->linear, &guests));
 }
 
 /* Returns how many children the step makes in this role. */
 static Sum count_children(struct walk *walk, struct birth birth, struct pool_totals *pool)
 {
-    struct brood *brood = &walk->broods[walk->step->stage];
-    struct fates fates = census_birth(walk->census, birth, walk->step->after.given, &brood->all);
-    Sum made = fates_made(walk->linear, &fates);
+    struct children *children = &walk->children_by_stage[walk->step->stage];
+    struct outcomes outcomes =
+        census_birth(walk->census, birth, walk->step->after.given, &children->all);
+    Sum made = outcomes_made(walk->linear, &outcomes);
     if (birth.on_caller) {
-        stop(walk, fates.stopped, false, held_within(walk));
+        stop(walk, outcomes.stopped, false, held_within(walk));
         add(walk, &pool->overflowed, made);
     } else {
-        stop(walk, fates.offered, !suspends(walk), held_within(walk));
-        add(walk, &brood->away.stopped, fates.stopped);
-        add(walk, &brood->away.queued, fates.queued);
-        add(walk, &brood->away.dropped, fates.dropped);
+        stop(walk, outcomes.offered, !suspends(walk), held_within(walk));
+        add(walk, &children->away.stopped, outcomes.stopped);
+        add(walk, &children->away.queued, outcomes.queued);
+        add(walk, &children->away.dropped, outcomes.dropped);
     }
     return made;
 }
@@ -221,8 +224,8 @@ static void count_submit(struct walk *walk, const struct births *births)
     const struct step *step = walk->step;
     const struct stage *child = &walk->scenario->stages[step->stage];
     struct pool_totals *pool = &walk->census->pools[MAX(child->pool, 0)];
-    walk->broods[step->stage].open += child->once ? 0 : step->count;
-    walk->broods[step->stage].is_certain |= step->chance == 1;
+    walk->children_by_stage[step->stage].open += child->once ? 0 : step->count;
+    walk->children_by_stage[step->stage].is_certain |= step->chance == 1;
     Sum tried = NULL;
     Sum handed = NULL;
     for (int i = 0; i < births->count; i++) {
@@ -272,10 +275,10 @@ static void count_running(struct walk *walk)
     const struct step *step = walk->step;
     /* Part of the way through a repeated submit, a task has more children than before it. */
     int64_t more = step->verb == VERB_SUBMIT ? step->count - 1 : 0;
-    struct brood *brood = &walk->broods[MAX(step->stage, 0)];
-    brood->open += more;
+    struct children *children = &walk->children_by_stage[MAX(step->stage, 0)];
+    children->open += more;
     stop(walk, linear_count(walk->linear), true, held_within(walk));
-    brood->open -= more;
+    children->open -= more;
 }
 
 static void count_step(struct walk *walk, const struct births *births)
@@ -314,17 +317,17 @@ static void count_step(struct walk *walk, const struct births *births)
 
 /* A child that has not ended well has a parent that has not come through its wait, and the
  * converse. */
-static void constrain_brood(const struct walk *walk, const struct brood *brood)
+static void constrain_children(const struct walk *walk, const struct children *children)
 {
     Linear *linear = walk->linear;
-    Sum unfinished = fates_unfinished(linear, &brood->all);
-    linear_at_most(linear, unfinished, brood->room_unfinished);
-    linear_at_most(linear, plus(walk, unfinished, brood->all.failed), brood->room_unwell);
-    linear_at_most(linear, brood->waiters.all, fates_unfinished(linear, &brood->away));
-    linear_at_most(linear, brood->waiters.helping,
-                   plus(walk, brood->away.stopped, brood->away.dropped));
-    linear_at_most(linear, brood->waiters.hosting, brood->away.stopped);
-    linear_at_most(linear, brood->waiters.failed, brood->all.failed);
+    Sum unfinished = outcomes_unfinished(linear, &children->all);
+    linear_at_most(linear, unfinished, children->room_unfinished);
+    linear_at_most(linear, plus(walk, unfinished, children->all.failed), children->room_unwell);
+    linear_at_most(linear, children->waiters.all, outcomes_unfinished(linear, &children->away));
+    linear_at_most(linear, children->waiters.helping,
+                   plus(walk, children->away.stopped, children->away.dropped));
+    linear_at_most(linear, children->waiters.hosting, children->away.stopped);
+    linear_at_most(linear, children->waiters.failed, children->all.failed);
 }
 
 /* In a census of any moment, some of the tasks that are past their steps still hold a thread. */
@@ -346,13 +349,13 @@ void census_role(struct census *census, int index)
     const Scenario *scenario = census->scenario;
     const struct stage *stage = &scenario->stages[role->stage];
     g_autofree struct held *held = held_at_start(scenario, role);
-    g_autofree struct brood *broods = g_new0(struct brood, scenario->stage_count);
+    g_autofree struct children *children_by_stage = g_new0(struct children, scenario->stage_count);
     struct walk walk = {census,
                         census->linear,
                         scenario,
                         role,
                         .held = held,
-                        .broods = broods,
+                        .children_by_stage = children_by_stage,
                         .reached = linear_count(census->linear)};
     for (int i = 0; i < stage->step_count; i++) {
         const struct step *step = walk.step = &stage->steps[i];
@@ -378,7 +381,7 @@ void census_role(struct census *census, int index)
     add(&walk, &census->stopped, walk.stopped);
     for (int s = 0; s < scenario->stage_count; s++) {
         if (!scenario->stages[s].once) {
-            constrain_brood(&walk, &broods[s]);
+            constrain_children(&walk, &children_by_stage[s]);
         }
     }
 }

@@ -30,21 +30,22 @@ static void add_edge(struct graph *graph, int from, int to)
 }
 
 /* A task at one of its steps. */
-struct place {
+struct position {
     int role;
     int pool;
     const struct held *held;
 };
 
-/* The task can stay at this place because of `reason`, and with it all that it holds. */
-static void add_stop(struct graph *graph, const struct place *place, bool holds_thread, int reason)
+/* The task can stay at this position because of `reason`, and with it all that it holds. */
+static void add_stop(struct graph *graph, const struct position *position, bool holds_thread,
+                     int reason)
 {
-    add_edge(graph, place->role, reason);
-    if (holds_thread && place->pool != SCENARIO_NONE) {
-        add_edge(graph, graph->pools + place->pool, reason);
+    add_edge(graph, position->role, reason);
+    if (holds_thread && position->pool != SCENARIO_NONE) {
+        add_edge(graph, graph->pools + position->pool, reason);
     }
     for (int k = 0; k < graph->scenario->permit_count; k++) {
-        if (place->held[k].most > 0) {
+        if (position->held[k].most > 0) {
             add_edge(graph, graph->permits + k, reason);
         }
     }
@@ -76,24 +77,24 @@ static void add_births(struct graph *graph, const struct births *births, bool de
 }
 
 /* Returns whether the step can wait at all. */
-static bool add_waits(struct graph *graph, const struct place *place, const struct step *step)
+static bool add_waits(struct graph *graph, const struct position *position, const struct step *step)
 {
     const Scenario *scenario = graph->scenario;
-    bool holds_thread = !step_suspends(scenario, place->pool, step);
+    bool holds_thread = !step_suspends(scenario, position->pool, step);
     bool can_last = !step->timeout.given || graph->goal == VERDICT_STALL;
     int target = step->stage != SCENARIO_NONE ? scenario->stages[step->stage].pool : SCENARIO_NONE;
     if (step->verb == VERB_ACQUIRE && can_last) {
-        add_stop(graph, place, holds_thread, graph->permits + step->permit);
+        add_stop(graph, position, holds_thread, graph->permits + step->permit);
     }
     if (step->verb == VERB_WAIT && can_last) {
-        add_stop(graph, place, holds_thread, graph->stages + step->stage);
-        if (target != SCENARIO_NONE && !step_helps(scenario, place->pool, step)) {
-            add_stop(graph, place, holds_thread, graph->pools + target);
+        add_stop(graph, position, holds_thread, graph->stages + step->stage);
+        if (target != SCENARIO_NONE && !step_helps(scenario, position->pool, step)) {
+            add_stop(graph, position, holds_thread, graph->pools + target);
         }
     }
     if (step->verb == VERB_SUBMIT &&
         submit_can_meet(scenario, target, step->after.given, LG_WHEN_FULL_BLOCK)) {
-        add_stop(graph, place, holds_thread, graph->pools + target);
+        add_stop(graph, position, holds_thread, graph->pools + target);
         return true;
     }
     return step->verb == VERB_ACQUIRE || step->verb == VERB_WAIT || step->verb == VERB_SLEEP ||
@@ -104,23 +105,23 @@ static void add_step(struct graph *graph, int index, int i, struct held *held)
 {
     const struct role *role = role_at(graph->roles, index);
     const struct step *step = &graph->scenario->stages[role->stage].steps[i];
-    const struct place place = {index, role->pool, held};
+    const struct position position = {index, role->pool, held};
     struct held before = step->permit != SCENARIO_NONE ? held[step->permit] : (struct held){0, 0};
     if (step->verb == VERB_ACQUIRE) {
         held[step->permit].most += step->count - 1;
     }
-    bool waits = add_waits(graph, &place, step);
+    bool waits = add_waits(graph, &position, step);
     add_births(graph, &role->births[i], step->after.given);
     for (int b = 0; b < role->births[i].count; b++) {
         if (role->births[i].of[b].on_caller) {
-            add_stop(graph, &place, false, role->births[i].of[b].role);
+            add_stop(graph, &position, false, role->births[i].of[b].role);
         }
     }
     if (step->verb == VERB_ACQUIRE) {
         held[step->permit].most++; /* a suspended task owns the permit before it has a carrier */
     }
     if (waits && step_suspends(graph->scenario, role->pool, step)) {
-        add_stop(graph, &place, false, graph->pools + role->pool);
+        add_stop(graph, &position, false, graph->pools + role->pool);
     }
     if (step->verb == VERB_LEAK && step->chance > 0 && before.most > 0) {
         add_edge(graph, graph->permits + step->permit, graph->loss);

@@ -7,12 +7,12 @@ static const struct cohort *cohort_at(const struct census *census, guint index)
 }
 
 /* Whatever had been made, or had ended, still has. */
-static void tie_to_frozen(const struct census *earlier, const struct census *frozen)
+static void link_to_frozen(const struct census *earlier, const struct census *frozen)
 {
     Linear *linear = frozen->linear;
     for (guint i = 0; i < frozen->cohorts->len; i++) {
-        const struct fates *then = &cohort_at(earlier, i)->fates;
-        const struct fates *now = &cohort_at(frozen, i)->fates;
+        const struct outcomes *then = &cohort_at(earlier, i)->outcomes;
+        const struct outcomes *now = &cohort_at(frozen, i)->outcomes;
         linear_at_most(linear, then->done, now->done);
         linear_at_most(linear, then->failed, now->failed);
     }
@@ -36,7 +36,7 @@ void history_first_overflow(const struct census *frozen, int pool)
     struct census earlier = earlier_moment(frozen, pool);
     linear_assume(frozen->linear, linear_positive(frozen->linear, frozen->pools[pool].overflowed));
     if (census_take(&earlier)) {
-        tie_to_frozen(&earlier, frozen);
+        link_to_frozen(&earlier, frozen);
     }
     linear_assume(frozen->linear, NULL);
     census_clear(&earlier);
@@ -51,18 +51,19 @@ bool pool_keeps_order(const struct pool_spec *spec)
              (spec->max_threads > spec->threads || spec->when_full == LG_WHEN_FULL_DISCARD_OLDEST));
 }
 
-static Sum started(Linear *linear, const struct fates *fates)
+static Sum started(Linear *linear, const struct outcomes *outcomes)
 {
-    return linear_plus(linear, fates->stopped, linear_plus(linear, fates->done, fates->failed));
+    return linear_plus(linear, outcomes->stopped,
+                       linear_plus(linear, outcomes->done, outcomes->failed));
 }
 
-static void tie_starts(const struct census *earlier, const struct census *frozen, int pool)
+static void link_starts(const struct census *earlier, const struct census *frozen, int pool)
 {
     Linear *linear = frozen->linear;
     for (guint i = 0; i < frozen->cohorts->len; i++) {
-        const struct fates *then = &cohort_at(earlier, i)->fates;
-        const struct fates *now = &cohort_at(frozen, i)->fates;
-        linear_at_most(linear, fates_made(linear, then), fates_made(linear, now));
+        const struct outcomes *then = &cohort_at(earlier, i)->outcomes;
+        const struct outcomes *now = &cohort_at(frozen, i)->outcomes;
+        linear_at_most(linear, outcomes_made(linear, then), outcomes_made(linear, now));
         if (cohort_at(frozen, i)->pool == pool) {
             linear_equal(linear, linear_plus(linear, started(linear, then), then->queued),
                          started(linear, now));
@@ -75,8 +76,8 @@ void history_last_start(const struct census *frozen, int pool)
     struct census earlier = earlier_moment(frozen, SCENARIO_NONE);
     linear_assume(frozen->linear, linear_positive(frozen->linear, frozen->pools[pool].queued));
     if (census_take(&earlier)) {
-        tie_to_frozen(&earlier, frozen);
-        tie_starts(&earlier, frozen, pool);
+        link_to_frozen(&earlier, frozen);
+        link_starts(&earlier, frozen, pool);
     }
     linear_assume(frozen->linear, NULL);
     census_clear(&earlier);

@@ -190,11 +190,11 @@ static void reseat(Driver *driver, TaskId id)
     }
 }
 
-static void reset(Driver *driver, const struct trial *trial)
+static void reset(Driver *driver, const struct run_setup *setup)
 {
     model_assign(driver->model, driver->start);
     for (guint i = 0; i < driver->lanes->len; i++) {
-        const struct habit *habit = &trial->habits[i];
+        const struct habit *habit = &setup->habits[i];
         driver->states[i] = (struct lane_state){
             NO_TASK, NO_TASK,
             .priority = habit->quota > 0 ? habit->priority : habit->later_priority};
@@ -205,7 +205,7 @@ static void reset(Driver *driver, const struct trial *trial)
     g_array_set_size(driver->schedule, 0);
 }
 
-static int pick_lane(const Driver *driver, const struct trial *trial, int64_t requests)
+static int pick_lane(const Driver *driver, const struct run_setup *setup, int64_t requests)
 {
     int best = NO_LANE;
     for (int i = 0; i < driver->open_count; i++) {
@@ -215,8 +215,8 @@ static int pick_lane(const Driver *driver, const struct trial *trial, int64_t re
         }
         const struct lane *lane = &g_array_index(driver->lanes, struct lane, index);
         bool is_spent = lane->kind == MOVE_ARRIVE &&
-                        (requests >= trial->requests ||
-                         driver->model->loads[lane->owner].arrived >= trial->arrivals[lane->owner]);
+                        (requests >= setup->requests ||
+                         driver->model->loads[lane->owner].arrived >= setup->arrivals[lane->owner]);
         if (index >= driver->fixed_lanes ||
             (!is_spent && model_allows(driver->model, (struct move){lane->kind, lane->owner}))) {
             best = index;
@@ -266,18 +266,18 @@ bool driver_is_out_of_memory(const Driver *driver, const struct budget *budget)
     return 2 * bytes + 3 * sizeof(struct move) * driver->schedule->len > budget->memory_bytes;
 }
 
-int64_t driver_play(Driver *driver, const struct trial *trial, const struct budget *budget)
+int64_t driver_play(Driver *driver, const struct run_setup *setup, const struct budget *budget)
 {
-    reset(driver, trial);
+    reset(driver, setup);
     int64_t requests = 0;
-    for (int64_t moves = 1; moves <= trial->max_moves; moves++) {
-        int lane = pick_lane(driver, trial, requests);
+    for (int64_t moves = 1; moves <= setup->max_moves; moves++) {
+        int lane = pick_lane(driver, setup, requests);
         bool must_stop = moves % MOVES_BETWEEN_CHECKS == 0 &&
                          (driver_is_out_of_memory(driver, budget) || budget_is_spent(budget));
         if (lane == NO_LANE || must_stop) {
             break;
         }
-        requests += make_move(driver, lane, &trial->habits[lane]).kind == MOVE_ARRIVE;
+        requests += make_move(driver, lane, &setup->habits[lane]).kind == MOVE_ARRIVE;
         if (model_verdict(driver->model) >= driver->question.goal) {
             return requests;
         }

@@ -32,7 +32,7 @@ void driver_destroy(Driver *driver);
 /* Of struct lane. The loads' come first, in order. */
 const GArray *driver_lanes(const Driver *driver);
 
-struct trial {
+struct run_setup {
     const struct habit *habits; /* for each lane */
     const int64_t *arrivals;    /* the most, for each load */
     int64_t requests;           /* and over all of them */
@@ -40,7 +40,7 @@ struct trial {
 };
 
 /* Returns the requests that it took to reach the goal, or CHECK_NEVER. */
-int64_t driver_play(Driver *driver, const struct trial *trial, const struct budget *budget);
+int64_t driver_play(Driver *driver, const struct run_setup *setup, const struct budget *budget);
 
 /* Of struct move: the latest run. */
 GArray *driver_schedule(const Driver *driver);

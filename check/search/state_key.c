@@ -11,8 +11,8 @@ struct twig {
     uint64_t hash; /* of the task and all that hangs from it */
     TaskId first;  /* of those that hang from it, in order of hash */
     TaskId sibling;
-    int32_t place;  /* in the queue or list of waiters that it is in, from 1 */
-    uint32_t start; /* of its own bytes, in `scratch` */
+    int32_t position; /* in the queue or list of waiters that it is in, from 1 */
+    uint32_t start;   /* of its own bytes, in `scratch` */
     uint32_t length;
 };
 
@@ -78,7 +78,7 @@ static uint64_t hash_bytes(const uint8_t *bytes, uint32_t length)
     return hash;
 }
 
-static void put_task(struct buffer *out, const Model *model, TaskId id, int32_t place)
+static void put_task(struct buffer *out, const Model *model, TaskId id, int32_t position)
 {
     const struct task *task = &model->tasks[id];
     const Scenario *scenario = model->scenario;
@@ -94,7 +94,7 @@ static void put_task(struct buffer *out, const Model *model, TaskId id, int32_t 
     put(out, task->repetition);
     put(out, task->pool + 1);
     put(out, is_capped ? task->load + 1 : 0);
-    put(out, place);
+    put(out, position);
     for (int32_t at = task->holding; at >= 0; at = model->holdings[at].earlier) {
         put(out, model->holdings[at].count);
         put(out, model->holdings[at].permit);
@@ -111,9 +111,9 @@ static void put_task(struct buffer *out, const Model *model, TaskId id, int32_t 
 
 static void number_list(struct twig *twigs, const Model *model, const struct task_list *list)
 {
-    int32_t place = 0;
+    int32_t position = 0;
     for (TaskId id = list->first; id != NO_TASK; id = model->tasks[id].next) {
-        twigs[id].place = ++place;
+        twigs[id].position = ++position;
     }
 }
 
@@ -157,7 +157,7 @@ static uint64_t sort_branches(KeyWriter *writer, struct twig *twigs, const Model
         struct twig *twig = &twigs[id];
         unsorted = twig->sibling;
         twig->start = writer->scratch.length;
-        put_task(&writer->scratch, model, id, twig->place);
+        put_task(&writer->scratch, model, id, twig->position);
         twig->length = writer->scratch.length - twig->start;
         uint64_t own = hash_bytes(writer->scratch.bytes + twig->start, twig->length);
         twig->hash = mix(own, sort_branches(writer, twigs, model, id));

@@ -229,15 +229,15 @@ GArray *witness_hunt(Witness *witness, struct hunt hunt, const struct budget *bu
     GArray *schedule = NULL;
     while (hunt.effort > 0 && hunt.fewest <= hunt.most && !budget_is_spent(budget)) {
         invent_strategy(witness, &hunt);
-        struct trial trial = {witness->trying.habits, witness->trying.arrivals, hunt.most,
-                              MAX(hunt.effort, MIN_RUN_MOVES)};
+        struct run_setup setup = {witness->trying.habits, witness->trying.arrivals, hunt.most,
+                                  MAX(hunt.effort, MIN_RUN_MOVES)};
         if (hunt.is_patient && hunt.plan != NULL && witness->runs == 1) {
-            trial.max_moves = CHECK_NEVER;
+            setup.max_moves = CHECK_NEVER;
         }
         if (witness->has_best && one_in(witness, 2)) {
-            trial.requests = hunt.fewest + up_to(witness, hunt.most - hunt.fewest);
+            setup.requests = hunt.fewest + up_to(witness, hunt.most - hunt.fewest);
         }
-        int64_t needed = driver_play(witness->driver, &trial, budget);
+        int64_t needed = driver_play(witness->driver, &setup, budget);
         GArray *played = driver_schedule(witness->driver);
         witness->out_of_memory |= driver_is_out_of_memory(witness->driver, budget);
         hunt.effort -= played->len + witness->lanes->len;

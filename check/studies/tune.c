@@ -5,8 +5,8 @@
  * the sizes that it ends with were themselves simulated and checked. */
 #include "studies/tune.h"
 
+#include "candidates.h"
 #include "sizes.h"
-#include "trials.h"
 
 #include <math.h>
 #include <string.h>
@@ -18,7 +18,7 @@
 
 struct tuner {
     Tuning *tuning;
-    Trials *trials;
+    Candidates *candidates;
     size_t count;     /* of knobs */
     size_t bytes;     /* in a list of sizes */
     bool needs_proof; /* for sizes to pass */
@@ -31,8 +31,8 @@ static const struct knob *knob_at(const struct tuner *tuner, size_t index)
 
 static bool passes(struct tuner *tuner, const int32_t *sizes)
 {
-    return trials_meet_goal(tuner->trials, sizes) &&
-           (!tuner->needs_proof || trials_prove_safe(tuner->trials, sizes));
+    return candidates_meet_goal(tuner->candidates, sizes) &&
+           (!tuner->needs_proof || candidates_prove_safe(tuner->candidates, sizes));
 }
 
 /* Keeps the change only if the sizes then pass. */
@@ -102,7 +102,7 @@ static bool find_start(struct tuner *tuner, int32_t *sizes)
     for (size_t k = 0; k < tuner->count; k++) {
         sizes[k] = MAX(TUNE_MAX_SIZE, knob_at(tuner, k)->was);
     }
-    tuning->attainment = trials_measure(tuner->trials, sizes, peaks);
+    tuning->attainment = candidates_measure(tuner->candidates, sizes, peaks);
     for (size_t k = 0; k < tuner->count; k++) {
         sizes[k] = peaks[k] = MAX(1, peaks[k]);
     }
@@ -183,19 +183,19 @@ static void search(struct tuner *tuner)
     Tuning *tuning = tuner->tuning;
     g_autofree int32_t *sizes = g_new0(int32_t, tuner->count);
     if (isnan(tuning->goal.most_lost)) {
-        tuning->goal.most_lost = trials_unavoidable_loss(tuner->trials) + EXTRA_LOSS;
+        tuning->goal.most_lost = candidates_unavoidable_loss(tuner->candidates) + EXTRA_LOSS;
     }
     tuning->outcome = TUNING_TOO_SLOW;
     if (find_start(tuner, sizes)) {
         shrink(tuner, sizes);
         tuning->outcome = make_safe(tuner, sizes) ? TUNING_FOUND : TUNING_UNSAFE;
-        tuning->attainment = trials_measure(tuner->trials, sizes, NULL);
+        tuning->attainment = candidates_measure(tuner->candidates, sizes, NULL);
     }
     for (size_t k = 0; k < tuner->count; k++) {
         g_array_index(tuning->knobs, struct knob, k).size = sizes[k];
     }
     tuning->settings = sizes_settings(tuning->scenario, tuning->knobs, sizes);
-    tuning->checked = trials_scenario(tuner->trials, sizes);
+    tuning->checked = candidates_scenario(tuner->candidates, sizes);
     if (tuning->checked != NULL && tuning->outcome != TUNING_TOO_SLOW) {
         tuning->proof = check_scenario(tuning->checked, NULL);
         tuning->outcome = tuning->proof->verdict == VERDICT_SAFE ? TUNING_FOUND : TUNING_UNSAFE;
@@ -212,9 +212,9 @@ Tuning *tune(const Scenario *scenario, const struct simulate_options *options,
     g_autoptr(Tuning) tuning = g_new(Tuning, 1);
     *tuning = (Tuning){
         .scenario = scenario, .goal = request->goal, .runs = request->runs, .knobs = knobs};
-    g_autoptr(Trials) trials = trials_create(tuning, options);
-    search(&(struct tuner){tuning, trials, knobs->len, .bytes = knobs->len * sizeof(int32_t)});
-    GError *failure = trials_take_error(trials);
+    g_autoptr(Candidates) candidates = candidates_create(tuning, options);
+    search(&(struct tuner){tuning, candidates, knobs->len, .bytes = knobs->len * sizeof(int32_t)});
+    GError *failure = candidates_take_error(candidates);
     if (failure != NULL) {
         g_propagate_error(error, failure);
         return NULL;

@@ -11,7 +11,7 @@
 #include "base/progress.h"
 #include "base/stop_signal.h"
 #include "check/render.h"
-#include "report/review_film.h"
+#include "report/review_playback.h"
 
 #define MAX_MEMORY_MIB 1048576
 
@@ -95,9 +95,10 @@ static void check_one(struct batch *batch, const char *argument)
     progress_clear(progress);
     print_review(batch, review);
     junit_add(&batch->junit, review);
-    g_autoptr(Film) film = report_option_film(batch->report, scenario, FILM_SCHEDULE);
-    film_hear_review(film, review);
-    report_option_add(batch->report, film, verdict_name(review->result->verdict));
+    g_autoptr(Playback) playback =
+        report_option_playback(batch->report, scenario, PLAYBACK_SCHEDULE);
+    playback_hear_review(playback, review);
+    report_option_add(batch->report, playback, verdict_name(review->result->verdict));
     batch->findings += review_is_finding(review);
     batch->undecided += review->result->verdict == VERDICT_UNKNOWN;
     batch->fine += review->result->verdict == scenario->expect;

@@ -25,7 +25,7 @@ struct request {
     const Scenario *scenario;
     const RunFlags *flags;
     const ServeOptions *serve;
-    Film *film;
+    Playback *playback;
     struct run_options options;
     int64_t status_interval_ns;
     bool shows_view;   /* --top has the screen */
@@ -197,7 +197,7 @@ static RunResult *run_scenario(struct request *request, GError **error)
             narrator_start(&narrator, request->scenario, stdout,
                            is_brief(request) ? NARRATE_REPORTS : NARRATE_ALL);
     }
-    request->options.listener = film_listen(request->film, request->options.listener);
+    request->options.listener = playback_listen(request->playback, request->options.listener);
     g_autoptr(Run) run = run_create(request->scenario, &request->options, error);
     return run != NULL ? play(request, run, error) : NULL;
 }
@@ -213,15 +213,15 @@ static enum exit_status exit_status_of(const struct request *request, enum verdi
 static enum exit_status run_and_report(struct request *request, ReportOption *report)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Film) film = report_option_film(report, request->scenario, FILM_RUN);
-    request->film = film;
+    g_autoptr(Playback) playback = report_option_playback(report, request->scenario, PLAYBACK_RUN);
+    request->playback = playback;
     g_autoptr(RunResult) result =
         report_option_check(report, &error) ? run_scenario(request, &error) : NULL;
     if (result == NULL) {
         enum exit_status status = command_failed(error);
         return request->is_undecided && stop_signal_received() != 0 ? EXIT_UNDECIDED : status;
     }
-    report_option_add(report, film, run_verdict_name(result->verdict));
+    report_option_add(report, playback, run_verdict_name(result->verdict));
     return report_option_write(report, &error) ? exit_status_of(request, result->verdict)
                                                : command_failed(error);
 }

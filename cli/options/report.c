@@ -8,7 +8,7 @@
 ReportOption *report_option_create(void)
 {
     ReportOption *option = g_new0(ReportOption, 1);
-    option->films = json_array();
+    option->playbacks = json_array();
     option->entries[0] = (GOptionEntry){
         .long_name = "report",
         .arg = G_OPTION_ARG_FILENAME,
@@ -22,7 +22,7 @@ ReportOption *report_option_create(void)
 void report_option_destroy(ReportOption *option)
 {
     g_free(option->path);
-    json_decref(option->films);
+    json_decref(option->playbacks);
     g_free(option);
 }
 
@@ -31,24 +31,24 @@ bool report_option_check(const ReportOption *option, GError **error)
     return output_option_check("report", option->path, error);
 }
 
-Film *report_option_film(const ReportOption *option, const Scenario *scenario,
-                         enum film_source source)
+Playback *report_option_playback(const ReportOption *option, const Scenario *scenario,
+                                 enum playback_source source)
 {
-    return option->path != NULL ? film_create(scenario, source) : NULL;
+    return option->path != NULL ? playback_create(scenario, source) : NULL;
 }
 
-void report_option_add(ReportOption *option, Film *film, const char *outcome)
+void report_option_add(ReportOption *option, Playback *playback, const char *outcome)
 {
-    if (film != NULL) {
-        json_array_append_new(option->films, film_finish(film, outcome));
+    if (playback != NULL) {
+        json_array_append_new(option->playbacks, playback_finish(playback, outcome));
     }
 }
 
 bool report_option_write(const ReportOption *option, GError **error)
 {
-    if (json_array_size(option->films) == 0) {
+    if (json_array_size(option->playbacks) == 0) {
         return true;
     }
-    g_autoptr(GString) page = page_render_report(option->films);
+    g_autoptr(GString) page = page_render_report(option->playbacks);
     return output_file_write(option->path, page->str, page->len, error);
 }

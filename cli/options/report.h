@@ -1,11 +1,11 @@
 /* The option --report, for every command that plays a scenario. */
 #pragma once
 
-#include "report/film.h"
+#include "report/playback.h"
 
 typedef struct {
     char *path;
-    json_t *films;
+    json_t *playbacks;
     GOptionEntry entries[2]; /* a group for command_parse */
 } ReportOption;
 
@@ -16,13 +16,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ReportOption, report_option_destroy)
 /* Whether the file could be written. Call it before the work, to fail early. */
 bool report_option_check(const ReportOption *option, GError **error);
 
-/* A new film, or NULL without --report. */
-Film *report_option_film(const ReportOption *option, const Scenario *scenario,
-                         enum film_source source);
+/* A new playback, or NULL without --report. */
+Playback *report_option_playback(const ReportOption *option, const Scenario *scenario,
+                                 enum playback_source source);
 
-/* Ends the film and adds it to the page. `outcome` is the verdict, as the command words it. NULL
- * for `film` does nothing. */
-void report_option_add(ReportOption *option, Film *film, const char *outcome);
+/* Ends the playback and adds it to the page. `outcome` is the verdict, as the command words it.
+ * NULL for `playback` does nothing. */
+void report_option_add(ReportOption *option, Playback *playback, const char *outcome);
 
-/* Writes the page, if any film was added. */
+/* Writes the page, if any playback was added. */
 bool report_option_write(const ReportOption *option, GError **error);

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/stop_signal.h"
 #include "check/check.h"
-#include "report/simulation_film.h"
+#include "report/simulation_playback.h"
 #include "simulate/runs.h"
 
 #include <stdio.h>
@@ -83,12 +83,13 @@ bool simulate_flags_read(SimulateFlags *flags, const char *const *defaults,
 bool simulate_add_to_report(ReportOption *report, const Simulation *simulation,
                             const struct simulate_options *options, GError **error)
 {
-    g_autoptr(Film) film = report_option_film(report, simulation->scenario, FILM_SIMULATION);
-    if (film != NULL && !film_hear_simulation(film, simulation, *options, error)) {
+    g_autoptr(Playback) playback =
+        report_option_playback(report, simulation->scenario, PLAYBACK_SIMULATION);
+    if (playback != NULL && !playback_hear_simulation(playback, simulation, *options, error)) {
         return false;
     }
     enum verdict verdict = simulation->verdict;
-    report_option_add(report, film,
+    report_option_add(report, playback,
                       verdict != VERDICT_SAFE                   ? verdict_name(verdict)
                       : simulation->ending == ENDING_OVERLOADED ? "overloaded"
                                                                 : "finished");

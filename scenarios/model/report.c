@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* What the state does not keep for each task. */
-struct ties {
+struct task_links {
     TaskId awaited; /* a child that it waits for, queued if any is */
     uint32_t thread;
 };
@@ -91,14 +91,15 @@ static void describe_need(const Model *model, TaskId id, TaskId child, lg_wait_i
     }
 }
 
-static void add_task(const Model *model, TaskId id, const struct ties *ties, lg_deadlock *report)
+static void add_task(const Model *model, TaskId id, const struct task_links *links,
+                     lg_deadlock *report)
 {
     const struct task *task = &model->tasks[id];
-    lg_wait_info wait = {.task = task_info(model, id), .thread = ties->thread, .count = 1};
+    lg_wait_info wait = {.task = task_info(model, id), .thread = links->thread, .count = 1};
     name_pool(model, wait.pool, task->pool);
-    wait.pinned = ties->thread > 0 && task->status != TASK_HOSTING &&
+    wait.pinned = links->thread > 0 && task->status != TASK_HOSTING &&
                   model->scenario->pools[task->pool].spec.on_wait == LG_ON_WAIT_SUSPEND;
-    describe_need(model, id, ties->awaited, &wait);
+    describe_need(model, id, links->awaited, &wait);
     if (task->holding >= 0) {
         int permit = model->holdings[task->holding].permit;
         copy_name(wait.holds, model->scenario->permits[permit].name);
@@ -113,30 +114,30 @@ static bool is_blocked(const struct task *task)
            task->status == TASK_SUBMITTING;
 }
 
-static struct ties *find_ties(const Model *model)
+static struct task_links *find_links(const Model *model)
 {
-    struct ties *ties = g_new0(struct ties, model->task_slots);
+    struct task_links *links = g_new0(struct task_links, model->task_slots);
     g_autofree uint32_t *threads = g_new0(uint32_t, model->scenario->pool_count + 1);
     for (TaskId id = 0; id < model->task_slots; id++) {
-        ties[id].awaited = NO_TASK;
+        links[id].awaited = NO_TASK;
     }
     for (TaskId id = 0; id < model->task_slots; id++) {
         const struct task *task = &model->tasks[id];
         TaskId parent = task->status != TASK_UNUSED ? model_parent(model, id) : NO_TASK;
         if (parent != NO_TASK && model_waits_for(model, parent, id) &&
-            (ties[parent].awaited == NO_TASK ||
+            (links[parent].awaited == NO_TASK ||
              (task->status == TASK_QUEUED &&
-              model->tasks[ties[parent].awaited].status != TASK_QUEUED))) {
-            ties[parent].awaited = id;
+              model->tasks[links[parent].awaited].status != TASK_QUEUED))) {
+            links[parent].awaited = id;
         }
         if (is_blocked(task) && !task->suspended && task->pool != SCENARIO_NONE) {
             threads[task->pool]++;
             for (TaskId on = id; on != NO_TASK; on = model->tasks[on].host) {
-                ties[on].thread = threads[task->pool];
+                links[on].thread = threads[task->pool];
             }
         }
     }
-    return ties;
+    return links;
 }
 
 static void add_resource(lg_deadlock *report, const char *name, lg_resource_info resource)
@@ -184,7 +185,7 @@ static void add_permits(const Model *model, const bool *is_needed, lg_deadlock *
 void model_report_part(const Model *model, const bool *is_stuck, lg_deadlock *report)
 {
     memset(report, 0, sizeof *report);
-    g_autofree struct ties *ties = find_ties(model);
+    g_autofree struct task_links *links = find_links(model);
     g_autofree bool *pools = g_new0(bool, model->scenario->pool_count + 1);
     g_autofree bool *permits = g_new0(bool, model->scenario->permit_count + 1);
     for (TaskId id = 0; id < model->task_slots; id++) {
@@ -201,7 +202,7 @@ void model_report_part(const Model *model, const bool *is_stuck, lg_deadlock *re
         /* A task that has not started and holds nothing is only ever the target of a wait. */
         bool holds_up_others = needs_thread && (task->suspended || task->holding >= 0);
         if (is_blocked(task) || task->status == TASK_HOSTING || holds_up_others) {
-            add_task(model, id, &ties[id], report);
+            add_task(model, id, &links[id], report);
         }
         if (report->remedy == LG_REMEDY_NONE &&
             model_allows(model, (struct move){MOVE_TIMEOUT, id})) {

@@ -1,4 +1,4 @@
-/* A task's life: its making, its status, its place in a list and its ties to other tasks. */
+/* A task's life: its making, its status, its position in a list and its links to other tasks. */
 #include "rules.h"
 
 void list_append(Model *model, struct task_list *list, TaskId id)

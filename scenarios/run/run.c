@@ -29,8 +29,8 @@ int run_present_pool(const Run *run)
 {
     lg_pool *pool = NULL;
     lg_thread_number(&pool);
-    lg_pool **place = g_hash_table_lookup(run->pool_places, pool);
-    return place != NULL ? (int)(place - run->pools) : SCENARIO_NONE;
+    lg_pool **slot = g_hash_table_lookup(run->pool_slots, pool);
+    return slot != NULL ? (int)(slot - run->pools) : SCENARIO_NONE;
 }
 
 /* Whether every thread was idle or waiting at one instant during the call.

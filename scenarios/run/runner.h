@@ -30,7 +30,7 @@ struct run {
     struct run_options options;
     lg_pool **pools; /* the scenario's, and then `own_threads` if there is one */
     int pool_count;
-    GHashTable *pool_places; /* for each of the scenario's pools, its place in `pools` */
+    GHashTable *pool_slots; /* for each of the scenario's pools, its entry in `pools` */
     lg_pool *own_threads;
     lg_permits **permits;
     struct stage_state *stages;

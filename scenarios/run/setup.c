@@ -52,7 +52,7 @@ static bool create_pools(Run *run, GError **error)
         if (!add_pool(run, options, error)) {
             return false;
         }
-        g_hash_table_insert(run->pool_places, run->pools[i], &run->pools[i]);
+        g_hash_table_insert(run->pool_slots, run->pools[i], &run->pools[i]);
     }
     return true;
 }
@@ -214,7 +214,7 @@ Run *run_create(const Scenario *scenario, const struct run_options *options, GEr
         .pools = g_new0(lg_pool *, scenario->pool_count + 1),
         .permits = g_new0(lg_permits *, scenario->permit_count),
         .stages = g_new0(struct stage_state, scenario->stage_count),
-        .pool_places = g_hash_table_new(NULL, NULL),
+        .pool_slots = g_hash_table_new(NULL, NULL),
         .computing = g_new0(atomic_int, scenario->replicas + 1),
         .probes = probes_create(options),
         .timed_off_thread = g_new0(_Atomic int64_t, scenario->pool_count + 1),
@@ -243,7 +243,7 @@ static void destroy_pools(Run *run)
     for (int i = 0; i < run->pool_count; i++) {
         lg_pool_destroy(run->pools[i]);
     }
-    g_hash_table_unref(run->pool_places);
+    g_hash_table_unref(run->pool_slots);
     g_free(run->pools);
 }
 

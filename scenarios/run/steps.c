@@ -68,21 +68,21 @@ static void hold(struct task *task, int permit)
     g_array_append_val(task->held, permit);
 }
 
-/* The place in `held` of the latest such permit, or -1. */
+/* The index in `held` of the latest such permit, or -1. */
 static int find_held(const struct task *task, int permit)
 {
-    int place = task->held != NULL ? (int)task->held->len - 1 : -1;
-    while (place >= 0 && g_array_index(task->held, int, place) != permit) {
-        place--;
+    int index = task->held != NULL ? (int)task->held->len - 1 : -1;
+    while (index >= 0 && g_array_index(task->held, int, index) != permit) {
+        index--;
     }
-    return place;
+    return index;
 }
 
 static void let_go(struct task *task, int permit, bool for_good)
 {
-    int place = find_held(task, permit);
-    if (place >= 0) {
-        g_array_remove_index(task->held, place);
+    int index = find_held(task, permit);
+    if (index >= 0) {
+        g_array_remove_index(task->held, index);
         task_record_permit(task, permit, -1, for_good);
         (for_good ? lg_permits_forfeit : lg_permits_release)(task->run->permits[permit]);
     }

@@ -1,4 +1,4 @@
-lifeguard_test(film SOURCES pages.c LIBRARIES web_report)
+lifeguard_test(playback SOURCES pages.c LIBRARIES web_report)
 lifeguard_test(report SOURCES pages.c)
 lifeguard_test(lessons SOURCES pages.c student.c LIBRARIES web_workshop check)
 lifeguard_test(server SOURCES pages.c student.c LIBRARIES web_workshop)

@@ -15,7 +15,7 @@ static void every_start_fails_and_every_answer_passes(void **state)
         print_message("%s\n", id);
         json_auto_t *start = student_check(*state, id, text_at(lessons, "%zu.design", i));
         assert_true(json_is_false(json_at(start, "passed")));
-        assert_non_null(json_at(start, "film.frames.-1.freeze"));
+        assert_non_null(json_at(start, "playback.frames.-1.freeze"));
         assert_true(int_at(start, "problems.-1.line") > 0);
 
         json_auto_t *answer = student_check(*state, id, text_at(lessons, "%zu.fix.answer", i));
@@ -55,7 +55,7 @@ static void assert_choices_can_be_clicked(const json_t *position)
 {
     for (size_t i = 0; i < json_array_size(json_at(position, "choices")); i++) {
         const json_t *task = json_at(position, "choices.%zu.task", i);
-        assert_true(task == NULL || has_element(json_at(position, "film.cards"), ".id", task));
+        assert_true(task == NULL || has_element(json_at(position, "playback.cards"), ".id", task));
     }
 }
 
@@ -182,7 +182,7 @@ static void cheats_are_refused_with_the_reason(void **state)
         g_autofree char *design = edited(*state, cheat->lesson, cheat->from, cheat->to);
         json_auto_t *judgement = student_check(*state, cheat->lesson, design);
         assert_true(json_is_false(json_at(judgement, "passed")));
-        json_object_del(judgement, "film");
+        json_object_del(judgement, "playback");
         char *text = json_dumps(judgement, 0);
         assert_contains(text, cheat->complaint);
         free(text);
@@ -223,8 +223,8 @@ static void a_fix_for_a_small_load_is_shown_frozen_under_a_greater(void **state)
     json_auto_t *judgement = student_check(*state, "leak", design);
     assert_contains(text_at(judgement, "margin"), "101 can freeze it");
     assert_int_equal(int_at(judgement, "problems.-1.line"), 11);
-    assert_int_equal(int_at(judgement, "film.frames.-1.permits.0.lost"), 100);
-    assert_string_equal(text_at(judgement, "film.frames.-1.freeze.verdict"), "deadlock");
+    assert_int_equal(int_at(judgement, "playback.frames.-1.permits.0.lost"), 100);
+    assert_string_equal(text_at(judgement, "playback.frames.-1.freeze.verdict"), "deadlock");
 }
 
 static void a_slip_is_reported_at_its_line(void **state)

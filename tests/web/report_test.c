@@ -11,7 +11,7 @@ static char *page_in(const char *folder)
     return page;
 }
 
-static json_t *films_of(const char *folder, const char *arguments)
+static json_t *playbacks_of(const char *folder, const char *arguments)
 {
     g_autoptr(Outcome) outcome = lifeguard("%s --report '%s/page.html'", arguments, folder);
     assert_in_range(outcome->status, 0, 1);
@@ -22,11 +22,11 @@ static json_t *films_of(const char *folder, const char *arguments)
     return page_data(page);
 }
 
-static const json_t *frozen_frame(const json_t *film)
+static const json_t *frozen_frame(const json_t *playback)
 {
-    for (size_t i = 0; i < json_array_size(json_at(film, "frames")); i++) {
-        if (json_at(film, "frames.%zu.freeze", i) != NULL) {
-            return json_at(film, "frames.%zu", i);
+    for (size_t i = 0; i < json_array_size(json_at(playback, "frames")); i++) {
+        if (json_at(playback, "frames.%zu.freeze", i) != NULL) {
+            return json_at(playback, "frames.%zu", i);
         }
     }
     return NULL;
@@ -42,9 +42,9 @@ static void each_command_marks_the_freeze(void **state)
         "simulate shared-pool --rate 2/s --for 10m",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        json_auto_t *films = films_of(*state, commands[i]);
-        const json_t *frame = frozen_frame(json_at(films, "0"));
-        assert_string_equal(text_at(films, "0.outcome"), "deadlock");
+        json_auto_t *playbacks = playbacks_of(*state, commands[i]);
+        const json_t *frame = frozen_frame(json_at(playbacks, "0"));
+        assert_string_equal(text_at(playbacks, "0.outcome"), "deadlock");
         assert_int_equal(int_at(frame, "pools.0.blocked"), 5);
         g_autofree char *summary =
             g_strdup_printf("run the %d tasks", (int)int_at(frame, "pools.0.queue.length"));
@@ -54,32 +54,34 @@ static void each_command_marks_the_freeze(void **state)
 
 static void a_safe_design_is_shown_under_a_burst(void **state)
 {
-    json_auto_t *films = films_of(*state, "check per-stage-pools timed-wait");
-    assert_null(frozen_frame(json_at(films, "0")));
-    assert_contains(text_at(films, "0.notes.0"), "Safe at any load");
-    assert_int_equal(int_at(films, "0.frames.-1.ended"), 15);
-    assert_string_equal(text_at(films, "1.frames.-1.freeze.verdict"), "stall");
+    json_auto_t *playbacks = playbacks_of(*state, "check per-stage-pools timed-wait");
+    assert_null(frozen_frame(json_at(playbacks, "0")));
+    assert_contains(text_at(playbacks, "0.notes.0"), "Safe at any load");
+    assert_int_equal(int_at(playbacks, "0.frames.-1.ended"), 15);
+    assert_string_equal(text_at(playbacks, "1.frames.-1.freeze.verdict"), "stall");
 }
 
-static void compare_has_a_film_for_each_design(void **state)
+static void compare_has_a_playback_for_each_design(void **state)
 {
-    json_auto_t *films = films_of(*state, "compare shared-pool inline-fetch");
-    assert_int_equal(json_array_size(films), 2);
-    assert_string_equal(text_at(films, "0.outcome"), "deadlock");
-    assert_string_equal(text_at(films, "1.outcome"), "finished");
+    json_auto_t *playbacks = playbacks_of(*state, "compare shared-pool inline-fetch");
+    assert_int_equal(json_array_size(playbacks), 2);
+    assert_string_equal(text_at(playbacks, "0.outcome"), "deadlock");
+    assert_string_equal(text_at(playbacks, "1.outcome"), "finished");
 }
 
 static void the_results_are_the_same_with_a_report(void **state)
 {
     const char *arguments = "simulate per-stage-pools --rate 3/s --for 5m --json";
     g_autoptr(Outcome) plain = lifeguard("%s", arguments);
-    g_autoptr(Outcome) filmed = lifeguard("%s --report '%s/page.html'", arguments, (char *)*state);
-    assert_string_equal(filmed->out, plain->out);
+    g_autoptr(Outcome) reported =
+        lifeguard("%s --report '%s/page.html'", arguments, (char *)*state);
+    assert_string_equal(reported->out, plain->out);
 
     json_auto_t *results = outcome_json(plain);
     g_autofree char *page = page_in(*state);
-    json_auto_t *films = page_data(page);
-    assert_int_equal(int_at(films, "0.frames.-1.ended"), 3 * int_at(results, "requests.completed"));
+    json_auto_t *playbacks = page_data(page);
+    assert_int_equal(int_at(playbacks, "0.frames.-1.ended"),
+                     3 * int_at(results, "requests.completed"));
 }
 
 static void a_bad_target_is_refused_before_the_work(void **state)
@@ -107,7 +109,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_command_marks_the_freeze),
         cmocka_unit_test(a_safe_design_is_shown_under_a_burst),
-        cmocka_unit_test(compare_has_a_film_for_each_design),
+        cmocka_unit_test(compare_has_a_playback_for_each_design),
         cmocka_unit_test(the_results_are_the_same_with_a_report),
         cmocka_unit_test(a_bad_target_is_refused_before_the_work),
         cmocka_unit_test(a_full_disk_is_an_error),

@@ -1,10 +1,10 @@
 include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
 
 lifeguard_part(web_report
-    SOURCES board.c film.c page.c reel.c
+    SOURCES board.c playback.c page.c frame_sampler.c
             events/actor.c events/from_run.c events/permit_lines.c
-            moves/burst.c moves/from_moves.c moves/move_words.c moves/review_film.c
-            moves/simulation_film.c moves/task_card.c
+            moves/burst.c moves/from_moves.c moves/move_words.c moves/review_playback.c
+            moves/simulation_playback.c moves/task_card.c
     PUBLIC check scenario_run scenario_simulate)
 target_include_directories(web_report PRIVATE .)
 

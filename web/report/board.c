@@ -26,7 +26,7 @@ struct permit_counts {
 struct board {
     const Scenario *scenario;
     GHashTable *entries; /* by the card's id */
-    GQueue aside[PLACE_OWN_THREAD + 1];
+    GQueue aside[ZONE_OWN_THREAD + 1];
     struct pool_lines *pools;
     struct permit_counts *permits;
     json_int_t ended;
@@ -97,22 +97,22 @@ void board_destroy(Board *board)
 
 static GQueue *line_at(Board *board, struct spot spot)
 {
-    switch (spot.place) {
-    case PLACE_DOOR:
+    switch (spot.zone) {
+    case ZONE_DOOR:
         return &board->pools[spot.pool].door;
-    case PLACE_QUEUE:
+    case ZONE_QUEUE:
         return &board->pools[spot.pool].queue;
-    case PLACE_SEAT:
+    case ZONE_SEAT:
         return &board->pools[spot.pool].seats[spot.seat];
     default:
-        return &board->aside[spot.place];
+        return &board->aside[spot.zone];
     }
 }
 
-static void tally(Board *board, const struct entry *entry, int sign)
+static void count_entry(Board *board, const struct entry *entry, int sign)
 {
     enum activity activity = entry->card.activity;
-    if (entry->spot.place == PLACE_SEAT && activity != ACTIVITY_HOSTING) {
+    if (entry->spot.zone == ZONE_SEAT && activity != ACTIVITY_HOSTING) {
         board->pools[entry->spot.pool].busy += sign;
         board->pools[entry->spot.pool].blocked += activity >= ACTIVITY_AWAITS_TASK ? sign : 0;
     }
@@ -131,7 +131,7 @@ static void put(Board *board, const struct card *card, struct spot spot)
         g_hash_table_insert(board->entries, &entry->card.id, entry);
         g_queue_push_tail_link(line, &entry->link);
     } else {
-        tally(board, entry, -1);
+        count_entry(board, entry, -1);
         g_clear_pointer(&entry->json, json_decref);
         if (line_at(board, entry->spot) != line) {
             g_queue_unlink(line_at(board, entry->spot), &entry->link);
@@ -140,14 +140,14 @@ static void put(Board *board, const struct card *card, struct spot spot)
     }
     entry->card = *card;
     entry->spot = spot;
-    tally(board, entry, 1);
+    count_entry(board, entry, 1);
 }
 
 static void take_off(Board *board, uint64_t id)
 {
     struct entry *entry = g_hash_table_lookup(board->entries, &id);
     if (entry != NULL) {
-        tally(board, entry, -1);
+        count_entry(board, entry, -1);
         g_queue_unlink(line_at(board, entry->spot), &entry->link);
         g_hash_table_remove(board->entries, &id);
     }
@@ -263,8 +263,8 @@ json_t *board_frame(Board *board)
                                                  permit->lost, "waiting", permit->waiting));
     }
     return json_pack("{so so so so so sI sI}", "pools", pools, "permits", permits, "delayed",
-                     line_json(&board->aside[PLACE_DELAYED]), "suspended",
-                     line_json(&board->aside[PLACE_SUSPENDED]), "own",
-                     line_json(&board->aside[PLACE_OWN_THREAD]), "ended", board->ended, "failed",
+                     line_json(&board->aside[ZONE_DELAYED]), "suspended",
+                     line_json(&board->aside[ZONE_SUSPENDED]), "own",
+                     line_json(&board->aside[ZONE_OWN_THREAD]), "ended", board->ended, "failed",
                      board->failed);
 }

@@ -20,17 +20,17 @@ enum activity {
     ACTIVITY_AWAITS_ROOM,
 };
 
-enum place {
-    PLACE_DELAYED,
-    PLACE_SUSPENDED,
-    PLACE_OWN_THREAD,
-    PLACE_DOOR, /* of a full pool. This and the next two are in `pool` */
-    PLACE_QUEUE,
-    PLACE_SEAT,
+enum zone {
+    ZONE_DELAYED,
+    ZONE_SUSPENDED,
+    ZONE_OWN_THREAD,
+    ZONE_DOOR, /* of a full pool. This and the next two are in `pool` */
+    ZONE_QUEUE,
+    ZONE_SEAT,
 };
 
 struct spot {
-    enum place place;
+    enum zone zone;
     int pool;
     int seat; /* from 0. SHOWN_SEATS stands for all the later ones */
 };

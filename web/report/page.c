@@ -75,7 +75,7 @@ GString *page_render(const char *title, const struct embedded_file *files, const
     return out;
 }
 
-GString *page_render_report(json_t *films)
+GString *page_render_report(json_t *playbacks)
 {
-    return page_render("lifeguard report", report_page_files, films);
+    return page_render("lifeguard report", report_page_files, playbacks);
 }

@@ -1,7 +1,7 @@
 include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
 
 lifeguard_part(web_workshop
-    SOURCES duties.c judge.c lesson.c play.c rules.c server.c workshop.c
+    SOURCES preserved_work.c judge.c lesson.c play.c rules.c server.c workshop.c
     PUBLIC base
     PRIVATE web_report)
 

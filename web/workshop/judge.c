@@ -4,7 +4,7 @@
 #include "base/duration.h"
 #include "base/json_text.h"
 #include "check/render.h"
-#include "report/review_film.h"
+#include "report/review_playback.h"
 #include "rules.h"
 
 #include <string.h>
@@ -76,10 +76,10 @@ static void conclude(json_t *judgement, const Review *review, json_t *problem)
     g_autofree char *proof = problem == NULL ? reason_text(review) : NULL;
     json_object_set_new(judgement, "proof", json_text(proof));
 
-    g_autoptr(Film) film = film_create(review->scenario, FILM_SCHEDULE);
-    film_hear_review(film, review);
-    json_object_set_new(judgement, "film",
-                        film_finish(film, verdict_name(review->result->verdict)));
+    g_autoptr(Playback) playback = playback_create(review->scenario, PLAYBACK_SCHEDULE);
+    playback_hear_review(playback, review);
+    json_object_set_new(judgement, "playback",
+                        playback_finish(playback, verdict_name(review->result->verdict)));
 }
 
 /* For a design that is safe only because its load is small: shows the freeze at a greater one. */

@@ -4,8 +4,8 @@
 #include "base/error.h"
 #include "check/check.h"
 #include "model/report.h"
-#include "report/film.h"
 #include "report/move_words.h"
+#include "report/playback.h"
 
 static json_t *move_json(struct move move)
 {
@@ -76,7 +76,7 @@ json_t *play_moves(const Lesson *lesson, const json_t *moves, GError **error)
         return NULL;
     }
     g_autoptr(Model) model = model_create(lesson->start);
-    g_autoptr(Film) film = film_create(lesson->start, FILM_SCHEDULE);
+    g_autoptr(Playback) playback = playback_create(lesson->start, PLAYBACK_SCHEDULE);
     for (size_t i = 0; i < json_array_size(moves); i++) {
         struct move move;
         if (!read_move(json_array_get(moves, i), &move) || !model_allows(model, move)) {
@@ -84,9 +84,9 @@ json_t *play_moves(const Lesson *lesson, const json_t *moves, GError **error)
             return NULL;
         }
         model_apply(model, move);
-        film_hear_move(film, (int64_t)i + 1, move);
+        playback_hear_move(playback, (int64_t)i + 1, move);
     }
-    return json_pack("{so so so so*}", "film", film_finish(film, "unknown"), "choices",
+    return json_pack("{so so so so*}", "playback", playback_finish(playback, "unknown"), "choices",
                      choices_json(model), "freeze", current_freeze(model), "solution",
                      json_array_size(moves) == 0 ? solution_json(lesson) : NULL);
 }

@@ -1,12 +1,12 @@
 /* The rules that keep a fix honest. */
 #include "rules.h"
 
-#include "duties.h"
+#include "preserved_work.h"
 #include "report/burst.h"
 
 #include <string.h>
 
-struct trial {
+struct submission {
     const Scenario *start;
     const struct limits *limits;
     const Scenario *design;
@@ -26,14 +26,14 @@ void rule_break(struct rule *rule, int line, const char *format, ...)
 
 /* The result lasts until the next rule is added. */
 G_GNUC_PRINTF(2, 3)
-static struct rule *add_rule(struct trial *trial, const char *format, ...)
+static struct rule *add_rule(struct submission *submission, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     const struct rule rule = {.text = g_strdup_vprintf(format, arguments)};
     va_end(arguments);
-    g_array_append_val(trial->rules, rule);
-    return &g_array_index(trial->rules, struct rule, trial->rules->len - 1);
+    g_array_append_val(submission->rules, rule);
+    return &g_array_index(submission->rules, struct rule, submission->rules->len - 1);
 }
 
 int stage_named(const Scenario *scenario, const char *name)
@@ -54,20 +54,20 @@ int permit_named(const Scenario *scenario, const char *name)
     return i;
 }
 
-static void keep_load(struct trial *trial)
+static void keep_load(struct submission *submission)
 {
-    const Scenario *design = trial->design;
-    int32_t least = trial->limits->at_once;
-    struct rule *rule = add_rule(trial, least > 0 ? "Keep the load, and let in as many as is safe"
-                                                  : "Keep the load");
-    if (design->load_count != trial->start->load_count) {
+    const Scenario *design = submission->design;
+    int32_t least = submission->limits->at_once;
+    struct rule *rule = add_rule(
+        submission, least > 0 ? "Keep the load, and let in as many as is safe" : "Keep the load");
+    if (design->load_count != submission->start->load_count) {
         rule_break(rule, design->loads[0].line, "A load was added or removed.");
         return;
     }
     for (int i = 0; i < design->load_count; i++) {
-        const struct load *was = &trial->start->loads[i];
+        const struct load *was = &submission->start->loads[i];
         const struct load *load = &design->loads[i];
-        const char *stage = trial->start->stages[was->stage].name;
+        const char *stage = submission->start->stages[was->stage].name;
         if (load->stage != stage_named(design, stage) || load->requests != was->requests) {
             rule_break(rule, load->line, "This load must stay `stage: %s, requests: %d`.", stage,
                        was->requests);
@@ -79,12 +79,12 @@ static void keep_load(struct trial *trial)
     }
 }
 
-static void serve_everyone(struct trial *trial)
+static void serve_everyone(struct submission *submission)
 {
-    struct rule *rule = add_rule(trial, "Turn nobody away in a burst");
-    g_autoptr(Burst) burst = burst_play(trial->design);
+    struct rule *rule = add_rule(submission, "Turn nobody away in a burst");
+    g_autoptr(Burst) burst = burst_play(submission->design);
     if (burst->lost_stage != SCENARIO_NONE) {
-        const struct stage *stage = &trial->design->stages[burst->lost_stage];
+        const struct stage *stage = &submission->design->stages[burst->lost_stage];
         rule_break(rule, stage->line, "In a burst, a `%s` task fails or is turned away.",
                    stage->name);
     }
@@ -113,9 +113,9 @@ static void require_pools(struct rule *rule, const Scenario *design)
     }
 }
 
-static void limit_threads(struct trial *trial)
+static void limit_threads(struct submission *submission)
 {
-    const struct limits *limits = trial->limits;
+    const struct limits *limits = submission->limits;
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "At most %d thread%s", limits->threads, limits->threads > 1 ? "s" : "");
     if (limits->core_threads > 0) {
@@ -124,11 +124,11 @@ static void limit_threads(struct trial *trial)
     if (limits->pools > 0) {
         g_string_append_printf(text, ", in %d pool%s", limits->pools, limits->pools > 1 ? "s" : "");
     }
-    struct rule *rule = add_rule(trial, "%s", text->str);
+    struct rule *rule = add_rule(submission, "%s", text->str);
     int64_t threads = 0;
     int64_t core = 0;
-    for (int i = 0; i < trial->design->pool_count; i++) {
-        const struct scenario_pool *pool = &trial->design->pools[i];
+    for (int i = 0; i < submission->design->pool_count; i++) {
+        const struct scenario_pool *pool = &submission->design->pools[i];
         threads += pool->spec.queue == LG_UNLIMITED ? pool->spec.threads : pool->spec.max_threads;
         core += pool->spec.threads;
         if (limits->pools > 0 && i >= limits->pools) {
@@ -140,27 +140,27 @@ static void limit_threads(struct trial *trial)
             rule_break(rule, pool->line, "`%s` has too many core threads.", pool->name);
         }
     }
-    require_pools(rule, trial->design);
+    require_pools(rule, submission->design);
 }
 
-static void limit_permits(struct trial *trial)
+static void limit_permits(struct submission *submission)
 {
-    for (int i = 0; i < trial->start->permit_count; i++) {
-        const char *name = trial->start->permits[i].name;
-        int32_t most = MAX(trial->start->permits[i].size, trial->limits->permits);
-        struct rule *rule = add_rule(trial, "At most %d of `%s`", most, name);
-        int at = permit_named(trial->design, name);
-        if (at != SCENARIO_NONE && trial->design->permits[at].size > most) {
-            rule_break(rule, trial->design->permits[at].line, "`%s` may not grow to %d.", name,
-                       trial->design->permits[at].size);
+    for (int i = 0; i < submission->start->permit_count; i++) {
+        const char *name = submission->start->permits[i].name;
+        int32_t most = MAX(submission->start->permits[i].size, submission->limits->permits);
+        struct rule *rule = add_rule(submission, "At most %d of `%s`", most, name);
+        int at = permit_named(submission->design, name);
+        if (at != SCENARIO_NONE && submission->design->permits[at].size > most) {
+            rule_break(rule, submission->design->permits[at].line, "`%s` may not grow to %d.", name,
+                       submission->design->permits[at].size);
         }
     }
 }
 
-static void forbid_inline(struct trial *trial)
+static void forbid_inline(struct submission *submission)
 {
-    const Scenario *design = trial->design;
-    struct rule *rule = add_rule(trial, "No `call`, `help` or `caller-runs`");
+    const Scenario *design = submission->design;
+    struct rule *rule = add_rule(submission, "No `call`, `help` or `caller-runs`");
     for (int i = 0; i < design->pool_count; i++) {
         const struct scenario_pool *pool = &design->pools[i];
         if (pool->spec.on_wait == LG_ON_WAIT_HELP ||
@@ -180,48 +180,48 @@ static void forbid_inline(struct trial *trial)
     }
 }
 
-static void forbid_virtual(struct trial *trial)
+static void forbid_virtual(struct submission *submission)
 {
-    struct rule *rule = add_rule(trial, "No virtual threads");
-    for (int i = 0; i < trial->design->pool_count; i++) {
-        const struct scenario_pool *pool = &trial->design->pools[i];
+    struct rule *rule = add_rule(submission, "No virtual threads");
+    for (int i = 0; i < submission->design->pool_count; i++) {
+        const struct scenario_pool *pool = &submission->design->pools[i];
         if (pool->spec.on_wait == LG_ON_WAIT_SUSPEND) {
             rule_break(rule, pool->line, "`suspend` comes in a later lesson.");
         }
     }
 }
 
-static void keep_virtual(struct trial *trial)
+static void keep_virtual(struct submission *submission)
 {
-    struct rule *rule = add_rule(trial, "Stay on virtual threads");
-    for (int i = 0; i < trial->design->pool_count; i++) {
-        const struct scenario_pool *pool = &trial->design->pools[i];
+    struct rule *rule = add_rule(submission, "Stay on virtual threads");
+    for (int i = 0; i < submission->design->pool_count; i++) {
+        const struct scenario_pool *pool = &submission->design->pools[i];
         if (pool->spec.on_wait != LG_ON_WAIT_SUSPEND) {
             rule_break(rule, pool->line, "`%s` must keep `on_wait: suspend`.", pool->name);
         }
     }
 }
 
-static bool has_moved(const struct trial *trial, int stage)
+static bool has_moved(const struct submission *submission, int stage)
 {
-    const struct stage *now = &trial->design->stages[stage];
-    const struct stage *was = &trial->start->stages[stage_named(trial->start, now->name)];
-    return now->pool == SCENARIO_NONE ||
-           strcmp(trial->design->pools[now->pool].name, trial->start->pools[was->pool].name) != 0;
+    const struct stage *now = &submission->design->stages[stage];
+    const struct stage *was = &submission->start->stages[stage_named(submission->start, now->name)];
+    return now->pool == SCENARIO_NONE || strcmp(submission->design->pools[now->pool].name,
+                                                submission->start->pools[was->pool].name) != 0;
 }
 
-static void keep_apart(struct trial *trial)
+static void keep_apart(struct submission *submission)
 {
-    const Scenario *design = trial->design;
-    const YamlNode *here = yaml_item(trial->limits->apart, 0);
-    const YamlNode *there = yaml_item(trial->limits->apart, 1);
-    struct rule *rule = add_rule(trial, "Each stage stays on its own server");
+    const Scenario *design = submission->design;
+    const YamlNode *here = yaml_item(submission->limits->apart, 0);
+    const YamlNode *there = yaml_item(submission->limits->apart, 1);
+    struct rule *rule = add_rule(submission, "Each stage stays on its own server");
     for (guint i = 0; i < here->items->len; i++) {
         for (guint j = 0; j < there->items->len; j++) {
             int a = stage_named(design, yaml_item(here, i)->text);
             int b = stage_named(design, yaml_item(there, j)->text);
             if (a >= 0 && b >= 0 && design->stages[a].pool == design->stages[b].pool) {
-                rule_break(rule, design->stages[has_moved(trial, a) ? a : b].line,
+                rule_break(rule, design->stages[has_moved(submission, a) ? a : b].line,
                            "`%s` and `%s` are on different servers, so they cannot share a pool.",
                            design->stages[a].name, design->stages[b].name);
             }
@@ -238,25 +238,26 @@ static void rule_clear(void *element)
 
 GArray *rules_apply(const Lesson *lesson, const Scenario *design)
 {
-    struct trial trial = {lesson->start, &lesson->limits, design,
-                          g_array_new(FALSE, FALSE, sizeof(struct rule))};
-    g_array_set_clear_func(trial.rules, rule_clear);
-    duties_compare(lesson->start, design, add_rule(&trial, "Every stage does the same work"));
-    keep_load(&trial);
-    serve_everyone(&trial);
-    limit_threads(&trial);
-    limit_permits(&trial);
+    struct submission submission = {lesson->start, &lesson->limits, design,
+                                    g_array_new(FALSE, FALSE, sizeof(struct rule))};
+    g_array_set_clear_func(submission.rules, rule_clear);
+    preserved_work_check(lesson->start, design,
+                         add_rule(&submission, "Every stage does the same work"));
+    keep_load(&submission);
+    serve_everyone(&submission);
+    limit_threads(&submission);
+    limit_permits(&submission);
     if (lesson->limits.no_inline) {
-        forbid_inline(&trial);
+        forbid_inline(&submission);
     }
     if (lesson->limits.no_virtual) {
-        forbid_virtual(&trial);
+        forbid_virtual(&submission);
     }
     if (lesson->start->pools[0].spec.on_wait == LG_ON_WAIT_SUSPEND) {
-        keep_virtual(&trial);
+        keep_virtual(&submission);
     }
     if (lesson->limits.apart != NULL) {
-        keep_apart(&trial);
+        keep_apart(&submission);
     }
-    return trial.rules;
+    return submission.rules;
 }

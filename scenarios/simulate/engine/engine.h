@@ -76,8 +76,8 @@ struct engine {
     struct meter *permits;
     int64_t moves;
 
-    Waits *waits;       /* NULL if the design cannot freeze, or has deadlocked */
-    int64_t next_trial; /* in `moves`: see freeze.c */
+    Waits *waits;            /* NULL if the design cannot freeze, or has deadlocked */
+    int64_t next_look_ahead; /* in `moves`: see freeze.c */
 };
 
 static inline void gauge_add(struct gauge *gauge, int64_t now_ns, int32_t change)

@@ -6,11 +6,12 @@
 
 #include "model/report.h"
 
-/* A trial may take this many moves for each task, and this many more. */
-#define TRIAL_MOVES_PER_TASK 64
-#define TRIAL_MOVES 100000
-/* After a trial, the simulation makes this many moves for each of the trial's before the next. */
-#define TRIAL_REST 4
+/* A look-ahead may take this many moves for each task, and this many more. */
+#define LOOK_AHEAD_MOVES_PER_TASK 64
+#define LOOK_AHEAD_MOVES 100000
+/* After a look-ahead, the simulation makes this many moves for each of the look-ahead's before the
+ * next. */
+#define LOOK_AHEAD_REST 4
 
 void freeze_start(struct engine *engine)
 {
@@ -43,24 +44,25 @@ static void note_change(void *changed, const Model *model, const struct event *e
 static bool stays_stuck(struct engine *engine, TaskId id, enum verdict verdict)
 {
     const Model *model = engine->model;
-    g_autoptr(Model) trial = model_create(model->scenario);
+    g_autoptr(Model) ahead = model_create(model->scenario);
     g_autoptr(GArray) changed = g_array_new(FALSE, FALSE, sizeof(TaskId));
-    model_assign(trial, model);
-    trial->observer = note_change;
-    trial->observer_context = changed;
+    model_assign(ahead, model);
+    ahead->observer = note_change;
+    ahead->observer_context = changed;
     for (TaskId task = 0; task < model->task_slots; task++) {
         g_array_append_val(changed, task);
     }
     int64_t moves = 0;
-    int64_t most = TRIAL_MOVES + (int64_t)TRIAL_MOVES_PER_TASK * model->task_slots;
+    int64_t most = LOOK_AHEAD_MOVES + (int64_t)LOOK_AHEAD_MOVES_PER_TASK * model->task_slots;
     for (guint next = 0; next < changed->len && moves < most; moves++) {
         next +=
-            !move_task(trial, g_array_index(changed, TaskId, next), verdict == VERDICT_DEADLOCK);
+            !move_task(ahead, g_array_index(changed, TaskId, next), verdict == VERDICT_DEADLOCK);
     }
-    engine->next_trial = engine->moves + TRIAL_REST * (moves + model->scenario->stage_count);
+    engine->next_look_ahead =
+        engine->moves + LOOK_AHEAD_REST * (moves + model->scenario->stage_count);
     const struct task *was = &model->tasks[id];
-    const struct task *is = &trial->tasks[id];
-    return model_verdict(trial) >= verdict && is->serial == was->serial &&
+    const struct task *is = &ahead->tasks[id];
+    return model_verdict(ahead) >= verdict && is->serial == was->serial &&
            is->status == was->status && is->step == was->step && is->repetition == was->repetition;
 }
 
@@ -82,7 +84,7 @@ __attribute__((noinline)) static void examine(struct engine *engine, TaskId id)
 {
     const struct ways_out ways_out = {
         .timeouts = engine->result->verdict == VERDICT_STALL,
-        .growth = engine->moves < engine->next_trial,
+        .growth = engine->moves < engine->next_look_ahead,
     };
     struct finding finding = waits_search(engine->waits, id, ways_out);
     if (finding.verdict != VERDICT_SAFE &&

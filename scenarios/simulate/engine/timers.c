@@ -7,7 +7,7 @@
 void timers_clear(struct timers *timers)
 {
     g_free(timers->heap);
-    g_free(timers->places);
+    g_free(timers->slots);
 }
 
 static inline bool is_before(const struct timer *a, const struct timer *b)
@@ -15,39 +15,39 @@ static inline bool is_before(const struct timer *a, const struct timer *b)
     return a->due_ns != b->due_ns ? a->due_ns < b->due_ns : a->rank < b->rank;
 }
 
-static inline void put(struct timers *timers, int32_t place, struct timer timer)
+static inline void put(struct timers *timers, int32_t slot, struct timer timer)
 {
-    timers->heap[place] = timer;
+    timers->heap[slot] = timer;
     if (timers->can_cancel) {
-        timers->places[timer.owner] = place + 1;
+        timers->slots[timer.owner] = slot + 1;
     }
 }
 
-/* Fills the hole at `place` with `timer`, or with one that must come there instead. */
-static inline void rise(struct timers *timers, int32_t place, struct timer timer)
+/* Fills the hole at `slot` with `timer`, or with one that must come there instead. */
+static inline void rise(struct timers *timers, int32_t slot, struct timer timer)
 {
-    while (place > 0 && is_before(&timer, &timers->heap[(place - 1) / 2])) {
-        put(timers, place, timers->heap[(place - 1) / 2]);
-        place = (place - 1) / 2;
+    while (slot > 0 && is_before(&timer, &timers->heap[(slot - 1) / 2])) {
+        put(timers, slot, timers->heap[(slot - 1) / 2]);
+        slot = (slot - 1) / 2;
     }
-    put(timers, place, timer);
+    put(timers, slot, timer);
 }
 
 /* The hole sinks to a leaf first: the last timer, which fills it, nearly always belongs there. */
-static int32_t remove_at(struct timers *timers, int32_t place)
+static int32_t remove_at(struct timers *timers, int32_t slot)
 {
     const struct timer *heap = timers->heap;
-    int32_t owner = heap[place].owner;
+    int32_t owner = heap[slot].owner;
     int32_t count = --timers->count;
     if (timers->can_cancel) {
-        timers->places[owner] = 0;
+        timers->slots[owner] = 0;
     }
-    if (place < count) {
-        for (int32_t child = 2 * place + 1; child < count; place = child, child = 2 * place + 1) {
+    if (slot < count) {
+        for (int32_t child = 2 * slot + 1; child < count; slot = child, child = 2 * slot + 1) {
             child += child + 1 < count && is_before(&heap[child + 1], &heap[child]);
-            put(timers, place, heap[child]);
+            put(timers, slot, heap[child]);
         }
-        rise(timers, place, heap[count]);
+        rise(timers, slot, heap[count]);
     }
     return owner;
 }
@@ -60,8 +60,8 @@ void timers_add_ranked(struct timers *timers, int32_t owner, int64_t due_ns, uin
     }
     if (timers->can_cancel && owner >= timers->owners) {
         int32_t owners = 2 * owner + 16;
-        timers->places = g_renew(int32_t, timers->places, owners);
-        memset(timers->places + timers->owners, 0, (owners - timers->owners) * sizeof(int32_t));
+        timers->slots = g_renew(int32_t, timers->slots, owners);
+        memset(timers->slots + timers->owners, 0, (owners - timers->owners) * sizeof(int32_t));
         timers->owners = owners;
     }
     rise(timers, timers->count++, (struct timer){due_ns, rank, owner});
@@ -69,8 +69,8 @@ void timers_add_ranked(struct timers *timers, int32_t owner, int64_t due_ns, uin
 
 void timers_cancel(struct timers *timers, int32_t owner)
 {
-    if (owner < timers->owners && timers->places[owner] > 0) {
-        remove_at(timers, timers->places[owner] - 1);
+    if (owner < timers->owners && timers->slots[owner] > 0) {
+        remove_at(timers, timers->slots[owner] - 1);
     }
 }
 

@@ -17,7 +17,7 @@ struct timers {
     int32_t count;
     int32_t capacity;
     uint32_t sequence;
-    int32_t *places; /* in `heap`, for each owner; from 1, or 0 for none */
+    int32_t *slots; /* in `heap`, for each owner; from 1, or 0 for none */
     int32_t owners;
 };
 

@@ -2,15 +2,15 @@
  * holders of a permit, or its own children. It is stuck if nothing that can move is in reach. */
 #include "waits.h"
 
-#define NO_TIE 0
+#define NO_MEMBERSHIP 0
 
 /* A task's place in a group, which is a ring. */
-struct tie {
+struct membership {
     TaskId task;
     int32_t group;
     int32_t previous;
     int32_t next;
-    int32_t sequel; /* the task's next tie, or the next unused one */
+    int32_t next_of_task; /* the task's next membership, or the next unused one */
 };
 
 /* Tasks that can move come first, and blocked ones last. A search takes the first and then goes
@@ -22,7 +22,7 @@ struct group {
 };
 
 struct member {
-    int32_t ties;
+    int32_t memberships;
     uint64_t visit;
 };
 
@@ -35,8 +35,8 @@ struct cursor {
 /* The arrays grow as they are indexed, and start zeroed. */
 struct waits {
     const Model *model;
-    GArray *ties;
-    int32_t unused_tie;
+    GArray *memberships;
+    int32_t unused_membership;
     GArray *groups; /* pools, then permits, then families */
     GArray *members;
     GArray *suspects; /* these two are stacks, of the heights below */
@@ -53,7 +53,7 @@ Waits *waits_create(const Model *model)
     Waits *waits = g_new(Waits, 1);
     *waits = (Waits){
         .model = model,
-        .ties = g_array_set_size(ARRAY_OF(struct tie), NO_TIE + 1),
+        .memberships = g_array_set_size(ARRAY_OF(struct membership), NO_MEMBERSHIP + 1),
         .groups = ARRAY_OF(struct group),
         .members = ARRAY_OF(struct member),
         .suspects = ARRAY_OF(TaskId),
@@ -65,7 +65,7 @@ Waits *waits_create(const Model *model)
 void waits_destroy(Waits *waits)
 {
     if (waits != NULL) {
-        g_array_unref(waits->ties);
+        g_array_unref(waits->memberships);
         g_array_unref(waits->groups);
         g_array_unref(waits->members);
         g_array_unref(waits->suspects);
@@ -79,9 +79,9 @@ static inline GArray *with_index(GArray *array, int32_t index)
     return (guint)index < array->len ? array : g_array_set_size(array, index + 1);
 }
 
-static struct tie *tie_at(const Waits *waits, int32_t index)
+static struct membership *membership_at(const Waits *waits, int32_t index)
 {
-    return &g_array_index(waits->ties, struct tie, index);
+    return &g_array_index(waits->memberships, struct membership, index);
 }
 
 static struct group *group_at(Waits *waits, int32_t index)
@@ -105,7 +105,7 @@ static int32_t family_group(Waits *waits, ptrdiff_t family, uint64_t parent_seri
     int32_t index = permit_group(waits, waits->model->scenario->permit_count) + (int32_t)family;
     struct group *group = group_at(waits, index);
     if (group->parent_serial != parent_serial) {
-        *group = (struct group){NO_TIE, parent_serial, 0};
+        *group = (struct group){NO_MEMBERSHIP, parent_serial, 0};
     }
     return index;
 }
@@ -114,20 +114,22 @@ static int32_t family_group(Waits *waits, ptrdiff_t family, uint64_t parent_seri
 
 static void join(Waits *waits, TaskId id, int32_t group_index)
 {
-    int32_t index = waits->unused_tie != NO_TIE ? waits->unused_tie : (int32_t)waits->ties->len;
-    with_index(waits->ties, index);
-    struct tie *tie = tie_at(waits, index);
+    int32_t index = waits->unused_membership != NO_MEMBERSHIP ? waits->unused_membership
+                                                              : (int32_t)waits->memberships->len;
+    with_index(waits->memberships, index);
+    struct membership *membership = membership_at(waits, index);
     struct member *member = member_at(waits, id);
     struct group *group = group_at(waits, group_index);
-    waits->unused_tie = tie->sequel;
-    *tie = (struct tie){id, group_index, index, index, member->ties};
-    member->ties = index;
-    if (group->first != NO_TIE) {
-        tie->next = group->first;
-        tie->previous = tie_at(waits, tie->next)->previous;
-        tie_at(waits, tie->next)->previous = tie_at(waits, tie->previous)->next = index;
+    waits->unused_membership = membership->next_of_task;
+    *membership = (struct membership){id, group_index, index, index, member->memberships};
+    member->memberships = index;
+    if (group->first != NO_MEMBERSHIP) {
+        membership->next = group->first;
+        membership->previous = membership_at(waits, membership->next)->previous;
+        membership_at(waits, membership->next)->previous =
+            membership_at(waits, membership->previous)->next = index;
     }
-    if (group->first == NO_TIE || status_is_movable(waits->model->tasks[id].status)) {
+    if (group->first == NO_MEMBERSHIP || status_is_movable(waits->model->tasks[id].status)) {
         group->first = index;
     }
 }
@@ -135,18 +137,18 @@ static void join(Waits *waits, TaskId id, int32_t group_index)
 static void leave_groups(Waits *waits, TaskId id)
 {
     struct member *member = member_at(waits, id);
-    while (member->ties != NO_TIE) {
-        int32_t index = member->ties;
-        struct tie *tie = tie_at(waits, index);
-        struct group *group = group_at(waits, tie->group);
-        tie_at(waits, tie->previous)->next = tie->next;
-        tie_at(waits, tie->next)->previous = tie->previous;
+    while (member->memberships != NO_MEMBERSHIP) {
+        int32_t index = member->memberships;
+        struct membership *membership = membership_at(waits, index);
+        struct group *group = group_at(waits, membership->group);
+        membership_at(waits, membership->previous)->next = membership->next;
+        membership_at(waits, membership->next)->previous = membership->previous;
         if (group->first == index) {
-            group->first = tie->next != index ? tie->next : NO_TIE;
+            group->first = membership->next != index ? membership->next : NO_MEMBERSHIP;
         }
-        member->ties = tie->sequel;
-        tie->sequel = waits->unused_tie;
-        waits->unused_tie = index;
+        member->memberships = membership->next_of_task;
+        membership->next_of_task = waits->unused_membership;
+        waits->unused_membership = index;
     }
 }
 
@@ -226,7 +228,7 @@ struct search {
 static void open_group(Waits *waits, int32_t index)
 {
     struct group *group = group_at(waits, index);
-    if (group->visit != waits->visit && group->first != NO_TIE) {
+    if (group->visit != waits->visit && group->first != NO_MEMBERSHIP) {
         int32_t top = waits->cursor_count++;
         g_array_index(with_index(waits->cursors, top), struct cursor, top) =
             (struct cursor){group->first, group->first};
@@ -241,10 +243,10 @@ static TaskId next_in_groups(Waits *waits)
         return NO_TASK;
     }
     struct cursor *cursor = &g_array_index(waits->cursors, struct cursor, waits->cursor_count - 1);
-    const struct tie *tie = tie_at(waits, cursor->next);
-    cursor->next = tie->previous;
+    const struct membership *membership = membership_at(waits, cursor->next);
+    cursor->next = membership->previous;
     waits->cursor_count -= cursor->next == cursor->first;
-    return tie->task;
+    return membership->task;
 }
 
 /* Returns the one task that this one needs, or else opens the group that it needs. */

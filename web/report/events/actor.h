@@ -1,7 +1,7 @@
 /* A task of a real run, as far as its events have told. */
 #pragma once
 
-#include "reel.h"
+#include "frame_sampler.h"
 
 struct actor {
     struct card card;
@@ -17,7 +17,7 @@ struct actor {
     GSequenceIter *delay;
 };
 
-void actor_put(Reel *reel, struct actor *actor, struct spot spot);
+void actor_put(FrameSampler *sampler, struct actor *actor, struct spot spot);
 
 /* `place` is the queue or the door. A task with a thread of its own is in neither. */
-void actor_line_up(Reel *reel, struct actor *actor, enum place place, int pool);
+void actor_line_up(FrameSampler *sampler, struct actor *actor, enum zone zone, int pool);

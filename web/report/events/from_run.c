@@ -1,15 +1,15 @@
-/* Fills a reel from the events of a run on real threads. A task is wherever the pools last said it
- * was, but no event says that a virtual thread is ready to resume, so that is worked out. */
+/* Fills a sampler from the events of a run on real threads. A task is wherever the pools last said
+ * it was, but no event says that a virtual thread is ready to resume, so that is worked out. */
 #include "from_run.h"
 
 #include "permit_lines.h"
-#include "report/film.h"
+#include "report/playback.h"
 
 #include <string.h>
 
 struct run_follower {
     const Scenario *scenario;
-    Reel *reel;
+    FrameSampler *sampler;
     GHashTable *actors;    /* by id */
     GHashTable *occupants; /* the innermost actor on each thread */
     GSequence *delayed;    /* the soonest first */
@@ -23,17 +23,17 @@ struct run_follower {
     int64_t now_ns;
 };
 
-RunFollower *run_follower_create(const Scenario *scenario, Reel *reel)
+RunFollower *run_follower_create(const Scenario *scenario, FrameSampler *sampler)
 {
     RunFollower *follower = g_new(RunFollower, 1);
     *follower = (RunFollower){
         .scenario = scenario,
-        .reel = reel,
+        .sampler = sampler,
         .actors = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free),
         .occupants = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
         .delayed = g_sequence_new(NULL),
         .threads = g_new0(int, scenario->pool_count),
-        .permits = permit_lines_create(scenario, reel),
+        .permits = permit_lines_create(scenario, sampler),
         .last_moment_of = g_array_new(FALSE, TRUE, sizeof(uint64_t)),
     };
     return follower;
@@ -58,7 +58,7 @@ static void put_with_hosts(RunFollower *follower, struct actor *actor, struct sp
         outermost_first = g_slist_prepend(outermost_first, actor);
     }
     for (GSList *link = outermost_first; link != NULL; link = link->next) {
-        actor_put(follower->reel, link->data, spot);
+        actor_put(follower->sampler, link->data, spot);
     }
 }
 
@@ -66,8 +66,8 @@ static void cut(RunFollower *follower, const struct actor *actor, const char *ve
                 const char *object)
 {
     const char *stage = follower->scenario->stages[actor->card.stage].name;
-    reel_cut(follower->reel, follower->now_ns,
-             (struct caption){stage, actor->card.number, {verb, object}});
+    frame_sampler_cut(follower->sampler, follower->now_ns,
+                      (struct caption){stage, actor->card.number, {verb, object}});
 }
 
 static int pool_of(const RunFollower *follower, const struct actor *actor)
@@ -91,7 +91,7 @@ static void release_due(RunFollower *follower, int64_t now_ns)
         }
         g_clear_pointer(&actor->delay, g_sequence_remove);
         follower->now_ns = MAX(follower->now_ns, actor->due_ns);
-        actor_line_up(follower->reel, actor, PLACE_QUEUE, pool_of(follower, actor));
+        actor_line_up(follower->sampler, actor, ZONE_QUEUE, pool_of(follower, actor));
         cut(follower, actor, "is due", NULL);
     }
 }
@@ -123,9 +123,9 @@ static void hear_submit(RunFollower *follower, const struct run_event *event)
     if (event->due_ns > event->time_ns) {
         actor->delay = g_sequence_insert_sorted(follower->delayed, actor, compare_due, NULL);
         card_act(&actor->card, ACTIVITY_PENDING, "not yet due");
-        actor_put(follower->reel, actor, (struct spot){.place = PLACE_DELAYED});
+        actor_put(follower->sampler, actor, (struct spot){.zone = ZONE_DELAYED});
     } else {
-        actor_line_up(follower->reel, actor, PLACE_QUEUE, event->stage->pool);
+        actor_line_up(follower->sampler, actor, ZONE_QUEUE, event->stage->pool);
     }
     if (parent != NULL) {
         parent->latest_child = event->task;
@@ -144,15 +144,15 @@ static struct spot find_thread(RunFollower *follower, const struct run_event *ev
     }
     *key = (int64_t)event->thread * (SCENARIO_MAX_POOLS + 1) + pool + 1;
     if (pool < 0) {
-        return (struct spot){.place = PLACE_OWN_THREAD};
+        return (struct spot){.zone = ZONE_OWN_THREAD};
     }
     int thread = (int)event->thread;
     if (thread > MAX(follower->threads[pool], follower->scenario->pools[pool].spec.threads)) {
         follower->threads[pool] = thread;
-        reel_change(follower->reel,
-                    &(struct change){CHANGE_THREADS, .subject = pool, .amount = thread});
+        frame_sampler_change(follower->sampler,
+                             &(struct change){CHANGE_THREADS, .subject = pool, .amount = thread});
     }
-    return (struct spot){PLACE_SEAT, pool, CLAMP(thread - 1, 0, SHOWN_SEATS)};
+    return (struct spot){ZONE_SEAT, pool, CLAMP(thread - 1, 0, SHOWN_SEATS)};
 }
 
 static void occupy(RunFollower *follower, struct actor *actor, int64_t thread, struct spot spot)
@@ -200,13 +200,13 @@ static const struct step *find_step(const Scenario *scenario, const struct run_e
 }
 
 /* Moves the child of a blocked submit to the door of its pool, or from there into the queue. */
-static void move_offered(RunFollower *follower, struct actor *submitter, enum place place)
+static void move_offered(RunFollower *follower, struct actor *submitter, enum zone zone)
 {
     struct actor *child = submitter->has_started
                               ? g_hash_table_lookup(follower->actors, &submitter->latest_child)
                               : submitter;
     if (child != NULL && !child->has_started) {
-        actor_line_up(follower->reel, child, place, pool_of(follower, child));
+        actor_line_up(follower->sampler, child, zone, pool_of(follower, child));
     }
 }
 
@@ -214,7 +214,7 @@ static void hear_wait(RunFollower *follower, struct actor *actor, const struct r
 {
     const lg_wait_info *wait = event->wait;
     if (wait->need == LG_NEED_ROOM) {
-        move_offered(follower, actor, PLACE_DOOR);
+        move_offered(follower, actor, ZONE_DOOR);
     }
     if (!actor->has_started) {
         cut(follower, actor, "finds its pool full", NULL);
@@ -233,12 +233,12 @@ static void hear_wait(RunFollower *follower, struct actor *actor, const struct r
     actor->card.pinned = wait->pinned;
     actor->card.timed = actor->is_in_timed_wait = step != NULL && wait->timed;
     follower->timed_waits += actor->is_in_timed_wait;
-    if (wait->thread == 0 && actor->spot.place == PLACE_SEAT) {
+    if (wait->thread == 0 && actor->spot.zone == ZONE_SEAT) {
         g_hash_table_remove(follower->occupants, &actor->thread);
         actor->thread = 0;
-        put_with_hosts(follower, actor, (struct spot){PLACE_SUSPENDED, actor->spot.pool, 0});
+        put_with_hosts(follower, actor, (struct spot){ZONE_SUSPENDED, actor->spot.pool, 0});
     } else {
-        actor_put(follower->reel, actor, actor->spot);
+        actor_put(follower->sampler, actor, actor->spot);
     }
     struct phrase doing = actor->card.doing;
     if (actor->card.activity == ACTIVITY_AWAITS_PERMIT) {
@@ -252,11 +252,12 @@ static void hear_resume(RunFollower *follower, struct actor *actor, const struct
     if (actor->is_in_timed_wait) {
         GArray *moments = follower->last_moment_of;
         g_array_set_size(moments, MAX(moments->len, follower->timed_waits + 1));
-        g_array_index(moments, uint64_t, follower->timed_waits--) = reel_moment(follower->reel);
+        g_array_index(moments, uint64_t, follower->timed_waits--) =
+            frame_sampler_moment(follower->sampler);
         actor->is_in_timed_wait = false;
     }
     if (!actor->has_started || actor->card.activity == ACTIVITY_AWAITS_ROOM) {
-        move_offered(follower, actor, PLACE_QUEUE);
+        move_offered(follower, actor, ZONE_QUEUE);
     }
     if (actor->has_started) {
         int64_t thread = 0;
@@ -277,8 +278,8 @@ static void hear_last(RunFollower *follower, struct actor *actor, const struct r
 {
     bool went_well = event->kind == RUN_EVENT_END && event->failure == NULL;
     permit_lines_leave(follower->permits, actor);
-    reel_change(follower->reel,
-                &(struct change){went_well ? CHANGE_END : CHANGE_FAIL, .card.id = event->task});
+    frame_sampler_change(follower->sampler, &(struct change){went_well ? CHANGE_END : CHANGE_FAIL,
+                                                             .card.id = event->task});
     if (actor->host != NULL) {
         occupy(follower, actor->host, actor->thread, actor->spot);
     } else if (actor->has_started) {
@@ -315,9 +316,9 @@ static void queue_ready_tasks(RunFollower *follower)
     while (g_hash_table_iter_next(&actors, NULL, &value)) {
         struct actor *actor = value;
         const char *stage = follower->scenario->stages[actor->card.stage].name;
-        if (actor->spot.place == PLACE_SUSPENDED && actor->card.activity != ACTIVITY_HOSTING &&
+        if (actor->spot.zone == ZONE_SUSPENDED && actor->card.activity != ACTIVITY_HOSTING &&
             actor->line == NULL && needs_carrier(follower->report, stage, actor->card.number)) {
-            actor_line_up(follower->reel, actor, PLACE_QUEUE, actor->spot.pool);
+            actor_line_up(follower->sampler, actor, ZONE_QUEUE, actor->spot.pool);
         }
     }
 }
@@ -333,7 +334,7 @@ static uint64_t moment_of_report(const RunFollower *follower)
     }
     return timed > follower->timed_waits && timed < follower->last_moment_of->len
                ? g_array_index(follower->last_moment_of, uint64_t, timed)
-               : reel_moment(follower->reel);
+               : frame_sampler_moment(follower->sampler);
 }
 
 void run_follower_finish(RunFollower *follower)
@@ -341,9 +342,11 @@ void run_follower_finish(RunFollower *follower)
     if (follower->report != NULL) {
         permit_lines_settle(follower->permits);
         queue_ready_tasks(follower);
-        reel_cut(follower->reel, follower->now_ns,
-                 (struct caption){.phrase = {"The pool reports a", verdict_name(follower->worst)}});
-        reel_mark(follower->reel, moment_of_report(follower), freeze_json(follower->report));
+        frame_sampler_cut(
+            follower->sampler, follower->now_ns,
+            (struct caption){.phrase = {"The pool reports a", verdict_name(follower->worst)}});
+        frame_sampler_mark(follower->sampler, moment_of_report(follower),
+                           freeze_json(follower->report));
         g_clear_pointer(&follower->report, g_free);
     }
 }

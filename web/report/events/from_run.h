@@ -1,12 +1,12 @@
-/* Fills a reel from the events of a run on real threads. */
+/* Fills a sampler from the events of a run on real threads. */
 #pragma once
 
-#include "reel.h"
+#include "frame_sampler.h"
 #include "run/event.h"
 
 typedef struct run_follower RunFollower;
 
-RunFollower *run_follower_create(const Scenario *scenario, Reel *reel);
+RunFollower *run_follower_create(const Scenario *scenario, FrameSampler *sampler);
 void run_follower_destroy(RunFollower *follower);
 void run_follower_hear(RunFollower *follower, const struct run_event *event);
 

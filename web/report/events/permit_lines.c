@@ -9,14 +9,14 @@ struct line {
 
 struct permit_lines {
     const Scenario *scenario;
-    Reel *reel;
+    FrameSampler *sampler;
     struct line *of;
 };
 
-PermitLines *permit_lines_create(const Scenario *scenario, Reel *reel)
+PermitLines *permit_lines_create(const Scenario *scenario, FrameSampler *sampler)
 {
     PermitLines *lines = g_new(PermitLines, 1);
-    *lines = (PermitLines){scenario, reel, g_new0(struct line, scenario->permit_count)};
+    *lines = (PermitLines){scenario, sampler, g_new0(struct line, scenario->permit_count)};
     for (int i = 0; i < scenario->permit_count; i++) {
         lines->of[i].free = scenario->permits[i].size;
     }
@@ -32,7 +32,8 @@ void permit_lines_destroy(PermitLines *lines)
 static void count_held(PermitLines *lines, struct actor *actor, int permit, int change)
 {
     card_hold(&actor->card, permit, change);
-    reel_change(lines->reel, &(struct change){CHANGE_HELD, .subject = permit, .amount = change});
+    frame_sampler_change(lines->sampler,
+                         &(struct change){CHANGE_HELD, .subject = permit, .amount = change});
 }
 
 static void step_out(PermitLines *lines, struct actor *actor)
@@ -51,10 +52,10 @@ static void grant_first(PermitLines *lines, int permit)
     g_queue_push_tail_link(actor->line, &actor->link);
     count_held(lines, actor, permit, 1);
     if (actor->thread == 0) {
-        actor_line_up(lines->reel, actor, PLACE_QUEUE, actor->spot.pool);
+        actor_line_up(lines->sampler, actor, ZONE_QUEUE, actor->spot.pool);
     } else {
         card_act(&actor->card, ACTIVITY_RUNNING, "runs");
-        actor_put(lines->reel, actor, actor->spot);
+        actor_put(lines->sampler, actor, actor->spot);
     }
 }
 
@@ -65,8 +66,8 @@ static void take_back_last(PermitLines *lines, int permit)
     actor->line = &lines->of[permit].waiting;
     g_queue_push_head_link(actor->line, &actor->link);
     card_await(&actor->card, lines->scenario, ACTIVITY_AWAITS_PERMIT, permit);
-    actor->spot.place = actor->thread == 0 ? PLACE_SUSPENDED : actor->spot.place;
-    actor_put(lines->reel, actor, actor->spot);
+    actor->spot.zone = actor->thread == 0 ? ZONE_SUSPENDED : actor->spot.zone;
+    actor_put(lines->sampler, actor, actor->spot);
 }
 
 static void share_out(PermitLines *lines, int permit)
@@ -114,12 +115,13 @@ void permit_lines_hear(PermitLines *lines, struct actor *actor, const struct run
     }
     if (event->lost) {
         card_hold(&actor->card, event->permit, -1);
-        reel_change(lines->reel, &(struct change){CHANGE_LOST, .subject = event->permit});
+        frame_sampler_change(lines->sampler,
+                             &(struct change){CHANGE_LOST, .subject = event->permit});
     } else {
         count_held(lines, actor, event->permit, event->change);
         lines->of[event->permit].free -= event->change;
     }
-    actor_put(lines->reel, actor, actor->spot);
+    actor_put(lines->sampler, actor, actor->spot);
     if (event->change > 0 || !hands_over(event->stage, event->permit)) {
         share_out(lines, event->permit);
     }

@@ -10,7 +10,7 @@
 
 typedef struct permit_lines PermitLines;
 
-PermitLines *permit_lines_create(const Scenario *scenario, Reel *reel);
+PermitLines *permit_lines_create(const Scenario *scenario, FrameSampler *sampler);
 void permit_lines_destroy(PermitLines *lines);
 
 /* For an actor whose card has just begun to await a permit. */

@@ -1,4 +1,4 @@
-/* Fills a reel from the moves of a model. */
+/* Fills a sampler from the moves of a model. */
 #include "from_moves.h"
 
 #include "task_card.h"
@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* The follower plays this many moves behind. Older ones cannot be in the run-up to a freeze or to
- * the end, so it draws only those that the reel will sample. */
+ * the end, so it draws only those that the sampler will sample. */
 #define LAG_MOVES 512
 
 struct timed_move {
@@ -22,7 +22,7 @@ struct slot {
 
 struct move_follower {
     Model *model;
-    Reel *reel;
+    FrameSampler *sampler;
     struct timed_move backlog[LAG_MOVES]; /* a ring */
     uint64_t heard;
     uint64_t played;
@@ -32,7 +32,7 @@ struct move_follower {
     uint64_t touches_drawn;
     bool has_skipped; /* since the last drawing */
     uint32_t *taken;  /* for each pool, a bit for each seat */
-    int32_t *threads; /* for each pool, as the reel has it */
+    int32_t *threads; /* for each pool, as the sampler has it */
 };
 
 static struct slot *slot_of(const MoveFollower *follower, TaskId id)
@@ -74,8 +74,8 @@ static void note_threads(MoveFollower *follower, int pool)
     int32_t threads = follower->model->pools[pool].threads;
     if (follower->threads[pool] != threads) {
         follower->threads[pool] = threads;
-        reel_change(follower->reel,
-                    &(struct change){CHANGE_THREADS, .subject = pool, .amount = threads});
+        frame_sampler_change(follower->sampler,
+                             &(struct change){CHANGE_THREADS, .subject = pool, .amount = threads});
     }
 }
 
@@ -98,8 +98,8 @@ static void note_status(MoveFollower *follower, TaskId id)
         return;
     }
     bool went_well = task->status == TASK_ENDED && !task->failed;
-    reel_change(follower->reel,
-                &(struct change){went_well ? CHANGE_END : CHANGE_FAIL, .card.id = task->serial});
+    frame_sampler_change(follower->sampler, &(struct change){went_well ? CHANGE_END : CHANGE_FAIL,
+                                                             .card.id = task->serial});
 }
 
 static void observe(void *context, const Model *model, const struct event *event)
@@ -118,10 +118,11 @@ static void observe(void *context, const Model *model, const struct event *event
             ~(1U << slot_of(follower, outermost(model, event->task))->seat);
         break;
     default:
-        reel_change(follower->reel,
-                    &(struct change){event->kind == EVENT_LOST_PERMIT ? CHANGE_LOST : CHANGE_HELD,
-                                     .subject = resource,
-                                     .amount = event->kind == EVENT_TOOK_PERMIT ? 1 : -1});
+        frame_sampler_change(
+            follower->sampler,
+            &(struct change){event->kind == EVENT_LOST_PERMIT ? CHANGE_LOST : CHANGE_HELD,
+                             .subject = resource,
+                             .amount = event->kind == EVENT_TOOK_PERMIT ? 1 : -1});
     }
 }
 
@@ -130,16 +131,16 @@ static struct spot locate(const MoveFollower *follower, TaskId outer)
     const struct task *task = &follower->model->tasks[innermost(follower->model, outer)];
     switch (task->status) {
     case TASK_DELAYED:
-        return (struct spot){.place = PLACE_DELAYED};
+        return (struct spot){.zone = ZONE_DELAYED};
     case TASK_OFFERED:
-        return (struct spot){PLACE_DOOR, task->pool, 0};
+        return (struct spot){ZONE_DOOR, task->pool, 0};
     case TASK_QUEUED:
-        return (struct spot){PLACE_QUEUE, task->pool, 0};
+        return (struct spot){ZONE_QUEUE, task->pool, 0};
     default:
         if (task->suspended || task->pool == SCENARIO_NONE) {
-            return (struct spot){.place = task->suspended ? PLACE_SUSPENDED : PLACE_OWN_THREAD};
+            return (struct spot){.zone = task->suspended ? ZONE_SUSPENDED : ZONE_OWN_THREAD};
         }
-        return (struct spot){PLACE_SEAT, task->pool, slot_of(follower, outer)->seat};
+        return (struct spot){ZONE_SEAT, task->pool, slot_of(follower, outer)->seat};
     }
 }
 
@@ -151,13 +152,12 @@ static void redraw(MoveFollower *follower, TaskId id)
     id = outermost(model, id);
     struct spot spot = locate(follower, id);
     for (; model->tasks[id].status == TASK_HOSTING; id = model->tasks[id].guest) {
-        struct spot hosts =
-            spot.place == PLACE_QUEUE ? (struct spot){.place = PLACE_SUSPENDED} : spot;
-        reel_change(follower->reel,
-                    &(struct change){CHANGE_PUT, .spot = hosts, .card = task_card(model, id)});
+        struct spot hosts = spot.zone == ZONE_QUEUE ? (struct spot){.zone = ZONE_SUSPENDED} : spot;
+        frame_sampler_change(follower->sampler, &(struct change){CHANGE_PUT, .spot = hosts,
+                                                                 .card = task_card(model, id)});
     }
-    reel_change(follower->reel,
-                &(struct change){CHANGE_PUT, .spot = spot, .card = task_card(model, id)});
+    frame_sampler_change(follower->sampler,
+                         &(struct change){CHANGE_PUT, .spot = spot, .card = task_card(model, id)});
 }
 
 static int compare_touches(const void *a, const void *b, void *follower)
@@ -182,7 +182,8 @@ static void redraw_touched(MoveFollower *follower)
         /* It may have left its line and come back. */
         const struct task *task = &tasks[g_array_index(touched, TaskId, i)];
         if (is_alive(task)) {
-            reel_change(follower->reel, &(struct change){CHANGE_LIFT, .card.id = task->serial});
+            frame_sampler_change(follower->sampler,
+                                 &(struct change){CHANGE_LIFT, .card.id = task->serial});
         }
     }
     for (guint i = 0; i < touched->len; i++) {
@@ -225,13 +226,13 @@ static void draw_oldest(MoveFollower *follower)
     }
     apply(follower, next->move);
     redraw_touched(follower);
-    reel_cut(follower->reel, next->time_ns, caption);
+    frame_sampler_cut(follower->sampler, next->time_ns, caption);
 }
 
 void move_follower_hear(MoveFollower *follower, int64_t time_ns, struct move move)
 {
     bool is_full = follower->heard - follower->played == LAG_MOVES;
-    if (is_full && reel_skip(follower->reel)) {
+    if (is_full && frame_sampler_skip(follower->sampler)) {
         apply(follower, follower->backlog[follower->played++ % LAG_MOVES].move);
         follower->has_skipped = true;
     } else if (is_full) {
@@ -248,12 +249,12 @@ const Model *move_follower_catch_up(MoveFollower *follower)
     return follower->model;
 }
 
-MoveFollower *move_follower_create(const Scenario *scenario, Reel *reel)
+MoveFollower *move_follower_create(const Scenario *scenario, FrameSampler *sampler)
 {
     MoveFollower *follower = g_new(MoveFollower, 1);
     *follower = (MoveFollower){
         .model = model_create(scenario),
-        .reel = reel,
+        .sampler = sampler,
         .touched = g_array_new(FALSE, FALSE, sizeof(TaskId)),
         .slots = g_array_new(FALSE, TRUE, sizeof(struct slot)),
         .taken = g_new0(uint32_t, scenario->pool_count),

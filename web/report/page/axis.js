@@ -1,7 +1,7 @@
-// One axis for several films: their frames in a single order, and where each lies on a timeline.
+// One axis for several playbacks: their frames in a single order, and where each lies on a timeline.
 import { digits } from './dom.js';
 
-/** @import { Film } from './types.js' */
+/** @import { Playback } from './types.js' */
 
 /** Room after the last frame, in which a freeze is seen to last. */
 const FROZEN_TAIL = 0.3;
@@ -43,11 +43,11 @@ function roundStep(least) {
     return power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
 }
 
-/** A position counts the frames of all the films, in order of time. They share position 0. */
+/** A position counts the frames of all the playbacks, in order of time. They share position 0. */
 export class Axis {
     /** Whether positions are evenly spaced, which spreads out what happens in an instant. */
     isEven = false;
-    /** @type {number[][]} For each film, the position of each frame */
+    /** @type {number[][]} For each playback, the position of each frame */
     positions;
     #times = [0];
     hasClock;
@@ -55,15 +55,19 @@ export class Axis {
     /** The part on view, as fractions of the whole. */
     #view = { start: 0, width: 1 };
 
-    /** @param {Film[]} films */
-    constructor(films) {
-        this.positions = films.map(() => [0]);
-        films
-            .flatMap(({ frames }, film) => frames.slice(1).map(({ time }) => ({ time, film })))
+    /** @param {Playback[]} playbacks */
+    constructor(playbacks) {
+        this.positions = playbacks.map(() => [0]);
+        playbacks
+            .flatMap(({ frames }, playback) =>
+                frames.slice(1).map(({ time }) => ({ time, playback })),
+            )
             .sort((a, b) => a.time - b.time)
-            .forEach(({ time, film }) => this.positions[film].push(this.#times.push(time) - 1));
-        this.hasClock = films[0].source !== 'schedule';
-        const freezes = films.length === 1 && films[0].frames.at(-1)?.freeze;
+            .forEach(({ time, playback }) =>
+                this.positions[playback].push(this.#times.push(time) - 1),
+            );
+        this.hasClock = playbacks[0].source !== 'schedule';
+        const freezes = playbacks.length === 1 && playbacks[0].frames.at(-1)?.freeze;
         this.#tail = freezes ? FROZEN_TAIL : PLAIN_TAIL;
     }
 
@@ -72,11 +76,11 @@ export class Axis {
     }
 
     /**
-     * @param {number} film
+     * @param {number} playback
      * @param {number} position
      */
-    frameAt(film, position) {
-        return lastUpTo(this.positions[film], position);
+    frameAt(playback, position) {
+        return lastUpTo(this.positions[playback], position);
     }
 
     get #span() {
@@ -84,7 +88,7 @@ export class Axis {
     }
 
     /** @param {number} value A time, or on an even axis a position */
-    #place(value) {
+    #offset(value) {
         return (value / this.#span - this.#view.start) / this.#view.width;
     }
 
@@ -92,19 +96,22 @@ export class Axis {
      * From 0 at the left of the view to 1 at its right.
      * @param {number} position
      */
-    placeOf(position) {
-        return this.#place(this.isEven ? position : this.#times[position]);
+    offsetOf(position) {
+        return this.#offset(this.isEven ? position : this.#times[position]);
     }
 
-    /** @param {number} place */
-    positionAt(place) {
-        const value = (this.#view.start + place * this.#view.width) * this.#span;
+    /** @param {number} offset */
+    positionAt(offset) {
+        const value = (this.#view.start + offset * this.#view.width) * this.#span;
         return this.isEven ? Math.round(value) : lastUpTo(this.#times, value);
     }
 
-    /** @param {number} film */
-    edgesOf(film) {
-        return [...this.positions[film].map((at) => this.placeOf(at)), this.#place(this.#span)];
+    /** @param {number} playback */
+    edgesOf(playback) {
+        return [
+            ...this.positions[playback].map((at) => this.offsetOf(at)),
+            this.#offset(this.#span),
+        ];
     }
 
     /**
@@ -113,7 +120,7 @@ export class Axis {
      * @param {number} factor How much closer to look
      */
     focus(position, factor) {
-        const centre = this.#view.start + this.placeOf(position) * this.#view.width;
+        const centre = this.#view.start + this.offsetOf(position) * this.#view.width;
         const width = Math.min(Math.max(this.#view.width / factor, 4 / this.#span), 1);
         this.#view = { start: Math.min(Math.max(centre - width / 2, 0), 1 - width), width };
     }
@@ -145,7 +152,7 @@ export class Axis {
         const ticks = [];
         for (let value = Math.ceil(start / step) * step; value <= end; value += step) {
             const label = this.isEven ? this.label(value) : this.#timeText(value, unit, decimals);
-            ticks.push({ at: this.#place(value), label });
+            ticks.push({ at: this.#offset(value), label });
         }
         return ticks;
     }

@@ -1,20 +1,20 @@
-// Plays films side by side on one clock: scenes above, controls between, timelines below.
+// Plays playbacks side by side on one clock: scenes above, controls between, timelines below.
 import { Axis } from './axis.js';
 import { button, el, fill, icon, isShortcut } from './dom.js';
 import { SceneView, showStatus } from './scene.js';
 import { Timeline } from './timeline.js';
 
-/** @import { Film, Frame } from './types.js' */
+/** @import { Playback, Frame } from './types.js' */
 
 const SLOWEST_STEP_MS = 650;
 const FASTEST_STEP_MS = 40;
-const WHOLE_FILM_MS = 30000;
+const WHOLE_PLAYBACK_MS = 30000;
 const GLIDE_MS = 250;
 const TICK_PIXELS = 150;
 
 /**
  * The index of the frame that has the most tasks for the longest.
- * @param {Film} film
+ * @param {Playback} playback
  */
 function busiestFrame({ frames }) {
     const weights = frames.map(({ pools, suspended, time }, i) => {
@@ -40,17 +40,17 @@ function freezeAt(frames, index) {
     return { ...earlier.freeze, summary: 'No task has ended since it formed.' };
 }
 
-/** One film's part of the player. */
+/** One playback's part of the player. */
 class Screen {
     #status = el('div', 'status');
     #scene;
     #shown = -1;
 
-    /** @param {Film} film */
-    constructor(film) {
-        this.film = film;
-        this.#scene = new SceneView(film);
-        this.timeline = new Timeline(film);
+    /** @param {Playback} playback */
+    constructor(playback) {
+        this.playback = playback;
+        this.#scene = new SceneView(playback);
+        this.timeline = new Timeline(playback);
         this.element = el('div', 'screen', this.#status, this.#scene.element);
     }
 
@@ -64,7 +64,7 @@ class Screen {
             return;
         }
         this.#shown = index;
-        const { frames } = this.film;
+        const { frames } = this.playback;
         const frame = frames[index];
         const isSample = index + 1 < frames.length && frames[index + 1].moment > frame.moment + 1;
         const caption = isSample ? `A sample, from ${time}: ${frame.caption}` : frame.caption;
@@ -91,17 +91,17 @@ export class Player {
 
     /**
      * Call start once `element` is in the page.
-     * @param {Film[]} films
+     * @param {Playback[]} playbacks
      */
-    constructor(films) {
-        this.#screens = films.map((film) => new Screen(film));
-        this.#axis = new Axis(films);
-        this.#freezes = films
+    constructor(playbacks) {
+        this.#screens = playbacks.map((playback) => new Screen(playback));
+        this.#axis = new Axis(playbacks);
+        this.#freezes = playbacks
             .flatMap(({ frames }, i) =>
                 this.#axis.positions[i].filter((_, at) => frames[at].freeze),
             )
             .sort((a, b) => a - b);
-        this.#axis.isEven = films.length === 1 && this.#freezes.length > 0;
+        this.#axis.isEven = playbacks.length === 1 && this.#freezes.length > 0;
         fill(
             this.element,
             el('div', 'columns', ...this.#screens.map((screen) => screen.element)),
@@ -126,7 +126,7 @@ export class Player {
             resizes.disconnect();
             this.#pause();
         });
-        const busiest = this.#axis.positions[0][busiestFrame(this.#screens[0].film)];
+        const busiest = this.#axis.positions[0][busiestFrame(this.#screens[0].playback)];
         this.#seek(this.#freezes[0] ?? busiest);
     }
 
@@ -218,11 +218,11 @@ export class Player {
 
     /** @param {boolean} glide */
     #show(glide) {
-        const place = this.#axis.placeOf(this.#position);
+        const place = this.#axis.offsetOf(this.#position);
         this.#screens.forEach((screen, i) => {
             const index = this.#axis.frameAt(i, this.#position);
             screen.show(index, this.#axis.label(this.#axis.positions[i][index]), glide);
-            screen.timeline.show(screen.film.frames[index], place);
+            screen.timeline.show(screen.playback.frames[index], place);
         });
         this.#slider.valueAsNumber = this.#position;
         this.#clock.value = this.#slider.ariaValueText = this.#axis.label(this.#position);
@@ -235,7 +235,7 @@ export class Player {
     #moveTo(position, glide) {
         this.#position = Math.min(Math.max(position, 0), this.#axis.last);
         this.#show(glide);
-        const place = this.#axis.placeOf(this.#position);
+        const place = this.#axis.offsetOf(this.#position);
         if (place < 0 || place > 1) {
             this.#zoom(1);
         }
@@ -285,7 +285,7 @@ export class Player {
             this.#moveTo(0, false);
         }
         const pace = Math.min(
-            Math.max(WHOLE_FILM_MS / this.#axis.last, FASTEST_STEP_MS),
+            Math.max(WHOLE_PLAYBACK_MS / this.#axis.last, FASTEST_STEP_MS),
             SLOWEST_STEP_MS,
         );
         fill(this.#playButton, icon('blocked'), 'Pause');

@@ -2,90 +2,93 @@
 import { button, digits, el, fill, icon, masthead, pageData } from './dom.js';
 import { Player } from './player.js';
 
-/** @import { Film } from './types.js' */
+/** @import { Playback } from './types.js' */
 
-const FILM_PIXELS = 420;
+const PLAYBACK_PIXELS = 420;
 const SOURCES = {
     run: 'A run on real threads',
     simulation: 'A simulation in virtual time',
     schedule: 'A schedule from the checker',
 };
 
-/** @param {Film} film */
-function filmHeading(film) {
-    const isGood = film.outcome === 'safe' || film.outcome === 'finished';
+/** @param {Playback} playback */
+function playbackHeading(playback) {
+    const isGood = playback.outcome === 'safe' || playback.outcome === 'finished';
     const badge = el(
         'span',
-        `badge ${film.outcome}`,
+        `badge ${playback.outcome}`,
         icon(isGood ? 'tick' : 'blocked'),
-        film.outcome,
+        playback.outcome,
     );
     return el(
         'div',
         'heading',
-        el('h1', '', film.name, badge),
-        film.about && el('p', '', film.about),
+        el('h1', '', playback.name, badge),
+        playback.about && el('p', '', playback.about),
     );
 }
 
-/** @param {Film} film */
-function filmNotes(film) {
-    const moments = film.frames[film.frames.length - 1].moment;
-    const shown = film.frames.length - 1;
+/** @param {Playback} playback */
+function playbackNotes(playback) {
+    const moments = playback.frames[playback.frames.length - 1].moment;
+    const shown = playback.frames.length - 1;
     const folding =
         `This page holds ${digits(shown)} of ${digits(moments)} steps: the opening, the run-up to a ` +
         'freeze or the end, and a sample of the rest. A short peak can fall between samples.';
     const notes = [
-        `${SOURCES[film.source]}.`,
-        ...film.notes,
+        `${SOURCES[playback.source]}.`,
+        ...playback.notes,
         ...(shown < moments ? [folding] : []),
     ];
     return el(
         'div',
         'notes',
         el('ul', '', ...notes.map((note) => el('li', '', note))),
-        ...film.frames.map(({ freeze }) => freeze && el('pre', '', freeze.report)),
+        ...playback.frames.map(({ freeze }) => freeze && el('pre', '', freeze.report)),
     );
 }
 
 /**
  * Schedules are shown one at a time: the moves of one mean nothing beside another's.
- * @param {Film[]} films
- * @param {(shown: Film[]) => void} show
+ * @param {Playback[]} playbacks
+ * @param {(shown: Playback[]) => void} show
  */
-function oneAtATime(films, show) {
+function oneAtATime(playbacks, show) {
     const chooser = el(
         'select',
         '',
-        ...films.map((film) => el('option', '', `${film.name}: ${film.outcome}`)),
+        ...playbacks.map((playback) => el('option', '', `${playback.name}: ${playback.outcome}`)),
     );
     chooser.ariaLabel = 'Scenario';
-    chooser.addEventListener('change', () => show([films[chooser.selectedIndex]]));
-    show([films[0]]);
+    chooser.addEventListener('change', () => show([playbacks[chooser.selectedIndex]]));
+    show([playbacks[0]]);
     return chooser;
 }
 
 /**
  * If not all designs fit, starts with the first, beside one that finishes.
- * @param {Film[]} films
- * @param {(shown: Film[]) => void} show
+ * @param {Playback[]} playbacks
+ * @param {(shown: Playback[]) => void} show
  */
-function sideBySide(films, show) {
-    const rival = films.slice(1).find((film) => film.outcome === 'finished') ?? films[1];
-    const room = Math.max(Math.floor(innerWidth / FILM_PIXELS), 1);
-    const chosen = new Set(films.length <= room ? films : [films[0], rival].slice(0, room));
-    const toggles = films.map((film) =>
-        button('', film.name, () => {
-            if (chosen.size === 1 || !chosen.delete(film)) {
-                chosen.add(film);
+function sideBySide(playbacks, show) {
+    const rival =
+        playbacks.slice(1).find((playback) => playback.outcome === 'finished') ?? playbacks[1];
+    const room = Math.max(Math.floor(innerWidth / PLAYBACK_PIXELS), 1);
+    const chosen = new Set(
+        playbacks.length <= room ? playbacks : [playbacks[0], rival].slice(0, room),
+    );
+    const toggles = playbacks.map((playback) =>
+        button('', playback.name, () => {
+            if (chosen.size === 1 || !chosen.delete(playback)) {
+                chosen.add(playback);
             }
             update();
         }),
     );
 
     function update() {
-        toggles.forEach((toggle, i) => (toggle.ariaPressed = String(chosen.has(films[i]))));
-        show(films.filter((film) => chosen.has(film)));
+        toggles.forEach((toggle, i) => (toggle.ariaPressed = String(chosen.has(playbacks[i]))));
+        show(playbacks.filter((playback) => chosen.has(playback)));
     }
 
     update();
@@ -93,22 +96,22 @@ function sideBySide(films, show) {
 }
 
 function startReport() {
-    const all = /** @type {Film[]} */ (pageData());
+    const all = /** @type {Playback[]} */ (pageData());
     const main = document.body.appendChild(el('main', 'report'));
     let showing = new AbortController();
 
-    /** @param {Film[]} films */
-    const show = (films) => {
-        const player = new Player(films);
+    /** @param {Playback[]} playbacks */
+    const show = (playbacks) => {
+        const player = new Player(playbacks);
         showing.abort();
         showing = new AbortController();
-        document.title = `${films.map((film) => film.name).join(', ')} · lifeguard`;
-        main.classList.toggle('several', films.length > 1);
+        document.title = `${playbacks.map((playback) => playback.name).join(', ')} · lifeguard`;
+        main.classList.toggle('several', playbacks.length > 1);
         fill(
             main,
-            el('div', 'columns', ...films.map(filmHeading)),
+            el('div', 'columns', ...playbacks.map(playbackHeading)),
             player.element,
-            el('div', 'columns', ...films.map(filmNotes)),
+            el('div', 'columns', ...playbacks.map(playbackNotes)),
         );
         player.start(showing.signal);
     };

@@ -3,7 +3,7 @@ import { drawArrows } from './arrows.js';
 import { counted, digits, el, fill, icon } from './dom.js';
 
 /** @import { Arrow } from './arrows.js' */
-/** @import { Card, Film, Frame, Freeze, Line, PoolDesign, PoolState } from './types.js' */
+/** @import { Card, Playback, Frame, Freeze, Line, PoolDesign, PoolState } from './types.js' */
 
 export const STAGE_COLOURS = 6;
 const MAX_PANELS = 12;
@@ -20,13 +20,13 @@ const ASIDES = [
 /**
  * The indexes of the pools or permits to draw: all of them, or else those where most tasks wait,
  * in the last freeze if there is one.
- * @param {Film} film
+ * @param {Playback} playback
  * @param {'pools' | 'permits'} kind
  */
-export function panelsOf(film, kind) {
-    const freeze = film.frames.findLast((frame) => frame.freeze);
-    const pressure = film[kind].map((_, i) =>
-        (freeze ? [freeze] : film.frames).reduce((sum, frame) => {
+export function panelsOf(playback, kind) {
+    const freeze = playback.frames.findLast((frame) => frame.freeze);
+    const pressure = playback[kind].map((_, i) =>
+        (freeze ? [freeze] : playback.frames).reduce((sum, frame) => {
             const state = frame[kind][i];
             return sum + ('queue' in state ? state.blocked + state.queue.length : state.waiting);
         }, 0),
@@ -36,11 +36,11 @@ export function panelsOf(film, kind) {
 }
 
 /**
- * @param {Film} film
+ * @param {Playback} playback
  * @param {Card} card
  */
-export function cardName(film, card) {
-    return `${film.stages[card.stage].name} #${card.number}`;
+export function cardName(playback, card) {
+    return `${playback.stages[card.stage].name} #${card.number}`;
 }
 
 /** @param {PoolDesign} pool */
@@ -99,21 +99,21 @@ export class SceneView {
     #permits = new Map();
     /** @type {Arrow[]} */
     #arrows = [];
-    #film;
+    #playback;
     #controls;
     #panels;
 
     /**
-     * @param {Film} film
+     * @param {Playback} playback
      * @param {(card: Card) => Node[]} [controls] What to add to each card
      */
-    constructor(film, controls = () => []) {
-        this.#film = film;
+    constructor(playback, controls = () => []) {
+        this.#playback = playback;
         this.#controls = controls;
-        this.#panels = [panelsOf(film, 'pools'), panelsOf(film, 'permits')];
+        this.#panels = [panelsOf(playback, 'pools'), panelsOf(playback, 'permits')];
         this.element.classList.toggle(
             'one-pool',
-            film.pools.length === 1 && !film.pools[0].carriers,
+            playback.pools.length === 1 && !playback.pools[0].carriers,
         );
         new ResizeObserver(() => drawArrows(this.element, this.#arrows)).observe(this.element);
     }
@@ -123,21 +123,22 @@ export class SceneView {
      * @param {object} options
      * @param {boolean} options.isFrozen
      * @param {boolean} [options.glide] Whether tasks slide to their new places
-     * @param {Film} [options.film] Another film of the same scenario, which the frame is from
+     * @param {Playback} [options.playback] Another playback of the same scenario, which the frame is from
      */
-    show(frame, { isFrozen, glide = true, film = this.#film }) {
+    show(frame, { isFrozen, glide = true, playback = this.#playback }) {
         const before = new Map(
             [...this.#cards].map(([id, { node }]) => [id, node.getBoundingClientRect()]),
         );
-        this.#film = film;
+        this.#playback = playback;
         this.element.classList.toggle('frozen', isFrozen);
         this.#cards.clear();
         this.#arrows = [];
         const [pools, permits] = this.#panels;
-        const hidden = film.pools.length + film.permits.length - pools.length - permits.length;
+        const hidden =
+            playback.pools.length + playback.permits.length - pools.length - permits.length;
         fill(
             this.element,
-            ...pools.map((index) => this.#pool(film.pools[index], frame.pools[index])),
+            ...pools.map((index) => this.#pool(playback.pools[index], frame.pools[index])),
             ...permits.map((index) => this.#permit(frame, index)),
             ...ASIDES.map(([key, title]) => this.#aside(frame, key, title)),
             hidden > 0 && el('span', 'more', `+${digits(hidden)} quieter pools and permits`),
@@ -156,15 +157,15 @@ export class SceneView {
 
     /** @param {number} index */
     #card(index) {
-        const card = this.#film.cards[index];
+        const card = this.#playback.cards[index];
         const tags = card.holds.map(([permit, count]) => {
-            const name = this.#film.permits[permit].name;
+            const name = this.#playback.permits[permit].name;
             return el('span', 'tag', icon('held'), count > 1 ? `${name} ×${count}` : name);
         });
         const node = el(
             'div',
             `card ${card.state} stage-${card.stage % STAGE_COLOURS}`,
-            el('b', '', cardName(this.#film, card)),
+            el('b', '', cardName(this.#playback, card)),
             el('span', 'doing', icon(card.state), card.doing),
             ...tags,
             card.pinned && el('span', 'tag', 'pinned'),
@@ -192,7 +193,8 @@ export class SceneView {
      * @param {number} number
      */
     #seat(tasks, noun, number) {
-        const state = tasks.length > 0 ? this.#film.cards[tasks[tasks.length - 1]].state : 'idle';
+        const state =
+            tasks.length > 0 ? this.#playback.cards[tasks[tasks.length - 1]].state : 'idle';
         const cards = tasks.map((index) => this.#card(index));
         const word = state === 'blocked' || state === 'idle' ? state : 'busy';
         const heading = el(
@@ -215,7 +217,7 @@ export class SceneView {
         );
         const row = el('div', 'row seats', ...seats, moreChip(pool.threads - seats.length));
         const queue = this.#line('queue', pool.queue);
-        const head = this.#cards.get(this.#film.cards[pool.queue.cards[0]]?.id)?.node;
+        const head = this.#cards.get(this.#playback.cards[pool.queue.cards[0]]?.id)?.node;
         if (head && pool.blocked === pool.threads) {
             this.#arrows.push({ from: head, to: row, back: true });
         }
@@ -234,7 +236,7 @@ export class SceneView {
      * @param {number} index
      */
     #permit(frame, index) {
-        const { name, size } = this.#film.permits[index];
+        const { name, size } = this.#playback.permits[index];
         const { held, lost, waiting } = frame.permits[index];
         /** @type {[string, number][]} */
         const shares = [
@@ -269,7 +271,7 @@ export class SceneView {
         return shown.flatMap(({ card, node }) => {
             if (card.awaitsPermit !== undefined) {
                 // Any holder of several permits could end the wait, but a lock has only one.
-                const isLock = this.#film.permits[card.awaitsPermit].size === 1;
+                const isLock = this.#playback.permits[card.awaitsPermit].size === 1;
                 const holder = shown.find((other) =>
                     other.card.holds.some(([permit]) => permit === card.awaitsPermit),
                 );
@@ -280,7 +282,8 @@ export class SceneView {
                 .filter((other) => other.card.stage === card.awaitsStage)
                 .filter(
                     (other) =>
-                        other.card.parent === card.id || this.#film.stages[other.card.stage].once,
+                        other.card.parent === card.id ||
+                        this.#playback.stages[other.card.stage].once,
                 )
                 .map((other) => ({ from: node, to: other.node }));
         });

@@ -1,8 +1,8 @@
-// A film over time: a lane for each thread, and a chart for each status figure.
+// A playback over time: a lane for each thread, and a chart for each status figure.
 import { digits, el } from './dom.js';
 import { STAGE_COLOURS, cardName, panelsOf } from './scene.js';
 
-/** @import { Card, Film, Frame } from './types.js' */
+/** @import { Card, Playback, Frame } from './types.js' */
 
 /**
  * What a row is painted with. `edges` has the left edge of each frame, and then the right of the
@@ -89,10 +89,10 @@ function stretchesOf(cards) {
 
 /**
  * @param {Brush} brush
- * @param {Film} film
+ * @param {Playback} playback
  * @param {(Card | undefined)[]} cards
  */
-function paintLane(brush, film, cards) {
+function paintLane(brush, playback, cards) {
     const { context, height, edges, colours } = brush;
     const stripes = hatching(brush);
     for (const { card, first, end } of stretchesOf(cards)) {
@@ -104,7 +104,7 @@ function paintLane(brush, film, cards) {
         const isBlocked = card.state === 'blocked';
         context.fillStyle = isBlocked ? stripes : colours[`stage-${card.stage % STAGE_COLOURS}`];
         context.fillRect(left, 0, Math.max(width - 1, 1), height);
-        const name = cardName(film, card);
+        const name = cardName(playback, card);
         const label = [isBlocked ? `${name} ${card.doing}` : name, name].find(
             (text) => height > 12 && width > 30 && context.measureText(text).width + 8 < width,
         );
@@ -142,16 +142,16 @@ export class Timeline {
     #playhead = el('div', 'playhead');
     /** @type {Row[]} */
     #rows = [];
-    #film;
+    #playback;
 
-    /** @param {Film} film */
-    constructor(film) {
-        this.#film = film;
-        for (const pool of panelsOf(film, 'pools')) {
+    /** @param {Playback} playback */
+    constructor(playback) {
+        this.#playback = playback;
+        for (const pool of panelsOf(playback, 'pools')) {
             this.#addPool(pool);
         }
-        for (const permit of panelsOf(film, 'permits')) {
-            this.element.append(el('h4', '', film.permits[permit].name));
+        for (const permit of panelsOf(playback, 'permits')) {
+            this.element.append(el('h4', '', playback.permits[permit].name));
             this.#addChart('held', (frame) => frame.permits[permit].held);
             this.#addChart('waiting', (frame) => frame.permits[permit].waiting, true);
             this.#addChart('lost', (frame) => frame.permits[permit].lost, true);
@@ -168,7 +168,7 @@ export class Timeline {
 
     /** @param {number} pool */
     #addPool(pool) {
-        const { frames, cards, pools } = this.#film;
+        const { frames, cards, pools } = this.#playback;
         this.element.append(el('h4', '', pools[pool].name));
         const lanes = Math.max(...frames.map((frame) => frame.pools[pool].seats.length));
         for (let seat = 0; seat < lanes; seat++) {
@@ -178,7 +178,10 @@ export class Timeline {
             const canvas = el('canvas', 'lane');
             const name = `${pools[pool].carriers ? 'carrier' : 'thread'} ${seat + 1}`;
             this.element.append(el('span', 'name seat-name', name), canvas);
-            this.#rows.push({ canvas, paint: (brush) => paintLane(brush, this.#film, sitters) });
+            this.#rows.push({
+                canvas,
+                paint: (brush) => paintLane(brush, this.#playback, sitters),
+            });
         }
         this.#addChart('active', (frame) => frame.pools[pool].busy);
         this.#addChart('blocked', (frame) => frame.pools[pool].blocked, true);
@@ -192,7 +195,7 @@ export class Timeline {
      * @param {boolean} showsZero Whether a figure that stays at zero is news
      */
     #addChart(name, read, isBad = false, showsZero = false) {
-        const values = this.#film.frames.map(read);
+        const values = this.#playback.frames.map(read);
         const top = Math.max(...values);
         if (top === 0 && !showsZero) {
             return;
@@ -225,7 +228,7 @@ export class Timeline {
             context.textBaseline = 'middle';
             paint({ context, width, height: heights[i], edges: pixels, colours });
         });
-        const marks = this.#film.frames.flatMap(({ freeze }, i) =>
+        const marks = this.#playback.frames.flatMap(({ freeze }, i) =>
             freeze ? [pinned(`mark ${freeze.verdict}`, edges[i], freeze.verdict)] : [],
         );
         const labels = ticks.map(({ at, label }) => pinned('tick', at, label));

@@ -18,7 +18,7 @@
  */
 
 /**
- * The first few of `length` tasks, as indexes into the film's cards.
+ * The first few of `length` tasks, as indexes into the playback's cards.
  * @typedef {{length: number, cards: number[]}} Line
  */
 
@@ -65,7 +65,7 @@
  */
 
 /**
- * @typedef {object} Film
+ * @typedef {object} Playback
  * @property {string} name
  * @property {string | null} about
  * @property {'schedule' | 'simulation' | 'run'} source

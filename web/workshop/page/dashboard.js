@@ -1,7 +1,7 @@
 // A frame as the usual monitoring tools would show it.
 import { counted, el } from '../../report/page/dom.js';
 
-/** @import { Film, Frame } from '../../report/page/types.js' */
+/** @import { Playback, Frame } from '../../report/page/types.js' */
 
 /**
  * @param {string} name
@@ -15,13 +15,13 @@ function gauge(name, reading, detail, isAlarming = false) {
 }
 
 /**
- * @param {Film} film
+ * @param {Playback} playback
  * @param {Frame} frame
  * @param {boolean} isFrozen
  */
-export function dashboard(film, frame, isFrozen) {
+export function dashboard(playback, frame, isFrozen) {
     const pool = frame.pools[0];
-    const states = pool.seats.map((seat) => film.cards[seat?.at(-1) ?? -1]?.state);
+    const states = pool.seats.map((seat) => playback.cards[seat?.at(-1) ?? -1]?.state);
     const running = states.filter((state) => state === 'running').length;
     const runnable = running + states.filter((state) => state === 'io').length;
     return el(

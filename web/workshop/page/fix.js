@@ -151,16 +151,16 @@ class Bench {
      * @param {AbortSignal} signal
      */
     #show(judgement, signal) {
-        const { passed, error, problems, film } = judgement;
+        const { passed, error, problems, playback } = judgement;
         this.#showRules(problems);
         this.#editor.showProblems([error, ...problems].flatMap((problem) => problem ?? []));
         this.#say(this.#verdictOf(judgement));
         if (passed) {
             recordProgress(this.#context.lesson, { solved: true });
         }
-        if (film) {
-            const player = new Player([film]);
-            const freezes = film.outcome === 'deadlock' || film.outcome === 'stall';
+        if (playback) {
+            const player = new Player([playback]);
+            const freezes = playback.outcome === 'deadlock' || playback.outcome === 'stall';
             const title = freezes
                 ? 'The order that the checker found'
                 : 'Your design under a burst';
@@ -170,14 +170,14 @@ class Bench {
     }
 
     /** @param {Judgement} judgement */
-    #verdictOf({ passed, error, margin, proof, film }) {
+    #verdictOf({ passed, error, margin, proof, playback }) {
         const { lesson, next } = this.#context;
         if (error) {
             const heading =
                 error.line > 0 ? `Line ${error.line} cannot be read` : 'The design cannot be read';
             return verdictBar('stall', heading, el('p', '', error.message));
         }
-        if (!film) {
+        if (!playback) {
             return verdictBar('stall', 'That breaks a rule of the lesson');
         }
         if (!passed) {

@@ -131,9 +131,9 @@ class Game {
 
     /** @param {Position} position */
     #show(position) {
-        const { film, choices, freeze, solution } = position;
+        const { playback, choices, freeze, solution } = position;
         const { lesson, stage } = this.#context;
-        const frame = film.frames[film.frames.length - 1];
+        const frame = playback.frames[playback.frames.length - 1];
         const focused =
             document.activeElement instanceof HTMLElement && document.activeElement.dataset.owner;
         this.#solution = solution ?? this.#solution;
@@ -146,11 +146,11 @@ class Game {
 
         showStatus(this.#status, newsOf(position, frame), freeze);
         if (!this.#scene) {
-            this.#scene = new SceneView(film, (card) => this.#controlsOf(card));
+            this.#scene = new SceneView(playback, (card) => this.#controlsOf(card));
             stage.append(this.#gauges, this.#scene.element);
         }
-        fill(this.#gauges, lesson.play.dashboard && dashboard(film, frame, freeze !== null));
-        this.#scene.show(frame, { isFrozen: freeze !== null, film });
+        fill(this.#gauges, lesson.play.dashboard && dashboard(playback, frame, freeze !== null));
+        this.#scene.show(frame, { isFrozen: freeze !== null, playback });
         this.#markLines(this.#scene.cards);
         if (freeze && !this.#hasFrozen) {
             this.#reveal();

@@ -1,6 +1,6 @@
 // What the workshop's server sends. This file holds only types, and no page includes it.
 
-/** @import { Film, Freeze } from '../../report/page/types.js' */
+/** @import { Playback, Freeze } from '../../report/page/types.js' */
 
 /**
  * Text between backticks is code.
@@ -27,7 +27,7 @@
 
 /**
  * @typedef {object} Position
- * @property {Film} film Its last frame is now
+ * @property {Playback} playback Its last frame is now
  * @property {Choice[]} choices
  * @property {Freeze | null} freeze
  * @property {Move[]} [solution] Before the first move, a way to freeze it
@@ -42,7 +42,7 @@
  * @property {(Problem | null)[]} problems One for each rule that was tried
  * @property {string} [margin] These three come if the checker ran
  * @property {string | null} [proof]
- * @property {Film} [film]
+ * @property {Playback} [playback]
  */
 
 /**

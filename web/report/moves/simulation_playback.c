@@ -1,12 +1,12 @@
-/* A simulation, as a film. */
-#include "report/simulation_film.h"
+/* A simulation, as a playback. */
+#include "report/simulation_playback.h"
 
 #include "base/duration.h"
 
 #include <inttypes.h>
 
 struct camera {
-    Film *film;
+    Playback *playback;
     const lg_deadlock *report; /* until it has been marked */
     int64_t trouble_ns;
 };
@@ -14,7 +14,7 @@ struct camera {
 static void mark_if_past(struct camera *camera, int64_t time_ns)
 {
     if (camera->report != NULL && time_ns > camera->trouble_ns) {
-        film_mark_freeze(camera->film, g_steal_pointer(&camera->report));
+        playback_mark_freeze(camera->playback, g_steal_pointer(&camera->report));
     }
 }
 
@@ -22,13 +22,13 @@ static void hear(void *context, int64_t time_ns, struct move move)
 {
     struct camera *camera = context;
     mark_if_past(camera, time_ns);
-    film_hear_move(camera->film, time_ns, move);
+    playback_hear_move(camera->playback, time_ns, move);
 }
 
-bool film_hear_simulation(Film *film, const Simulation *known, struct simulate_options options,
-                          GError **error)
+bool playback_hear_simulation(Playback *playback, const Simulation *known,
+                              struct simulate_options options, GError **error)
 {
-    struct camera camera = {film, known->report, known->trouble_ns};
+    struct camera camera = {playback, known->report, known->trouble_ns};
     options.seed = known->seed;
     options.on_move = hear;
     options.context = &camera;
@@ -39,6 +39,6 @@ bool film_hear_simulation(Film *film, const Simulation *known, struct simulate_o
                                             " requests completed in %s, with seed %" PRIu64 ".",
                                             known->requests.completed, known->requests.sent,
                                             duration_format(known->elapsed_ns).text, known->seed);
-    film_add_note(film, note);
+    playback_add_note(playback, note);
     return again != NULL;
 }

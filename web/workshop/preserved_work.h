@@ -11,4 +11,4 @@
  * - get as many results, by `wait` or `call`, and by a `wait` with a timeout where it had one.
  *
  * It also breaks it for more stages or tasks, a `fail`, or a very long stage. */
-void duties_compare(const Scenario *start, const Scenario *design, struct rule *rule);
+void preserved_work_check(const Scenario *start, const Scenario *design, struct rule *rule);

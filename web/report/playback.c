@@ -1,5 +1,5 @@
 /* A record of one scenario at play. */
-#include "report/film.h"
+#include "report/playback.h"
 
 #include "base/json_text.h"
 #include "events/from_run.h"
@@ -8,84 +8,85 @@
 
 #include <string.h>
 
-struct film {
+struct playback {
     const Scenario *scenario;
-    enum film_source source;
-    Reel *reel;
+    enum playback_source source;
+    FrameSampler *sampler;
     MoveFollower *moves; /* one of these two is NULL */
     RunFollower *run;
     struct run_listener next;
     json_t *notes;
 };
 
-Film *film_create(const Scenario *scenario, enum film_source source)
+Playback *playback_create(const Scenario *scenario, enum playback_source source)
 {
-    Film *film = g_new(Film, 1);
-    *film = (Film){scenario, source, reel_create(scenario), .notes = json_array()};
-    if (source == FILM_RUN) {
-        film->run = run_follower_create(scenario, film->reel);
+    Playback *playback = g_new(Playback, 1);
+    *playback = (Playback){scenario, source, frame_sampler_create(scenario), .notes = json_array()};
+    if (source == PLAYBACK_RUN) {
+        playback->run = run_follower_create(scenario, playback->sampler);
     } else {
-        film->moves = move_follower_create(scenario, film->reel);
+        playback->moves = move_follower_create(scenario, playback->sampler);
     }
-    return film;
+    return playback;
 }
 
-void film_destroy(Film *film)
+void playback_destroy(Playback *playback)
 {
-    g_clear_pointer(&film->moves, move_follower_destroy);
-    g_clear_pointer(&film->run, run_follower_destroy);
-    reel_destroy(film->reel);
-    json_decref(film->notes);
-    g_free(film);
+    g_clear_pointer(&playback->moves, move_follower_destroy);
+    g_clear_pointer(&playback->run, run_follower_destroy);
+    frame_sampler_destroy(playback->sampler);
+    json_decref(playback->notes);
+    g_free(playback);
 }
 
-void film_hear_move(Film *film, int64_t time_ns, struct move move)
+void playback_hear_move(Playback *playback, int64_t time_ns, struct move move)
 {
-    move_follower_hear(film->moves, time_ns, move);
+    move_follower_hear(playback->moves, time_ns, move);
 }
 
-void film_mark_freeze(Film *film, const lg_deadlock *report)
+void playback_mark_freeze(Playback *playback, const lg_deadlock *report)
 {
     g_autofree lg_deadlock *copy = g_memdup2(report, sizeof *report);
-    move_follower_catch_up(film->moves);
-    move_follower_align(film->moves, copy);
-    reel_mark(film->reel, reel_moment(film->reel), freeze_json(copy));
+    move_follower_catch_up(playback->moves);
+    move_follower_align(playback->moves, copy);
+    frame_sampler_mark(playback->sampler, frame_sampler_moment(playback->sampler),
+                       freeze_json(copy));
 }
 
-void film_hear_schedule(Film *film, const GArray *schedule)
+void playback_hear_schedule(Playback *playback, const GArray *schedule)
 {
     for (guint i = 0; i < schedule->len; i++) {
-        film_hear_move(film, i + 1, g_array_index(schedule, struct move, i));
+        playback_hear_move(playback, i + 1, g_array_index(schedule, struct move, i));
     }
-    const Model *model = move_follower_catch_up(film->moves);
+    const Model *model = move_follower_catch_up(playback->moves);
     if (model_verdict(model) != VERDICT_SAFE) {
         g_autofree lg_deadlock *report = g_new(lg_deadlock, 1);
         model_report(model, report);
-        film_mark_freeze(film, report);
+        playback_mark_freeze(playback, report);
     }
 }
 
 static void hear_run(const struct run_event *event, void *context)
 {
-    Film *film = context;
-    run_follower_hear(film->run, event);
-    if (film->next.hear != NULL) {
-        film->next.hear(event, film->next.context);
+    Playback *playback = context;
+    run_follower_hear(playback->run, event);
+    if (playback->next.hear != NULL) {
+        playback->next.hear(event, playback->next.context);
     }
 }
 
-struct run_listener film_listen(Film *film, struct run_listener next)
+struct run_listener playback_listen(Playback *playback, struct run_listener next)
 {
-    if (film == NULL) {
+    if (playback == NULL) {
         return next;
     }
-    film->next = next;
-    return (struct run_listener){hear_run, film};
+    playback->next = next;
+    return (struct run_listener){hear_run, playback};
 }
 
-void film_add_note(Film *film, const char *text)
+void playback_add_note(Playback *playback, const char *text)
 {
-    json_array_append_new(film->notes, json_text(text));
+    json_array_append_new(playback->notes, json_text(text));
 }
 
 /* A report's summary lies between its heading and its first indented line. */
@@ -114,7 +115,7 @@ static json_t *limit_json(int32_t limit)
     return limit == LG_UNLIMITED ? json_null() : json_integer(limit);
 }
 
-static void add_design(const Scenario *scenario, json_t *film)
+static void add_design(const Scenario *scenario, json_t *playback)
 {
     json_t *pools = json_array();
     for (int i = 0; i < scenario->pool_count; i++) {
@@ -135,28 +136,28 @@ static void add_design(const Scenario *scenario, json_t *film)
         json_array_append_new(stages, json_pack("{ss sb}", "name", scenario->stages[i].name, "once",
                                                 scenario->stages[i].once));
     }
-    json_object_set_new(film, "pools", pools);
-    json_object_set_new(film, "permits", permits);
-    json_object_set_new(film, "stages", stages);
+    json_object_set_new(playback, "pools", pools);
+    json_object_set_new(playback, "permits", permits);
+    json_object_set_new(playback, "stages", stages);
 }
 
-json_t *film_finish(Film *film, const char *outcome)
+json_t *playback_finish(Playback *playback, const char *outcome)
 {
     static const char *const sources[] = {
-        [FILM_SCHEDULE] = "schedule",
-        [FILM_SIMULATION] = "simulation",
-        [FILM_RUN] = "run",
+        [PLAYBACK_SCHEDULE] = "schedule",
+        [PLAYBACK_SIMULATION] = "simulation",
+        [PLAYBACK_RUN] = "run",
     };
-    if (film->run != NULL) {
-        run_follower_finish(film->run);
+    if (playback->run != NULL) {
+        run_follower_finish(playback->run);
     } else {
-        move_follower_catch_up(film->moves);
+        move_follower_catch_up(playback->moves);
     }
-    const Scenario *scenario = film->scenario;
+    const Scenario *scenario = playback->scenario;
     json_t *json = json_pack("{so so ss ss sO}", "name", json_text(scenario->name), "about",
-                             json_text(scenario->about), "source", sources[film->source], "outcome",
-                             outcome, "notes", film->notes);
+                             json_text(scenario->about), "source", sources[playback->source],
+                             "outcome", outcome, "notes", playback->notes);
     add_design(scenario, json);
-    reel_finish(film->reel, json);
+    frame_sampler_finish(playback->sampler, json);
     return json;
 }

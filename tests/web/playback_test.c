@@ -1,8 +1,8 @@
-/* A film's frames against the model and the real pools that they claim to show. */
+/* A playback's frames against the model and the real pools that they claim to show. */
 #include "check/check.h"
 #include "format/library.h"
 #include "pages.h"
-#include "report/film.h"
+#include "report/playback.h"
 #include "run/run.h"
 #include "support/test.h"
 
@@ -15,26 +15,26 @@ static Scenario *parse(const char *text)
     return scenario;
 }
 
-static void assert_queue_shows(const json_t *film, const json_t *line, const Model *model,
+static void assert_queue_shows(const json_t *playback, const json_t *line, const Model *model,
                                struct task_list list)
 {
     assert_int_equal(int_at(line, "length"), list.length);
     TaskId id = list.first;
     for (size_t i = 0; i < json_array_size(json_at(line, "cards")); i++) {
         int card = (int)int_at(line, "cards.%zu", i);
-        assert_int_equal(int_at(film, "cards.%d.id", card), model->tasks[id].serial);
+        assert_int_equal(int_at(playback, "cards.%d.id", card), model->tasks[id].serial);
         id = model->tasks[id].next;
     }
 }
 
-static void assert_frame_shows(const json_t *film, const json_t *frame, const Model *model)
+static void assert_frame_shows(const json_t *playback, const json_t *frame, const Model *model)
 {
     for (int i = 0; i < model->scenario->pool_count; i++) {
         const json_t *pool = json_at(frame, "pools.%d", i);
         assert_int_equal(int_at(pool, "threads"), model->pools[i].threads);
         assert_int_equal(int_at(pool, "busy"), model->pools[i].busy);
-        assert_queue_shows(film, json_at(pool, "queue"), model, model->pools[i].queue);
-        assert_queue_shows(film, json_at(pool, "door"), model, model->pools[i].offered);
+        assert_queue_shows(playback, json_at(pool, "queue"), model, model->pools[i].queue);
+        assert_queue_shows(playback, json_at(pool, "door"), model, model->pools[i].offered);
         int taken = 0;
         for (size_t seat = 0; seat < json_array_size(json_at(pool, "seats")); seat++) {
             taken += json_array_size(json_at(pool, "seats.%zu", seat)) > 0;
@@ -66,27 +66,28 @@ static GArray *walk_at_random(const Scenario *scenario, GRand *random, guint mos
     return schedule;
 }
 
-static json_t *film_of(const Scenario *scenario, const GArray *schedule)
+static json_t *playback_of(const Scenario *scenario, const GArray *schedule)
 {
-    g_autoptr(Film) film = film_create(scenario, FILM_SCHEDULE);
-    film_hear_schedule(film, schedule);
-    return film_finish(film, "unknown");
+    g_autoptr(Playback) playback = playback_create(scenario, PLAYBACK_SCHEDULE);
+    playback_hear_schedule(playback, schedule);
+    return playback_finish(playback, "unknown");
 }
 
-static void assert_film_shows(const json_t *film, const Scenario *scenario, const GArray *schedule)
+static void assert_playback_shows(const json_t *playback, const Scenario *scenario,
+                                  const GArray *schedule)
 {
     g_autoptr(Model) model = model_create(scenario);
     guint applied = 0;
-    for (size_t i = 0; i < json_array_size(json_at(film, "frames")); i++) {
-        const json_t *frame = json_at(film, "frames.%zu", i);
+    for (size_t i = 0; i < json_array_size(json_at(playback, "frames")); i++) {
+        const json_t *frame = json_at(playback, "frames.%zu", i);
         assert_true(i == 0 || int_at(frame, "moment") > applied);
         for (guint moment = (guint)int_at(frame, "moment"); applied < moment; applied++) {
             model_apply(model, g_array_index(schedule, struct move, applied));
         }
-        assert_frame_shows(film, frame, model);
+        assert_frame_shows(playback, frame, model);
     }
     assert_int_equal(applied, schedule->len);
-    assert_int_equal(json_at(film, "frames.-1.freeze") != NULL,
+    assert_int_equal(json_at(playback, "frames.-1.freeze") != NULL,
                      model_verdict(model) != VERDICT_SAFE);
 }
 
@@ -100,9 +101,9 @@ static void frames_match_the_model_on_random_designs(void **state)
     for (guint i = 0; i < g_strv_length(lines); i += test_is_sanitized() ? 4 : 1) {
         g_autoptr(Scenario) scenario = parse(lines[i]);
         g_autoptr(GArray) schedule = walk_at_random(scenario, random, 60);
-        json_auto_t *film = film_of(scenario, schedule);
-        assert_int_equal(json_array_size(json_at(film, "frames")), schedule->len + 1);
-        assert_film_shows(film, scenario, schedule);
+        json_auto_t *playback = playback_of(scenario, schedule);
+        assert_int_equal(json_array_size(json_at(playback, "frames")), schedule->len + 1);
+        assert_playback_shows(playback, scenario, schedule);
     }
 }
 
@@ -114,13 +115,13 @@ static void a_long_schedule_is_folded_but_its_freeze_is_not(void **state)
         "stages: {a: {pool: p, steps: [submit: b, wait: b]}, b: {pool: p, steps: [sleep: 1s]}}\n"
         "load: [{stage: a, requests: 5000}]");
     g_autoptr(CheckResult) result = check_scenario(scenario, NULL);
-    json_auto_t *film = film_of(scenario, result->schedule);
+    json_auto_t *playback = playback_of(scenario, result->schedule);
 
-    assert_film_shows(film, scenario, result->schedule);
-    assert_in_range(json_array_size(json_at(film, "frames")), 500, 2000);
-    assert_int_equal(int_at(film, "frames.-200.moment"), result->schedule->len - 199);
-    assert_int_equal(int_at(film, "frames.-1.pools.0.blocked"), 5000);
-    assert_int_equal(json_array_size(json_at(film, "frames.-1.pools.0.seats")), 16);
+    assert_playback_shows(playback, scenario, result->schedule);
+    assert_in_range(json_array_size(json_at(playback, "frames")), 500, 2000);
+    assert_int_equal(int_at(playback, "frames.-200.moment"), result->schedule->len - 199);
+    assert_int_equal(int_at(playback, "frames.-1.pools.0.blocked"), 5000);
+    assert_int_equal(json_array_size(json_at(playback, "frames.-1.pools.0.seats")), 16);
 }
 
 static void samples_match_the_model_though_the_moves_between_are_not_drawn(void **state)
@@ -139,25 +140,25 @@ static void samples_match_the_model_though_the_moves_between_are_not_drawn(void 
               "load: [{stage: a, requests: 9999, at_once: 12}]");
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     g_autoptr(GArray) schedule = walk_at_random(scenario, random, 40000);
-    json_auto_t *film = film_of(scenario, schedule);
+    json_auto_t *playback = playback_of(scenario, schedule);
     assert_int_equal(schedule->len, 40000);
-    assert_in_range(json_array_size(json_at(film, "frames")), 500, 2000);
-    assert_film_shows(film, scenario, schedule);
+    assert_in_range(json_array_size(json_at(playback, "frames")), 500, 2000);
+    assert_playback_shows(playback, scenario, schedule);
 }
 
-static json_t *film_of_run(const Scenario *scenario, const GArray *schedule)
+static json_t *playback_of_run(const Scenario *scenario, const GArray *schedule)
 {
-    g_autoptr(Film) film = film_create(scenario, FILM_RUN);
+    g_autoptr(Playback) playback = playback_create(scenario, PLAYBACK_RUN);
     struct run_options options = run_options_default();
     options.schedule = schedule;
-    options.listener = film_listen(film, options.listener);
+    options.listener = playback_listen(playback, options.listener);
     g_autoptr(Run) run = run_create(scenario, &options, NULL);
     assert_non_null(run);
     while (!run_advance(run, LG_MS(100))) {
     }
     g_autoptr(RunResult) result = run_conclude(run, NULL);
     assert_non_null(result);
-    return film_finish(film, run_verdict_name(result->verdict));
+    return playback_finish(playback, run_verdict_name(result->verdict));
 }
 
 static void assert_same_figures(const json_t *a, const json_t *b)
@@ -187,8 +188,8 @@ static void real_threads_and_the_model_freeze_into_one_picture(void **state)
         }
         print_message("%s\n", names[i]);
         g_autoptr(CheckResult) result = check_scenario(scenario, NULL);
-        json_auto_t *modelled = film_of(scenario, result->schedule);
-        json_auto_t *real = film_of_run(scenario, result->schedule);
+        json_auto_t *modelled = playback_of(scenario, result->schedule);
+        json_auto_t *real = playback_of_run(scenario, result->schedule);
         assert_non_null(json_at(real, "frames.-1.freeze"));
         assert_same_figures(json_at(real, "frames.-1"), json_at(modelled, "frames.-1"));
         compared++;
@@ -210,13 +211,13 @@ static void a_run_that_finishes_leaves_nothing_on_the_board(void **state)
         "  d: {pool: h, steps: [sleep: 100us]}\n"
         "  e: {pool: full, steps: [sleep: 100us]}\n"
         "load: [{stage: a, requests: 20}, {stage: e, requests: 10}]");
-    json_auto_t *film = film_of_run(scenario, NULL);
+    json_auto_t *playback = playback_of_run(scenario, NULL);
     g_autoptr(Model) empty = model_create(scenario);
     empty->made = 20 * 6 + 10;
-    assert_string_equal(text_at(film, "outcome"), "finished");
-    assert_frame_shows(film, json_at(film, "frames.-1"), empty);
-    assert_int_equal(int_at(film, "frames.-1.suspended.length"), 0);
-    assert_int_equal(int_at(film, "frames.-1.delayed.length"), 0);
+    assert_string_equal(text_at(playback, "outcome"), "finished");
+    assert_frame_shows(playback, json_at(playback, "frames.-1"), empty);
+    assert_int_equal(int_at(playback, "frames.-1.suspended.length"), 0);
+    assert_int_equal(int_at(playback, "frames.-1.delayed.length"), 0);
 }
 
 static void a_suspended_task_is_shown_to_get_its_permit_at_once(void **state)
@@ -227,40 +228,41 @@ static void a_suspended_task_is_shown_to_get_its_permit_at_once(void **state)
         "permits: {db: 2}\n"
         "stages: {a: {pool: v, steps: [acquire: db, sleep: 1ms, release: db, compute: 100us]}}\n"
         "load: [{stage: a, requests: 25}]");
-    json_auto_t *film = film_of_run(scenario, NULL);
+    json_auto_t *playback = playback_of_run(scenario, NULL);
     json_int_t most_waiting = 0;
-    for (size_t i = 0; i < json_array_size(json_at(film, "frames")); i++) {
-        const json_t *permit = json_at(film, "frames.%zu.permits.0", i);
+    for (size_t i = 0; i < json_array_size(json_at(playback, "frames")); i++) {
+        const json_t *permit = json_at(playback, "frames.%zu.permits.0", i);
         assert_in_range(int_at(permit, "held"), int_at(permit, "waiting") > 0 ? 2 : 0, 2);
         most_waiting = MAX(most_waiting, int_at(permit, "waiting"));
     }
     assert_true(most_waiting > 0);
-    assert_int_equal(int_at(film, "frames.-1.permits.0.held"), 0);
+    assert_int_equal(int_at(playback, "frames.-1.permits.0.held"), 0);
 }
 
-/* Tells the film that `task`, a request for the first stage, does something on that thread. */
-static void tell(Film *film, const Scenario *scenario, uint32_t task, struct run_event event)
+/* Tells the playback that `task`, a request for the first stage, does something on that thread. */
+static void tell(Playback *playback, const Scenario *scenario, uint32_t task,
+                 struct run_event event)
 {
-    struct run_listener listener = film_listen(film, (struct run_listener){0});
+    struct run_listener listener = playback_listen(playback, (struct run_listener){0});
     event.task = event.request = event.thread = task;
     event.stage = &scenario->stages[0];
     event.pool = scenario->pools[0].name;
     listener.hear(&event, listener.context);
 }
 
-static void start_and_wait(Film *film, const Scenario *scenario, uint32_t task,
+static void start_and_wait(Playback *playback, const Scenario *scenario, uint32_t task,
                            const lg_wait_info *wait)
 {
-    tell(film, scenario, task, (struct run_event){.kind = RUN_EVENT_SUBMIT});
-    tell(film, scenario, task, (struct run_event){.kind = RUN_EVENT_START});
-    tell(film, scenario, task, (struct run_event){.kind = RUN_EVENT_WAIT, .wait = wait});
+    tell(playback, scenario, task, (struct run_event){.kind = RUN_EVENT_SUBMIT});
+    tell(playback, scenario, task, (struct run_event){.kind = RUN_EVENT_START});
+    tell(playback, scenario, task, (struct run_event){.kind = RUN_EVENT_WAIT, .wait = wait});
 }
 
 static void a_stall_that_is_heard_late_is_marked_where_it_stood(void **state)
 {
     (void)state;
     g_autoptr(Scenario) scenario = parse(library_text("timed-wait", NULL));
-    g_autoptr(Film) film = film_create(scenario, FILM_RUN);
+    g_autoptr(Playback) playback = playback_create(scenario, PLAYBACK_RUN);
     g_autofree lg_deadlock *report = g_new0(lg_deadlock, 1);
     report->remedy = LG_REMEDY_TIMEOUT;
     for (uint32_t task = 1; task <= 5; task++) {
@@ -269,14 +271,14 @@ static void a_stall_that_is_heard_late_is_marked_where_it_stood(void **state)
                                    .need = LG_NEED_STARTED_TASK,
                                    .target.label = "fetch",
                                    .count = 1};
-        start_and_wait(film, scenario, task, &wait);
+        start_and_wait(playback, scenario, task, &wait);
         lg_deadlock_add(report, &wait);
     }
-    tell(film, scenario, 2, (struct run_event){.kind = RUN_EVENT_RESUME});
-    tell(film, scenario, 3, (struct run_event){.kind = RUN_EVENT_RESUME});
-    tell(film, scenario, 0, (struct run_event){.kind = RUN_EVENT_STALL, .report = report});
+    tell(playback, scenario, 2, (struct run_event){.kind = RUN_EVENT_RESUME});
+    tell(playback, scenario, 3, (struct run_event){.kind = RUN_EVENT_RESUME});
+    tell(playback, scenario, 0, (struct run_event){.kind = RUN_EVENT_STALL, .report = report});
 
-    json_auto_t *json = film_finish(film, "stall");
+    json_auto_t *json = playback_finish(playback, "stall");
     assert_string_equal(text_at(json, "frames.15.freeze.verdict"), "stall");
     assert_int_equal(int_at(json, "frames.15.pools.0.blocked"), 5);
 }
@@ -288,14 +290,14 @@ static void a_permit_shown_with_the_wrong_waiter_moves_to_the_right_one(void **s
                                          "permits: {db: 1}\n"
                                          "stages: {a: {pool: v, steps: [acquire: db]}}\n"
                                          "load: [{stage: a, requests: 2}]");
-    g_autoptr(Film) film = film_create(scenario, FILM_RUN);
+    g_autoptr(Playback) playback = playback_create(scenario, PLAYBACK_RUN);
     const lg_wait_info wait = {.need = LG_NEED_PERMIT, .resource = "db"};
-    start_and_wait(film, scenario, 1, &wait);
-    start_and_wait(film, scenario, 2, &wait);
-    tell(film, scenario, 2, (struct run_event){.kind = RUN_EVENT_RESUME});
-    tell(film, scenario, 2, (struct run_event){.kind = RUN_EVENT_PERMIT, .change = 1});
+    start_and_wait(playback, scenario, 1, &wait);
+    start_and_wait(playback, scenario, 2, &wait);
+    tell(playback, scenario, 2, (struct run_event){.kind = RUN_EVENT_RESUME});
+    tell(playback, scenario, 2, (struct run_event){.kind = RUN_EVENT_PERMIT, .change = 1});
 
-    json_auto_t *json = film_finish(film, "finished");
+    json_auto_t *json = playback_finish(playback, "finished");
     assert_int_equal(int_at(json, "frames.-2.pools.0.queue.length"), 1);
     assert_int_equal(int_at(json, "frames.-1.pools.0.queue.length"), 0);
     assert_int_equal(int_at(json, "frames.-1.permits.0.held"), 1);

@@ -16,25 +16,25 @@ struct caption {
     struct phrase phrase;
 };
 
-typedef struct reel Reel;
+typedef struct frame_sampler FrameSampler;
 
-Reel *reel_create(const Scenario *scenario);
-void reel_destroy(Reel *reel);
+FrameSampler *frame_sampler_create(const Scenario *scenario);
+void frame_sampler_destroy(FrameSampler *sampler);
 
-void reel_change(Reel *reel, const struct change *change);
+void frame_sampler_change(FrameSampler *sampler, const struct change *change);
 
 /* Makes one moment of the changes since the last. */
-void reel_cut(Reel *reel, int64_t time_ns, struct caption caption);
+void frame_sampler_cut(FrameSampler *sampler, int64_t time_ns, struct caption caption);
 
 /* Counts a moment that needs no cut, or returns false if the next one may be sampled. Only for
  * moments that are known to be far from a freeze and from the end. */
-bool reel_skip(Reel *reel);
+bool frame_sampler_skip(FrameSampler *sampler);
 
 /* The latest moment, from 1. */
-uint64_t reel_moment(const Reel *reel);
+uint64_t frame_sampler_moment(const FrameSampler *sampler);
 
 /* Marks a recent moment as a freeze, which `mark` explains. Takes the reference. */
-void reel_mark(Reel *reel, uint64_t moment, json_t *mark);
+void frame_sampler_mark(FrameSampler *sampler, uint64_t moment, json_t *mark);
 
-/* Sets "frames" and "cards" in the film. */
-void reel_finish(Reel *reel, json_t *film);
+/* Sets "frames" and "cards" in the playback. */
+void frame_sampler_finish(FrameSampler *sampler, json_t *playback);

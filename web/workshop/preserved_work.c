@@ -1,5 +1,5 @@
 /* Whether a changed design still does the work of the one that it started from. */
-#include "duties.h"
+#include "preserved_work.h"
 
 #include <string.h>
 
@@ -70,12 +70,12 @@ static int64_t lent_to(struct role role, const char *name)
     return least;
 }
 
-static void compare_permits(struct role was, const struct step *duty, struct role now,
+static void compare_permits(struct role was, const struct step *original, struct role now,
                             const struct step *step, struct rule *rule)
 {
     for (int i = 0; i < was.scenario->permit_count; i++) {
         const char *name = was.scenario->permits[i].name;
-        int needed = (int)held_before(was, duty, name, 0);
+        int needed = (int)held_before(was, original, name, 0);
         if (held_before(now, step, name, lent_to(now, name)) < needed) {
             rule_break(rule, step->line, "This `%s` must still hold %d of `%s`.",
                        verb_name(step->verb), needed, name);
@@ -89,21 +89,21 @@ static bool is_same_work(const struct step *a, const struct step *b)
            a->duration.min_ns == b->duration.min_ns && a->duration.max_ns == b->duration.max_ns;
 }
 
-static void compare_work(struct role was, const struct step *duty, struct role now,
+static void compare_work(struct role was, const struct step *original, struct role now,
                          struct rule *rule)
 {
     int64_t done = 0;
     for (int i = 0; i < now.stage->step_count; i++) {
         const struct step *step = &now.stage->steps[i];
-        if (!is_same_work(duty, step) || step->chance < 1) {
+        if (!is_same_work(original, step) || step->chance < 1) {
             continue;
         }
-        compare_permits(was, duty, now, step, rule);
+        compare_permits(was, original, now, step, rule);
         done += step->count;
     }
-    if (done < duty->count) {
+    if (done < original->count) {
         rule_break(rule, now.stage->line, "`%s` must still do its `%s`, unchanged.",
-                   now.stage->name, verb_name(duty->verb));
+                   now.stage->name, verb_name(original->verb));
     }
 }
 
@@ -158,11 +158,12 @@ static void compare_stage(struct role was, struct role now, struct rule *rule)
                    now.stage->name);
     }
     for (int i = 0; i < was.stage->step_count; i++) {
-        const struct step *duty = &was.stage->steps[i];
-        if (duty->verb == VERB_SLEEP || duty->verb == VERB_COMPUTE || duty->verb == VERB_PROBE) {
-            compare_work(was, duty, now, rule);
-        } else if (duty->stage != SCENARIO_NONE) {
-            compare_dealings(was, now, was.scenario->stages[duty->stage].name, rule);
+        const struct step *original = &was.stage->steps[i];
+        if (original->verb == VERB_SLEEP || original->verb == VERB_COMPUTE ||
+            original->verb == VERB_PROBE) {
+            compare_work(was, original, now, rule);
+        } else if (original->stage != SCENARIO_NONE) {
+            compare_dealings(was, now, was.scenario->stages[original->stage].name, rule);
         }
     }
 }
@@ -188,7 +189,7 @@ static void refuse_more(struct role was, struct role now, struct rule *rule)
     }
 }
 
-void duties_compare(const Scenario *start, const Scenario *design, struct rule *rule)
+void preserved_work_check(const Scenario *start, const Scenario *design, struct rule *rule)
 {
     if (design->replicas > 0) {
         rule_break(rule, 0, "The lessons have no `replicas`.");
