@@ -14,18 +14,18 @@ static bool has_timeouts(const Scenario *scenario)
     return false;
 }
 
-/* All of the scenario that bears on a verdict. It shares the scenario's memory. */
-static Scenario essence_of(const Scenario *scenario)
+/* Replicas that share nothing are judged by the first alone. The result shares the scenario's
+ * memory. */
+static Scenario part_that_decides(const Scenario *scenario)
 {
     return replicas_sharing(scenario) == SHARING_NOTHING ? first_replica(scenario) : *scenario;
 }
 
 bool checker_proves_safe(Checker *checker, const Scenario *scenario)
 {
-    const Scenario essence = essence_of(scenario);
-    g_autoptr(Roles) roles = roles_find(&essence);
-    return quick_proofs_rule_out(checker, roles,
-                                 &(struct question){&essence, VERDICT_STALL, false});
+    const Scenario part = part_that_decides(scenario);
+    g_autoptr(Roles) roles = roles_find(&part);
+    return quick_proofs_rule_out(checker, roles, &(struct question){&part, VERDICT_STALL, false});
 }
 
 static enum verdict verdict_of(const CheckResult *result, int64_t stated)
@@ -57,7 +57,8 @@ static void look_past_load(Checker *checker, const Roles *roles, const Scenario 
     result->worse_at = worse.at_most;
 }
 
-/* A bound on the total says nothing of a long run: leaks and orphaned tasks pile up. */
+/* Safe for N requests in all does not imply safe for N at a time: over a long run, leaked permits
+ * and tasks that outlive their request pile up. So that is proved separately. */
 static bool margin_holds_at_once(Checker *checker, const Roles *roles, const Scenario *scenario,
                                  int64_t margin)
 {
@@ -89,8 +90,8 @@ static void inquire_twice(Checker *checker, const Roles *roles, struct question 
 
 CheckResult *checker_run(Checker *checker, const Scenario *whole, struct efforts efforts)
 {
-    const Scenario essence = essence_of(whole);
-    const Scenario *scenario = &essence;
+    const Scenario part = part_that_decides(whole);
+    const Scenario *scenario = &part;
     CheckResult *result = g_new0(CheckResult, 1);
     g_autoptr(Roles) roles = roles_find(scenario);
     const struct question question = {scenario, VERDICT_DEADLOCK, scenario->written_loads == 1};

@@ -12,7 +12,8 @@
 
 /* Rounds stop growing here, so that progress is still reported. */
 #define MAX_ROUND_EFFORT (256 * FIRST_EFFORT)
-/* Z3's units of work for each of ours. It gets the lion's share, since it decides the most. */
+/* Z3's units of work for each of our moves. It gets most of the effort, since it decides the most
+ * designs. */
 #define SOLVER_SHARE 64
 #define MAX_STAGES_COUNTED_QUICKLY 100
 #define QUICK_PROOF_EFFORT (SOLVER_SHARE * MARGIN_EFFORT / 4)
@@ -78,7 +79,8 @@ static void keep_schedule(struct inquiry *inquiry, GArray *schedule, int64_t req
     }
 }
 
-/* Order comes in a later round than plain counting, since most designs are settled without it. */
+/* The order of queues is used only from the second round, since most designs are settled without
+ * it. */
 static void run_counting(struct inquiry *inquiry, int64_t effort)
 {
     int64_t at_least = inquiry->threshold.at_least;
@@ -224,6 +226,9 @@ static int64_t count_one_replica(Checker *checker, const struct question *questi
 struct threshold inquire(Checker *checker, const Roles *roles, struct question question,
                          struct efforts efforts, CheckResult *result)
 {
+    if (!scenario_is_described(question.scenario)) {
+        return (struct threshold){1, CHECK_NEVER, PROOF_NONE};
+    }
     if (has_no_cycle(question.scenario, question.goal)) {
         return (struct threshold){CHECK_NEVER, CHECK_NEVER, PROOF_NO_CYCLE};
     }

@@ -86,10 +86,10 @@ static void call_inline(GStrvBuilder *settings, const Scenario *scenario, const 
     bool is_awaited = false;
     for (int i = stage->step_count - 1; i >= 0; i--) {
         const struct step *step = &stage->steps[i];
-        if (step->stage == child && step->verb == VERB_WAIT) {
+        if (step->stage == child && step_awaits_children(step)) {
             is_awaited = true;
             add(settings, "stages.%s.steps.%d=", stage->lineage.key, i);
-        } else if (step->stage == child && step->verb == VERB_SUBMIT && is_awaited) {
+        } else if (step->stage == child && step_submits(step) && is_awaited) {
             replace_step(settings, stage, i, VERB_CALL, scenario->stages[child].lineage.key,
                          step->chance);
         }
@@ -105,7 +105,7 @@ static void change_stage(GStrvBuilder *settings, const Scenario *scenario,
     }
     for (int i = 0; i < stage->step_count; i++) {
         const struct step *step = &stage->steps[i];
-        if (kind == FIX_RELEASE && step->verb == VERB_LEAK) {
+        if (kind == FIX_RELEASE && step_leaks(step)) {
             replace_step(settings, stage, i, VERB_RELEASE,
                          scenario->permits[step->permit].lineage.key, 1);
         } else if (kind == FIX_UNPIN && step->pinned) {

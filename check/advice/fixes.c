@@ -115,7 +115,8 @@ static bool try_all(const struct advisor *advisor, const Model *frozen, int gran
     Checker *checker = advisor->checker;
     checker_grant_spare_time(checker, grants);
     change_design(advisor, frozen);
-    /* A cap hides any number of faults, so it is no reason to stop looking. */
+    /* A cap on requests hides faults without mending them, so it does not count as having found a
+     * fix. */
     bool needs_several = advisor->fixes->len == 0;
     cap_requests(advisor, frozen);
     if (needs_several && checker_has_spare_time(checker)) {

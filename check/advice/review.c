@@ -23,8 +23,7 @@ static void freeze(Review *review)
             g_error("the checker's schedule breaks the rules at move %u", i + 1);
         }
         const struct step *step = move.kind == MOVE_STEP ? model_step(model, move.subject) : NULL;
-        if (step != NULL && step->verb == VERB_LEAK &&
-            model_held(model, move.subject, step->permit) > 0) {
+        if (step != NULL && step_leaks(step) && model_held(model, move.subject, step->permit) > 0) {
             blame(review, move.subject);
         }
         model_apply(model, move);

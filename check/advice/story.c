@@ -96,7 +96,7 @@ static void tell_birth(struct teller *teller, const struct task *child)
                                 ? g_strconcat(scenario->stages[child->stage].name, " with ",
                                               scenario->permits[child->origin->permit].name, NULL)
                                 : g_strdup(scenario->stages[child->stage].name);
-    if (child->origin->verb == VERB_CALL) {
+    if (step_calls(child->origin)) {
         tell(teller, parent, "call", " %s", name);
     } else if (child->status == TASK_RUNNING && child->host != NO_TASK) {
         tell(teller, parent, "run", " %s inline, as %s is full", name,
@@ -137,9 +137,7 @@ static void tell_wait(struct teller *teller, TaskId id)
     const struct step *step = model_step(teller->model, id);
     bool is_pinned = step->pinned && task->pool != SCENARIO_NONE &&
                      scenario->pools[task->pool].spec.on_wait == LG_ON_WAIT_SUSPEND;
-    tell(teller, id, "wait", " for %s%s",
-         step->verb == VERB_WAIT ? scenario->stages[step->stage].name
-                                 : scenario->permits[step->permit].name,
+    tell(teller, id, "wait", " for %s%s", step_object(scenario, step),
          task->suspended ? " without a carrier"
          : is_pinned     ? " while pinned"
                          : "");

@@ -26,7 +26,7 @@ static void examine_task(struct suspects *suspects, const Model *frozen, TaskId 
         if (family != NULL && family->dropped > 0) {
             shut_out(suspects, scenario, step->stage);
         }
-    } else if (task->status == TASK_HOSTING && step->verb == VERB_SUBMIT) {
+    } else if (task->status == TASK_HOSTING && step_submits(step)) {
         shut_out(suspects, scenario, step->stage);
     }
     suspects->has_pin |= step != NULL && step->pinned;

@@ -214,7 +214,8 @@ bool census_take(struct census *census)
         }
         census_role(census, (int)r);
     }
-    /* Each role took away the tasks that it accounts for, so none may be left. */
+    /* Births added to these totals and each role's walk subtracted from them, so they must balance.
+     */
     for (guint r = 0; r < census->roles->all->len; r++) {
         linear_equal(census->linear, census->born[r].done, NULL);
         linear_equal(census->linear, census->born[r].failed, NULL);

@@ -12,8 +12,9 @@ struct children {
     struct outcomes
         away; /* of those, the ones that a wait can be for: not run or held by a submit */
     struct waiters waiters;
-    Sum room_unfinished; /* the most that the parents, from where they are, can have left so */
-    Sum room_unwell;     /* and left so or failed */
+    /* The most children that can be unfinished, given where their parents are. */
+    Sum room_unfinished;
+    Sum room_unfinished_or_failed;
 };
 
 struct walk {
@@ -46,13 +47,14 @@ static void add(const struct walk *walk, Sum *total, Sum term)
     linear_add(walk->linear, total, 1, term);
 }
 
-/* The tasks go no further. All their children of the stage `ended` have ended. */
+/* Takes these tasks out of the walk at this step. Their children may still be unfinished, except
+ * those of the stage `ended`. */
 static void leave(struct walk *walk, Sum tasks, int ended)
 {
     add(walk, &walk->left, tasks);
     for (int s = 0; s < walk->scenario->stage_count; s++) {
         struct children *children = &walk->children_by_stage[s];
-        linear_add(walk->linear, &children->room_unwell, children->open, tasks);
+        linear_add(walk->linear, &children->room_unfinished_or_failed, children->open, tasks);
         linear_add(walk->linear, &children->room_unfinished, s != ended ? children->open : 0,
                    tasks);
     }
@@ -111,8 +113,8 @@ static void stop_resuming(struct walk *walk, struct held own)
     }
 }
 
-/* Tasks that time out here, and the count of those that are parked here, if any can be. In a
- * census of any moment the running stand for the parked. */
+/* Counts the tasks that time out here, and returns the count of those that are parked here, if any
+ * can be. A census of any moment counts parked tasks as running. */
 static Sum count_parked(struct walk *walk)
 {
     if (walk->step->timeout.given) {
@@ -274,7 +276,7 @@ static void count_running(struct walk *walk)
 {
     const struct step *step = walk->step;
     /* Part of the way through a repeated submit, a task has more children than before it. */
-    int64_t more = step->verb == VERB_SUBMIT ? step->count - 1 : 0;
+    int64_t more = step_submits(step) ? step->count - 1 : 0;
     struct children *children = &walk->children_by_stage[MAX(step->stage, 0)];
     children->open += more;
     stop(walk, linear_count(walk->linear), true, held_within(walk));
@@ -315,14 +317,15 @@ static void count_step(struct walk *walk, const struct births *births)
     }
 }
 
-/* A child that has not ended well has a parent that has not come through its wait, and the
- * converse. */
+/* Links parents to children. A child that is unfinished or failed has a parent that is not past its
+ * wait, and a parent that is in its wait has an unfinished child. */
 static void constrain_children(const struct walk *walk, const struct children *children)
 {
     Linear *linear = walk->linear;
     Sum unfinished = outcomes_unfinished(linear, &children->all);
     linear_at_most(linear, unfinished, children->room_unfinished);
-    linear_at_most(linear, plus(walk, unfinished, children->all.failed), children->room_unwell);
+    linear_at_most(linear, plus(walk, unfinished, children->all.failed),
+                   children->room_unfinished_or_failed);
     linear_at_most(linear, children->waiters.all, outcomes_unfinished(linear, &children->away));
     linear_at_most(linear, children->waiters.helping,
                    plus(walk, children->away.stopped, children->away.dropped));

@@ -1,7 +1,7 @@
 /* The counting tier.
  *
- * One census describes the frozen state. Each piece of history is as large again, so it is added
- * only when a solution leans on it. */
+ * One census describes the frozen state. A census of an earlier moment is just as large, so it is
+ * added only when a solution shows that it could help. */
 #include "counting.h"
 
 #include "history.h"
@@ -203,7 +203,8 @@ static Plan *read_plan(const Counting *counting)
     return plan;
 }
 
-/* A solution is often the least already, so every other question is whether it is. */
+/* Bisects, but every other question asks whether the best solution so far is already the least,
+ * since it often is. */
 static int64_t next_question(int64_t at_least, int64_t fewest, int asked)
 {
     if (fewest == CHECK_NEVER) {

@@ -51,8 +51,8 @@ static void add_stop(struct graph *graph, const struct position *position, bool 
     }
 }
 
-/* A stage's node covers its tasks once they have started or been dropped. That they can sit in a
- * queue is the waiter's edge, since a helper does not have it. */
+/* A stage is stuck if one of its tasks has started and is stuck, or was dropped. A task that is
+ * stuck in a queue is an edge from its waiter instead, because a waiter that helps would run it. */
 static void add_births(struct graph *graph, const struct births *births, bool delayed)
 {
     for (int i = 0; i < births->count; i++) {
@@ -83,22 +83,37 @@ static bool add_waits(struct graph *graph, const struct position *position, cons
     bool holds_thread = !step_suspends(scenario, position->pool, step);
     bool can_last = !step->timeout.given || graph->goal == VERDICT_STALL;
     int target = step->stage != SCENARIO_NONE ? scenario->stages[step->stage].pool : SCENARIO_NONE;
-    if (step->verb == VERB_ACQUIRE && can_last) {
-        add_stop(graph, position, holds_thread, graph->permits + step->permit);
-    }
-    if (step->verb == VERB_WAIT && can_last) {
-        add_stop(graph, position, holds_thread, graph->stages + step->stage);
-        if (target != SCENARIO_NONE && !step_helps(scenario, position->pool, step)) {
+    switch (step_traits(step)->waits_for) {
+    case WAITS_FOR_PERMIT:
+        if (can_last) {
+            add_stop(graph, position, holds_thread, graph->permits + step->permit);
+        }
+        return true;
+    case WAITS_FOR_CHILDREN:
+        if (can_last) {
+            add_stop(graph, position, holds_thread, graph->stages + step->stage);
+        }
+        if (can_last && target != SCENARIO_NONE && !step_helps(scenario, position->pool, step)) {
             add_stop(graph, position, holds_thread, graph->pools + target);
         }
-    }
-    if (step->verb == VERB_SUBMIT &&
-        submit_can_meet(scenario, target, step->after.given, LG_WHEN_FULL_BLOCK)) {
+        return true;
+    case WAITS_FOR_ROOM:
+        if (!submit_can_meet(scenario, target, step->after.given, LG_WHEN_FULL_BLOCK)) {
+            return false;
+        }
         add_stop(graph, position, holds_thread, graph->pools + target);
         return true;
+    case WAITS_FOR_IO:
+        return true;
+    case WAITS_FOR_GUEST: /* its edge comes with the guest's birth */
+    case WAITS_FOR_PROCESSOR:
+    case WAITS_FOR_NOTHING:
+        return false;
+    case WAITS_NOT_STATED:
+        break;
     }
-    return step->verb == VERB_ACQUIRE || step->verb == VERB_WAIT || step->verb == VERB_SLEEP ||
-           step->verb == VERB_PROBE;
+    add_stop(graph, position, true, graph->loss);
+    return true;
 }
 
 static void add_step(struct graph *graph, int index, int i, struct held *held)
@@ -107,7 +122,7 @@ static void add_step(struct graph *graph, int index, int i, struct held *held)
     const struct step *step = &graph->scenario->stages[role->stage].steps[i];
     const struct position position = {index, role->pool, held};
     struct held before = step->permit != SCENARIO_NONE ? held[step->permit] : (struct held){0, 0};
-    if (step->verb == VERB_ACQUIRE) {
+    if (step_acquires(step)) {
         held[step->permit].most += step->count - 1;
     }
     bool waits = add_waits(graph, &position, step);
@@ -117,13 +132,13 @@ static void add_step(struct graph *graph, int index, int i, struct held *held)
             add_stop(graph, &position, false, role->births[i].of[b].role);
         }
     }
-    if (step->verb == VERB_ACQUIRE) {
+    if (step_acquires(step)) {
         held[step->permit].most++; /* a suspended task owns the permit before it has a carrier */
     }
     if (waits && step_suspends(graph->scenario, role->pool, step)) {
         add_stop(graph, &position, false, graph->pools + role->pool);
     }
-    if (step->verb == VERB_LEAK && step->chance > 0 && before.most > 0) {
+    if (step_leaks(step) && step->chance > 0 && before.most > 0) {
         add_edge(graph, graph->permits + step->permit, graph->loss);
     }
     if (step->permit != SCENARIO_NONE) {
@@ -131,7 +146,8 @@ static void add_step(struct graph *graph, int index, int i, struct held *held)
     }
 }
 
-/* Strikes out the nodes that have no reason left to be stuck, until no more go. */
+/* Repeatedly removes the nodes that have no edge left, since they cannot be stuck. What remains can
+ * reach a cycle. */
 static bool any_role_can_stick(const struct graph *graph)
 {
     int nodes = graph->loss + 1;

@@ -6,7 +6,7 @@ static const struct cohort *cohort_at(const struct census *census, guint index)
     return &g_array_index(census->cohorts, struct cohort, index);
 }
 
-/* Whatever had been made, or had ended, still has. */
+/* A task that had ended by the earlier moment has also ended in the frozen state. */
 static void link_to_frozen(const struct census *earlier, const struct census *frozen)
 {
     Linear *linear = frozen->linear;

@@ -1,7 +1,7 @@
 /* What a frozen state implies about earlier moments of its run.
  *
- * A census ignores order. Each call here wins some back, by taking a second census of a moment that
- * the run must have passed through, and tying it to the frozen one. */
+ * A census ignores order. Each call here adds a fact about order, by taking a second census of a
+ * moment that the run must have passed through, and tying it to the frozen one. */
 #pragma once
 
 #include "census.h"

@@ -32,13 +32,21 @@ struct held *held_at_start(const Scenario *scenario, const struct role *role)
 
 struct held held_after(struct held before, const struct step *step)
 {
-    if (step->verb == VERB_ACQUIRE) {
+    switch (step_traits(step)->permit_effect) {
+    case PERMIT_TAKEN:
         return (struct held){before.least + step->count, before.most + step->count};
+    case PERMIT_GIVEN_BACK:
+    case PERMIT_LOST:
+    case PERMIT_HANDED_OVER:
+        return (struct held){
+            MAX(0, before.least - (step->chance > 0 ? step->count : 0)),
+            MAX(0, before.most - (step->chance == 1 ? step->count : 0)),
+        };
+    case PERMIT_UNTOUCHED:
+    case PERMIT_NOT_STATED: /* such a design has no roles */
+        break;
     }
-    return (struct held){
-        MAX(0, before.least - (step->chance > 0 ? step->count : 0)),
-        MAX(0, before.most - (step->chance == 1 ? step->count : 0)),
-    };
+    return before;
 }
 
 static void add_birth(Roles *roles, struct births *births, struct role role, bool on_caller)
@@ -79,14 +87,14 @@ static void follow(Roles *roles, struct role role)
             before = held[step->permit];
             held[step->permit] = held_after(before, step);
         }
-        if (step->chance > 0 && step->verb == VERB_CALL) {
+        if (step->chance > 0 && step_calls(step)) {
             add_birth(roles, births, (struct role){step->stage, role.pool, SCENARIO_NONE, NULL},
                       true);
         }
-        if (step->chance > 0 && step->verb == VERB_SUBMIT && before.most > 0) {
+        if (step->chance > 0 && step_submits(step) && before.most > 0) {
             add_submit(roles, births, step->stage, step->after.given, role.pool, step->permit);
         }
-        if (step->chance > 0 && step->verb == VERB_SUBMIT && before.least < step->count) {
+        if (step->chance > 0 && step_submits(step) && before.least < step->count) {
             add_submit(roles, births, step->stage, step->after.given, role.pool, SCENARIO_NONE);
         }
     }
@@ -94,6 +102,9 @@ static void follow(Roles *roles, struct role role)
 
 Roles *roles_find(const Scenario *scenario)
 {
+    if (!scenario_is_described(scenario)) {
+        return NULL;
+    }
     g_autoptr(Roles) roles = g_new(Roles, 1);
     *roles = (Roles){scenario, g_array_new(FALSE, FALSE, sizeof(struct role)),
                      g_new0(struct births, scenario->load_count)};

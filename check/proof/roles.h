@@ -28,7 +28,7 @@ typedef struct {
     struct births *loads; /* for each load */
 } Roles;
 
-/* Returns NULL if there are too many to reason about. */
+/* Returns NULL if there are too many to reason about, or a verb is not described. */
 Roles *roles_find(const Scenario *scenario);
 void roles_destroy(Roles *roles);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Roles, roles_destroy)

@@ -1,6 +1,7 @@
 /* A review as JSON. docs/check.md lists the fields. */
 #include "check/render.h"
 
+#include "base/deadlock_text.h"
 #include "base/duration.h"
 
 static json_t *requests_json(int64_t requests)
@@ -51,7 +52,7 @@ json_t *review_json(const Review *review)
     bool froze = review->frozen != NULL;
     g_autofree char *margin = margin_text(scenario, result);
     g_autofree char *reason = reason_text(review);
-    g_autofree char *report = froze ? report_text(review) : NULL;
+    g_autofree char *report = froze ? deadlock_text(&review->report) : NULL;
     return json_pack(
         "{ss ss ss ss so s{so so} sb ss ss so ss? so so ss? so sf}", "scenario", scenario->name,
         "file", scenario->file, "verdict", verdict_name(result->verdict), "expect",

@@ -1,6 +1,8 @@
 /* A review for a terminal. */
 #include "check/render.h"
 
+#include "base/deadlock_text.h"
+
 #include <string.h>
 
 /* A longer story shows this many sentences from each end. */
@@ -109,7 +111,7 @@ void review_render(const Review *review, const struct palette *palette, GString 
                    review->result->verdict == VERDICT_STALL ? "How it stalls" : "How it freezes");
     append_story(out, review->story);
 
-    g_autofree char *report = report_text(review);
+    g_autofree char *report = deadlock_text(&review->report);
     int heading = (int)strcspn(report, "\n");
     g_string_append_printf(out, "\n%s%.*s%s%s", palette->bold, heading, report, palette->reset,
                            report + heading);

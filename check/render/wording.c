@@ -94,14 +94,16 @@ static const char *proof_text(enum proof proof)
 {
     switch (proof) {
     case PROOF_NO_CYCLE:
-        return "Proof: no thread or permit is held by a task that waits, however indirectly, for "
+        return "Proved: no thread or permit is held by a task that waits, however indirectly, for "
                "another of its kind.";
     case PROOF_COUNTING:
-        return "Proof: no frozen state adds up, with these numbers of threads, permits and "
-               "requests.";
-    default:
-        return "Proof: every schedule was tried.";
+        return "Proved by counting: there are not enough tasks to block every thread, or to take "
+               "every permit, that the others need.";
+    case PROOF_SEARCH:
+    case PROOF_NONE:
+        break;
     }
+    return "Proved by trying every schedule.";
 }
 
 char *reason_text(const Review *review)
@@ -120,13 +122,11 @@ char *reason_text(const Review *review)
                                review->result->out_of_memory ? "--memory" : "--timeout");
     }
     const struct step *step = review->fault;
-    bool names_stage = step->verb == VERB_WAIT || step->verb == VERB_SUBMIT;
     g_autofree char *place =
         step->line > 0 ? g_strdup_printf("%s:%d", scenario->file, step->line) : g_strdup("--set");
-    return g_strdup_printf(
-        "%s: %s, at '%s: %s' in %s.", place, lg_cause_text(review->cause), verb_name(step->verb),
-        names_stage ? scenario->stages[step->stage].name : scenario->permits[step->permit].name,
-        review->fault_stage->name);
+    return g_strdup_printf("%s: %s, at '%s: %s' in %s.", place, lg_cause_text(review->cause),
+                           verb_name(step->verb), step_object(scenario, step),
+                           review->fault_stage->name);
 }
 
 static char *change_text(const Scenario *scenario, const struct change *change)
@@ -149,11 +149,12 @@ static char *change_text(const Scenario *scenario, const struct change *change)
         return g_strdup_printf("Give %s %" PRId64 " threads", change->name, change->size);
     case FIX_PERMITS:
         return g_strdup_printf("Raise %s to %" PRId64 " permits", change->name, change->size);
-    default:
-        return g_strdup_printf("Admit at most %" PRId64 " request%s at once%s", change->size,
-                               plural(change->size),
-                               scenario->written_loads > 1 ? " to each load" : "");
+    case FIX_AT_ONCE:
+        break;
     }
+    return g_strdup_printf("Admit at most %" PRId64 " request%s at once%s", change->size,
+                           plural(change->size),
+                           scenario->written_loads > 1 ? " to each load" : "");
 }
 
 static void append_changes(GString *out, const Scenario *scenario, const struct changes *changes)
@@ -190,12 +191,4 @@ char *fix_text(const Scenario *scenario, const struct fix *fix)
         g_string_append(out, ". Safe at the stated load, but this may only move the threshold.");
     }
     return g_string_free(out, FALSE);
-}
-
-char *report_text(const Review *review)
-{
-    size_t bytes = lg_deadlock_format(&review->report, NULL, 0) + 1;
-    char *text = g_malloc(bytes);
-    lg_deadlock_format(&review->report, text, bytes);
-    return text;
 }

@@ -141,10 +141,20 @@ static int lane_of(const Driver *driver, TaskId id)
         return lane + STEP_LANE;
     case TASK_WORKING:
         return lane + FINISH_LANE;
-    default:
-        return model_allows(driver->model, (struct move){MOVE_TIMEOUT, id}) ? lane + TIMEOUT_LANE
-                                                                            : NO_LANE;
+    case TASK_UNUSED:
+    case TASK_OFFERED:
+    case TASK_QUEUED:
+    case TASK_WAITING:
+    case TASK_ACQUIRING:
+    case TASK_SUBMITTING:
+    case TASK_HOSTING:
+    case TASK_ENDED:
+    case TASK_DROPPED:
+    case TASK_REJECTED:
+        break;
     }
+    return model_allows(driver->model, (struct move){MOVE_TIMEOUT, id}) ? lane + TIMEOUT_LANE
+                                                                        : NO_LANE;
 }
 
 static void leave_lane(Driver *driver, struct seat *seats, TaskId id)

@@ -67,25 +67,26 @@ static bool moves_alone(const Model *model, TaskId id)
     const struct step *step = model_step(model, id);
     if (step == NULL) {
         return task->holding < 0 && task->host != NO_TASK && task->origin != NULL &&
-               task->origin->verb == VERB_CALL;
+               step_calls(task->origin);
     }
     const struct stage *other = &scenario->stages[MAX(step->stage, 0)];
     bool suspends = step_suspends(scenario, task->pool, step);
-    switch (step->verb) {
-    case VERB_SUBMIT:
-        return !other->once && (step->after.given || other->pool == SCENARIO_NONE);
-    case VERB_WAIT:
-        return !other->once && !suspends && !step_helps(scenario, task->pool, step);
-    case VERB_ACQUIRE:
-        return false;
-    case VERB_RELEASE:
-        return model_held(model, id, step->permit) == 0;
-    case VERB_SLEEP:
-    case VERB_PROBE:
-        return !suspends;
-    default:
+    switch (step_traits(step)->commutes) {
+    case COMMUTES_ALWAYS:
         return true;
+    case COMMUTES_IF_THREAD_KEPT:
+        return !suspends;
+    case COMMUTES_IF_NO_POOL_ENTERED:
+        return !other->once && (step->after.given || other->pool == SCENARIO_NONE);
+    case COMMUTES_IF_ONLY_OWN_CHILDREN:
+        return !other->once && !suspends && !step_helps(scenario, task->pool, step);
+    case COMMUTES_IF_NONE_HELD:
+        return model_held(model, id, step->permit) == 0;
+    case COMMUTES_NEVER:
+    case COMMUTES_NOT_STATED:
+        break;
     }
+    return false;
 }
 
 /* The task's moves, of which there are two only at a step with a chance. */

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-struct twig {
+struct node {
     uint64_t hash; /* of the task and all that hangs from it */
     TaskId first;  /* of those that hang from it, in order of hash */
     TaskId sibling;
@@ -23,7 +23,7 @@ struct buffer {
 };
 
 struct key_writer {
-    GArray *twigs;
+    GArray *nodes;
     struct buffer scratch;
     struct buffer key;
 };
@@ -31,13 +31,13 @@ struct key_writer {
 KeyWriter *key_writer_create(void)
 {
     KeyWriter *writer = g_new0(KeyWriter, 1);
-    writer->twigs = g_array_new(FALSE, FALSE, sizeof(struct twig));
+    writer->nodes = g_array_new(FALSE, FALSE, sizeof(struct node));
     return writer;
 }
 
 void key_writer_destroy(KeyWriter *writer)
 {
-    g_array_unref(writer->twigs);
+    g_array_unref(writer->nodes);
     g_free(writer->scratch.bytes);
     g_free(writer->key.bytes);
     g_free(writer);
@@ -102,85 +102,85 @@ static void put_task(struct buffer *out, const Model *model, TaskId id, int32_t 
     put(out, 0);
     for (int i = task->step; i < stage->step_count; i++) {
         const struct family *family =
-            stage->steps[i].verb == VERB_WAIT ? model_family(model, id, i) : NULL;
+            step_awaits_children(&stage->steps[i]) ? model_family(model, id, i) : NULL;
         if (family != NULL) {
             put(out, (uint64_t)family->unfinished * 2 + family->failed);
         }
     }
 }
 
-static void number_list(struct twig *twigs, const Model *model, const struct task_list *list)
+static void number_list(struct node *nodes, const Model *model, const struct task_list *list)
 {
     int32_t position = 0;
     for (TaskId id = list->first; id != NO_TASK; id = model->tasks[id].next) {
-        twigs[id].position = ++position;
+        nodes[id].position = ++position;
     }
 }
 
-/* The last twig stands for the ground, from which the roots hang. */
-static void grow_forest(struct twig *twigs, const Model *model)
+/* The last entry is a common parent for the tasks that have none. */
+static void build_forest(struct node *nodes, const Model *model)
 {
     const Scenario *scenario = model->scenario;
     for (TaskId id = 0; id <= model->task_slots; id++) {
-        twigs[id] = (struct twig){.first = NO_TASK};
+        nodes[id] = (struct node){.first = NO_TASK};
     }
     for (int i = 0; i < scenario->pool_count; i++) {
-        number_list(twigs, model, &model->pools[i].queue);
-        number_list(twigs, model, &model->pools[i].offered);
+        number_list(nodes, model, &model->pools[i].queue);
+        number_list(nodes, model, &model->pools[i].offered);
     }
     for (int i = 0; i < scenario->permit_count; i++) {
-        number_list(twigs, model, &model->permits[i].waiters);
+        number_list(nodes, model, &model->permits[i].waiters);
     }
     for (int i = 0; i < scenario->stage_count; i++) {
-        number_list(twigs, model, &model->stages[i].waiters);
+        number_list(nodes, model, &model->stages[i].waiters);
     }
     for (TaskId id = 0; id < model->task_slots; id++) {
         const struct task *task = &model->tasks[id];
         if (task->status != TASK_UNUSED) {
             TaskId above = task->host != NO_TASK ? task->host : model_parent(model, id);
             above = above != NO_TASK ? above : model->task_slots;
-            twigs[id].sibling = twigs[above].first;
-            twigs[above].first = id;
+            nodes[id].sibling = nodes[above].first;
+            nodes[above].first = id;
         }
     }
 }
 
 /* Sorts what hangs from `above`, and returns its hash. */
-static uint64_t sort_branches(KeyWriter *writer, struct twig *twigs, const Model *model,
+static uint64_t sort_children(KeyWriter *writer, struct node *nodes, const Model *model,
                               TaskId above)
 {
-    TaskId unsorted = twigs[above].first;
-    twigs[above].first = NO_TASK;
+    TaskId unsorted = nodes[above].first;
+    nodes[above].first = NO_TASK;
     uint64_t sum = 0;
     while (unsorted != NO_TASK) {
         TaskId id = unsorted;
-        struct twig *twig = &twigs[id];
-        unsorted = twig->sibling;
-        twig->start = writer->scratch.length;
-        put_task(&writer->scratch, model, id, twig->position);
-        twig->length = writer->scratch.length - twig->start;
-        uint64_t own = hash_bytes(writer->scratch.bytes + twig->start, twig->length);
-        twig->hash = mix(own, sort_branches(writer, twigs, model, id));
-        sum += twig->hash;
+        struct node *node = &nodes[id];
+        unsorted = node->sibling;
+        node->start = writer->scratch.length;
+        put_task(&writer->scratch, model, id, node->position);
+        node->length = writer->scratch.length - node->start;
+        uint64_t own = hash_bytes(writer->scratch.bytes + node->start, node->length);
+        node->hash = mix(own, sort_children(writer, nodes, model, id));
+        sum += node->hash;
 
-        TaskId *link = &twigs[above].first;
-        while (*link != NO_TASK && twigs[*link].hash < twig->hash) {
-            link = &twigs[*link].sibling;
+        TaskId *link = &nodes[above].first;
+        while (*link != NO_TASK && nodes[*link].hash < node->hash) {
+            link = &nodes[*link].sibling;
         }
-        twig->sibling = *link;
+        node->sibling = *link;
         *link = id;
     }
     return sum;
 }
 
-static void put_branches(KeyWriter *writer, const struct twig *twigs, TaskId above)
+static void put_children(KeyWriter *writer, const struct node *nodes, TaskId above)
 {
     struct buffer *key = &writer->key;
-    for (TaskId id = twigs[above].first; id != NO_TASK; id = twigs[id].sibling) {
-        reserve(key, twigs[id].length);
-        memcpy(key->bytes + key->length, writer->scratch.bytes + twigs[id].start, twigs[id].length);
-        key->length += twigs[id].length;
-        put_branches(writer, twigs, id);
+    for (TaskId id = nodes[above].first; id != NO_TASK; id = nodes[id].sibling) {
+        reserve(key, nodes[id].length);
+        memcpy(key->bytes + key->length, writer->scratch.bytes + nodes[id].start, nodes[id].length);
+        key->length += nodes[id].length;
+        put_children(writer, nodes, id);
     }
     put(key, 0);
 }
@@ -200,10 +200,10 @@ struct key state_key(KeyWriter *writer, const Model *model, bool with_arrivals)
     for (int i = 0; with_arrivals && i < scenario->written_loads; i++) {
         put(key, model->loads[i].sent);
     }
-    g_array_set_size(writer->twigs, model->task_slots + 1);
-    struct twig *twigs = &g_array_index(writer->twigs, struct twig, 0);
-    grow_forest(twigs, model);
-    sort_branches(writer, twigs, model, model->task_slots);
-    put_branches(writer, twigs, model->task_slots);
+    g_array_set_size(writer->nodes, model->task_slots + 1);
+    struct node *nodes = &g_array_index(writer->nodes, struct node, 0);
+    build_forest(nodes, model);
+    sort_children(writer, nodes, model, model->task_slots);
+    put_children(writer, nodes, model->task_slots);
     return (struct key){key->bytes, key->length, hash_bytes(key->bytes, key->length)};
 }

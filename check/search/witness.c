@@ -1,4 +1,5 @@
-/* The witness tier. It only invents habits for the driver, so nothing here bears on soundness. */
+/* The witness tier. It only chooses priorities for the driver, which plays by the rules, so a
+ * mistake here cannot give a wrong verdict. */
 #include "witness.h"
 
 #include "driver.h"
@@ -84,7 +85,8 @@ static uint32_t priority_in(Witness *witness, enum band band)
     return band * BAND + g_rand_int(witness->random) % BAND;
 }
 
-/* Freezes tend to need a count that is tiny, or just around one of the design's sizes. */
+/* Draws a count of moves. Freezes tend to need one that is tiny, or close to one of the design's
+ * sizes. */
 static int64_t telling_count(Witness *witness, const struct hunt *hunt)
 {
     const Scenario *scenario = witness->question.scenario;
@@ -119,7 +121,7 @@ static void follow_plan(Witness *witness, const Plan *plan, const struct lane *l
                                                 witness->first_step[lane->owner] + lane->step);
     int64_t repetitions = MIN(planned.passed, MAX_ARRIVALS) * step->count;
     habit->choices = habit->skips_first ? repetitions - planned.taken : planned.taken;
-    if (lane->kind == MOVE_TIMEOUT || step->verb == VERB_ACQUIRE || one_in(witness, 3)) {
+    if (lane->kind == MOVE_TIMEOUT || step_acquires(step) || one_in(witness, 3)) {
         habit->quota = lane->kind == MOVE_TIMEOUT ? planned.taken : repetitions;
         habit->later_priority = priority_in(witness, HELD_BACK);
     }
@@ -160,11 +162,10 @@ static void line_up(Witness *witness, const Plan *plan)
         const struct step *step = step_of(witness, lane);
         enum move_kind kind = lane->kind;
         enum band band = kind == MOVE_TIMEOUT || kind == MOVE_RETIRE ? HELD_BACK : ORDINARY;
-        witness->trying.habits[i] =
-            (struct habit){.priority = (band + 1) * BAND - 1 - i,
-                           .quota = CHECK_NEVER,
-                           .skips_first = step != NULL && step->verb == VERB_FAIL,
-                           .choices = CHECK_NEVER};
+        witness->trying.habits[i] = (struct habit){.priority = (band + 1) * BAND - 1 - i,
+                                                   .quota = CHECK_NEVER,
+                                                   .skips_first = step != NULL && step_fails(step),
+                                                   .choices = CHECK_NEVER};
     }
     const Scenario *scenario = witness->question.scenario;
     for (int i = 0; i < scenario->load_count; i++) {

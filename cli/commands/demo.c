@@ -33,9 +33,10 @@ static enum exit_status run(const struct command *command, int argc, char **argv
         return EXIT_FINE;
     case DEMO_STOPPED:
         return EXIT_UNDECIDED;
-    default:
-        return command_failed(error);
+    case DEMO_FAILED:
+        break;
     }
+    return command_failed(error);
 }
 
 const struct command demo_command = {

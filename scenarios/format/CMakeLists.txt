@@ -1,8 +1,8 @@
 include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
 
 lifeguard_part(scenario_format
-    SOURCES draw.c library.c read.c read_load.c read_step.c read_value.c replicas.c scenario.c
-            validate.c
+    SOURCES arrivals.c draw.c library.c read.c read_load.c read_step.c read_value.c replicas.c
+            scenario.c validate.c verbs.c
     PUBLIC base
     PRIVATE m)
 

@@ -61,10 +61,11 @@ int64_t draw_duration(struct draws *draws, const struct span *span)
         return at_speed(draws, (double)span->scale_ns * next_exponential(draws));
     case SPAN_LOGNORMAL:
         return at_speed(draws, (double)span->scale_ns * exp(span->sigma * next_normal(draws)));
-    default:
-        return at_speed(draws, (double)span->min_ns +
-                                   next_fraction(draws) * (double)(span->max_ns - span->min_ns));
+    case SPAN_UNIFORM:
+        break;
     }
+    return at_speed(draws, (double)span->min_ns +
+                               next_fraction(draws) * (double)(span->max_ns - span->min_ns));
 }
 
 /* The load's rate at a time, and in `*until_ns` when it may next change. */

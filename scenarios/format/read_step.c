@@ -3,29 +3,17 @@
 
 #include <string.h>
 
-static const char *const modifier_names[] = {"count",   "chance",    "pinned", "after",
-                                             "timeout", "hand_over", "takes",  NULL};
-
-static const char *const allowed_modifiers[][6] = {
-    [VERB_SLEEP] = {"count", "pinned", "chance"},
-    [VERB_COMPUTE] = {"count", "chance"},
-    [VERB_PROBE] = {"count", "pinned", "chance", "takes"},
-    [VERB_SUBMIT] = {"count", "after", "hand_over", "pinned", "chance"},
-    [VERB_WAIT] = {"count", "timeout", "pinned"},
-    [VERB_CALL] = {"count", "chance"},
-    [VERB_ACQUIRE] = {"count", "timeout", "pinned"},
-    [VERB_RELEASE] = {"count"},
-    [VERB_LEAK] = {"count", "chance"},
-    [VERB_FAIL] = {"count", "chance"},
-};
-
 static bool expect_step_keys(const YamlNode *node, GError **error)
 {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_addv(builder, (const char **)verb_names);
-    g_strv_builder_addv(builder, (const char **)modifier_names);
-    g_auto(GStrv) known = g_strv_builder_end(builder);
-    return yaml_expect_keys(node, (const char *const *)known, error);
+    const char *known[2 * VERB_TABLE_SIZE] = {NULL};
+    size_t count = 0;
+    for (enum verb verb = 0; verb_name(verb) != NULL; verb++) {
+        known[count++] = verb_name(verb);
+    }
+    for (size_t i = 0; modifier_names[i] != NULL; i++) {
+        known[count++] = modifier_names[i];
+    }
+    return yaml_expect_keys(node, known, error);
 }
 
 /* Returns the verb's value, or NULL. */
@@ -34,8 +22,8 @@ static const YamlNode *find_verb(const YamlNode *node, enum verb *verb, GError *
     const YamlNode *found = NULL;
     for (size_t i = 0; i < node->items->len; i++) {
         const YamlNode *value = yaml_item(node, i);
-        for (int v = 0; verb_names[v] != NULL; v++) {
-            if (strcmp(value->key->text, verb_names[v]) != 0) {
+        for (enum verb v = 0; verb_name(v) != NULL; v++) {
+            if (strcmp(value->key->text, verb_name(v)) != 0) {
                 continue;
             }
             if (found != NULL) {
@@ -45,12 +33,15 @@ static const YamlNode *find_verb(const YamlNode *node, enum verb *verb, GError *
                 return NULL;
             }
             found = value;
-            *verb = (enum verb)v;
+            *verb = v;
         }
     }
     if (found == NULL) {
-        g_autofree char *verbs = g_strjoinv(", ", (char **)verb_names);
-        yaml_fail(node, error, "this step has no verb; start it with one of %s", verbs);
+        g_autoptr(GString) verbs = g_string_new(verb_name(0));
+        for (enum verb v = 1; verb_name(v) != NULL; v++) {
+            g_string_append_printf(verbs, ", %s", verb_name(v));
+        }
+        yaml_fail(node, error, "this step has no verb; start it with one of %s", verbs->str);
     }
     return found;
 }
@@ -59,8 +50,8 @@ static bool check_modifiers(const YamlNode *node, enum verb verb, GError **error
 {
     for (size_t i = 0; modifier_names[i] != NULL; i++) {
         const YamlNode *value = yaml_get(node, modifier_names[i]);
-        if (value != NULL && !g_strv_contains(allowed_modifiers[verb], modifier_names[i])) {
-            g_autofree char *allowed = g_strjoinv(", ", (char **)allowed_modifiers[verb]);
+        if (value != NULL && !g_strv_contains(verb_table[verb].modifiers, modifier_names[i])) {
+            g_autofree char *allowed = g_strjoinv(", ", (char **)verb_table[verb].modifiers);
             return yaml_fail(value->key, error, "'%s' does not apply to '%s', which takes %s",
                              modifier_names[i], verb_name(verb), allowed);
         }
@@ -68,22 +59,22 @@ static bool check_modifiers(const YamlNode *node, enum verb verb, GError **error
     return true;
 }
 
-static bool read_object(const struct reader *reader, const YamlNode *value, struct step *step)
+static bool read_operand(const struct reader *reader, const YamlNode *value, struct step *step)
 {
-    switch (step->verb) {
-    case VERB_SLEEP:
-    case VERB_COMPUTE:
+    switch (step_traits(step)->operand) {
+    case OPERAND_DURATION:
         return read_span(reader, value, &step->duration);
-    case VERB_PROBE:
-    case VERB_FAIL:
+    case OPERAND_URL:
+    case OPERAND_FAILURE:
         return read_text(reader, value, &step->text);
-    case VERB_SUBMIT:
-    case VERB_WAIT:
-    case VERB_CALL:
+    case OPERAND_STAGE:
         return read_reference(reader, value, reader->stages, "stage", &step->stage);
-    default:
+    case OPERAND_PERMIT:
         return read_reference(reader, value, reader->permits, "permit", &step->permit);
+    case OPERAND_NOT_STATED:
+        break;
     }
+    g_error("the table of verbs gives '%s' no operand", verb_name(step->verb));
 }
 
 bool read_step(const struct reader *reader, const YamlNode *node, struct step *step)
@@ -99,7 +90,7 @@ bool read_step(const struct reader *reader, const YamlNode *node, struct step *s
     }
     const YamlNode *object = find_verb(node, &step->verb, error);
     return object != NULL && check_modifiers(node, step->verb, error) &&
-           read_object(reader, object, step) &&
+           read_operand(reader, object, step) &&
            yaml_read_number(yaml_get(node, "count"), 1, SCENARIO_MAX_COUNT, &step->count, error) &&
            read_chance(reader, yaml_get(node, "chance"), &step->chance) &&
            yaml_read_flag(yaml_get(node, "pinned"), &step->pinned, error) &&

@@ -12,8 +12,7 @@ struct reader {
     GError **error;
 };
 
-/* The words of the file, in the order of their enums, each list ending with NULL. */
-extern const char *const verb_names[];
+/* The words of the file, in the order of the enum, ending with NULL. */
 extern const char *const expected_verdict_names[];
 
 /* Each of these leaves its result alone if `node` is NULL. */

@@ -7,18 +7,13 @@
 
 #include <string.h>
 
-static bool starts_stage(const struct step *step)
-{
-    return step->verb == VERB_SUBMIT || step->verb == VERB_CALL;
-}
-
 /* The key of something that each replica has and that the step uses, or NULL. */
 static const char *replicated_object(const Scenario *scenario, const struct step *step)
 {
     if (step->permit != SCENARIO_NONE && scenario->permits[step->permit].lineage.replica > 0) {
         return scenario->permits[step->permit].name;
     }
-    int pool = starts_stage(step) ? scenario->stages[step->stage].pool : SCENARIO_NONE;
+    int pool = step_starts_task(step) ? scenario->stages[step->stage].pool : SCENARIO_NONE;
     return pool != SCENARIO_NONE && scenario->pools[pool].lineage.replica > 0
                ? scenario->pools[pool].name
                : NULL;
@@ -43,7 +38,7 @@ static bool share_stage(const struct reader *reader, int index, const char *pool
                              "belongs to no replica; give '%s' 'replicas: %d' too",
                              object, pool, pool, scenario->replicas);
         }
-        if (starts_stage(step) && !share_stage(reader, step->stage, pool)) {
+        if (step_starts_task(step) && !share_stage(reader, step->stage, pool)) {
             return false;
         }
     }

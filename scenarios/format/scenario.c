@@ -1,13 +1,34 @@
 /* A scenario's lifetime, and the words for its enums. */
 #include "reader.h"
 
-const char *const verb_names[] = {"sleep",   "compute", "probe", "submit", "wait", "call",
-                                  "acquire", "release", "leak",  "fail",   NULL};
 const char *const expected_verdict_names[] = {"safe", "stall", "deadlock", NULL};
 
-const char *verb_name(enum verb verb)
+const char *step_object(const Scenario *scenario, const struct step *step)
 {
-    return verb_names[verb];
+    switch (step_traits(step)->operand) {
+    case OPERAND_STAGE:
+        return scenario->stages[step->stage].name;
+    case OPERAND_PERMIT:
+        return scenario->permits[step->permit].name;
+    case OPERAND_NOT_STATED:
+    case OPERAND_DURATION:
+    case OPERAND_URL:
+    case OPERAND_FAILURE:
+        break;
+    }
+    return NULL;
+}
+
+bool scenario_is_described(const Scenario *scenario)
+{
+    for (int s = 0; s < scenario->stage_count; s++) {
+        for (int i = 0; i < scenario->stages[s].step_count; i++) {
+            if (!verb_is_described(scenario->stages[s].steps[i].verb)) {
+                return false;
+            }
+        }
+    }
+    return true;
 }
 
 const char *verdict_name(enum verdict verdict)

@@ -10,7 +10,7 @@ static const YamlNode *step_value(const struct reader *reader, int stage, int st
 static bool submits_before(const struct stage *stage, int end, int child)
 {
     for (int i = 0; i < end; i++) {
-        if (stage->steps[i].verb == VERB_SUBMIT && stage->steps[i].stage == child) {
+        if (step_submits(&stage->steps[i]) && stage->steps[i].stage == child) {
             return true;
         }
     }
@@ -26,9 +26,9 @@ static PermitSet *find_holders(const Scenario *scenario)
     for (int s = 0; s < scenario->stage_count; s++) {
         for (int i = 0; i < scenario->stages[s].step_count; i++) {
             const struct step *step = &scenario->stages[s].steps[i];
-            if (step->verb == VERB_ACQUIRE) {
+            if (step_acquires(step)) {
                 may_hold[s][step->permit] = true;
-            } else if (step->verb == VERB_SUBMIT && step->permit != SCENARIO_NONE) {
+            } else if (step_submits(step) && step->permit != SCENARIO_NONE) {
                 may_hold[step->stage][step->permit] = true;
             }
         }
@@ -42,13 +42,13 @@ static bool check_step(const struct reader *reader, int s, int i, const PermitSe
     const struct stage *stage = &scenario->stages[s];
     const struct step *step = &stage->steps[i];
     const YamlNode *object = step_value(reader, s, i, verb_name(step->verb));
-    if (step->verb == VERB_WAIT && !submits_before(stage, i, step->stage)) {
+    if (step_awaits_children(step) && !submits_before(stage, i, step->stage)) {
         return yaml_fail(object, reader->error,
                          "'%s' waits for '%s' with no earlier submit of it; add 'submit: %s' first",
                          stage->name, object->text, object->text);
     }
     bool to_once = step->stage != SCENARIO_NONE && scenario->stages[step->stage].once;
-    if (step->verb == VERB_CALL && to_once) {
+    if (step_calls(step) && to_once) {
         return yaml_fail(object, reader->error,
                          "cannot call '%s', which is a 'once' stage; submit it and wait",
                          object->text);
@@ -56,8 +56,7 @@ static bool check_step(const struct reader *reader, int s, int i, const PermitSe
     if (step->permit == SCENARIO_NONE) {
         return true;
     }
-    const YamlNode *permit =
-        step->verb == VERB_SUBMIT ? step_value(reader, s, i, "hand_over") : object;
+    const YamlNode *permit = step_submits(step) ? step_value(reader, s, i, "hand_over") : object;
     if (to_once) {
         return yaml_fail(permit, reader->error,
                          "cannot 'hand_over' a permit to '%s', which is a 'once' stage",
@@ -103,7 +102,7 @@ static bool check_rings_from(const struct reader *reader, struct ring_search *se
     search->on_path[s] = true;
     for (int i = 0; i < stage->step_count; i++) {
         const struct step *step = &stage->steps[i];
-        if (step->verb != VERB_SUBMIT && step->verb != VERB_CALL) {
+        if (!step_starts_task(step)) {
             continue;
         }
         if (search->on_path[step->stage]) {

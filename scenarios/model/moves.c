@@ -17,9 +17,11 @@ static bool task_allows(const Model *model, TaskId id, enum move_kind kind)
     case MOVE_TIMEOUT:
         return (status == TASK_WAITING || status == TASK_ACQUIRING) && step != NULL &&
                step->timeout.given;
-    default:
-        return false;
+    case MOVE_ARRIVE:
+    case MOVE_RETIRE:
+        break;
     }
+    return false;
 }
 
 bool model_allows(const Model *model, struct move move)

@@ -4,13 +4,13 @@
 bool step_suspends(const Scenario *scenario, int pool, const struct step *step)
 {
     return pool != SCENARIO_NONE && scenario->pools[pool].spec.on_wait == LG_ON_WAIT_SUSPEND &&
-           !step->pinned && step->verb != VERB_COMPUTE;
+           !step->pinned && !step_computes(step);
 }
 
 bool step_helps(const Scenario *scenario, int pool, const struct step *step)
 {
     return pool != SCENARIO_NONE && scenario->pools[pool].spec.on_wait == LG_ON_WAIT_HELP &&
-           step->verb == VERB_WAIT && !step->timeout.given &&
+           step_awaits_children(step) && !step->timeout.given &&
            scenario->stages[step->stage].pool == pool;
 }
 
@@ -225,8 +225,10 @@ bool pool_submit(Model *model, TaskId id, TaskId submitter)
         drop(model, oldest);
         enqueue(model, id);
         return true;
-    default:
-        drop(model, id);
-        return true;
+    case LG_WHEN_FULL_DISCARD:
+    case LG_WHEN_FULL_ABORT:
+        break;
     }
+    drop(model, id);
+    return true;
 }

@@ -12,12 +12,12 @@ static int32_t lay_out_stage(const Scenario *scenario, const struct stage *stage
     int32_t slots = 0;
     for (int last = stage->step_count - 1; last >= 0; last--) {
         const struct step *wait = &stage->steps[last];
-        if (wait->verb != VERB_WAIT || steps[last].slot >= 0 ||
+        if (!step_awaits_children(wait) || steps[last].slot >= 0 ||
             scenario->stages[wait->stage].once) {
             continue;
         }
         for (int i = 0; i <= last; i++) {
-            if (stage->steps[i].stage == wait->stage && stage->steps[i].verb != VERB_CALL) {
+            if (stage->steps[i].stage == wait->stage && !step_calls(&stage->steps[i])) {
                 steps[i] = (struct step_layout){slots, last};
             }
         }

@@ -128,7 +128,7 @@ static void wait_for_stage(Model *model, TaskId id, const struct step *step)
 static void end_wait(Model *model, TaskId id, bool failed)
 {
     const struct step *step = model_step(model, id);
-    if (step->verb == VERB_ACQUIRE) {
+    if (step_acquires(step)) {
         list_remove(model, &model->permits[step->permit].waiters, id);
     } else if (is_made_once(model, step->stage)) {
         list_remove(model, &model->stages[step->stage].waiters, id);
@@ -165,10 +165,10 @@ static void wake_waiters(Model *model, TaskId id)
 /* Only a call passes failure straight on. A helper takes its wait step again. */
 static void return_to_host(Model *model, TaskId host, bool failed)
 {
-    enum verb verb = model_step(model, host)->verb;
+    const struct step *step = model_step(model, host);
     model->tasks[host].guest = NO_TASK;
-    if (verb != VERB_WAIT) {
-        pass_or_fail(model, host, failed && verb == VERB_CALL);
+    if (!step_awaits_children(step)) {
+        pass_or_fail(model, host, failed && step_calls(step));
     }
     task_set_status(model, host, TASK_RUNNING);
 }

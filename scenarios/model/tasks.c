@@ -136,6 +136,6 @@ const struct family *model_family(const Model *model, TaskId id, int step)
 bool model_waits_for(const Model *model, TaskId waiter, TaskId id)
 {
     const struct step *step = model_step(model, waiter);
-    return step != NULL && step->verb == VERB_WAIT && step->stage == model->tasks[id].stage &&
+    return step != NULL && step_awaits_children(step) && step->stage == model->tasks[id].stage &&
            (model->stages[step->stage].once == id || model_parent(model, id) == waiter);
 }

@@ -1,19 +1,11 @@
 /* The load: when each request arrives. */
 #include "arrivals.h"
 
-#include "base/error.h"
+#include "format/arrivals.h"
 #include "task.h"
 
 /* Keeps the driving thread answering while a load catches up. */
 #define MOST_IN_ONE_TURN 1000
-
-struct source {
-    const struct load *load;
-    struct draws draws;
-    int32_t sent;
-    int32_t open; /* counted only if `at_once` can hold a request back */
-    int64_t next_ns;
-};
 
 struct departure {
     int load;
@@ -22,26 +14,17 @@ struct departure {
 
 struct arrivals {
     Run *run;
-    struct source *sources; /* one for each written load, whose copies share it */
+    struct source *sources;
+    int32_t *open; /* for each source, and counted only if `at_once` can hold a request back */
     uint32_t sent;
     bool is_stopped;
     pthread_mutex_t lock;
     GArray *departures; /* lock */
 };
 
-static bool is_paced(const struct load *load)
-{
-    return load->every.given || load->rate_per_s > 0;
-}
-
 static bool is_capped(const struct load *load)
 {
     return load->at_once < load->requests;
-}
-
-static int32_t burst_size(const struct load *load)
-{
-    return is_paced(load) ? 0 : MIN(load->requests, load->at_once);
 }
 
 static GArray *no_departures(void)
@@ -52,30 +35,18 @@ static GArray *no_departures(void)
 struct arrivals *arrivals_create(Run *run, GError **error)
 {
     const Scenario *scenario = run->scenario;
-    int64_t burst = 0;
-    for (int i = 0; i < scenario->written_loads; i++) {
-        burst += burst_size(&scenario->loads[i]);
-    }
-    if (burst > RUN_MAX_TASKS) {
-        error_set(error,
-                  "%s: a burst of %" G_GINT64_FORMAT " requests is more than the %d that a run "
-                  "can hold; give the load 'at_once', 'every' or 'rate'",
-                  scenario->file, burst, RUN_MAX_TASKS);
+    if (!check_bursts_fit(scenario, RUN_MAX_TASKS, "run", error)) {
         return NULL;
     }
 
     struct arrivals *arrivals = g_new(struct arrivals, 1);
     *arrivals = (struct arrivals){
         .run = run,
-        .sources = g_new0(struct source, scenario->written_loads),
+        .sources = sources_create(scenario, (struct draws){run->options.seed, run->options.speed}),
+        .open = g_new0(int32_t, scenario->written_loads),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .departures = no_departures(),
     };
-    struct draws draws = {run->options.seed, run->options.speed};
-    for (int i = 0; i < scenario->written_loads; i++) {
-        arrivals->sources[i].load = &scenario->loads[i];
-        arrivals->sources[i].draws = draws_split(&draws);
-    }
     return arrivals;
 }
 
@@ -87,18 +58,13 @@ void arrivals_destroy(struct arrivals *arrivals)
     g_array_unref(arrivals->departures);
     pthread_mutex_destroy(&arrivals->lock);
     g_free(arrivals->sources);
+    g_free(arrivals->open);
     g_free(arrivals);
 }
 
 static int64_t draw_deadline(const struct arrivals *arrivals, struct source *source)
 {
     return task_deadline(arrivals->run, &source->draws, &source->load->after);
-}
-
-/* The source's load, or its copy for the replica that takes the next request. */
-static int draw_copy(const struct arrivals *arrivals, struct source *source)
-{
-    return draw_load_copy(&source->draws, arrivals->run->scenario, source->load, source->sent);
 }
 
 static void send_request(struct arrivals *arrivals, struct source *source, int copy, int64_t due_ns)
@@ -112,9 +78,9 @@ static void send_request(struct arrivals *arrivals, struct source *source, int c
         .hand_over = SCENARIO_NONE,
         .due_ns = due_ns,
     };
-    source->sent++;
+    source_advance(source);
     bool was_made = task_submit(arrivals->run, &origin, NULL) != LG_TOO_LATE;
-    source->open += was_made && is_capped(source->load);
+    arrivals->open[origin.load] += was_made && is_capped(source->load);
 }
 
 void arrivals_send_one(struct arrivals *arrivals, int load)
@@ -129,8 +95,9 @@ void arrivals_send_bursts(struct arrivals *arrivals)
     for (int i = 0; i < arrivals->run->scenario->written_loads; i++) {
         struct source *source = &arrivals->sources[i];
         int64_t due_ns = draw_deadline(arrivals, source);
-        while (source->sent < burst_size(source->load) && !arrivals->run->ledger.is_stopping) {
-            send_request(arrivals, source, draw_copy(arrivals, source), due_ns);
+        while (source->sent < load_burst(source->load) && !arrivals->run->ledger.is_stopping) {
+            send_request(arrivals, source, source_draw_copy(source, arrivals->run->scenario),
+                         due_ns);
         }
     }
 }
@@ -163,14 +130,16 @@ static void count_departures(struct arrivals *arrivals)
             G_GNUC_UNUSED lg_status ended = lg_future_wait(departure->future, LG_FOREVER);
             lg_future_release(departure->future);
         }
-        arrivals->sources[departure->load].open--;
+        arrivals->open[departure->load]--;
     }
 }
 
-static int64_t next_arrival_ns(const struct source *source)
+static int64_t next_arrival_ns(const struct arrivals *arrivals, int index)
 {
-    bool may_send = source->sent < source->load->requests && source->open < source->load->at_once;
-    return may_send ? source->next_ns : LG_FOREVER;
+    const struct source *source = &arrivals->sources[index];
+    bool may_send =
+        source->sent < source->load->requests && arrivals->open[index] < source->load->at_once;
+    return may_send ? source->due_ns : LG_FOREVER;
 }
 
 int64_t arrivals_send_due(struct arrivals *arrivals)
@@ -180,11 +149,11 @@ int64_t arrivals_send_due(struct arrivals *arrivals)
     int64_t next_ns = LG_FOREVER;
     for (int i = 0; i < arrivals->run->scenario->written_loads && !arrivals->is_stopped; i++) {
         struct source *source = &arrivals->sources[i];
-        for (int sent = 0; sent < MOST_IN_ONE_TURN && next_arrival_ns(source) <= now_ns; sent++) {
-            arrivals_send_one(arrivals, draw_copy(arrivals, source));
-            source->next_ns += draw_spacing(&source->draws, source->load, source->next_ns);
+        for (int sent = 0; sent < MOST_IN_ONE_TURN && next_arrival_ns(arrivals, i) <= now_ns;
+             sent++) {
+            arrivals_send_one(arrivals, source_draw_copy(source, arrivals->run->scenario));
         }
-        next_ns = MIN(next_ns, next_arrival_ns(source));
+        next_ns = MIN(next_ns, next_arrival_ns(arrivals, i));
     }
     return next_ns;
 }

@@ -79,7 +79,7 @@ static void wait_for_enter(void)
     }
 }
 
-/* Gives the room time to read. Returns false if the demo is to stop. */
+/* Pauses so that the audience can read. Returns false if the demo is to stop. */
 static bool rest(const struct demo *demo)
 {
     if (!demo->options.pause) {

@@ -1,4 +1,4 @@
-/* The run's books. */
+/* Counts a run's events. */
 #include "ledger.h"
 
 #include "base/duration.h"

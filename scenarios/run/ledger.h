@@ -1,4 +1,4 @@
-/* The run's books: it counts each event, passes it to the listener, and wakes the thread that
+/* The ledger counts each event, passes it to the listener, and wakes the thread that
  * drives the run when that has something to do. Every call is safe from any thread. */
 #pragma once
 

@@ -16,7 +16,8 @@ void run_hear_detector(const lg_event *event, void *context)
         return;
     }
     if (event->deadlock->remedy == LG_REMEDY_NONE) {
-        /* Work that still moves may yet thaw it, so the driving thread decides. */
+        /* Tasks that still run may yet free the stuck ones, so the driving thread decides whether
+         * the run is over. */
         run->ledger.closed_set_ns = ledger_now(&run->ledger);
         ledger_wake(&run->ledger);
         return;

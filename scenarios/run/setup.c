@@ -70,7 +70,7 @@ static bool needs_own_threads(const Run *run)
     for (int i = 0; i < scenario->stage_count; i++) {
         for (int j = 0; j < scenario->stages[i].step_count; j++) {
             const struct step *step = &scenario->stages[i].steps[j];
-            if (step->verb == VERB_SUBMIT && scenario->stages[step->stage].pool == SCENARIO_NONE) {
+            if (step_submits(step) && scenario->stages[step->stage].pool == SCENARIO_NONE) {
                 return true;
             }
         }
@@ -118,7 +118,7 @@ static bool is_awaited(const Scenario *scenario, const struct stage *stage, int 
 {
     int child = stage->steps[submit].stage;
     for (int i = submit + 1; i < stage->step_count; i++) {
-        if (stage->steps[i].verb == VERB_WAIT && stage->steps[i].stage == child) {
+        if (step_awaits_children(&stage->steps[i]) && stage->steps[i].stage == child) {
             /* The task of a `once` stage is nobody's child. */
             return !scenario->stages[child].once;
         }
@@ -153,8 +153,8 @@ static bool prepare_steps(Run *run, const struct stage *stage, struct step_state
         if (step->stage != SCENARIO_NONE) {
             states[i].child = site_at(run, run->scenario->stages[step->stage].name, step->line);
         }
-        states[i].is_awaited = step->verb == VERB_SUBMIT && is_awaited(run->scenario, stage, i);
-        if (step->verb != VERB_PROBE) {
+        states[i].is_awaited = step_submits(step) && is_awaited(run->scenario, stage, i);
+        if (!step_probes(step)) {
             continue;
         }
         states[i].url = probes_add(run->probes, step->text, error);

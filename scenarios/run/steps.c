@@ -26,23 +26,15 @@ static const struct step_state *state_of(const struct task *task, const struct s
 static void check(struct task *task, const struct step *step, const char *object, lg_status status)
 {
     const char *verb = verb_name(step->verb);
-    switch (status) {
-    case LG_OK:
-        break;
-    case LG_FAILED:
-    case LG_CANCELLED:
+    if (status == LG_FAILED || status == LG_CANCELLED) {
         task->failure = g_strdup_printf("%s failed", object);
-        break;
-    case LG_REJECTED:
+    } else if (status == LG_REJECTED) {
         task->failure = g_strdup_printf("a full pool rejected %s", object);
-        break;
-    case LG_TIMED_OUT:
+    } else if (status == LG_TIMED_OUT) {
         task->failure = g_strdup_printf("timed out waiting for %s", object);
-        break;
-    case LG_DEADLOCK:
+    } else if (status == LG_DEADLOCK) {
         task->failure = g_strdup_printf("deadlock at '%s: %s'", verb, object);
-        break;
-    default:
+    } else if (status != LG_OK) {
         ledger_fail(&task->run->ledger, "%s:%d: this %s step cannot go on: %s",
                     task->run->scenario->file, step->line, verb, lg_status_text(status));
     }
@@ -210,7 +202,7 @@ static void probe(struct task *task, const struct step *step)
 /* A schedule says when work ends, so under one all work is a sleep on its clock. */
 static enum verb verb_to_play(const struct task *task, const struct step *step)
 {
-    bool is_work = step->verb == VERB_COMPUTE || step->verb == VERB_PROBE;
+    bool is_work = step_computes(step) || step_does_io(step);
     return is_work && steering_is_active(task->run->steering) ? VERB_SLEEP : step->verb;
 }
 
@@ -251,12 +243,12 @@ static void perform(struct task *task, const struct step *step, enum verb verb)
     }
 }
 
-/* A pin covers the tasks that run inside the step, so a submit that may run its child has none.
- * Such a submit never waits, which leaves the pin nothing to do. */
+/* A pin would also pin a child that caller-runs puts on this thread. So a submit is pinned only if
+ * it can block, which is the one case where a pin matters. */
 static bool needs_pin(const struct task *task, const struct step *step)
 {
-    if (!step->pinned || step->verb != VERB_SUBMIT) {
-        return step->pinned || step->verb == VERB_COMPUTE;
+    if (!step->pinned || !step_submits(step)) {
+        return step->pinned || step_computes(step);
     }
     const Scenario *scenario = task->run->scenario;
     int pool = scenario->stages[step->stage].pool;
@@ -275,7 +267,7 @@ static void take_step(struct task *task, const struct step *step)
 {
     struct ledger *ledger = &task->run->ledger;
     enum verb verb = verb_to_play(task, step);
-    bool is_timed = verb == VERB_SLEEP || verb == VERB_PROBE || step->timeout.given;
+    bool is_timed = verb_table[verb].waits_for == WAITS_FOR_IO || step->timeout.given;
     bool is_pinned = needs_pin(task, step);
     _Atomic int64_t *timed = timed_count(task->run, is_pinned);
     if (is_timed) {
@@ -301,7 +293,7 @@ static bool decide(struct task *task, const struct step *step)
     struct steering *steering = task->run->steering;
     const struct cue *cue = steering_await_cue(steering, task);
     while (cue != NULL && cue->kind == CUE_HELP) {
-        /* How it ended is for the wait step to find, once all have. */
+        /* The wait step reads the outcome later, when all the children have ended. */
         G_GNUC_UNUSED lg_status ended = lg_future_wait_at(steering_future(steering, cue->helped),
                                                           LG_FOREVER, &state_of(task, step)->site);
         cue = steering_await_cue(steering, task);

@@ -121,12 +121,17 @@ static bool add_step(struct design *design, int stage, bool *submitted)
         g_string_append_printf(design->text, "{call: s%d", other);
         end_step(design, true);
     } else if (kind == 30) {
-        g_string_append(design->text,
-                        one_in(design, 3) ? "{sleep: 1s, pinned: true" : "{sleep: 1s");
+        static const char *const work[] = {"{sleep: 1s",
+                                           "{sleep: 1s",
+                                           "{sleep: 1s, pinned: true",
+                                           "{compute: 1us",
+                                           "{probe: /status/200, takes: 1s",
+                                           "{probe: /delay/900, pinned: true"};
+        g_string_append(design->text, work[below(design, G_N_ELEMENTS(work))]);
         end_step(design, true);
     } else if (kind == 31 && one_in(design, 2)) {
-        g_string_append(design->text,
-                        one_in(design, 4) ? "{fail: x}, " : "{fail: x, chance: 50%}, ");
+        g_string_append(design->text, one_in(design, 4) ? "{fail: x" : "{fail: x, chance: 50%");
+        end_step(design, false);
     } else {
         return false;
     }

@@ -8,6 +8,7 @@
 #include "random_design.h"
 #include "replay.h"
 
+#include "base/duration.h"
 #include "proof/counting.h"
 #include "proof/cycle.h"
 #include "replicas.h"
@@ -29,7 +30,8 @@ struct sample {
     struct question question;
 };
 
-/* Returns whether the comparison could be made. */
+/* Returns whether it asserted anything. A proof is put to the test only by a design that freezes.
+ */
 typedef bool (*Comparison)(const struct sample *sample, Linear *linear);
 
 static void require(const struct sample *sample, bool holds, const char *claim)
@@ -54,8 +56,8 @@ static Scenario *draw_scenario(guint32 seed, int scale, char **text)
     return scenario_load(name, (const char *const *)settings, NULL);
 }
 
-/* Most comparisons must be possible, or the test would prove little. */
-static void compare_on_designs(Comparison compare, int scale, guint32 count)
+/* At least one design in `least_share` must be compared, or the test would prove little. */
+static void compare_on_designs(Comparison compare, int scale, guint32 count, guint32 least_share)
 {
     guint32 compared = 0;
     Linear *linear = linear_create(budget.memory_bytes);
@@ -73,7 +75,7 @@ static void compare_on_designs(Comparison compare, int scale, guint32 count)
     }
     linear_destroy(linear);
     print_message("compared %u of %u\n", compared, count);
-    assert_true(compared >= count / 3);
+    assert_true(compared >= count / least_share);
 }
 
 /* Returns false if exact search could not finish. */
@@ -138,11 +140,11 @@ static bool search_against_brute_force(const struct sample *sample, Linear *line
 static bool proofs_against_search(const struct sample *sample, Linear *linear)
 {
     int64_t fewest = 0;
-    bool finished = search_fewest(sample, &fewest);
-    if (finished && fewest != CHECK_NEVER) {
-        require_not_ruled_out(sample, linear, fewest);
+    if (!search_fewest(sample, &fewest) || fewest == CHECK_NEVER) {
+        return false;
     }
-    return finished;
+    require_not_ruled_out(sample, linear, fewest);
+    return true;
 }
 
 /* Past the reach of exact search, any schedule that freezes is still a test of the proofs. */
@@ -159,7 +161,7 @@ static bool proofs_against_witness(const struct sample *sample, Linear *linear)
                 "the witness replays");
         require_not_ruled_out(sample, linear, requests);
     }
-    return true;
+    return schedule != NULL;
 }
 
 /* Exact search plays every replica here, and the checker only the first where it may. */
@@ -171,11 +173,11 @@ static bool checker_against_search(const struct sample *sample, Linear *linear)
         return false;
     }
     g_autoptr(CheckResult) result =
-        check_scenario(sample->scenario, &(struct check_options){.verdict_only = true});
+        check_scenario(sample->scenario,
+                       &(struct check_options){.timeout_ns = 120 * NS_PER_S, .verdict_only = true});
     enum verdict goal = sample->question.goal;
-    require(sample,
-            result->verdict == VERDICT_UNKNOWN ||
-                (result->verdict >= goal) == (fewest != CHECK_NEVER),
+    require(sample, result->verdict != VERDICT_UNKNOWN, "it decides what exact search can");
+    require(sample, (result->verdict >= goal) == (fewest != CHECK_NEVER),
             "the verdict is that of exact search");
     require(sample, (goal == VERDICT_STALL ? result->stall : result->deadlock).at_least <= fewest,
             "the margin is sound");
@@ -190,26 +192,26 @@ static bool checker_against_search(const struct sample *sample, Linear *linear)
 static void exact_search_loses_nothing_by_its_short_cuts(void **state)
 {
     (void)state;
-    compare_on_designs(search_against_brute_force, 1, seed_count);
-    compare_on_designs(search_against_brute_force, 2, seed_count / 4);
+    compare_on_designs(search_against_brute_force, 1, seed_count, 3);
+    compare_on_designs(search_against_brute_force, 2, seed_count / 4, 3);
 }
 
 static void proofs_never_rule_out_what_exact_search_finds(void **state)
 {
     (void)state;
-    compare_on_designs(proofs_against_search, 2, seed_count * 2);
+    compare_on_designs(proofs_against_search, 2, seed_count * 2, 4);
 }
 
 static void proofs_never_rule_out_a_witness_in_a_larger_design(void **state)
 {
     (void)state;
-    compare_on_designs(proofs_against_witness, 6, seed_count);
+    compare_on_designs(proofs_against_witness, 6, seed_count, 4);
 }
 
 static void the_whole_checker_agrees_with_exact_search(void **state)
 {
     (void)state;
-    compare_on_designs(checker_against_search, 2, seed_count);
+    compare_on_designs(checker_against_search, 2, seed_count, 3);
 }
 
 /* No replica can take all the connections, and two together only just can. */

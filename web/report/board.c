@@ -104,9 +104,12 @@ static GQueue *line_at(Board *board, struct spot spot)
         return &board->pools[spot.pool].queue;
     case ZONE_SEAT:
         return &board->pools[spot.pool].seats[spot.seat];
-    default:
-        return &board->aside[spot.zone];
+    case ZONE_DELAYED:
+    case ZONE_SUSPENDED:
+    case ZONE_OWN_THREAD:
+        break;
     }
+    return &board->aside[spot.zone];
 }
 
 static void count_entry(Board *board, const struct entry *entry, int sign)

@@ -12,11 +12,6 @@ struct role {
     const struct stage *stage;
 };
 
-static bool starts_task(const struct step *step)
-{
-    return step->verb == VERB_SUBMIT || step->verb == VERB_CALL;
-}
-
 /* The permits of this name that the stage has surely taken, and kept, when it comes to `end`. */
 static int64_t held_before(struct role role, const struct step *end, const char *name,
                            int64_t at_start)
@@ -27,7 +22,7 @@ static int64_t held_before(struct role role, const struct step *end, const char 
         if (permit == SCENARIO_NONE || step->permit != permit) {
             continue;
         }
-        if (step->verb == VERB_ACQUIRE) {
+        if (step_acquires(step)) {
             held += step->chance >= 1 ? step->count : 0;
         } else {
             held = MAX(held - step->count, 0);
@@ -46,8 +41,9 @@ static int64_t lent_by(struct role starter, const struct step *step, const char 
     }
     const struct step *next = step + 1;
     bool waits_next = step->count == 1 && next < starter.stage->steps + starter.stage->step_count &&
-                      next->verb == VERB_WAIT && next->stage == step->stage && !next->timeout.given;
-    return step->verb == VERB_CALL || waits_next ? held : 0;
+                      step_awaits_children(next) && next->stage == step->stage &&
+                      !next->timeout.given;
+    return step_calls(step) || waits_next ? held : 0;
 }
 
 /* The permits that every task of the stage has from its starter. */
@@ -62,7 +58,7 @@ static int64_t lent_to(struct role role, const char *name)
         const struct role starter = {scenario, &scenario->stages[i]};
         for (int j = 0; j < starter.stage->step_count; j++) {
             const struct step *step = &starter.stage->steps[j];
-            if (starts_task(step) && &scenario->stages[step->stage] == role.stage) {
+            if (step_starts_task(step) && &scenario->stages[step->stage] == role.stage) {
                 least = MIN(least, lent_by(starter, step, name));
             }
         }
@@ -124,13 +120,13 @@ static struct dealings dealings_with(struct role role, const char *other)
             strcmp(role.scenario->stages[step->stage].name, other) != 0) {
             continue;
         }
-        if (step->verb == VERB_WAIT) {
+        if (step_awaits_children(step)) {
             dealings.results += pending;
             dealings.timed_results += step->timeout.given ? pending : 0;
             pending = 0;
         } else {
             dealings.started += step->count;
-            *(step->verb == VERB_CALL ? &dealings.results : &pending) += step->count;
+            *(step_calls(step) ? &dealings.results : &pending) += step->count;
         }
     }
     return dealings;
@@ -159,8 +155,7 @@ static void compare_stage(struct role was, struct role now, struct rule *rule)
     }
     for (int i = 0; i < was.stage->step_count; i++) {
         const struct step *original = &was.stage->steps[i];
-        if (original->verb == VERB_SLEEP || original->verb == VERB_COMPUTE ||
-            original->verb == VERB_PROBE) {
+        if (step_does_io(original) || step_computes(original)) {
             compare_work(was, original, now, rule);
         } else if (original->stage != SCENARIO_NONE) {
             compare_dealings(was, now, was.scenario->stages[original->stage].name, rule);
@@ -173,15 +168,15 @@ static void refuse_more(struct role was, struct role now, struct rule *rule)
     int64_t steps = 0;
     int64_t spare_tasks = 0;
     for (int i = 0; i < was.stage->step_count; i++) {
-        spare_tasks += starts_task(&was.stage->steps[i]) ? was.stage->steps[i].count : 0;
+        spare_tasks += step_starts_task(&was.stage->steps[i]) ? was.stage->steps[i].count : 0;
     }
     for (int i = 0; i < now.stage->step_count; i++) {
         const struct step *step = &now.stage->steps[i];
         steps += step->count;
-        spare_tasks -= starts_task(step) ? step->count : 0;
+        spare_tasks -= step_starts_task(step) ? step->count : 0;
         if (spare_tasks < 0) {
             rule_break(rule, step->line, "`%s` starts more tasks than before.", now.stage->name);
-        } else if (step->verb == VERB_FAIL) {
+        } else if (step_fails(step)) {
             rule_break(rule, step->line, "A request that fails is not served.");
         } else if (steps > MAX_STEPS) {
             rule_break(rule, step->line, "No fix needs more than %d steps in a stage.", MAX_STEPS);

@@ -106,7 +106,7 @@ static void require_pools(struct rule *rule, const Scenario *design)
     for (int i = 0; i < design->stage_count; i++) {
         for (int j = 0; j < design->stages[i].step_count; j++) {
             const struct step *step = &design->stages[i].steps[j];
-            if (step->verb == VERB_SUBMIT) {
+            if (step_submits(step)) {
                 require_pool(rule, &design->stages[step->stage]);
             }
         }
@@ -172,7 +172,7 @@ static void forbid_inline(struct submission *submission)
     for (int i = 0; i < design->stage_count; i++) {
         for (int j = 0; j < design->stages[i].step_count; j++) {
             const struct step *step = &design->stages[i].steps[j];
-            if (step->verb == VERB_CALL) {
+            if (step_calls(step)) {
                 rule_break(rule, step->line, "Here `%s` must be a task of its own.",
                            design->stages[step->stage].name);
             }

@@ -19,7 +19,7 @@ struct check_options {
 enum proof {
     PROOF_NONE,
     PROOF_NO_CYCLE, /* nothing that is held waits, however indirectly, for its own kind */
-    PROOF_COUNTING, /* no frozen state adds up */
+    PROOF_COUNTING, /* there are too few tasks to fill any frozen state */
     PROOF_SEARCH,   /* every reachable state was visited */
 };
 

@@ -21,9 +21,6 @@ char *fix_text(const Scenario *scenario, const struct fix *fix);
 void settings_render(GStrv settings, const char *prefix, const struct palette *palette,
                      GString *out);
 
-/* The detector's report on the frozen state. */
-char *report_text(const Review *review);
-
 /* For a terminal: the verdict and margin, or the whole review. */
 void review_render_summary(const Review *review, const struct palette *palette, GString *out);
 void review_render(const Review *review, const struct palette *palette, GString *out);

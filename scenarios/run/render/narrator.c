@@ -95,7 +95,8 @@ static void hear(const struct run_event *event, void *context)
         append_report(narrator, event, out);
     } else {
         g_autoptr(GString) text = g_string_new(NULL);
-        /* The one who waits for room for a request is its sender, and not its task. */
+        /* When a request meets a full pool, the thread that sent it waits, not the request's task.
+         */
         const char *name = event->wait != NULL ? event->wait->task.label : event->stage->name;
         g_string_printf(text, "%s #%u ", name, event->request);
         append_action(event, terminal_palette(narrator->stream), text);

@@ -48,7 +48,7 @@ static struct cue take_step(struct translation *translation, struct move move)
     *latest = (struct latest){translation->cues->len, after->status == TASK_WAITING, before.step,
                               before.repetition};
     struct cue cue = {move.kind == MOVE_SKIP ? CUE_SKIP : CUE_STEP, before.serial, 0, 0};
-    if (step != NULL && step->verb == VERB_WAIT && after->status == TASK_HOSTING) {
+    if (step != NULL && step_awaits_children(step) && after->status == TASK_HOSTING) {
         cue.kind = CUE_HELP;
         cue.helped = model->tasks[after->guest].serial;
     }
@@ -65,9 +65,12 @@ static struct cue translate(struct translation *translation, struct move move)
     case MOVE_RETIRE:
         model_apply(translation->model, move);
         return (struct cue){move.kind == MOVE_ARRIVE ? CUE_ARRIVE : CUE_RETIRE, move.subject, 0, 0};
-    default:
-        return end_timer(translation, move);
+    case MOVE_FINISH:
+    case MOVE_DUE:
+    case MOVE_TIMEOUT:
+        break;
     }
+    return end_timer(translation, move);
 }
 
 GArray *cues_from_schedule(const Scenario *scenario, const GArray *schedule, uint64_t *task_count)

@@ -153,9 +153,12 @@ static bool give_cue(struct steering *steering, const struct cue *cue)
         return retire_thread(run->pools[cue->subject]);
     case CUE_TICK:
         return true;
-    default:
-        return open_gate(steering, cue->subject, cue);
+    case CUE_STEP:
+    case CUE_SKIP:
+    case CUE_HELP:
+        break;
     }
+    return open_gate(steering, cue->subject, cue);
 }
 
 static void let_go(struct steering *steering)
@@ -191,7 +194,7 @@ bool steering_play(struct steering *steering)
     steering->next_cue++;
     lg_clock_advance(run->clock, 1);
     bool was_given = give_cue(steering, present_cue(steering));
-    /* Under another policy the cause is a remedy whose event is still on its way. */
+    /* If the policy breaks deadlocks, one was just broken and its event has not come yet. */
     if (!was_given && run->options.on_deadlock == LG_ON_DEADLOCK_REPORT) {
         ledger_fail(&run->ledger,
                     "the real pool cannot make move %u of the schedule, which the model allows; "

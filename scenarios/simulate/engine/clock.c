@@ -92,7 +92,7 @@ static void time_task(struct engine *engine, TaskId id, const struct span *span)
 static void start_work(struct engine *engine, TaskId id)
 {
     const struct step *step = model_step(engine->model, id);
-    if (step->verb != VERB_COMPUTE || engine->processors == NULL) {
+    if (!step_computes(step) || engine->processors == NULL) {
         /* Work that ends at one instant ends one by one, in any order. Real threads do not stay in
          * step, and a design can look much faster if they do. */
         struct draws *draws = &engine->notes[id].draws;
@@ -141,7 +141,7 @@ static void start_delay(struct engine *engine, TaskId id)
 static void start_waiting(struct engine *engine, TaskId id)
 {
     const struct step *step = model_step(engine->model, id);
-    if (step->verb == VERB_ACQUIRE) {
+    if (step_acquires(step)) {
         engine->notes[id].permit = (int16_t)step->permit;
         gauge_add(&engine->permits[step->permit].line, engine->now_ns, 1);
     }

@@ -1,7 +1,7 @@
 /* One simulation in progress, as the files that drive it share it. */
 #pragma once
 
-#include "format/draw.h"
+#include "format/arrivals.h"
 #include "processor.h"
 #include "simulate/simulate.h"
 #include "waits.h"
@@ -39,15 +39,6 @@ struct extra_threads {
 };
 
 /* A load as the file lists it. */
-struct source {
-    const struct load *load;
-    struct draws draws;
-    int64_t due_ns; /* INT64_MAX once it has no more to send */
-    /* From that request to the next. It is drawn a request ahead, so that the processor need not
-     * wait for a logarithm to know which event comes next. */
-    int64_t gap_ns;
-};
-
 struct engine {
     const Scenario *scenario; /* a copy in which each probe has a duration */
     const struct simulate_options *options;
@@ -56,7 +47,7 @@ struct engine {
     int64_t now_ns;
     GError *error; /* ends the simulation */
 
-    struct source *sources;
+    struct source *sources;   /* `due_ns` is INT64_MAX in one that has no more to send */
     int64_t closing_ns;       /* from when no request arrives */
     TaskId stepping;          /* a new task splits its draws from this one's, */
     struct draws *load_draws; /* or with no such task from these */

@@ -1,4 +1,4 @@
-/* Turns what the meters have gathered into a simulation's figures. */
+/* Turns the sums kept during a run into a simulation's figures. */
 #include "engine.h"
 
 #include <math.h>
@@ -41,7 +41,7 @@ void figures_count_end(struct engine *engine, TaskId id)
     if (task->load != SCENARIO_NONE) {
         count_request(engine, id);
     } else if (task->failed || task->status == TASK_DROPPED) {
-        engine->result->lost_tasks += task->origin->verb == VERB_SUBMIT && task->family < 0;
+        engine->result->lost_tasks += step_submits(task->origin) && task->family < 0;
     }
 }
 
@@ -61,7 +61,7 @@ static struct resource_figures *read_meters(struct meter *meters, int count, int
         all[i].used = read_gauge(&meter->used, end_ns);
         all[i].line = read_gauge(&meter->line, end_ns);
         all[i].utilisation = all[i].used.mean / all[i].size.mean;
-        /* The area under a line's length is the sum of the waits in it. */
+        /* A queue's length, integrated over time, is the sum of all the waits in it. */
         int64_t asked = meter->served + meter->line.level;
         all[i].mean_wait_ns = asked > 0 ? meter->line.area / (double)asked : 0;
     }

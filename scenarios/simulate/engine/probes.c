@@ -23,8 +23,7 @@ Scenario *probes_timed(const Scenario *scenario, GError **error)
     for (int s = 0; s < copy->stage_count; s++) {
         for (int i = 0; i < copy->stages[s].step_count; i++) {
             struct step *step = &copy->stages[s].steps[i];
-            if (step->verb == VERB_PROBE && !step->duration.given &&
-                !time_probe(copy, step, error)) {
+            if (step_probes(step) && !step->duration.given && !time_probe(copy, step, error)) {
                 return NULL;
             }
         }

@@ -8,11 +8,6 @@
 /* About an hour of work. More is almost surely a slip in a unit. */
 #define MAX_EXPECTED_REQUESTS 2e10
 
-bool load_is_paced(const struct load *load)
-{
-    return load->every.given || load->rate_per_s > 0;
-}
-
 static bool is_endless(const struct load *load, const struct simulate_options *options)
 {
     return options->duration_ns > 0 && load_is_paced(load);
@@ -40,18 +35,12 @@ static double expected_requests(const struct load *load, int64_t duration_ns)
 
 bool sources_check(const Scenario *scenario, const struct simulate_options *options, GError **error)
 {
-    int64_t burst = 0;
+    if (!check_bursts_fit(scenario, SIMULATE_MAX_TASKS, "simulation", error)) {
+        return false;
+    }
     double expected = 0;
     for (int i = 0; i < scenario->written_loads; i++) {
-        const struct load *load = &scenario->loads[i];
-        burst += load_is_paced(load) ? 0 : MIN(load->requests, load->at_once);
-        expected += expected_requests(load, options->duration_ns);
-    }
-    if (burst > SIMULATE_MAX_TASKS) {
-        return error_set(error,
-                         "%s: a burst of %" G_GINT64_FORMAT " requests is more than the %d that a "
-                         "simulation can hold; give the load 'at_once', 'every' or 'rate'",
-                         scenario->file, burst, SIMULATE_MAX_TASKS);
+        expected += expected_requests(&scenario->loads[i], options->duration_ns);
     }
     if (options->duration_ns > 0 && expected == 0) {
         return error_set(error,
@@ -67,14 +56,10 @@ bool sources_check(const Scenario *scenario, const struct simulate_options *opti
 void sources_start(struct engine *engine)
 {
     const Scenario *scenario = engine->scenario;
-    struct draws draws = {engine->options->seed, 1};
     engine->closing_ns =
         engine->options->duration_ns > 0 ? engine->options->duration_ns : INT64_MAX;
-    engine->sources = g_new(struct source, scenario->written_loads);
+    engine->sources = sources_create(scenario, (struct draws){engine->options->seed, 1});
     for (int i = 0; i < scenario->written_loads; i++) {
-        struct source *source = &engine->sources[i];
-        *source = (struct source){.load = &scenario->loads[i], .draws = draws_split(&draws)};
-        source->gap_ns = draw_spacing(&source->draws, source->load, 0);
         if (is_endless(&scenario->loads[i], engine->options)) {
             engine->model->loads[i].limit = INT64_MAX;
         }
@@ -107,9 +92,7 @@ static void send_request(struct engine *engine, int index)
     struct source *source = &engine->sources[index];
     Model *model = engine->model;
     uint64_t made = model->made;
-    int copy =
-        draw_load_copy(&source->draws, engine->scenario, source->load, model->loads[index].sent);
-    clock_send(engine, copy, &source->draws);
+    clock_send(engine, source_draw_copy(source, engine->scenario), &source->draws);
     /* A request for a `once` stage that already has its task is no request at all. */
     if (model->made > made) {
         engine->result->last_arrival_ns = engine->now_ns;
@@ -119,12 +102,10 @@ static void send_request(struct engine *engine, int index)
             source->due_ns < engine->now_ns && load_is_paced(source->load);
         timeline_last(&engine->result->timeline)->sent++;
     }
-    if (model->loads[index].sent == model->loads[index].limit) {
+    source_advance(source);
+    if (source->sent == model->loads[index].limit) {
         source->due_ns = INT64_MAX;
-        return;
     }
-    source->due_ns += source->gap_ns;
-    source->gap_ns = draw_spacing(&source->draws, source->load, source->due_ns);
 }
 
 void sources_send_due(struct engine *engine)

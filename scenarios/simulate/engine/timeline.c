@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* The slices to spare take the requests that end after the expected time. */
+/* A few slices are left over, for requests that end after the expected time. */
 #define EXPECTED_SLICES 60
 
 void timeline_start(struct timeline *timeline, int64_t expected_ns)

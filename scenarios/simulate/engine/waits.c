@@ -1,10 +1,14 @@
 /* A blocked task needs one other task, or any one of a group: the holders of a pool's threads, the
- * holders of a permit, or its own children. It is stuck if nothing that can move is in reach. */
+ * holders of a permit, or its own children. It is stuck if nothing that can move is in reach.
+ *
+ * The pool's detector applies the same rule but shares no code with this: it reads live threads
+ * under locks and may not allocate, while this keeps its own graph up to date from events. Being
+ * separate also lets the tests hold one against the other. */
 #include "waits.h"
 
 #define NO_MEMBERSHIP 0
 
-/* A task's place in a group, which is a ring. */
+/* A task's entry in one group. A group's entries form a circular list. */
 struct membership {
     TaskId task;
     int32_t group;
@@ -13,8 +17,8 @@ struct membership {
     int32_t next_of_task; /* the task's next membership, or the next unused one */
 };
 
-/* Tasks that can move come first, and blocked ones last. A search takes the first and then goes
- * backwards, so it meets a mover at once, or else the tasks that blocked latest. */
+/* Tasks that can move are kept first, so a search usually ends at its first entry. From there it
+ * goes backwards, to the tasks that blocked most recently. */
 struct group {
     int32_t first;
     uint64_t parent_serial; /* of a family: its place in the model is used again */
@@ -99,7 +103,8 @@ static int32_t permit_group(const Waits *waits, int permit)
     return waits->model->scenario->pool_count + permit;
 }
 
-/* The children that an earlier parent left here keep their ring, but no group leads to it. */
+/* The model uses a family's slot again. The earlier parent's children then stay linked to each
+ * other, but can no longer be reached from the group. */
 static int32_t family_group(Waits *waits, ptrdiff_t family, uint64_t parent_serial)
 {
     int32_t index = permit_group(waits, waits->model->scenario->permit_count) + (int32_t)family;
@@ -182,8 +187,8 @@ static void suspect(Waits *waits, TaskId id)
     }
 }
 
-/* No search sees a RUNNING task, and what a task holds changes only while it runs or just before
- * its status does. So its groups need setting only when it stops. */
+/* A task's groups are updated only when it stops running. That is enough: searches happen while no
+ * task runs, and a stopped task's permits change only along with its status. */
 static void change_status(Waits *waits, TaskId id)
 {
     const Model *model = waits->model;
@@ -270,9 +275,18 @@ static TaskId follow(Waits *waits, TaskId id)
         }
         open_group(waits, family_group(waits, family - model->families, task->serial));
         return NO_TASK;
-    default:
-        return task->guest; /* none, for a `once` task that was dropped */
+    case TASK_UNUSED:
+    case TASK_DELAYED:
+    case TASK_RUNNING:
+    case TASK_WORKING:
+    case TASK_SUBMITTING:
+    case TASK_HOSTING:
+    case TASK_ENDED:
+    case TASK_DROPPED:
+    case TASK_REJECTED:
+        break;
     }
+    return task->guest; /* none, for a `once` task that was dropped */
 }
 
 static bool is_way_out(struct search *search, TaskId id)

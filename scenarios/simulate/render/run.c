@@ -107,7 +107,7 @@ static void append_charts(const Simulation *simulation, const struct palette *pa
     double lost[TIMELINE_SLICES];
     double latencies_ns[TIMELINE_SLICES];
     double backlogs[TIMELINE_SLICES];
-    /* A sliver of a slice at the end would look like a collapse. */
+    /* A very short last slice has few requests, and would look like a collapse in throughput. */
     int count =
         (int)CLAMP(lround((double)simulation->elapsed_ns / timeline->slice_ns), 1, timeline->count);
     for (int i = 0; i < count; i++) {

@@ -2,6 +2,7 @@
 #include "simulate/runs.h"
 
 #include "estimates.h"
+#include "format/arrivals.h"
 #include "simulate/batch.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* Freezes: that they are real, when they formed, and how likely they are. */
 #include "played.h"
 
-#include "study/estimates.h"
+#include "runs/estimates.h"
 
 #include <math.h>
 

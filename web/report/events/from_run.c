@@ -99,7 +99,7 @@ static void release_due(RunFollower *follower, int64_t now_ns)
 static bool only_calls(const struct stage *parent, int stage)
 {
     for (int i = 0; i < parent->step_count; i++) {
-        if (parent->steps[i].verb == VERB_SUBMIT && parent->steps[i].stage == stage) {
+        if (step_submits(&parent->steps[i]) && parent->steps[i].stage == stage) {
             return false;
         }
     }
@@ -188,8 +188,7 @@ static const struct step *find_step(const Scenario *scenario, const struct run_e
     }
     for (int i = 0; i < event->stage->step_count; i++) {
         const struct step *step = &event->stage->steps[i];
-        if (step->verb == (is_permit ? VERB_ACQUIRE : VERB_SUBMIT) ||
-            (step->verb == VERB_WAIT && !is_permit)) {
+        if (is_permit ? step_acquires(step) : step_submits(step) || step_awaits_children(step)) {
             const char *name = is_permit ? wait->resource : wait->target.label;
             if (strcmp(step_object(scenario, step), name) == 0) {
                 return step;

@@ -101,7 +101,7 @@ void permit_lines_leave(PermitLines *lines, struct actor *actor)
 static bool hands_over(const struct stage *stage, int permit)
 {
     for (int i = 0; i < stage->step_count; i++) {
-        if (stage->steps[i].verb == VERB_SUBMIT && stage->steps[i].permit == permit) {
+        if (step_submits(&stage->steps[i]) && stage->steps[i].permit == permit) {
             return true;
         }
     }

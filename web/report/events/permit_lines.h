@@ -1,8 +1,8 @@
 /* Who has the permits of a real run.
  *
- * A task that is given one says so only when it next runs, which for a virtual thread can be much
- * later. Permits are fair, so those that seem free are shown with the first in line. Waits can be
- * heard out of turn, and then the wrong task has one until the right one is heard. */
+ * A task that is given a permit reports it only when it next runs, which for a virtual thread can
+ * be much later. Permits are fair, so those that seem free are shown with the first in line. Waits
+ * can be heard out of turn, and then the wrong task has one until the right one is heard. */
 #pragma once
 
 #include "actor.h"

@@ -117,7 +117,9 @@ static void observe(void *context, const Model *model, const struct event *event
         follower->taken[resource] &=
             ~(1U << slot_of(follower, outermost(model, event->task))->seat);
         break;
-    default:
+    case EVENT_TOOK_PERMIT:
+    case EVENT_GAVE_PERMIT:
+    case EVENT_LOST_PERMIT:
         frame_sampler_change(
             follower->sampler,
             &(struct change){event->kind == EVENT_LOST_PERMIT ? CHANGE_LOST : CHANGE_HELD,
@@ -136,12 +138,22 @@ static struct spot locate(const MoveFollower *follower, TaskId outer)
         return (struct spot){ZONE_DOOR, task->pool, 0};
     case TASK_QUEUED:
         return (struct spot){ZONE_QUEUE, task->pool, 0};
-    default:
-        if (task->suspended || task->pool == SCENARIO_NONE) {
-            return (struct spot){.zone = task->suspended ? ZONE_SUSPENDED : ZONE_OWN_THREAD};
-        }
-        return (struct spot){ZONE_SEAT, task->pool, slot_of(follower, outer)->seat};
+    case TASK_UNUSED:
+    case TASK_RUNNING:
+    case TASK_WORKING:
+    case TASK_WAITING:
+    case TASK_ACQUIRING:
+    case TASK_SUBMITTING:
+    case TASK_HOSTING:
+    case TASK_ENDED:
+    case TASK_DROPPED:
+    case TASK_REJECTED:
+        break;
     }
+    if (task->suspended || task->pool == SCENARIO_NONE) {
+        return (struct spot){.zone = task->suspended ? ZONE_SUSPENDED : ZONE_OWN_THREAD};
+    }
+    return (struct spot){ZONE_SEAT, task->pool, slot_of(follower, outer)->seat};
 }
 
 /* Puts the task on the board with all that share its thread. Off a thread, the innermost stands

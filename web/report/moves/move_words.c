@@ -6,22 +6,6 @@ char *phrase_text(struct phrase phrase)
     return g_strjoin(" ", phrase.verb, phrase.object, NULL);
 }
 
-const char *step_object(const Scenario *scenario, const struct step *step)
-{
-    switch (step->verb) {
-    case VERB_SUBMIT:
-    case VERB_WAIT:
-    case VERB_CALL:
-        return scenario->stages[step->stage].name;
-    case VERB_ACQUIRE:
-    case VERB_RELEASE:
-    case VERB_LEAK:
-        return scenario->permits[step->permit].name;
-    default:
-        return NULL;
-    }
-}
-
 static struct move_words words(const char *order, const char *report, const char *object)
 {
     return (struct move_words){{order, object}, {report, object}};
@@ -29,22 +13,10 @@ static struct move_words words(const char *order, const char *report, const char
 
 static struct move_words step_words(const Model *model, TaskId id)
 {
-    static const char *const verbs[][2] = {
-        [VERB_SLEEP] = {"start I/O", "starts its I/O"},
-        [VERB_COMPUTE] = {"compute", "computes"},
-        [VERB_PROBE] = {"start probe", "starts its probe"},
-        [VERB_SUBMIT] = {"submit", "submits"},
-        [VERB_WAIT] = {"wait for", "waits for"},
-        [VERB_CALL] = {"call", "calls"},
-        [VERB_ACQUIRE] = {"acquire", "asks for"},
-        [VERB_RELEASE] = {"release", "releases"},
-        [VERB_LEAK] = {"leak", "leaks"},
-        [VERB_FAIL] = {"fail", "hits an error"},
-    };
     const struct task *task = &model->tasks[id];
     const struct step *step = model_step(model, id);
     if (step != NULL) {
-        return words(verbs[step->verb][0], verbs[step->verb][1],
+        return words(step_traits(step)->order, step_traits(step)->report,
                      step_object(model->scenario, step));
     }
     if (task->holding >= 0) {
@@ -67,14 +39,15 @@ struct move_words move_words(const Model *model, struct move move)
     case MOVE_SKIP:
         return words("skip the", "skips the", verb_name(model_step(model, move.subject)->verb));
     case MOVE_FINISH:
-        return model_step(model, move.subject)->verb == VERB_COMPUTE
+        return step_computes(model_step(model, move.subject))
                    ? words("finish", "finishes computing", NULL)
                    : words("finish I/O", "finishes its I/O", NULL);
     case MOVE_DUE:
         return words("become due", "is due", NULL);
     case MOVE_TIMEOUT:
         return words("time out", "times out", NULL);
-    default:
-        return step_words(model, move.subject);
+    case MOVE_STEP:
+        break;
     }
+    return step_words(model, move.subject);
 }

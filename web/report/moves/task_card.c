@@ -11,8 +11,8 @@ static void describe_activity(const Model *model, TaskId id, struct card *card)
         card_act(card, ACTIVITY_RUNNING, task->failed ? "has failed" : "runs");
         break;
     case TASK_WORKING:
-        card_act(card, step->verb == VERB_COMPUTE ? ACTIVITY_RUNNING : ACTIVITY_IO,
-                 step->verb == VERB_COMPUTE ? "computes" : "does I/O");
+        card_act(card, step_computes(step) ? ACTIVITY_RUNNING : ACTIVITY_IO,
+                 step_computes(step) ? "computes" : "does I/O");
         break;
     case TASK_HOSTING:
         card_act(card, ACTIVITY_HOSTING, "is inside");
@@ -27,11 +27,20 @@ static void describe_activity(const Model *model, TaskId id, struct card *card)
     case TASK_SUBMITTING:
         card_await(card, scenario, ACTIVITY_AWAITS_ROOM, step->stage);
         break;
-    default:
-        card_act(card, ACTIVITY_PENDING,
-                 task->status == TASK_DELAYED   ? "not yet due"
-                 : task->status == TASK_OFFERED ? "needs room"
-                                                : "needs a thread");
+    case TASK_DELAYED:
+        card_act(card, ACTIVITY_PENDING, "not yet due");
+        break;
+    case TASK_OFFERED:
+        card_act(card, ACTIVITY_PENDING, "needs room");
+        break;
+    case TASK_QUEUED:
+        card_act(card, ACTIVITY_PENDING, "needs a thread");
+        break;
+    case TASK_UNUSED: /* none of these has a card */
+    case TASK_ENDED:
+    case TASK_DROPPED:
+    case TASK_REJECTED:
+        break;
     }
 }
 

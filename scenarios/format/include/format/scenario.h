@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/pool_spec.h"
+#include "format/step.h"
 
 #define SCENARIO_MAX_POOLS 256
 #define SCENARIO_MAX_PERMITS 256
@@ -29,22 +30,6 @@ enum verdict {
     VERDICT_UNKNOWN,
 };
 
-enum span_shape {
-    SPAN_UNIFORM,
-    SPAN_EXPONENTIAL,
-    SPAN_LOGNORMAL,
-};
-
-/* A duration that is drawn anew each time: see format/draw.h. */
-struct span {
-    bool given; /* false where an optional duration is left out */
-    enum span_shape shape;
-    int64_t min_ns; /* UNIFORM: the ends, which are equal for a fixed duration */
-    int64_t max_ns;
-    int64_t scale_ns; /* the mean of an EXPONENTIAL, or the median of a LOGNORMAL */
-    double sigma;     /* LOGNORMAL: the standard deviation of its logarithm */
-};
-
 /* Replicas are plain pools, permits, stages and loads. Each array starts with what the file lists,
  * as the first replica has it, and the copies for the other replicas follow. */
 struct lineage {
@@ -60,33 +45,6 @@ static inline int lineage_index(const struct lineage *lineage, int replica)
     return lineage->replica == 0 || replica == 1 ? lineage->original
                                                  : lineage->copies + replica - 2;
 }
-
-enum verb {
-    VERB_SLEEP,
-    VERB_COMPUTE,
-    VERB_PROBE,
-    VERB_SUBMIT,
-    VERB_WAIT,
-    VERB_CALL,
-    VERB_ACQUIRE,
-    VERB_RELEASE,
-    VERB_LEAK,
-    VERB_FAIL,
-};
-
-struct step {
-    enum verb verb;
-    int stage;            /* submit, wait, call */
-    int permit;           /* acquire, release, leak, and the `hand_over` of a submit */
-    const char *text;     /* the URL or path of a probe, or the text of a fail */
-    struct span duration; /* sleep, compute, and the `takes` of a probe */
-    struct span after;    /* submit */
-    struct span timeout;  /* wait, acquire */
-    bool pinned;
-    int32_t count; /* from 1 */
-    double chance; /* from 0 to 1, and 1 if it is left out */
-    int line;      /* from 1, or 0 for what the command line set */
-};
 
 struct stage {
     const char *name;
@@ -193,6 +151,11 @@ Scenario *scenario_copy(const Scenario *scenario);
 void scenario_destroy(Scenario *scenario);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scenario, scenario_destroy)
 
-/* The words of the file: "deadlock", "submit". */
+/* The word of the file: "deadlock". */
 const char *verdict_name(enum verdict verdict);
-const char *verb_name(enum verb verb);
+
+/* The name of the stage or permit that follows the step's verb, or NULL if it is neither. */
+const char *step_object(const Scenario *scenario, const struct step *step);
+
+/* Whether the table of verbs describes every step. If not, nothing can be proved. */
+bool scenario_is_described(const Scenario *scenario);

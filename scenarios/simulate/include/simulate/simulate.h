@@ -103,9 +103,6 @@ Simulation *simulate(const Scenario *scenario, const struct simulate_options *op
 void simulation_destroy(Simulation *simulation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Simulation, simulation_destroy)
 
-/* Whether the load has a `rate` or an `every`. */
-bool load_is_paced(const struct load *load);
-
 /* A copy of the scenario whose loads cover all that a simulation with these options may send, for
  * the checker to judge. */
 Scenario *scenario_as_simulated(const Scenario *scenario, const struct simulate_options *options);

@@ -18,6 +18,3 @@ struct move_words {
 
 /* Ask before the move is applied. It must be allowed. */
 struct move_words move_words(const Model *model, struct move move);
-
-/* The stage or permit that a step names, or NULL. */
-const char *step_object(const Scenario *scenario, const struct step *step);
