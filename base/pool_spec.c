@@ -6,12 +6,13 @@
 static const char *const keys[] = {"threads", "max_threads", "queue", "when_full",
                                    "on_wait", "keep_alive",  NULL};
 
-/* In the order of their enums. */
 const char *const named_sections[] = {"pools", "permits", "stages", NULL};
 
+/* In the order of their enums. `help-own` is LG_ON_WAIT_HELP too. */
 static const char *const when_full_names[] = {"abort",   "caller-runs",    "block",
                                               "discard", "discard-oldest", NULL};
-static const char *const on_wait_names[] = {"block", "help", "suspend", NULL};
+static const char *const on_wait_names[] = {"block", "help", "suspend", "help-own", NULL};
+#define HELP_OWN 3
 
 const char *when_full_name(lg_when_full when_full)
 {
@@ -21,6 +22,12 @@ const char *when_full_name(lg_when_full when_full)
 const char *on_wait_name(lg_on_wait on_wait)
 {
     return on_wait_names[on_wait];
+}
+
+const char *pool_spec_on_wait(const struct pool_spec *spec)
+{
+    bool helps_own = spec->on_wait == LG_ON_WAIT_HELP && !spec->steals;
+    return on_wait_names[helps_own ? HELP_OWN : spec->on_wait];
 }
 
 lg_pool_sizes pool_spec_sizes(const struct pool_spec *spec)
@@ -85,13 +92,24 @@ static bool expect_keys(const YamlNode *mapping, const char *const *other_keys, 
     return yaml_expect_keys(mapping, (const char *const *)known, error);
 }
 
+/* A JDK pool with no core threads starts one whenever a task would otherwise have none, so it does
+ * all that a pool with one core thread does. */
+static bool read_threads(const YamlNode *mapping, int32_t *threads, GError **error)
+{
+    const YamlNode *node = yaml_require(mapping, "threads", error);
+    int32_t least = yaml_get(mapping, "max_threads") != NULL ? 0 : 1;
+    if (node == NULL || !yaml_read_number(node, least, POOL_SPEC_MAX_SIZE, threads, error)) {
+        return false;
+    }
+    *threads = MAX(*threads, 1);
+    return true;
+}
+
 bool pool_spec_read(const YamlNode *mapping, const char *const *other_keys, struct pool_spec *spec,
                     GError **error)
 {
     *spec = (struct pool_spec){.queue = LG_UNLIMITED, .keep_alive_ns = 60 * NS_PER_S};
-    if (!expect_keys(mapping, other_keys, error) || !yaml_require(mapping, "threads", error) ||
-        !yaml_read_number(yaml_get(mapping, "threads"), 1, POOL_SPEC_MAX_SIZE, &spec->threads,
-                          error)) {
+    if (!expect_keys(mapping, other_keys, error) || !read_threads(mapping, &spec->threads, error)) {
         return false;
     }
     spec->max_threads = spec->threads;
@@ -105,6 +123,7 @@ bool pool_spec_read(const YamlNode *mapping, const char *const *other_keys, stru
         return false;
     }
     spec->when_full = (lg_when_full)when_full;
-    spec->on_wait = (lg_on_wait)on_wait;
+    spec->on_wait = on_wait == HELP_OWN ? LG_ON_WAIT_HELP : (lg_on_wait)on_wait;
+    spec->steals = on_wait == LG_ON_WAIT_HELP;
     return check_agreement(mapping, spec, error);
 }

@@ -70,11 +70,28 @@ static bool find_slot(YamlNode *parent, const char *part, const char *origin, gu
     return true;
 }
 
+/* For a last part of the path such as "+2", which puts the value before item 2. Takes *value. */
+static bool insert_item(YamlNode *list, const char *part, YamlNode **value, const char *origin,
+                        GError **error)
+{
+    guint64 index = 0;
+    if (*value == NULL ||
+        !g_ascii_string_to_unsigned(part + 1, 10, 0, list->items->len, &index, NULL)) {
+        return error_set(error, "%s: to insert into a list of %u, write from +0=VALUE to +%u=VALUE",
+                         origin, list->items->len, list->items->len);
+    }
+    g_ptr_array_insert(list->items, (int)index, g_steal_pointer(value));
+    return true;
+}
+
 /* Takes *value. With no value, removes what the path names. */
 static bool set_path(YamlNode *parent, const char *path, YamlNode **value, const char *origin,
                      GError **error)
 {
     for (int depth = 0; depth < YAML_MAX_DEPTH; depth++) {
+        if (parent->kind == YAML_LIST && path[0] == '+') {
+            return insert_item(parent, path, value, origin, error);
+        }
         g_autofree char *part = g_strndup(path, first_part(parent, path));
         guint before = parent->items->len;
         guint slot = 0;

@@ -5,9 +5,9 @@ lifeguard_part(check
         proof/census.c proof/census_role.c proof/counting.c proof/cycle.c
         proof/history.c proof/linear.c proof/roles.c
         search/driver.c search/search.c search/state_key.c search/witness.c
-        advice/combine.c advice/fix_settings.c advice/fixes.c advice/review.c
-        advice/story.c advice/suspects.c advice/trial.c
-        render/dot.c render/json.c render/junit.c render/text.c
+        advice/combine.c advice/fix_settings.c advice/fixes.c advice/freedom_uses.c
+        advice/reliance.c advice/review.c advice/story.c advice/suspects.c advice/trial.c
+        render/conditions.c render/dot.c render/json.c render/junit.c render/text.c
         render/wording.c
     PUBLIC scenario_model
     PRIVATE PkgConfig::z3)

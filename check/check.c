@@ -21,11 +21,20 @@ static Scenario part_that_decides(const Scenario *scenario)
     return replicas_sharing(scenario) == SHARING_NOTHING ? first_replica(scenario) : *scenario;
 }
 
+static struct question question_of(const Checker *checker, const Scenario *scenario,
+                                   enum verdict goal, bool any_load)
+{
+    Freedoms freedoms =
+        checker->options.own_pool_only ? FREEDOMS_NONE : scenario_freedoms(scenario);
+    return (struct question){scenario, goal, any_load, freedoms};
+}
+
 bool checker_proves_safe(Checker *checker, const Scenario *scenario)
 {
     const Scenario part = part_that_decides(scenario);
     g_autoptr(Roles) roles = roles_find(&part);
-    return quick_proofs_rule_out(checker, roles, &(struct question){&part, VERDICT_STALL, false});
+    const struct question question = question_of(checker, &part, VERDICT_STALL, false);
+    return quick_proofs_rule_out(checker, roles, &question);
 }
 
 static enum verdict verdict_of(const CheckResult *result, int64_t stated)
@@ -49,8 +58,8 @@ static void look_past_load(Checker *checker, const Roles *roles, const Scenario 
     bool is_safe = result->verdict == VERDICT_SAFE;
     struct threshold worse = is_safe ? result->stall : result->deadlock;
     if (scenario->written_loads > 1) {
-        const struct question question = {scenario, is_safe ? VERDICT_STALL : VERDICT_DEADLOCK,
-                                          true};
+        const struct question question =
+            question_of(checker, scenario, is_safe ? VERDICT_STALL : VERDICT_DEADLOCK, true);
         worse = inquire(checker, roles, question, efforts, result);
     }
     result->any_load = worse.at_least == CHECK_NEVER;
@@ -67,7 +76,8 @@ static bool margin_holds_at_once(Checker *checker, const Roles *roles, const Sce
     }
     g_autoptr(Scenario) capped = scenario_copy(scenario);
     capped->loads[0].at_once = (int32_t)margin;
-    return quick_proofs_rule_out(checker, roles, &(struct question){capped, VERDICT_STALL, true});
+    const struct question question = question_of(checker, capped, VERDICT_STALL, true);
+    return quick_proofs_rule_out(checker, roles, &question);
 }
 
 /* For a design with timeouts. A tenth of the time is kept for stalls, so that even an undecided
@@ -94,7 +104,8 @@ CheckResult *checker_run(Checker *checker, const Scenario *whole, struct efforts
     const Scenario *scenario = &part;
     CheckResult *result = g_new0(CheckResult, 1);
     g_autoptr(Roles) roles = roles_find(scenario);
-    const struct question question = {scenario, VERDICT_DEADLOCK, scenario->written_loads == 1};
+    const struct question question =
+        question_of(checker, scenario, VERDICT_DEADLOCK, scenario->written_loads == 1);
     if (has_timeouts(scenario)) {
         inquire_twice(checker, roles, question, efforts, result);
     } else {
@@ -127,6 +138,15 @@ CheckResult *check_scenario(const Scenario *scenario, const struct check_options
 {
     g_autoptr(Checker) checker = checker_create(options);
     return checker_decide(checker, scenario);
+}
+
+Model *check_frozen_model(const Scenario *scenario, const CheckResult *result)
+{
+    Model *model = model_create_with(scenario, result->freedoms);
+    for (guint i = 0; i < result->schedule->len; i++) {
+        model_apply(model, g_array_index(result->schedule, struct move, i));
+    }
+    return model;
 }
 
 void check_result_destroy(CheckResult *result)

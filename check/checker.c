@@ -1,14 +1,14 @@
-/* A checker's lifetime and its clocks. */
+/* A checker's lifetime and the effort that it has spent. */
 #include "checker.h"
 
 #include "base/duration.h"
 
-#include <time.h>
-
 #define DEFAULT_TIMEOUT_NS (10 * NS_PER_S)
 #define DEFAULT_MEMORY_BYTES ((size_t)1 << 30)
-/* Two grants of the default timeout's share come to under a second, and a third is seldom made. */
-#define SPARE_TIME_SHARE 25
+/* In moves. With the default timeout, one grant takes about a quarter of a second. */
+#define GRANT_EFFORT 2500000
+/* How much of linear_cost takes as long as one move. */
+#define SOLVER_COST_PER_MOVE 1
 
 Checker *checker_create(const struct check_options *options)
 {
@@ -32,33 +32,32 @@ void checker_destroy(Checker *checker)
     g_free(checker);
 }
 
-static int64_t thread_time_ns(void)
+void checker_count_moves(Checker *checker, int64_t moves)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return now.tv_sec * NS_PER_S + now.tv_nsec;
+    checker->moves += moves;
 }
 
-static int64_t spare_ns(const Checker *checker, int grants)
+static int64_t effort_spent(const Checker *checker)
 {
-    return MAX(checker->options.timeout_ns, DEFAULT_TIMEOUT_NS) / SPARE_TIME_SHARE * grants;
+    return checker->moves + linear_cost(checker->linear) / SOLVER_COST_PER_MOVE;
 }
 
-bool checker_can_spare(const Checker *checker, int grants)
+bool checker_is_patient(const Checker *checker)
 {
-    return g_get_monotonic_time() + spare_ns(checker, grants) / NS_PER_US <
-           checker->budget.deadline_us;
+    return checker->options.timeout_ns == 0 || checker->options.timeout_ns >= DEFAULT_TIMEOUT_NS;
 }
 
-void checker_grant_spare_time(Checker *checker, int grants)
+void checker_grant_effort(Checker *checker, int grants)
 {
-    checker->spare_until_ns = thread_time_ns() + spare_ns(checker, grants);
+    int64_t seconds = MAX(checker->options.timeout_ns, DEFAULT_TIMEOUT_NS) / NS_PER_S;
+    int64_t grant = GRANT_EFFORT * seconds / (DEFAULT_TIMEOUT_NS / NS_PER_S);
+    checker->granted_until = effort_spent(checker) + grants * grant;
 }
 
-bool checker_has_spare_time(Checker *checker)
+bool checker_has_effort_left(Checker *checker)
 {
-    if (checker->spare_until_ns == 0) {
-        checker_grant_spare_time(checker, 1);
+    if (checker->granted_until == 0) {
+        checker_grant_effort(checker, 1);
     }
-    return thread_time_ns() < checker->spare_until_ns && !budget_is_spent(&checker->budget);
+    return effort_spent(checker) < checker->granted_until && !budget_is_spent(&checker->budget);
 }

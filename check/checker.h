@@ -7,7 +7,8 @@ typedef struct {
     struct check_options options;
     struct budget budget;
     Linear *linear;
-    int64_t spare_until_ns;
+    int64_t moves;
+    int64_t granted_until;
 } Checker;
 
 Checker *checker_create(const struct check_options *options);
@@ -18,14 +19,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checker, checker_destroy)
 #define FIRST_EFFORT INT64_C(16000)
 #define MARGIN_EFFORT (32 * FIRST_EFFORT)
 
-/* A known verdict is not kept waiting: the margin gets one grant of time, from when it first asks,
- * the fixes another, and a fix of several changes a third. It is processor time, so a busy machine
- * gives the same answers. */
-void checker_grant_spare_time(Checker *checker, int grants);
-bool checker_has_spare_time(Checker *checker);
+/* Adds to the effort spent. The solver counts its own. */
+void checker_count_moves(Checker *checker, int64_t moves);
 
-/* Whether that many grants would end before the timeout. */
-bool checker_can_spare(const Checker *checker, int grants);
+/* A known verdict is not kept waiting: the margin gets one grant of effort, from when it first
+ * asks, the fixes another, and a fix of several changes a third. Effort is counted and not timed,
+ * so every run on every machine gives the same answers. */
+void checker_grant_effort(Checker *checker, int grants);
+bool checker_has_effort_left(Checker *checker);
+
+/* Whether the timeout is at least the default. */
+bool checker_is_patient(const Checker *checker);
 
 struct efforts {
     int64_t verdict;

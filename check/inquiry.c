@@ -16,6 +16,7 @@
  * designs. */
 #define SOLVER_SHARE 64
 #define MAX_STAGES_COUNTED_QUICKLY 100
+#define SHEDDING_EFFORT (4 * FIRST_EFFORT)
 #define QUICK_PROOF_EFFORT (SOLVER_SHARE * MARGIN_EFFORT / 4)
 
 /* One question, and all that is known of its answer so far. */
@@ -25,9 +26,11 @@ struct inquiry {
     int64_t stated; /* the total that the verdict is about, or 0 if none is sought */
     struct threshold threshold;
     GArray *schedule;   /* that shows `at_most` */
+    Freedoms freedoms;  /* of that schedule's model */
     Counting *counting; /* NULL if the design is too large for it */
     Plan *plan;
-    Witness *witness;
+    Witness *own_witness;  /* on our own pool */
+    Witness *free_witness; /* with the question's freedoms, if it has any */
     Search *search;
     bool is_quiet; /* its bound is not the scenario's, so it is no progress to report */
     bool out_of_memory;
@@ -70,11 +73,13 @@ static void raise_bound(struct inquiry *inquiry, int64_t at_least, enum proof pr
     }
 }
 
-static void keep_schedule(struct inquiry *inquiry, GArray *schedule, int64_t requests)
+static void keep_schedule(struct inquiry *inquiry, GArray *schedule, int64_t requests,
+                          Freedoms freedoms)
 {
     if (schedule != NULL) {
         g_clear_pointer(&inquiry->schedule, g_array_unref);
         inquiry->schedule = schedule;
+        inquiry->freedoms = freedoms;
         inquiry->threshold.at_most = requests;
     }
 }
@@ -91,17 +96,21 @@ static void run_counting(struct inquiry *inquiry, int64_t effort)
     raise_bound(inquiry, at_least, PROOF_COUNTING);
 }
 
-static void run_witness(struct inquiry *inquiry, int64_t effort)
+static void run_witness(struct inquiry *inquiry, Witness **witness, Freedoms freedoms,
+                        int64_t effort)
 {
-    if (inquiry->witness == NULL) {
-        inquiry->witness = witness_create(&inquiry->question);
+    if (*witness == NULL) {
+        struct question question = inquiry->question;
+        question.freedoms = freedoms;
+        *witness = witness_create(&question);
     }
     const struct hunt hunt = {inquiry->plan, inquiry->threshold.at_least,
                               most_requests_of_use(inquiry), MIN(effort, MAX_ROUND_EFFORT),
                               .is_patient = !is_decided(inquiry)};
     int64_t requests = 0;
-    GArray *schedule = witness_hunt(inquiry->witness, hunt, &inquiry->checker->budget, &requests);
-    keep_schedule(inquiry, schedule, requests);
+    GArray *schedule = witness_hunt(*witness, hunt, &inquiry->checker->budget, &requests);
+    checker_count_moves(inquiry->checker, witness_effort_used(*witness));
+    keep_schedule(inquiry, schedule, requests, freedoms);
 }
 
 static void run_search(struct inquiry *inquiry, int64_t effort)
@@ -112,14 +121,15 @@ static void run_search(struct inquiry *inquiry, int64_t effort)
     GArray *schedule = search_continue(inquiry->search, most_requests_of_use(inquiry) + 1, effort,
                                        &inquiry->checker->budget);
     raise_bound(inquiry, search_at_least(inquiry->search), PROOF_SEARCH);
-    keep_schedule(inquiry, schedule, search_at_least(inquiry->search));
+    checker_count_moves(inquiry->checker, search_effort_used(inquiry->search));
+    keep_schedule(inquiry, schedule, search_at_least(inquiry->search), inquiry->question.freedoms);
 }
 
 static bool wants_more(const struct inquiry *inquiry, struct efforts efforts, int64_t effort)
 {
     if (is_decided(inquiry)) {
         return !is_exact(inquiry) && effort <= efforts.margin &&
-               (effort == FIRST_EFFORT || checker_has_spare_time(inquiry->checker));
+               (effort == FIRST_EFFORT || checker_has_effort_left(inquiry->checker));
     }
     return effort <= efforts.verdict && !budget_is_spent(&inquiry->checker->budget);
 }
@@ -127,13 +137,17 @@ static bool wants_more(const struct inquiry *inquiry, struct efforts efforts, in
 static void run_rounds(struct inquiry *inquiry, struct efforts efforts)
 {
     const struct check_options *options = &inquiry->checker->options;
+    Freedoms freedoms = inquiry->question.freedoms;
     for (int64_t effort = FIRST_EFFORT; wants_more(inquiry, efforts, effort);
          effort += MIN(effort, MAX_ROUND_EFFORT)) {
         if (inquiry->counting != NULL) {
             run_counting(inquiry, effort);
         }
         if (wants_more(inquiry, efforts, effort)) {
-            run_witness(inquiry, effort);
+            run_witness(inquiry, &inquiry->own_witness, FREEDOMS_NONE, effort);
+        }
+        if (freedoms != FREEDOMS_NONE && wants_more(inquiry, efforts, effort)) {
+            run_witness(inquiry, &inquiry->free_witness, freedoms, effort);
         }
         if (wants_more(inquiry, efforts, effort)) {
             run_search(inquiry, 2 * MIN(effort, MAX_ROUND_EFFORT));
@@ -147,16 +161,16 @@ static void run_rounds(struct inquiry *inquiry, struct efforts efforts)
 }
 
 /* Replicas are alike, so a cycle through several of them is also one through the first alone. */
-static bool has_no_cycle(const Scenario *scenario, enum verdict goal)
+static bool has_no_cycle(const struct question *question)
 {
-    const Scenario first = first_replica(scenario);
+    const Scenario first = first_replica(question->scenario);
     g_autoptr(Roles) roles = roles_find(&first);
-    return roles != NULL && cycle_test_passes(roles, goal);
+    return roles != NULL && cycle_test_passes(roles, question->goal, question->freedoms);
 }
 
-bool check_has_no_cycle(const Scenario *scenario)
+bool check_own_pool_has_no_cycle(const Scenario *scenario)
 {
-    return has_no_cycle(scenario, VERDICT_STALL);
+    return has_no_cycle(&(struct question){scenario, VERDICT_STALL, true, FREEDOMS_NONE});
 }
 
 /* A census of many replicas takes seconds, which only the verdict is worth. */
@@ -178,10 +192,12 @@ static void pursue(struct inquiry *inquiry, const Roles *roles, struct efforts e
     inquiry->out_of_memory =
         (counts && linear_is_out_of_memory(inquiry->checker->linear)) ||
         (inquiry->search != NULL && search_is_out_of_memory(inquiry->search)) ||
-        (inquiry->witness != NULL && witness_is_out_of_memory(inquiry->witness));
+        (inquiry->own_witness != NULL && witness_is_out_of_memory(inquiry->own_witness)) ||
+        (inquiry->free_witness != NULL && witness_is_out_of_memory(inquiry->free_witness));
     counting_destroy(inquiry->counting);
     plan_destroy(inquiry->plan);
-    witness_destroy(inquiry->witness);
+    witness_destroy(inquiry->own_witness);
+    witness_destroy(inquiry->free_witness);
     search_destroy(inquiry->search);
 }
 
@@ -198,7 +214,7 @@ static void try_first_replica(struct inquiry *inquiry, struct efforts efforts)
     pursue(
         &alone, roles,
         (struct efforts){MIN(efforts.verdict, MARGIN_EFFORT), MIN(efforts.margin, FIRST_EFFORT)});
-    keep_schedule(inquiry, alone.schedule, alone.threshold.at_most);
+    keep_schedule(inquiry, alone.schedule, alone.threshold.at_most, alone.freedoms);
 }
 
 /* What counting proves of all the replicas from a census of one, whose cost is that of one. */
@@ -209,7 +225,7 @@ static int64_t count_one_replica(Checker *checker, const struct question *questi
         return 1;
     }
     const Scenario first = first_replica(question->scenario);
-    const struct question of_one = {&first, question->goal, question->any_load};
+    const struct question of_one = {&first, question->goal, question->any_load, question->freedoms};
     g_autoptr(Roles) roles = roles_find(&first);
     g_autoptr(Counting) counting =
         roles != NULL
@@ -223,13 +239,65 @@ static int64_t count_one_replica(Checker *checker, const struct question *questi
     return at_least;
 }
 
+static void run_tiers(struct inquiry *inquiry, const Roles *roles, struct efforts efforts)
+{
+    const struct question *question = &inquiry->question;
+    raise_bound(inquiry, count_one_replica(inquiry->checker, question, &inquiry->plan),
+                PROOF_COUNTING);
+    if (question->scenario->replicas > 1 && !is_exact(inquiry)) {
+        try_first_replica(inquiry, efforts);
+    }
+    pursue(inquiry, roles, efforts);
+}
+
+/* Looks briefly for another schedule, with no more requests, that takes only these freedoms. */
+static void try_with_freedoms(struct inquiry *inquiry, const Roles *roles, Freedoms freedoms)
+{
+    struct inquiry again = {
+        .checker = inquiry->checker,
+        .question = inquiry->question,
+        .stated = inquiry->threshold.at_most,
+        .threshold = {inquiry->threshold.at_least, CHECK_NEVER, PROOF_NONE},
+        .is_quiet = true,
+    };
+    again.question.freedoms = freedoms;
+    if (!has_no_cycle(&again.question)) {
+        run_tiers(&again, roles, (struct efforts){SHEDDING_EFFORT, 0});
+        keep_schedule(inquiry, again.schedule, again.threshold.at_most, again.freedoms);
+    }
+}
+
+/* Late wake and any order change what other moves do. The rest only allow moves of their own. */
+static Freedoms freedoms_taken(const GArray *schedule)
+{
+    Freedoms taken = FREEDOM_LATE_WAKE | FREEDOM_ANY_ORDER;
+    for (guint i = 0; i < schedule->len; i++) {
+        taken |= move_freedom(g_array_index(schedule, struct move, i));
+    }
+    return taken;
+}
+
+/* A search takes freedoms that the freeze does not need, and would then blame the wrong one. */
+static void shed_freedoms(struct inquiry *inquiry, const Roles *roles)
+{
+    if (inquiry->freedoms != FREEDOMS_NONE) {
+        try_with_freedoms(inquiry, roles, FREEDOMS_NONE);
+    }
+    for (Freedoms one = 1; one <= FREEDOMS_ALL; one *= 2) {
+        inquiry->freedoms &= freedoms_taken(inquiry->schedule);
+        if ((inquiry->freedoms & one) != 0 && inquiry->freedoms != one) {
+            try_with_freedoms(inquiry, roles, inquiry->freedoms & ~one);
+        }
+    }
+}
+
 struct threshold inquire(Checker *checker, const Roles *roles, struct question question,
                          struct efforts efforts, CheckResult *result)
 {
     if (!scenario_is_described(question.scenario)) {
         return (struct threshold){1, CHECK_NEVER, PROOF_NONE};
     }
-    if (has_no_cycle(question.scenario, question.goal)) {
+    if (has_no_cycle(&question)) {
         return (struct threshold){CHECK_NEVER, CHECK_NEVER, PROOF_NO_CYCLE};
     }
     struct inquiry inquiry = {
@@ -240,13 +308,13 @@ struct threshold inquire(Checker *checker, const Roles *roles, struct question q
                       : stated_requests(question.scenario),
         .threshold = {1, CHECK_NEVER, PROOF_NONE},
     };
-    raise_bound(&inquiry, count_one_replica(checker, &question, &inquiry.plan), PROOF_COUNTING);
-    if (question.scenario->replicas > 1 && !is_exact(&inquiry)) {
-        try_first_replica(&inquiry, efforts);
-    }
-    pursue(&inquiry, roles, efforts);
+    run_tiers(&inquiry, roles, efforts);
     if (inquiry.threshold.at_most <= inquiry.stated) {
+        if (efforts.verdict == CHECK_NEVER) {
+            shed_freedoms(&inquiry, roles);
+        }
         result->schedule = g_steal_pointer(&inquiry.schedule);
+        result->freedoms = inquiry.freedoms;
     }
     result->out_of_memory |= inquiry.out_of_memory;
     g_clear_pointer(&inquiry.schedule, g_array_unref);
@@ -256,8 +324,7 @@ struct threshold inquire(Checker *checker, const Roles *roles, struct question q
 bool quick_proofs_rule_out(Checker *checker, const Roles *roles, const struct question *question)
 {
     g_autoptr(Plan) plan = NULL;
-    if (has_no_cycle(question->scenario, question->goal) ||
-        count_one_replica(checker, question, &plan) == CHECK_NEVER) {
+    if (has_no_cycle(question) || count_one_replica(checker, question, &plan) == CHECK_NEVER) {
         return true;
     }
     if (roles == NULL || !is_quick_to_count(question->scenario)) {

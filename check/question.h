@@ -20,6 +20,7 @@ struct question {
     const Scenario *scenario;
     enum verdict goal; /* DEADLOCK, or STALL for a stall or worse */
     bool any_load;     /* the loads' `requests` are no limit */
+    Freedoms freedoms;
 };
 
 static inline int64_t question_limit(const struct question *question, int load)
@@ -30,7 +31,7 @@ static inline int64_t question_limit(const struct question *question, int load)
 /* A new model whose loads have the question's limits. */
 static inline Model *question_model(const struct question *question)
 {
-    Model *model = model_create(question->scenario);
+    Model *model = model_create_with(question->scenario, question->freedoms);
     for (int i = 0; i < question->scenario->load_count; i++) {
         model->loads[i].limit = question_limit(question, i);
     }

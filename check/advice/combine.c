@@ -38,7 +38,7 @@ static bool add_permits(struct changes *changes, const Scenario *scenario,
 {
     for (int i = 0; i < MIN(scenario->permit_count, SCENARIO_MAX_PERMITS); i++) {
         const char *name = scenario->permits[i].lineage.key;
-        if (suspects->is_short_permit[i] &&
+        if (suspects->is_short_permit[i] && !scenario->permits[i].is_lock &&
             add(changes, (struct change){FIX_PERMITS, i, name, .size = POOL_SPEC_MAX_SIZE})) {
             return true;
         }
@@ -68,10 +68,7 @@ static bool mend_next(const struct advisor *advisor, struct changes *changes)
     if (result == NULL || result->schedule == NULL) {
         return false;
     }
-    g_autoptr(Model) frozen = model_create(changed);
-    for (guint i = 0; i < result->schedule->len; i++) {
-        model_apply(frozen, g_array_index(result->schedule, struct move, i));
-    }
+    g_autoptr(Model) frozen = check_frozen_model(changed, result);
     return mend(changes, advisor->scenario, frozen);
 }
 

@@ -24,14 +24,27 @@ static char *quoted(const char *name)
     return json_dumps(string, JSON_ENCODE_ANY);
 }
 
-static bool has_pool(const Scenario *scenario, const char *name)
+static bool is_taken(const Scenario *scenario, const char *name)
 {
+    bool taken = false;
     for (int i = 0; i < scenario->pool_count; i++) {
-        if (strcmp(scenario->pools[i].lineage.key, name) == 0) {
-            return true;
-        }
+        taken |= strcmp(scenario->pools[i].lineage.key, name) == 0;
     }
-    return false;
+    for (int i = 0; i < scenario->permit_count; i++) {
+        taken |= strcmp(scenario->permits[i].lineage.key, name) == 0;
+    }
+    return taken;
+}
+
+/* A name for a new pool or permit that can stand in the path of a setting. */
+static char *new_name(const Scenario *scenario, const char *stem, const char *ending)
+{
+    char *name = g_strdelimit(g_strconcat(stem, ending, NULL), ".=", '-');
+    while (is_taken(scenario, name)) {
+        g_autofree char *taken = name;
+        name = g_strconcat(taken, "-2", NULL);
+    }
+    return name;
 }
 
 /* Whether there is such a stage, and it is not a replica's copy. Copies come last. */
@@ -46,16 +59,12 @@ static void give_own_pool(GStrvBuilder *settings, const Scenario *scenario,
     if (stage->pool == SCENARIO_NONE) {
         return;
     }
-    g_autofree char *name = g_strdelimit(g_strconcat(stage->lineage.key, "-pool", NULL), ".=", '-');
-    while (has_pool(scenario, name)) {
-        g_autofree char *taken = name;
-        name = g_strconcat(taken, "-2", NULL);
-    }
+    g_autofree char *name = new_name(scenario, stage->lineage.key, "-pool");
     g_autofree char *value = quoted(name);
     const struct pool_spec *shared = &scenario->pools[stage->pool].spec;
     add(settings, "pools.%s.threads=%d", name, shared->threads);
     if (shared->on_wait != LG_ON_WAIT_BLOCK) {
-        add(settings, "pools.%s.on_wait=%s", name, on_wait_name(shared->on_wait));
+        add(settings, "pools.%s.on_wait=%s", name, pool_spec_on_wait(shared));
     }
     if (scenario->pools[stage->pool].lineage.replica > 0) {
         add(settings, "pools.%s.replicas=%d", name, scenario->replicas);
@@ -81,9 +90,9 @@ static void replace_step(GStrvBuilder *settings, const struct stage *stage, int 
 
 /* From the last step back, so that a removal does not move the steps still to be changed. */
 static void call_inline(GStrvBuilder *settings, const Scenario *scenario, const struct stage *stage,
-                        int child)
+                        int child, bool only_if_awaited)
 {
-    bool is_awaited = false;
+    bool is_awaited = !only_if_awaited;
     for (int i = stage->step_count - 1; i >= 0; i--) {
         const struct step *step = &stage->steps[i];
         if (step->stage == child && step_awaits_children(step)) {
@@ -99,8 +108,8 @@ static void call_inline(GStrvBuilder *settings, const Scenario *scenario, const 
 static void change_stage(GStrvBuilder *settings, const Scenario *scenario,
                          const struct stage *stage, enum fix_kind kind, int subject)
 {
-    if (kind == FIX_INLINE) {
-        call_inline(settings, scenario, stage, subject);
+    if (kind == FIX_INLINE || kind == FIX_INLINE_OUTER) {
+        call_inline(settings, scenario, stage, subject, kind == FIX_INLINE);
         return;
     }
     for (int i = 0; i < stage->step_count; i++) {
@@ -111,6 +120,57 @@ static void change_stage(GStrvBuilder *settings, const Scenario *scenario,
         } else if (kind == FIX_UNPIN && step->pinned) {
             add(settings, "stages.%s.steps.%d.pinned=false", stage->lineage.key, i);
         }
+    }
+}
+
+static void insert_step(GStrvBuilder *settings, const struct stage *stage, int index,
+                        enum verb verb, const char *permit, int64_t count)
+{
+    g_autofree char *value = quoted(permit);
+    g_autofree char *repeat =
+        count > 1 ? g_strdup_printf(", count: %" G_GINT64_FORMAT, count) : g_strdup("");
+    add(settings, "stages.%s.steps.+%d={%s: %s%s}", stage->lineage.key, index, verb_name(verb),
+        value, repeat);
+}
+
+/* A request's caller is a thread of its own. */
+static void take_requests_out_of_pool(GStrvBuilder *settings, const Scenario *scenario, int stage)
+{
+    for (int i = 0; i < scenario->written_loads; i++) {
+        if (scenario->loads[i].stage == stage) {
+            add(settings, "stages.%s.pool=", scenario->stages[stage].lineage.key);
+            return;
+        }
+    }
+}
+
+/* Puts the lock around all of the stage's acquires of the permit, if it takes more than one. */
+static void gather_in_stage(GStrvBuilder *settings, const struct stage *stage, int permit,
+                            const char *lock)
+{
+    int first = 0;
+    int last = 0;
+    int64_t taken = 0;
+    for (int i = 0; i < stage->step_count; i++) {
+        if (step_acquires(&stage->steps[i]) && stage->steps[i].permit == permit) {
+            first = taken == 0 ? i : first;
+            last = i;
+            taken += stage->steps[i].count;
+        }
+    }
+    if (taken > 1) {
+        insert_step(settings, stage, last + 1, VERB_RELEASE, lock, 1);
+        insert_step(settings, stage, first, VERB_ACQUIRE, lock, 1);
+    }
+}
+
+static void gather_under_lock(GStrvBuilder *settings, const Scenario *scenario, int permit)
+{
+    const struct lineage *lineage = &scenario->permits[permit].lineage;
+    g_autofree char *lock = new_name(scenario, lineage->key, "-gather");
+    add(settings, "permits.%s%s=lock", lock, lineage->replica > 0 ? ".per_replica" : "");
+    for (int s = 0; is_written(scenario, s); s++) {
+        gather_in_stage(settings, &scenario->stages[s], permit, lock);
     }
 }
 
@@ -139,6 +199,16 @@ static void add_change(GStrvBuilder *settings, const Scenario *scenario,
             }
         }
         break;
+    case FIX_RELEASE_FIRST:
+        insert_step(settings, &scenario->stages[subject], change->step, VERB_RELEASE,
+                    scenario->permits[change->permit].lineage.key, size);
+        break;
+    case FIX_GATHER:
+        gather_under_lock(settings, scenario, subject);
+        break;
+    case FIX_INLINE_OUTER:
+        take_requests_out_of_pool(settings, scenario, subject);
+        G_GNUC_FALLTHROUGH;
     case FIX_INLINE:
     case FIX_RELEASE:
     case FIX_UNPIN:

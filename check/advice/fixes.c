@@ -24,21 +24,34 @@ GArray *fixes_create(void)
 
 static bool offer(const struct advisor *advisor, enum fix_kind kind, int subject, const char *name)
 {
-    return trial_offer(advisor, &(struct changes){{{kind, subject, .name = name}}, 1});
+    return trial_offer(advisor, &(struct changes){{{kind, subject, .name = name}}, 1}) != NULL;
 }
 
-/* Offers the safe size nearest to `frozen`, on the way to the size of `far`. */
-static void offer_size(const struct advisor *advisor, struct change far, int64_t frozen)
+/* Offers the safe size nearest to `frozen`, on the way to the size of `far`. It is sought with
+ * `searcher`, and then checked as it stands. */
+static const struct fix *offer_nearest(const struct advisor *advisor,
+                                       const struct advisor *searcher, struct change far,
+                                       int64_t frozen)
 {
     struct changes changes = {{far}, 1};
-    if (far.size == frozen || !trial_proves_safe(advisor, &changes)) {
-        return;
+    if (far.size == frozen || !trial_proves_safe(searcher, &changes)) {
+        return NULL;
     }
-    trial_tighten(advisor, &changes, 0, frozen);
+    trial_tighten(searcher, &changes, 0, frozen);
     /* A cap that is only as high as the proofs reach can be far too low to be good advice. */
     bool is_timid = !changes.of[0].is_tight && changes.of[0].size < frozen / 2;
-    if (!is_timid || advisor->fixes->len == 0) {
-        trial_offer(advisor, &changes);
+    changes.of[0].is_tight &= searcher == advisor;
+    return !is_timid || advisor->fixes->len == 0 ? trial_offer(advisor, &changes) : NULL;
+}
+
+/* If the nearest size works only by failing requests, also offers the nearest that does not. */
+static void offer_size(const struct advisor *advisor, struct change far, int64_t frozen)
+{
+    const struct fix *fix = offer_nearest(advisor, advisor, far, frozen);
+    if (fix != NULL && fix->reliances[RELIES_ON_TURNING_AWAY].at_stated_load) {
+        struct advisor accepting = *advisor;
+        accepting.accepts_every_task = true;
+        offer_nearest(advisor, &accepting, far, fix->changes.of[0].size);
     }
 }
 
@@ -62,6 +75,32 @@ static void move_stages(const struct advisor *advisor, const struct suspects *su
     }
 }
 
+static void inline_outer_stages(const struct advisor *advisor, const struct suspects *suspects)
+{
+    int tried = 0;
+    for (int s = 0; s < SCENARIO_MAX_STAGES && tried < MAX_STAGES_TRIED; s++) {
+        /* For a stage that is itself awaited and shut out, this is the plain inline call. */
+        if (suspects->holds_threads[s] && !(suspects->is_shut_out[s] && suspects->is_awaited[s])) {
+            tried++;
+            offer(advisor, FIX_INLINE_OUTER, s, advisor->scenario->stages[s].lineage.key);
+        }
+    }
+}
+
+static void release_before_waits(const struct advisor *advisor, const struct suspects *suspects)
+{
+    for (int i = 0; i < suspects->held_wait_count; i++) {
+        const struct held_wait *wait = &suspects->held_waits[i];
+        const struct change change = {FIX_RELEASE_FIRST,
+                                      wait->stage,
+                                      advisor->scenario->stages[wait->stage].lineage.key,
+                                      wait->count,
+                                      .step = wait->step,
+                                      .permit = wait->permit};
+        trial_offer(advisor, &(struct changes){{change}, 1});
+    }
+}
+
 static void change_pool(const struct advisor *advisor, int index)
 {
     const struct scenario_pool *pool = &advisor->scenario->pools[index];
@@ -73,9 +112,15 @@ static void change_pool(const struct advisor *advisor, int index)
                pool->spec.threads);
 }
 
-static void change_permit(const struct advisor *advisor, int index)
+static void change_permit(const struct advisor *advisor, int index, bool is_gathered)
 {
     const struct scenario_permit *permit = &advisor->scenario->permits[index];
+    if (permit->is_lock) {
+        return;
+    }
+    if (is_gathered) {
+        offer(advisor, FIX_GATHER, index, permit->lineage.key);
+    }
     offer_size(advisor,
                (struct change){FIX_PERMITS, index, permit->lineage.key, .size = POOL_SPEC_MAX_SIZE},
                permit->size);
@@ -97,6 +142,8 @@ static void change_design(const struct advisor *advisor, const Model *frozen)
     offer(advisor, FIX_RELEASE, SCENARIO_NONE, NULL);
     offer(advisor, FIX_UNPIN, SCENARIO_NONE, NULL);
     move_stages(advisor, &suspects);
+    inline_outer_stages(advisor, &suspects);
+    release_before_waits(advisor, &suspects);
     for (int i = 0; i < SCENARIO_MAX_POOLS; i++) {
         if (suspects.is_short_pool[i]) {
             change_pool(advisor, i);
@@ -104,35 +151,34 @@ static void change_design(const struct advisor *advisor, const Model *frozen)
     }
     for (int i = 0; i < SCENARIO_MAX_PERMITS; i++) {
         if (suspects.is_short_permit[i]) {
-            change_permit(advisor, i);
+            change_permit(advisor, i, suspects.is_gathered[i]);
         }
     }
 }
 
-/* Returns whether there was time to try everything. */
+/* Returns whether the effort was enough to try everything. */
 static bool try_all(const struct advisor *advisor, const Model *frozen, int grants)
 {
     Checker *checker = advisor->checker;
-    checker_grant_spare_time(checker, grants);
+    checker_grant_effort(checker, grants);
     change_design(advisor, frozen);
     /* A cap on requests hides faults without mending them, so it does not count as having found a
      * fix. */
     bool needs_several = advisor->fixes->len == 0;
     cap_requests(advisor, frozen);
-    if (needs_several && checker_has_spare_time(checker)) {
-        checker_grant_spare_time(checker, grants);
+    if (needs_several && checker_has_effort_left(checker)) {
+        checker_grant_effort(checker, grants);
         combine_changes(advisor, frozen);
     }
-    return checker_has_spare_time(checker);
+    return checker_has_effort_left(checker);
 }
 
 void fixes_find(Checker *checker, Review *review)
 {
-    const struct advisor advisor = {checker, review->scenario, review->fixes};
+    const struct advisor advisor = {checker, review->scenario, .fixes = review->fixes};
     review->fixes_cut_short = !try_all(&advisor, review->frozen, 1);
     /* A freeze with no fix at all is worth a wait, where the timeout leaves room for one. */
-    if (review->fixes_cut_short && review->fixes->len == 0 &&
-        checker_can_spare(checker, PATIENT_GRANTS)) {
+    if (review->fixes_cut_short && review->fixes->len == 0 && checker_is_patient(checker)) {
         review->fixes_cut_short = !try_all(&advisor, review->frozen, PATIENT_GRANTS);
     }
 }

@@ -3,7 +3,9 @@
 
 #include "base/duration.h"
 #include "fixes.h"
+#include "freedom_uses.h"
 #include "model/report.h"
+#include "reliance.h"
 #include "story.h"
 
 static void blame(Review *review, TaskId id)
@@ -16,7 +18,7 @@ static void blame(Review *review, TaskId id)
 static void freeze(Review *review)
 {
     const Scenario *scenario = review->scenario;
-    Model *model = review->frozen = model_create(scenario);
+    Model *model = review->frozen = model_create_with(scenario, review->result->freedoms);
     for (guint i = 0; i < review->result->schedule->len; i++) {
         struct move move = g_array_index(review->result->schedule, struct move, i);
         if (!model_allows(model, move)) {
@@ -31,7 +33,7 @@ static void freeze(Review *review)
 }
 
 /* How well the task's step explains the cause, or 0 if it is not blocked. */
-static int guilt(const Review *review, TaskId id)
+static int relevance(const Review *review, TaskId id)
 {
     const struct task *task = &review->frozen->tasks[id];
     if (task->status != TASK_WAITING && task->status != TASK_ACQUIRING &&
@@ -60,8 +62,8 @@ static void find_fault(Review *review)
     }
     int most = 0;
     for (TaskId id = 0; id < review->frozen->task_slots; id++) {
-        if (guilt(review, id) > most) {
-            most = guilt(review, id);
+        if (relevance(review, id) > most) {
+            most = relevance(review, id);
             blame(review, id);
         }
     }
@@ -75,13 +77,19 @@ Review *review_scenario(const Scenario *scenario, const struct check_options *op
     review->scenario = scenario;
     review->result = checker_decide(checker, scenario);
     review->fixes = fixes_create();
+    checker->options.on_progress = NULL;
+    if (review->result->verdict == VERDICT_SAFE && !checker->options.verdict_only) {
+        checker_grant_effort(checker, 1);
+        reliances_find(checker, scenario, review->result,
+                       (struct efforts){MARGIN_EFFORT, FIRST_EFFORT}, review->reliances);
+    }
     if (review->result->schedule != NULL) {
+        review->freedoms = freedom_uses_find(scenario, review->result);
         freeze(review);
         model_report(review->frozen, &review->report);
         review->cause = lg_deadlock_cause(&review->report);
         find_fault(review);
-        review->story = story_tell(scenario, review->result->schedule);
-        checker->options.on_progress = NULL;
+        review->story = story_tell(scenario, review->result);
         if (!checker->options.verdict_only) {
             fixes_find(checker, review);
         }
@@ -95,6 +103,7 @@ void review_destroy(Review *review)
     if (review != NULL) {
         check_result_destroy(review->result);
         model_destroy(review->frozen);
+        g_clear_pointer(&review->freedoms, g_array_unref);
         g_strfreev(review->story);
         g_array_unref(review->fixes);
         g_free(review);

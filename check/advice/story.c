@@ -86,6 +86,14 @@ static const char *pool_name(const struct teller *teller, const struct task *tas
     return task->pool != SCENARIO_NONE ? teller->model->scenario->pools[task->pool].name : NULL;
 }
 
+/* For a task that its pool had no room for. */
+static const char *despite_idle(const struct teller *teller, const struct task *task)
+{
+    const Model *model = teller->model;
+    const struct pool_state *pool = &model->pools[model->scenario->stages[task->stage].pool];
+    return pool->busy < pool->threads ? " before an idle thread wakes" : "";
+}
+
 /* The making of a child is its parent's beat. */
 static void tell_birth(struct teller *teller, const struct task *child)
 {
@@ -99,8 +107,9 @@ static void tell_birth(struct teller *teller, const struct task *child)
     if (step_calls(child->origin)) {
         tell(teller, parent, "call", " %s", name);
     } else if (child->status == TASK_RUNNING && child->host != NO_TASK) {
-        tell(teller, parent, "run", " %s inline, as %s is full", name,
-             scenario->pools[scenario->stages[child->stage].pool].name);
+        tell(teller, parent, "run", " %s inline, as %s is full%s", name,
+             scenario->pools[scenario->stages[child->stage].pool].name,
+             despite_idle(teller, child));
     } else if (child->status == TASK_RUNNING) {
         tell(teller, parent, "start", " %s%s%s", name, pool != NULL ? " in " : "",
              pool != NULL ? pool : "");
@@ -109,10 +118,12 @@ static void tell_birth(struct teller *teller, const struct task *child)
     } else if (child->status == TASK_QUEUED) {
         tell(teller, parent, "queue", " %s in %s", name, pool);
     } else if (child->status == TASK_OFFERED) {
-        tell(teller, parent, "wait", " for room for %s in %s", name, pool);
+        tell(teller, parent, "wait", " for room for %s in %s%s", name, pool,
+             despite_idle(teller, child));
     } else {
-        tell(teller, parent, "see", " %s %s by %s", name,
-             child->status == TASK_DROPPED ? "dropped" : "rejected", pool);
+        tell(teller, parent, "see", " %s %s by %s%s", name,
+             child->status == TASK_DROPPED ? "dropped" : "rejected", pool,
+             despite_idle(teller, child));
     }
 }
 
@@ -120,9 +131,13 @@ static void tell_start(struct teller *teller, TaskId id)
 {
     const struct task *task = &teller->model->tasks[id];
     const char *verb = task->step > 0 || task->repetition > 0 ? "resume" : "start";
-    if (task->host != NO_TASK) {
-        tell(teller, task->host, "help", " with %s",
-             teller->model->scenario->stages[task->stage].name);
+    const char *name = teller->model->scenario->stages[task->stage].name;
+    bool is_guest = task->host != NO_TASK && teller->move.subject == task->host &&
+                    step_awaits_children(model_step(teller->model, task->host));
+    if (is_guest && model_waits_for(teller->model, task->host, id)) {
+        tell(teller, task->host, "help", " with %s", name);
+    } else if (is_guest) {
+        tell(teller, task->host, "steal", " a queued %s while waiting", name);
     } else if (task->pool != SCENARIO_NONE) {
         tell(teller, id, verb, " in %s", pool_name(teller, task));
     } else {
@@ -157,6 +172,8 @@ static void tell_status(struct teller *teller, TaskId id, enum task_status befor
                          before == TASK_OFFERED || before == TASK_QUEUED;
     if (task->status == TASK_RUNNING && had_no_thread) {
         tell_start(teller, id);
+    } else if (task->status == TASK_QUEUED && teller->move.kind == MOVE_YIELD) {
+        tell(teller, id, "yield", " the carrier");
     } else if (task->status == TASK_QUEUED) {
         tell(teller, id, "queue", " %s %s", task->suspended ? "for a carrier of" : "in",
              pool_name(teller, task));
@@ -169,8 +186,9 @@ static void tell_status(struct teller *teller, TaskId id, enum task_status befor
     } else if (task->status == TASK_ENDED) {
         tell(teller, id, task->failed ? "fail" : "end", "%s", "");
     } else if (task->status == TASK_DROPPED || task->status == TASK_REJECTED) {
-        tell(teller, id, "get", " %s by %s", task->status == TASK_DROPPED ? "dropped" : "rejected",
-             pool_name(teller, task));
+        tell(teller, id, "get", " %s by %s%s",
+             task->status == TASK_DROPPED ? "dropped" : "rejected", pool_name(teller, task),
+             despite_idle(teller, task));
     }
 }
 
@@ -187,17 +205,42 @@ static void observe(void *context, const Model *model, const struct event *event
     }
 }
 
+static void tell_retirement(struct teller *teller)
+{
+    const struct beat said = {teller->model->scenario->pools[teller->move.subject].name, "retire",
+                              g_strdup(" an idle thread"), .tasks = 1};
+    guint index = fold(teller, said, MAX(teller->beats->len, 1) - 1);
+    beat_at(teller, index)->times++;
+}
+
 /* What no event shows. */
 static void tell_move(struct teller *teller)
 {
     int subject = teller->move.subject;
-    if (teller->move.kind == MOVE_TIMEOUT) {
+    switch (teller->move.kind) {
+    case MOVE_TIMEOUT:
         tell(teller, subject, "time", " out");
-    } else if (teller->move.kind == MOVE_RETIRE) {
-        const struct beat said = {teller->model->scenario->pools[subject].name, "retire",
-                                  g_strdup(" an idle thread"), .tasks = 1};
-        guint index = fold(teller, said, MAX(teller->beats->len, 1) - 1);
-        beat_at(teller, index)->times++;
+        break;
+    case MOVE_FAIL_EARLY:
+        tell(teller, subject, "stop", " waiting at the first failure");
+        break;
+    case MOVE_STOP_SHORT:
+        tell(teller, subject, "stop", " after %d of %d submits",
+             teller->model->tasks[subject].repetition, model_step(teller->model, subject)->count);
+        break;
+    case MOVE_RETIRE:
+        tell_retirement(teller);
+        break;
+    case MOVE_LAG: /* the submit that meets it tells of it */
+    case MOVE_ARRIVE:
+    case MOVE_STEP:
+    case MOVE_SKIP:
+    case MOVE_FINISH:
+    case MOVE_DUE:
+    case MOVE_TAKE:
+    case MOVE_STEAL:
+    case MOVE_YIELD:
+        break;
     }
 }
 
@@ -237,9 +280,10 @@ static void clear_beat(void *beat)
 }
 
 /* Returns NULL if an exact story would be too long. */
-static GStrv narrate(const Scenario *scenario, const GArray *schedule, bool exact)
+static GStrv narrate(const Scenario *scenario, const CheckResult *result, bool exact)
 {
-    g_autoptr(Model) model = model_create(scenario);
+    const GArray *schedule = result->schedule;
+    g_autoptr(Model) model = model_create_with(scenario, result->freedoms);
     g_autoptr(GArray) beats = g_array_new(FALSE, FALSE, sizeof(struct beat));
     g_autoptr(GArray) cursors = g_array_new(FALSE, TRUE, sizeof(struct cursor));
     g_autoptr(GHashTable) latest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -267,8 +311,8 @@ static GStrv narrate(const Scenario *scenario, const GArray *schedule, bool exac
     return exact && count > EXACT_SENTENCES ? NULL : g_strv_builder_end(sentences);
 }
 
-GStrv story_tell(const Scenario *scenario, const GArray *schedule)
+GStrv story_tell(const Scenario *scenario, const CheckResult *result)
 {
-    GStrv story = narrate(scenario, schedule, true);
-    return story != NULL ? story : narrate(scenario, schedule, false);
+    GStrv story = narrate(scenario, result, true);
+    return story != NULL ? story : narrate(scenario, result, false);
 }

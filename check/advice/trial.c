@@ -2,17 +2,26 @@
 #include "trial.h"
 
 #include "fix_settings.h"
+#include "reliance.h"
 
 #define TRIAL_EFFORT (4 * FIRST_EFFORT)
 #define MAX_STEPS_PAST_PROOF 12
+/* What it costs to read a scenario again, in moves. */
+#define EFFORT_PER_STAGE 500
 
 Scenario *trial_apply(const struct advisor *advisor, const struct changes *changes)
 {
     g_auto(GStrv) settings = fix_settings(advisor->scenario, changes);
-    if (settings[0] == NULL || !checker_has_spare_time(advisor->checker)) {
+    if (settings[0] == NULL || !checker_has_effort_left(advisor->checker)) {
         return NULL;
     }
-    return scenario_with(advisor->scenario, (const char *const *)settings, NULL);
+    checker_count_moves(advisor->checker,
+                        (int64_t)EFFORT_PER_STAGE * advisor->scenario->stage_count);
+    Scenario *changed = scenario_with(advisor->scenario, (const char *const *)settings, NULL);
+    if (changed != NULL && advisor->accepts_every_task) {
+        accept_every_task(changed);
+    }
+    return changed;
 }
 
 bool trial_proves_safe(const struct advisor *advisor, const struct changes *changes)
@@ -57,10 +66,20 @@ void trial_tighten(const struct advisor *advisor, struct changes *changes, int i
     change->is_tight = nearer == VERDICT_STALL || nearer == VERDICT_DEADLOCK;
 }
 
-bool trial_offer(const struct advisor *advisor, const struct changes *changes)
+/* From the best: safe at any load, safe at the stated load, and safe only by failing requests. */
+static int rank_of(const struct fix *fix)
+{
+    const struct reliance *turning_away = &fix->reliances[RELIES_ON_TURNING_AWAY];
+    if (turning_away->at_stated_load || fix->changes.of[0].kind == FIX_REJECT) {
+        return 2;
+    }
+    return fix->result->any_load && !turning_away->holds ? 0 : 1;
+}
+
+const struct fix *trial_offer(const struct advisor *advisor, const struct changes *changes)
 {
     if (!trial_proves_safe(advisor, changes) && verdict_with(advisor, changes) != VERDICT_SAFE) {
-        return false;
+        return NULL;
     }
     g_autoptr(Scenario) changed = trial_apply(advisor, changes);
     g_autoptr(CheckResult) result =
@@ -68,15 +87,17 @@ bool trial_offer(const struct advisor *advisor, const struct changes *changes)
             ? checker_run(advisor->checker, changed, (struct efforts){MARGIN_EFFORT, TRIAL_EFFORT})
             : NULL;
     if (result == NULL || result->verdict != VERDICT_SAFE) {
-        return false;
+        return NULL;
     }
-    guint position = advisor->fixes->len;
-    while (result->any_load && position > 0 &&
-           !g_array_index(advisor->fixes, struct fix, position - 1).result->any_load) {
-        position--;
+    struct fix fix = {*changes, fix_settings(advisor->scenario, changes),
+                      .result = g_steal_pointer(&result)};
+    reliances_find(advisor->checker, changed, fix.result,
+                   (struct efforts){TRIAL_EFFORT, FIRST_EFFORT}, fix.reliances);
+    guint index = advisor->fixes->len;
+    while (index > 0 &&
+           rank_of(&g_array_index(advisor->fixes, struct fix, index - 1)) > rank_of(&fix)) {
+        index--;
     }
-    const struct fix fix = {*changes, fix_settings(advisor->scenario, changes),
-                            g_steal_pointer(&result)};
-    g_array_insert_val(advisor->fixes, position, fix);
-    return true;
+    g_array_insert_val(advisor->fixes, index, fix);
+    return &g_array_index(advisor->fixes, struct fix, index);
 }

@@ -1,5 +1,5 @@
 /* Tries changes on a design. Each trial reads the scenario again with the very settings that would
- * be printed, and fails once the checker's spare time has run out. */
+ * be printed, and fails once the checker's grant of effort is spent. */
 #pragma once
 
 #include "check/review.h"
@@ -9,9 +9,10 @@ struct advisor {
     Checker *checker;
     const Scenario *scenario;
     GArray *fixes;
+    bool accepts_every_task; /* trials lift the bounds at which a pool turns tasks away */
 };
 
-/* Returns NULL if the changes do not apply, or there is no time to check them. */
+/* Returns NULL if the changes do not apply, or there is no effort left to check them. */
 Scenario *trial_apply(const struct advisor *advisor, const struct changes *changes);
 
 /* By the quick proofs alone. */
@@ -25,5 +26,6 @@ CheckResult *trial_check(const struct advisor *advisor, const Scenario *changed)
 void trial_tighten(const struct advisor *advisor, struct changes *changes, int index,
                    int64_t frozen);
 
-/* Adds the changes to the fixes if a full check calls the changed design safe. */
-bool trial_offer(const struct advisor *advisor, const struct changes *changes);
+/* Adds the changes to the fixes if a full check calls the changed design safe. Returns the fix,
+ * which is valid until the next call, or NULL. */
+const struct fix *trial_offer(const struct advisor *advisor, const struct changes *changes);

@@ -129,24 +129,34 @@ static void constrain_pool(struct census *census, int pool)
     const struct pool_totals *totals = &census->pools[pool];
     bool bounded = spec->queue != LG_UNLIMITED;
     Sum bound = linear_constant(linear, spec->queue);
-    Sum most_threads = linear_constant(linear, bounded ? spec->max_threads : spec->threads);
+    bool can_have_grown = bounded && !(pool == census->filling && census->is_at_core);
+    Sum most_threads = linear_constant(linear, can_have_grown ? spec->max_threads : spec->threads);
     /* A census of any moment does not tell the suspended from the running. */
     bool is_exact = census->moment != VERDICT_SAFE || spec->on_wait != LG_ON_WAIT_SUSPEND;
-    if (is_exact && (!bounded || spec->max_threads != LG_UNLIMITED)) {
+    if (is_exact && (!can_have_grown || spec->max_threads != LG_UNLIMITED)) {
         linear_at_most(linear, totals->busy, most_threads);
     }
+    linear_if_any(linear, totals->thieves, linear_constant(linear, 1), totals->busy);
+    /* A pool that wakes late can be full while its threads are idle. */
+    bool wakes_late = pool_wakes_late(census->scenario, census->freedoms, pool);
     if (pool == census->filling) {
         linear_at_most(linear, totals->overflowed, NULL);
-        linear_at_most(linear, most_threads, totals->busy);
+        linear_at_most(linear, wakes_late ? NULL : most_threads, totals->busy);
         linear_at_most(linear, linear_constant(linear, spec->queue + INT64_C(1)), totals->queued);
         linear_at_most(linear, linear_constant(linear, 1), totals->submitted);
         return;
     }
-    linear_if_any(linear, totals->queued, linear_constant(linear, spec->threads), totals->busy);
     if (bounded) {
         linear_at_most(linear, totals->queued, linear_plus(linear, bound, totals->over_bound));
-        linear_if_any(linear, totals->offered, most_threads, totals->busy);
         linear_if_any(linear, totals->offered, bound, totals->queued);
+    }
+    /* Where taking a task is a move, only a frozen state is sure to have no such move left. Idle
+     * threads above core may have retired in place of making it. */
+    bool takes_by_move = pool_takes_by_move(census->scenario, census->freedoms, pool);
+    if (!takes_by_move || census->moment != VERDICT_SAFE) {
+        Sum core = linear_constant(linear, spec->threads);
+        linear_if_any(linear, totals->queued, core, totals->busy);
+        linear_if_any(linear, totals->offered, takes_by_move ? core : most_threads, totals->busy);
     }
 }
 

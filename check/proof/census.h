@@ -37,6 +37,7 @@ struct pool_totals {
     Sum offered;
     Sum overflowed; /* tasks that were rejected, dropped or run by their caller */
     Sum submitted;  /* with no delay */
+    Sum thieves;    /* tasks in a wait, whose thread runs one that it stole */
 };
 
 struct permit_totals {
@@ -60,11 +61,13 @@ struct census {
     Linear *linear;
     const Roles *roles;
     const Scenario *scenario;
+    Freedoms freedoms;
     /* Of a state that is as bad as this. For SAFE, of any state: tasks may also be running. */
     enum verdict moment;
     /* For SAFE: the pool that overflows for the first time at this moment, or SCENARIO_NONE. The
      * task that does not fit is counted as queued. */
     int filling;
+    bool is_at_core;    /* that pool has never grown, and is about to do that instead */
     const Sum *arrived; /* for each load, by the end of the run */
     bool has_peers;     /* other replicas, which it leaves out, may hold the shared permits */
 
@@ -75,6 +78,8 @@ struct census {
     struct once_totals *onces;
     struct step_totals **steps;
     Sum stopped;
+    /* Of those, some that are stuck for another reason than a child or guest that has started. */
+    Sum root_causes;
     GArray *cohorts;
 };
 

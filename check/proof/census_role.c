@@ -25,6 +25,7 @@ struct walk {
     const struct step *step;
     struct step_totals *totals; /* of this step */
     struct held *held;          /* before this step */
+    int64_t *most_held;         /* of each permit, at any step so far */
     struct children *children_by_stage;
     Sum reached; /* the tasks that came to this step */
     Sum left;    /* and that went no further */
@@ -103,13 +104,19 @@ static bool suspends(const struct walk *walk)
     return step_suspends(walk->scenario, walk->role->pool, walk->step);
 }
 
+static void queue_for_carrier(struct walk *walk, Sum tasks)
+{
+    add(walk, &walk->census->pools[walk->role->pool].queued, tasks);
+    add(walk, &walk->census->root_causes, tasks);
+}
+
 /* Tasks that have been woken and are queued for a carrier. */
 static void stop_resuming(struct walk *walk, struct held own)
 {
     if (suspends(walk) && walk->census->moment != VERDICT_SAFE) {
         Sum tasks = linear_count(walk->linear);
         stop(walk, tasks, false, own);
-        add(walk, &walk->census->pools[walk->role->pool].queued, tasks);
+        queue_for_carrier(walk, tasks);
     }
 }
 
@@ -157,9 +164,31 @@ static void count_acquire(struct walk *walk)
     Sum parked = count_parked(walk);
     stop(walk, parked, !suspends(walk), (struct held){within.least, within.most - 1});
     add(walk, &walk->census->permits[step->permit].waiters, parked);
+    add(walk, &walk->census->root_causes, parked);
     stop_resuming(walk, (struct held){within.least + !step->timeout.given, within.most});
     if (within.least + step->count > walk->scenario->permits[step->permit].size) {
         linear_at_most(walk->linear, passed(walk), NULL);
+    }
+}
+
+/* The tasks in a wait whose thread runs another task. */
+static void count_hosts(struct walk *walk, struct waiters *waiters, Sum parked)
+{
+    bool helps = step_helps(walk->scenario, walk->role->pool, walk->step);
+    bool steals = pool_steals(walk->scenario, walk->census->freedoms, walk->role->pool);
+    add(walk, &waiters->helping, helps ? parked : NULL);
+    if (!helps && !steals) {
+        return;
+    }
+    Sum hosting = linear_count(walk->linear);
+    stop(walk, hosting, false, held_within(walk));
+    if (steals) {
+        /* The guest may be anybody's, and the host's own children may have ended meanwhile. */
+        add(walk, &walk->census->pools[walk->role->pool].thieves, hosting);
+    } else {
+        add(walk, &waiters->all, hosting);
+        add(walk, &waiters->helping, hosting);
+        add(walk, &waiters->hosting, hosting);
     }
 }
 
@@ -176,16 +205,14 @@ static void count_wait(struct walk *walk)
     Sum parked = count_parked(walk);
     stop(walk, parked, !suspends(walk), held_within(walk));
     add(walk, &waiters->all, parked);
-    if (step_helps(walk->scenario, walk->role->pool, step)) {
-        Sum hosting = linear_count(walk->linear);
-        stop(walk, hosting, false, held_within(walk));
-        add(walk, &waiters->all, hosting);
-        add(walk, &waiters->helping, plus(walk, parked, hosting));
-        add(walk, &waiters->hosting, hosting);
-    }
+    add(walk, &walk->census->root_causes, is_once ? parked : NULL);
+    count_hosts(walk, waiters, parked);
     stop_resuming(walk, held_within(walk));
     Sum failed = linear_count(walk->linear);
     fail(walk, failed, step->stage);
+    if (!is_once && step_fails_early(walk->census->freedoms, step)) {
+        linear_add(walk->linear, &children->room_unfinished, children->open - 1, failed);
+    }
     add(walk, &waiters->failed, failed);
     add(walk, &once->passed, is_once && children->is_certain ? passed(walk) : NULL);
     children->open = 0;
@@ -214,6 +241,7 @@ static Sum count_children(struct walk *walk, struct birth birth, struct pool_tot
         add(walk, &pool->overflowed, made);
     } else {
         stop(walk, outcomes.offered, !suspends(walk), held_within(walk));
+        add(walk, &walk->census->root_causes, outcomes.offered);
         add(walk, &children->away.stopped, outcomes.stopped);
         add(walk, &children->away.queued, outcomes.queued);
         add(walk, &children->away.dropped, outcomes.dropped);
@@ -246,7 +274,8 @@ static void count_submit(struct walk *walk, const struct births *births)
         add(walk, &pool->overflowed, rejected);
         add(walk, &tried, rejected);
     }
-    bound_repetitions(walk, tried, child->once ? 0 : step->count, step->count);
+    int64_t least = step_stops_short(walk->census->freedoms, step) ? 1 : step->count;
+    bound_repetitions(walk, tried, child->once ? 0 : least, step->count);
     add(walk, &walk->totals->taken, tried);
     if (step->permit != SCENARIO_NONE) {
         bound_permits_given_up(walk, handed);
@@ -272,22 +301,36 @@ static void count_fail(struct walk *walk)
     }
 }
 
-static void count_running(struct walk *walk)
+static bool yields(const struct walk *walk)
+{
+    return stage_yields(walk->scenario, walk->census->freedoms, walk->role->pool,
+                        walk->role->stage);
+}
+
+/* Tasks that are about to take the step, or to repeat it. In a census of any moment they are
+ * running, and in a frozen state they have yielded. */
+static void count_between_steps(struct walk *walk)
 {
     const struct step *step = walk->step;
+    bool is_running = walk->census->moment == VERDICT_SAFE;
+    if (!is_running && !yields(walk)) {
+        return;
+    }
     /* Part of the way through a repeated submit, a task has more children than before it. */
     int64_t more = step_submits(step) ? step->count - 1 : 0;
     struct children *children = &walk->children_by_stage[MAX(step->stage, 0)];
+    Sum tasks = linear_count(walk->linear);
     children->open += more;
-    stop(walk, linear_count(walk->linear), true, held_within(walk));
+    stop(walk, tasks, is_running, held_within(walk));
     children->open -= more;
+    if (!is_running) {
+        queue_for_carrier(walk, tasks);
+    }
 }
 
 static void count_step(struct walk *walk, const struct births *births)
 {
-    if (walk->census->moment == VERDICT_SAFE) {
-        count_running(walk);
-    }
+    count_between_steps(walk);
     switch (walk->step->verb) {
     case VERB_SLEEP:
     case VERB_PROBE:
@@ -333,17 +376,47 @@ static void constrain_children(const struct walk *walk, const struct children *c
     linear_at_most(linear, children->waiters.failed, children->all.failed);
 }
 
-/* In a census of any moment, some of the tasks that are past their steps still hold a thread. */
+/* A parent is a root cause if a child of its was dropped, or is queued and will not be helped. */
+static void count_parents_at_root(struct walk *walk, const struct children *children)
+{
+    const struct waiters *waiters = &children->waiters;
+    if (waiters->all == NULL) {
+        return;
+    }
+    Sum of_queued = linear_count(walk->linear);
+    Sum of_dropped = linear_count(walk->linear);
+    linear_at_most(walk->linear, plus(walk, of_queued, waiters->helping), waiters->all);
+    linear_at_most(walk->linear, of_queued, children->away.queued);
+    linear_at_most(walk->linear, of_dropped, waiters->all);
+    linear_at_most(walk->linear, of_dropped, children->away.dropped);
+    add(walk, &walk->census->root_causes, plus(walk, of_queued, of_dropped));
+}
+
+/* Of the tasks that are past their steps, returns how many have yet to end. In a census of any
+ * moment they still hold a thread. In a frozen state they have yielded, perhaps with permits. */
+static Sum count_ending(struct walk *walk, Sum finished)
+{
+    bool is_running = walk->census->moment == VERDICT_SAFE;
+    if (!is_running && !yields(walk)) {
+        return NULL;
+    }
+    Sum ending = linear_count(walk->linear);
+    linear_at_most(walk->linear, ending, finished);
+    add(walk, &walk->stopped, ending);
+    if (is_running) {
+        hold_thread(walk, ending);
+        return ending;
+    }
+    queue_for_carrier(walk, ending);
+    for (int k = 0; k < walk->scenario->permit_count; k++) {
+        linear_add(walk->linear, &walk->census->permits[k].most, walk->most_held[k], ending);
+    }
+    return ending;
+}
+
 static void settle(struct walk *walk, Sum *born, Sum finished)
 {
-    Sum ending = NULL;
-    if (walk->census->moment == VERDICT_SAFE) {
-        ending = linear_count(walk->linear);
-        linear_at_most(walk->linear, ending, finished);
-        hold_thread(walk, ending);
-        add(walk, &walk->stopped, ending);
-    }
-    add(walk, born, plus(walk, ending, times(walk, -1, finished)));
+    add(walk, born, plus(walk, count_ending(walk, finished), times(walk, -1, finished)));
 }
 
 void census_role(struct census *census, int index)
@@ -353,11 +426,16 @@ void census_role(struct census *census, int index)
     const struct stage *stage = &scenario->stages[role->stage];
     g_autofree struct held *held = held_at_start(scenario, role);
     g_autofree struct children *children_by_stage = g_new0(struct children, scenario->stage_count);
+    g_autofree int64_t *most_held = g_new0(int64_t, scenario->permit_count + 1);
+    if (role->handed != SCENARIO_NONE) {
+        most_held[role->handed] = 1;
+    }
     struct walk walk = {census,
                         census->linear,
                         scenario,
                         role,
                         .held = held,
+                        .most_held = most_held,
                         .children_by_stage = children_by_stage,
                         .reached = linear_count(census->linear)};
     for (int i = 0; i < stage->step_count; i++) {
@@ -375,6 +453,7 @@ void census_role(struct census *census, int index)
         add(&walk, &walk.totals->passed, walk.reached);
         if (step->permit != SCENARIO_NONE) {
             held[step->permit] = held_after(held[step->permit], step);
+            most_held[step->permit] = MAX(most_held[step->permit], held[step->permit].most);
         }
     }
     leave(&walk, walk.reached, SCENARIO_NONE);
@@ -385,6 +464,9 @@ void census_role(struct census *census, int index)
     for (int s = 0; s < scenario->stage_count; s++) {
         if (!scenario->stages[s].once) {
             constrain_children(&walk, &children_by_stage[s]);
+        }
+        if ((census->freedoms & FREEDOM_STEALING) != 0) {
+            count_parents_at_root(&walk, &children_by_stage[s]);
         }
     }
 }

@@ -9,6 +9,7 @@
 /* Which pieces of a pool's history are among the constraints. */
 struct recalled {
     bool first_overflow;
+    bool first_growth;
     bool last_start;
 };
 
@@ -70,6 +71,7 @@ Counting *counting_create_among(Linear *linear, const Roles *roles, const struct
     *frozen = (struct census){linear,
                               roles,
                               scenario,
+                              question->freedoms,
                               question->goal,
                               SCENARIO_NONE,
                               .arrived = counting->arrived,
@@ -77,6 +79,11 @@ Counting *counting_create_among(Linear *linear, const Roles *roles, const struct
     if (!census_take(frozen)) {
         counting_destroy(counting);
         return NULL;
+    }
+    /* Thieves could otherwise be counted as stuck on each other in a ring. But a child or guest
+     * starts later than the task that waits for it, so the latest to start is stuck on neither. */
+    if ((question->freedoms & FREEDOM_STEALING) != 0) {
+        linear_if_any(linear, frozen->stopped, linear_constant(linear, 1), frozen->root_causes);
     }
     if (frozen->has_peers) {
         require_part_in_freeze(frozen, replicas);
@@ -114,8 +121,13 @@ static bool recall_history(Counting *counting)
             history_first_overflow(frozen, i);
             return true;
         }
-        if (counting->minds_order && !recalled->last_start &&
-            pool_keeps_order(&frozen->scenario->pools[i].spec) &&
+        if (counting->minds_order && !recalled->first_growth &&
+            linear_value(linear, threads_above_core(frozen, i)) > 0) {
+            recalled->first_growth = true;
+            history_first_growth(frozen, i);
+            return true;
+        }
+        if (counting->minds_order && !recalled->last_start && pool_keeps_order(frozen, i) &&
             linear_value(linear, frozen->pools[i].queued) > 0) {
             recalled->last_start = true;
             history_last_start(frozen, i);

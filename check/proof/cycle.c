@@ -3,8 +3,14 @@
  * An edge from A to B reads "A can be stuck because B is". A pool is stuck when none of its threads
  * comes free, a permit when none comes back, and a role or a stage when one of its tasks never
  * ends. In a frozen state each stuck thing has such a reason, so following reasons must come round
- * to a cycle. A loss, by leak or drop, needs no reason, and so is a cycle of its own. */
+ * to a cycle. A loss, by leak or drop, needs no reason, and so is a cycle of its own.
+ *
+ * A child or a guest starts later than the task that waits for it, so a chain of those alone has an
+ * end. A cycle therefore counts only if it passes through something that tasks share: a pool, a
+ * permit, a `once` stage or a loss. That is why plain fork and join is safe even with stealing. */
 #include "cycle.h"
+
+#include <string.h>
 
 struct edge {
     int from;
@@ -15,9 +21,11 @@ struct graph {
     const Roles *roles;
     const Scenario *scenario;
     enum verdict goal;
+    Freedoms freedoms;
     GArray *edges;
     /* Nodes: the roles, and then from these on. */
     int stages;
+    int stolen; /* for each pool: some task that one of its threads stole */
     int pools;
     int permits;
     int loss;
@@ -61,6 +69,7 @@ static void add_births(struct graph *graph, const struct births *births, bool de
         if (births->of[i].on_caller || child->pool == SCENARIO_NONE) {
             continue;
         }
+        add_edge(graph, graph->stolen + child->pool, births->of[i].role);
         bool droppable = submit_can_be_dropped(graph->scenario, child->pool, delayed);
         if (droppable) {
             add_edge(graph, graph->stages + child->stage, graph->loss);
@@ -90,6 +99,9 @@ static bool add_waits(struct graph *graph, const struct position *position, cons
         }
         return true;
     case WAITS_FOR_CHILDREN:
+        if (pool_steals(scenario, graph->freedoms, position->pool)) {
+            add_stop(graph, position, false, graph->stolen + position->pool);
+        }
         if (can_last) {
             add_stop(graph, position, holds_thread, graph->stages + step->stage);
         }
@@ -135,7 +147,8 @@ static void add_step(struct graph *graph, int index, int i, struct held *held)
     if (step_acquires(step)) {
         held[step->permit].most++; /* a suspended task owns the permit before it has a carrier */
     }
-    if (waits && step_suspends(graph->scenario, role->pool, step)) {
+    if ((waits && step_suspends(graph->scenario, role->pool, step)) ||
+        stage_yields(graph->scenario, graph->freedoms, role->pool, role->stage)) {
         add_stop(graph, &position, false, graph->pools + role->pool);
     }
     if (step_leaks(step) && step->chance > 0 && before.most > 0) {
@@ -146,46 +159,83 @@ static void add_step(struct graph *graph, int index, int i, struct held *held)
     }
 }
 
-/* Repeatedly removes the nodes that have no edge left, since they cannot be stuck. What remains can
- * reach a cycle. */
-static bool any_role_can_stick(const struct graph *graph)
+static void add_role(struct graph *graph, int index)
 {
-    int nodes = graph->loss + 1;
-    guint count = graph->edges->len;
-    const struct edge *edges = (const struct edge *)(void *)graph->edges->data;
-    g_autofree int *reasons = g_new0(int, nodes);
-    g_autofree guint *last_into = g_new0(guint, nodes); /* lists of edges, counted from 1 */
-    g_autofree guint *earlier_into = g_new(guint, count);
-    for (guint e = 0; e < count; e++) {
-        reasons[edges[e].from]++;
-        earlier_into[e] = last_into[edges[e].to];
-        last_into[edges[e].to] = e + 1;
+    const struct role *role = role_at(graph->roles, index);
+    g_autofree struct held *held = held_at_start(graph->scenario, role);
+    for (int i = 0; i < graph->scenario->stages[role->stage].step_count; i++) {
+        add_step(graph, index, i, held);
     }
-    g_autofree int *struck = g_new(int, nodes);
-    int struck_count = 0;
-    for (int node = 0; node < nodes; node++) {
-        if (reasons[node] == 0) {
-            struck[struck_count++] = node;
-        }
+    /* It may also yield just before it ends, which matters if it has no steps. */
+    if (stage_yields(graph->scenario, graph->freedoms, role->pool, role->stage)) {
+        add_stop(graph, &(struct position){index, role->pool, held}, false,
+                 graph->pools + role->pool);
     }
-    int roles_left = graph->stages;
-    for (int i = 0; i < struck_count; i++) {
-        roles_left -= struck[i] < graph->stages;
-        for (guint e = last_into[struck[i]]; e > 0; e = earlier_into[e - 1]) {
-            if (--reasons[edges[e - 1].from] == 0) {
-                struck[struck_count++] = edges[e - 1].from;
+}
+
+static bool is_shared(const struct graph *graph, int node)
+{
+    bool is_stage = node >= graph->stages && node < graph->stolen;
+    return is_stage ? graph->scenario->stages[node - graph->stages].once : node >= graph->pools;
+}
+
+/* The edges that lead into each node, as lists that count from 1. */
+struct reversed {
+    const struct edge *edges;
+    guint *last_into;
+    guint *earlier_into;
+};
+
+/* Marks each node from which a path of one edge or more leads to one of the `count` nodes at the
+ * start of `queue`. The queue has room for every node twice. */
+static void mark_leading_to(const struct reversed *reversed, int *queue, int count, bool *leads)
+{
+    for (int i = 0; i < count; i++) {
+        for (guint e = reversed->last_into[queue[i]]; e > 0; e = reversed->earlier_into[e - 1]) {
+            int from = reversed->edges[e - 1].from;
+            if (!leads[from]) {
+                leads[from] = true;
+                queue[count++] = from;
             }
         }
     }
-    return roles_left > 0;
 }
 
-bool cycle_test_passes(const Roles *roles, enum verdict goal)
+/* Starts by suspecting every node. Each round keeps only those that lead to a shared node that is
+ * still suspected. What is left when that changes nothing leads to a cycle through shared nodes. */
+static bool any_role_can_stick(const struct graph *graph)
+{
+    int nodes = graph->loss + 1;
+    g_autofree guint *last_into = g_new0(guint, nodes);
+    g_autofree guint *earlier_into = g_new(guint, graph->edges->len);
+    const struct reversed reversed = {(void *)graph->edges->data, last_into, earlier_into};
+    for (guint e = 0; e < graph->edges->len; e++) {
+        earlier_into[e] = last_into[reversed.edges[e].to];
+        last_into[reversed.edges[e].to] = e + 1;
+    }
+    g_autofree int *queue = g_new(int, 2 * (size_t)nodes);
+    g_autofree bool *is_suspect = memset(g_new(bool, nodes), true, nodes);
+    for (int before = nodes + 1, count = nodes; count < before;) {
+        before = count;
+        count = 0;
+        for (int node = 0; node < nodes; node++) {
+            if (is_suspect[node] && is_shared(graph, node)) {
+                queue[count++] = node;
+            }
+            is_suspect[node] = false;
+        }
+        mark_leading_to(&reversed, queue, count, is_suspect);
+    }
+    return memchr(is_suspect, true, graph->stages) != NULL;
+}
+
+bool cycle_test_passes(const Roles *roles, enum verdict goal, Freedoms freedoms)
 {
     const Scenario *scenario = roles->scenario;
     g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(struct edge));
-    struct graph graph = {roles, scenario, goal, edges, .stages = (int)roles->all->len};
-    graph.pools = graph.stages + scenario->stage_count;
+    struct graph graph = {roles, scenario, goal, freedoms, edges, .stages = (int)roles->all->len};
+    graph.stolen = graph.stages + scenario->stage_count;
+    graph.pools = graph.stolen + scenario->pool_count;
     graph.permits = graph.pools + scenario->pool_count;
     graph.loss = graph.permits + scenario->permit_count;
     add_edge(&graph, graph.loss, graph.loss);
@@ -193,10 +243,7 @@ bool cycle_test_passes(const Roles *roles, enum verdict goal)
         add_births(&graph, &roles->loads[i], scenario->loads[i].after.given);
     }
     for (int r = 0; r < graph.stages; r++) {
-        g_autofree struct held *held = held_at_start(scenario, role_at(roles, r));
-        for (int i = 0; i < scenario->stages[role_at(roles, r)->stage].step_count; i++) {
-            add_step(&graph, r, i, held);
-        }
+        add_role(&graph, r);
     }
     return !any_role_can_stick(&graph);
 }

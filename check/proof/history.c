@@ -24,6 +24,7 @@ static struct census earlier_moment(const struct census *frozen, int filling)
         .linear = frozen->linear,
         .roles = frozen->roles,
         .scenario = frozen->scenario,
+        .freedoms = frozen->freedoms,
         .moment = VERDICT_SAFE,
         .filling = filling,
         .arrived = frozen->arrived,
@@ -31,19 +32,43 @@ static struct census earlier_moment(const struct census *frozen, int filling)
     };
 }
 
+/* If `evidence` is above zero, the run passed through the earlier moment. */
+static void require_moment(struct census *earlier, const struct census *frozen, Sum evidence)
+{
+    linear_assume(frozen->linear, linear_positive(frozen->linear, evidence));
+    if (census_take(earlier)) {
+        link_to_frozen(earlier, frozen);
+    }
+    linear_assume(frozen->linear, NULL);
+    census_clear(earlier);
+}
+
 void history_first_overflow(const struct census *frozen, int pool)
 {
     struct census earlier = earlier_moment(frozen, pool);
-    linear_assume(frozen->linear, linear_positive(frozen->linear, frozen->pools[pool].overflowed));
-    if (census_take(&earlier)) {
-        link_to_frozen(&earlier, frozen);
-    }
-    linear_assume(frozen->linear, NULL);
-    census_clear(&earlier);
+    require_moment(&earlier, frozen, frozen->pools[pool].overflowed);
 }
 
-bool pool_keeps_order(const struct pool_spec *spec)
+Sum threads_above_core(const struct census *frozen, int pool)
 {
+    int64_t core = frozen->scenario->pools[pool].spec.threads;
+    return linear_plus(frozen->linear, frozen->pools[pool].busy,
+                       linear_constant(frozen->linear, -core));
+}
+
+void history_first_growth(const struct census *frozen, int pool)
+{
+    struct census earlier = earlier_moment(frozen, pool);
+    earlier.is_at_core = true;
+    require_moment(&earlier, frozen, threads_above_core(frozen, pool));
+}
+
+bool pool_keeps_order(const struct census *frozen, int pool)
+{
+    const struct pool_spec *spec = &frozen->scenario->pools[pool].spec;
+    if (pool_has_no_order(frozen->scenario, frozen->freedoms, pool)) {
+        return false;
+    }
     /* A new thread takes the new task, not the head of the queue. */
     bool is_bounded = spec->queue != LG_UNLIMITED;
     return spec->on_wait != LG_ON_WAIT_HELP &&

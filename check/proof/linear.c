@@ -12,6 +12,9 @@
 #define MAX_TERMS 400000
 /* Z3 does not count the work of taking in a term. */
 #define WORK_PER_TERM 16
+/* Nor that of setting up, in the same units. */
+#define COST_OF_PROBLEM 5000
+#define COST_OF_SOLVE 2000
 
 #define WATCH_INTERVAL_NS (20 * NS_PER_MS)
 
@@ -23,7 +26,9 @@ struct linear {
     Condition assumed;
     int unknowns;
     int terms;
-    int64_t work;     /* over all problems */
+    int64_t work; /* over all problems */
+    int64_t problems;
+    int64_t solves;
     unsigned z3_work; /* its own count, which wraps round */
 
     size_t memory_bytes; /* fixed at create */
@@ -124,6 +129,7 @@ void linear_begin(Linear *linear)
         start_z3(linear);
     }
     linear->ran_out = false;
+    linear->problems++;
     linear->solver = Z3_mk_simple_solver(linear->z3);
     Z3_solver_inc_ref(linear->z3, linear->solver);
     linear->assumed = NULL;
@@ -256,6 +262,11 @@ int64_t linear_work(const Linear *linear)
     return linear->work;
 }
 
+int64_t linear_cost(const Linear *linear)
+{
+    return linear->work + COST_OF_PROBLEM * linear->problems + COST_OF_SOLVE * linear->solves;
+}
+
 enum answer linear_solve(Linear *linear, const struct ceiling *ceilings, size_t count,
                          int64_t until, const struct budget *budget)
 {
@@ -276,6 +287,7 @@ enum answer linear_solve(Linear *linear, const struct ceiling *ceilings, size_t 
     Z3_lbool found = Z3_solver_check_assumptions(z3, linear->solver, bound_count, bounds);
     watch_solve(linear, NULL);
     count_work(linear);
+    linear->solves++;
     if (found != Z3_L_TRUE) {
         return found == Z3_L_FALSE ? ANSWER_IMPOSSIBLE : ANSWER_OPEN;
     }

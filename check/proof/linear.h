@@ -61,6 +61,9 @@ struct ceiling {
 /* All the work done so far, in units that do not depend on the machine. */
 int64_t linear_work(const Linear *linear);
 
+/* The same with what each problem and each solve cost however small they are. */
+int64_t linear_cost(const Linear *linear);
+
 /* Solves the constraints, with these ceilings for this call only. It gives up when linear_work
  * reaches `until`. */
 enum answer linear_solve(Linear *linear, const struct ceiling *ceilings, size_t count,

@@ -21,19 +21,42 @@ static json_t *strings_json(GStrv strings)
 static json_t *fixes_json(const Review *review)
 {
     static const char *const kinds[] = {
-        [FIX_OWN_POOL] = "own-pool", [FIX_INLINE] = "inline",   [FIX_RELEASE] = "release",
-        [FIX_UNPIN] = "unpin",       [FIX_REJECT] = "reject",   [FIX_THREADS] = "threads",
-        [FIX_PERMITS] = "permits",   [FIX_AT_ONCE] = "at-once",
+        [FIX_OWN_POOL] = "own-pool",
+        [FIX_INLINE] = "inline",
+        [FIX_RELEASE] = "release",
+        [FIX_UNPIN] = "unpin",
+        [FIX_REJECT] = "reject",
+        [FIX_THREADS] = "threads",
+        [FIX_PERMITS] = "permits",
+        [FIX_AT_ONCE] = "at-once",
+        [FIX_INLINE_OUTER] = "inline-outer",
+        [FIX_RELEASE_FIRST] = "release-first",
+        [FIX_GATHER] = "gather",
     };
     json_t *array = json_array();
     for (guint i = 0; i < review->fixes->len; i++) {
         const struct fix *fix = &g_array_index(review->fixes, struct fix, i);
         const char *kind = fix->changes.count > 1 ? "several" : kinds[fix->changes.of[0].kind];
         g_autofree char *text = fix_text(review->scenario, fix);
-        json_array_append_new(array, json_pack("{ss ss so sb so}", "kind", kind, "text", text,
+        json_array_append_new(array, json_pack("{ss ss so sb so so}", "kind", kind, "text", text,
                                                "set", strings_json(fix->settings), "any_load",
                                                fix->result->any_load, "min_requests",
-                                               requests_json(check_min_requests(fix->result))));
+                                               requests_json(check_min_requests(fix->result)),
+                                               "relies_on", reliances_json(fix->reliances)));
+    }
+    return array;
+}
+
+static json_t *freedoms_json(const Review *review)
+{
+    json_t *array = json_array();
+    for (guint i = 0; review->freedoms != NULL && i < review->freedoms->len; i++) {
+        const struct freedom_use *use = &g_array_index(review->freedoms, struct freedom_use, i);
+        g_autofree char *text = freedom_text(review->scenario, use);
+        g_autofree char *setting = freedom_setting(review->scenario, use);
+        json_array_append_new(array,
+                              json_pack("{ss ss so}", "kind", freedom_name(use->freedom), "text",
+                                        text, "set", strings_json((char *[]){setting, NULL})));
     }
     return array;
 }
@@ -54,14 +77,15 @@ json_t *review_json(const Review *review)
     g_autofree char *reason = reason_text(review);
     g_autofree char *report = froze ? deadlock_text(&review->report) : NULL;
     return json_pack(
-        "{ss ss ss ss so s{so so} sb ss ss so ss? so so ss? so sf}", "scenario", scenario->name,
-        "file", scenario->file, "verdict", verdict_name(result->verdict), "expect",
+        "{ss ss ss ss so s{so so} sb ss ss so ss? so so ss? so so so sf}", "scenario",
+        scenario->name, "file", scenario->file, "verdict", verdict_name(result->verdict), "expect",
         verdict_name(scenario->expect), "min_requests", requests_json(check_min_requests(result)),
         "min_requests_range", "at_least", requests_json(result->deadlock.at_least), "at_most",
         requests_json(result->deadlock.at_most), "any_load", result->any_load, "margin", margin,
         "reason", reason, "proof", proof_json(result), "cause",
         froze ? lg_cause_text(review->cause) : NULL, "line",
         froze && review->fault->line > 0 ? json_integer(review->fault->line) : json_null(), "story",
-        strings_json(review->story), "report", report, "fixes", fixes_json(review), "elapsed_ms",
-        (double)review->elapsed_ns / NS_PER_MS);
+        strings_json(review->story), "report", report, "relies_on",
+        reliances_json(review->reliances), "freedoms", freedoms_json(review), "fixes",
+        fixes_json(review), "elapsed_ms", (double)review->elapsed_ns / NS_PER_MS);
 }

@@ -37,6 +37,10 @@ void review_render_summary(const Review *review, const struct palette *palette, 
     g_string_append_c(out, '\n');
     g_autofree char *margin = margin_text(scenario, review->result);
     append_paragraph(out, "  ", margin);
+    g_auto(GStrv) reliances = reliance_texts(review->reliances);
+    for (size_t i = 0; reliances[i] != NULL; i++) {
+        append_paragraph(out, "  ", reliances[i]);
+    }
 }
 
 static void append_story(GString *out, GStrv story)
@@ -80,6 +84,22 @@ void settings_render(GStrv settings, const char *prefix, const struct palette *p
     g_string_append_printf(out, "%s\n", palette->reset);
 }
 
+static void append_freedoms(GString *out, const Review *review, const struct palette *palette)
+{
+    if (review->freedoms->len > 0) {
+        append_heading(out, palette, "What this schedule needs of the runtime");
+    }
+    for (guint i = 0; i < review->freedoms->len; i++) {
+        const struct freedom_use *use = &g_array_index(review->freedoms, struct freedom_use, i);
+        g_autofree char *text = freedom_text(review->scenario, use);
+        g_autofree char *setting = freedom_setting(review->scenario, use);
+        append_paragraph(out, "  - ", text);
+        if (setting != NULL) {
+            settings_render((char *[]){setting, NULL}, "      ", palette, out);
+        }
+    }
+}
+
 static void append_fixes(GString *out, const Review *review, const struct palette *palette)
 {
     append_heading(out, palette, "Fixes, each one checked");
@@ -110,6 +130,7 @@ void review_render(const Review *review, const struct palette *palette, GString 
     append_heading(out, palette,
                    review->result->verdict == VERDICT_STALL ? "How it stalls" : "How it freezes");
     append_story(out, review->story);
+    append_freedoms(out, review, palette);
 
     g_autofree char *report = deadlock_text(&review->report);
     int heading = (int)strcspn(report, "\n");

@@ -129,6 +129,16 @@ char *reason_text(const Review *review)
                            review->fault_stage->name);
 }
 
+static char *release_text(const Scenario *scenario, const struct change *change)
+{
+    const struct step *step = &scenario->stages[change->subject].steps[change->step];
+    const char *object = step_object(scenario, step);
+    return g_strdup_printf("In %s, release %s before '%s%s%s', if the work can do without it",
+                           change->name, scenario->permits[change->permit].lineage.key,
+                           verb_name(step->verb), object != NULL ? ": " : "",
+                           object != NULL ? object : "");
+}
+
 static char *change_text(const Scenario *scenario, const struct change *change)
 {
     switch (change->kind) {
@@ -140,6 +150,15 @@ static char *change_text(const Scenario *scenario, const struct change *change)
         return g_strdup_printf("Call %s inline instead of waiting for it", change->name);
     case FIX_RELEASE:
         return g_strdup("Release the permit on every path");
+    case FIX_INLINE_OUTER:
+        return g_strdup_printf(
+            "Run %s on its caller's thread, so that only the work that it starts needs the pool",
+            change->name);
+    case FIX_RELEASE_FIRST:
+        return release_text(scenario, change);
+    case FIX_GATHER:
+        return g_strdup_printf("Let one task at a time gather its %s permits, under a lock",
+                               change->name);
     case FIX_UNPIN:
         return g_strdup("Wait without pinning the carrier");
     case FIX_REJECT:
@@ -189,6 +208,10 @@ char *fix_text(const Scenario *scenario, const struct fix *fix)
                                result->worse_at);
     } else {
         g_string_append(out, ". Safe at the stated load, but this may only move the threshold.");
+    }
+    g_auto(GStrv) reliances = reliance_texts(fix->reliances);
+    for (size_t i = 0; reliances[i] != NULL; i++) {
+        g_string_append_printf(out, " %s", reliances[i]);
     }
     return g_string_free(out, FALSE);
 }

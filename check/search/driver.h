@@ -7,6 +7,15 @@
 
 #include "question.h"
 
+/* Priorities fall in three bands. A lane of MOVE_LAG that is held back never moves, since a lag
+ * lasts until the next submit however late it is made. */
+#define BAND (1 << 20)
+enum band {
+    HELD_BACK,
+    ORDINARY,
+    URGENT
+};
+
 /* How one lane behaves in a run. */
 struct habit {
     uint32_t priority;       /* the highest lane that can move does */
@@ -16,12 +25,21 @@ struct habit {
     bool skips_first;
     int64_t choices;
     bool newest_first;
+
+    /* The freedoms that its tasks take where they can, in the first `free_moves` or else after. */
+    Freedoms freedoms;
+    bool frees_first;
+    int64_t free_moves;
+    int32_t repetitions; /* after which a submit stops short */
+    int victim;          /* the stage that a thief prefers */
 };
 
+#define NO_STEP (-1)
+
 struct lane {
-    enum move_kind kind; /* never MOVE_SKIP */
+    enum move_kind kind; /* its usual move. TIMEOUT stands for all that can end a wait early */
     int owner;           /* a stage, a load or a pool */
-    int step;            /* for STEP, FINISH and TIMEOUT */
+    int step;            /* for a stage's lane, but DUE. It is NO_STEP for a pool's */
 };
 
 typedef struct driver Driver;

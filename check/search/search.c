@@ -30,7 +30,8 @@ struct search {
     size_t spare_bytes;
     size_t bytes;
     bool out_of_memory;
-    int64_t effort; /* what is left of it in this call */
+    int64_t effort;  /* what is left of it in this call */
+    int64_t granted; /* in this call */
 
     KeyWriter *writer;
     Model *start;
@@ -69,6 +70,10 @@ static bool moves_alone(const Model *model, TaskId id)
         return task->holding < 0 && task->host != NO_TASK && task->origin != NULL &&
                step_calls(task->origin);
     }
+    /* A task that can yield may never get its carrier back, and so never start the new task. */
+    if (step_starts_task(step) && model_may_yield(model, id)) {
+        return false;
+    }
     const struct stage *other = &scenario->stages[MAX(step->stage, 0)];
     bool suspends = step_suspends(scenario, task->pool, step);
     switch (step_traits(step)->commutes) {
@@ -89,13 +94,17 @@ static bool moves_alone(const Model *model, TaskId id)
     return false;
 }
 
-/* The task's moves, of which there are two only at a step with a chance. */
+/* The moves of a task that moves alone. It has two at a step that may be left out or cut short.
+ * A yield, a steal or an early failure is still open to it afterwards. */
 static int task_moves(const Model *model, TaskId id, struct move moves[2])
 {
+    static const enum move_kind kinds[] = {MOVE_STEP, MOVE_SKIP, MOVE_FINISH, MOVE_DUE,
+                                           MOVE_STOP_SHORT};
     int count = 0;
-    for (enum move_kind kind = MOVE_STEP; kind <= MOVE_DUE; kind++) {
-        if (model_allows(model, (struct move){kind, id})) {
-            moves[count++] = (struct move){kind, id};
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        const struct move move = {kinds[i], .subject = id};
+        if (model_allows(model, move)) {
+            moves[count++] = move;
         }
     }
     return count;
@@ -240,7 +249,7 @@ static const struct node *pop(GPtrArray *nodes)
 
 GArray *search_continue(Search *search, int64_t enough, int64_t effort, const struct budget *budget)
 {
-    search->effort = effort;
+    search->effort = search->granted = effort;
     while (search->effort > 0 && search->requests < enough && !budget_is_spent(budget)) {
         if (search->bytes + 2 * model_bytes(search->next) > budget->memory_bytes) {
             search->out_of_memory = true;
@@ -269,6 +278,11 @@ int64_t search_at_least(const Search *search)
     return search->requests;
 }
 
+int64_t search_effort_used(const Search *search)
+{
+    return search->granted - search->effort;
+}
+
 bool search_is_out_of_memory(const Search *search)
 {
     return search->out_of_memory;
@@ -287,8 +301,8 @@ Search *search_create(const struct question *question)
         .blocks = g_ptr_array_new_with_free_func(g_free),
         .writer = key_writer_create(),
         .start = question_model(question),
-        .current = model_create(question->scenario),
-        .next = model_create(question->scenario),
+        .current = question_model(question),
+        .next = question_model(question),
         .options = g_array_new(FALSE, FALSE, sizeof(struct move)),
         .moves = g_array_new(FALSE, FALSE, sizeof(struct move)),
         .path = g_ptr_array_new(),

@@ -19,4 +19,7 @@ GArray *search_continue(Search *search, int64_t enough, int64_t effort,
 /* No fewer requests than this reach the goal. CHECK_NEVER once every state has been visited. */
 int64_t search_at_least(const Search *search);
 
+/* In the latest call. */
+int64_t search_effort_used(const Search *search);
+
 bool search_is_out_of_memory(const Search *search);

@@ -2,7 +2,8 @@
  *
  * Tasks form a forest: each hangs from its host, or else from a parent that will still wait for
  * it. The trees are written with siblings in order of a hash of their contents. A tie between
- * unlike trees would only cost a repeated state, since the contents are written in full. */
+ * unlike trees would only cost a repeated state, since the contents are written in full. A stolen
+ * task has both a host and a parent, so the links to such parents follow the trees. */
 #include "state_key.h"
 
 #include <string.h>
@@ -14,6 +15,7 @@ struct node {
     int32_t position; /* in the queue or list of waiters that it is in, from 1 */
     uint32_t start;   /* of its own bytes, in `scratch` */
     uint32_t length;
+    uint32_t offset; /* of those bytes, in the key */
 };
 
 struct buffer {
@@ -125,7 +127,10 @@ static void build_forest(struct node *nodes, const Model *model)
         nodes[id] = (struct node){.first = NO_TASK};
     }
     for (int i = 0; i < scenario->pool_count; i++) {
-        number_list(nodes, model, &model->pools[i].queue);
+        if (!model->pools[i].has_no_order ||
+            scenario->pools[i].spec.when_full == LG_WHEN_FULL_DISCARD_OLDEST) {
+            number_list(nodes, model, &model->pools[i].queue);
+        }
         number_list(nodes, model, &model->pools[i].offered);
     }
     for (int i = 0; i < scenario->permit_count; i++) {
@@ -173,16 +178,29 @@ static uint64_t sort_children(KeyWriter *writer, struct node *nodes, const Model
     return sum;
 }
 
-static void put_children(KeyWriter *writer, const struct node *nodes, TaskId above)
+static void put_children(KeyWriter *writer, struct node *nodes, TaskId above)
 {
     struct buffer *key = &writer->key;
     for (TaskId id = nodes[above].first; id != NO_TASK; id = nodes[id].sibling) {
+        nodes[id].offset = key->length;
         reserve(key, nodes[id].length);
         memcpy(key->bytes + key->length, writer->scratch.bytes + nodes[id].start, nodes[id].length);
         key->length += nodes[id].length;
         put_children(writer, nodes, id);
     }
     put(key, 0);
+}
+
+static void put_parents_of_stolen(struct buffer *key, const struct node *nodes, const Model *model,
+                                  TaskId above)
+{
+    for (TaskId id = nodes[above].first; id != NO_TASK; id = nodes[id].sibling) {
+        TaskId parent = model->tasks[id].host != NO_TASK ? model_parent(model, id) : NO_TASK;
+        if (parent != NO_TASK) {
+            put(key, nodes[parent].offset);
+        }
+        put_parents_of_stolen(key, nodes, model, id);
+    }
 }
 
 struct key state_key(KeyWriter *writer, const Model *model, bool with_arrivals)
@@ -192,7 +210,7 @@ struct key state_key(KeyWriter *writer, const Model *model, bool with_arrivals)
     key->length = 0;
     writer->scratch.length = 0;
     for (int i = 0; i < scenario->pool_count; i++) {
-        put(key, model->pools[i].threads);
+        put(key, (uint64_t)model->pools[i].threads * 2 + model->pools[i].none_ready);
     }
     for (int i = 0; i < scenario->permit_count; i++) {
         put(key, model->permits[i].lost);
@@ -205,5 +223,8 @@ struct key state_key(KeyWriter *writer, const Model *model, bool with_arrivals)
     build_forest(nodes, model);
     sort_children(writer, nodes, model, model->task_slots);
     put_children(writer, nodes, model->task_slots);
+    if ((model->freedoms & FREEDOM_STEALING) != 0) {
+        put_parents_of_stolen(key, nodes, model, model->task_slots);
+    }
     return (struct key){key->bytes, key->length, hash_bytes(key->bytes, key->length)};
 }

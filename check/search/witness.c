@@ -6,16 +6,9 @@
 
 #include <string.h>
 
-/* Priorities fall in three bands. */
-#define BAND (1 << 20)
-enum band {
-    HELD_BACK,
-    ORDINARY,
-    URGENT
-};
-
 /* A run may be this long however little effort is left, or large designs would never get one. */
 #define MIN_RUN_MOVES 1000000
+#define TIDYING_EFFORT 50000
 #define MAX_ARRIVALS (INT64_C(1) << 40)
 
 struct strategy {
@@ -34,6 +27,7 @@ struct witness {
     bool has_best;
     bool out_of_memory;
     int64_t runs;
+    int64_t effort_used; /* in the latest hunt */
 };
 
 Witness *witness_create(const struct question *question)
@@ -121,9 +115,32 @@ static void follow_plan(Witness *witness, const Plan *plan, const struct lane *l
                                                 witness->first_step[lane->owner] + lane->step);
     int64_t repetitions = MIN(planned.passed, MAX_ARRIVALS) * step->count;
     habit->choices = habit->skips_first ? repetitions - planned.taken : planned.taken;
+    habit->repetitions = (int32_t)MIN(planned.taken / MAX(planned.passed, 1), step->count);
     if (lane->kind == MOVE_TIMEOUT || step_acquires(step) || one_in(witness, 3)) {
         habit->quota = lane->kind == MOVE_TIMEOUT ? planned.taken : repetitions;
         habit->later_priority = priority_in(witness, HELD_BACK);
+    }
+}
+
+static void invent_freedoms(Witness *witness, const struct hunt *hunt, const struct lane *lane,
+                            struct habit *habit)
+{
+    const Scenario *scenario = witness->question.scenario;
+    const struct step *step = step_of(witness, lane);
+    habit->freedoms = witness->question.freedoms & g_rand_int(witness->random);
+    habit->frees_first = !one_in(witness, 4);
+    habit->free_moves =
+        one_in(witness, 3) || !habit->frees_first ? telling_count(witness, hunt) : CHECK_NEVER;
+    habit->repetitions =
+        one_in(witness, 2) || step == NULL ? 1 : (int32_t)up_to(witness, step->count);
+    habit->victim = (int)up_to(witness, scenario->stage_count) - 1;
+    bool leaves_wait = (habit->freedoms & (FREEDOM_STEALING | FREEDOM_EARLY_FAILURE)) != 0;
+    if (lane->kind == MOVE_TIMEOUT && leaves_wait && step != NULL && !step->timeout.given) {
+        habit->priority = priority_in(witness, one_in(witness, 2) ? URGENT : ORDINARY);
+    } else if (lane->kind == MOVE_TAKE || lane->kind == MOVE_LAG) {
+        habit->priority = priority_in(witness, (enum band)up_to(witness, URGENT));
+        habit->quota = one_in(witness, 2) ? telling_count(witness, hunt) : CHECK_NEVER;
+        habit->later_priority = priority_in(witness, (enum band)up_to(witness, URGENT));
     }
 }
 
@@ -147,6 +164,9 @@ static struct habit invent_habit(Witness *witness, const struct hunt *hunt, guin
         habit.quota = telling_count(witness, hunt);
         habit.later_priority = priority_in(witness, one_in(witness, 2) ? HELD_BACK : ORDINARY);
     }
+    if (witness->question.freedoms != FREEDOMS_NONE) {
+        invent_freedoms(witness, hunt, lane, &habit);
+    }
     if (planned && step_of(witness, lane) != NULL && !one_in(witness, 8)) {
         follow_plan(witness, hunt->plan, lane, &habit);
     }
@@ -154,18 +174,22 @@ static struct habit invent_habit(Witness *witness, const struct hunt *hunt, guin
 }
 
 /* Every request arrives, and then all move in step, and none fails by chance. If that freezes, it
- * is the plainest story. */
+ * is the plainest story. With freedoms, each is taken wherever it can be. */
 static void line_up(Witness *witness, const Plan *plan)
 {
     for (guint i = 0; i < witness->lanes->len; i++) {
         const struct lane *lane = &g_array_index(witness->lanes, struct lane, i);
         const struct step *step = step_of(witness, lane);
         enum move_kind kind = lane->kind;
-        enum band band = kind == MOVE_TIMEOUT || kind == MOVE_RETIRE ? HELD_BACK : ORDINARY;
+        enum band band =
+            kind == MOVE_TIMEOUT || kind == MOVE_RETIRE || kind == MOVE_LAG ? HELD_BACK : ORDINARY;
         witness->trying.habits[i] = (struct habit){.priority = (band + 1) * BAND - 1 - i,
                                                    .quota = CHECK_NEVER,
                                                    .skips_first = step != NULL && step_fails(step),
-                                                   .choices = CHECK_NEVER};
+                                                   .choices = CHECK_NEVER,
+                                                   .freedoms = witness->question.freedoms,
+                                                   .repetitions = 1,
+                                                   .victim = SCENARIO_NONE};
     }
     const Scenario *scenario = witness->question.scenario;
     for (int i = 0; i < scenario->load_count; i++) {
@@ -224,10 +248,53 @@ static void invent_strategy(Witness *witness, const struct hunt *hunt)
     }
 }
 
+/* Plays the strategy in `trying`, and keeps it as the best if it reaches the goal. */
+static void play(Witness *witness, struct hunt *hunt, struct run_setup setup,
+                 const struct budget *budget, GArray **schedule)
+{
+    int64_t needed = driver_play(witness->driver, &setup, budget);
+    GArray *played = driver_schedule(witness->driver);
+    witness->out_of_memory |= driver_is_out_of_memory(witness->driver, budget);
+    hunt->effort -= played->len + witness->lanes->len;
+    if (needed == CHECK_NEVER) {
+        return;
+    }
+    g_clear_pointer(schedule, g_array_unref);
+    *schedule = g_array_copy(played);
+    hunt->most = needed - 1;
+    copy_strategy(witness, &witness->best, &witness->trying);
+    witness->has_best = true;
+}
+
+/* Random habits take freedoms all over, which would clutter the story. This takes them away from
+ * one lane after another, wherever the design still freezes. */
+static void drop_needless_freedoms(Witness *witness, struct hunt *hunt, const struct budget *budget,
+                                   GArray **schedule)
+{
+    int64_t until = hunt->effort - TIDYING_EFFORT;
+    for (guint i = witness->lanes->len; i-- > 0 && hunt->effort > until;) {
+        enum move_kind kind = g_array_index(witness->lanes, struct lane, i).kind;
+        copy_strategy(witness, &witness->trying, &witness->best);
+        struct habit *habit = &witness->trying.habits[i];
+        if (kind == MOVE_LAG) {
+            habit->priority = habit->later_priority = HELD_BACK;
+        } else if (habit->freedoms != FREEDOMS_NONE &&
+                   (kind == MOVE_STEP || kind == MOVE_TIMEOUT)) {
+            habit->freedoms = FREEDOMS_NONE;
+        } else {
+            continue;
+        }
+        const struct run_setup setup = {witness->trying.habits, witness->trying.arrivals,
+                                        hunt->most + 1, 2 * (int64_t)(*schedule)->len};
+        play(witness, hunt, setup, budget, schedule);
+    }
+}
+
 GArray *witness_hunt(Witness *witness, struct hunt hunt, const struct budget *budget,
                      int64_t *requests)
 {
     GArray *schedule = NULL;
+    int64_t granted = hunt.effort;
     while (hunt.effort > 0 && hunt.fewest <= hunt.most && !budget_is_spent(budget)) {
         invent_strategy(witness, &hunt);
         struct run_setup setup = {witness->trying.habits, witness->trying.arrivals, hunt.most,
@@ -238,20 +305,21 @@ GArray *witness_hunt(Witness *witness, struct hunt hunt, const struct budget *bu
         if (witness->has_best && one_in(witness, 2)) {
             setup.requests = hunt.fewest + up_to(witness, hunt.most - hunt.fewest);
         }
-        int64_t needed = driver_play(witness->driver, &setup, budget);
-        GArray *played = driver_schedule(witness->driver);
-        witness->out_of_memory |= driver_is_out_of_memory(witness->driver, budget);
-        hunt.effort -= played->len + witness->lanes->len;
-        if (needed != CHECK_NEVER) {
-            g_clear_pointer(&schedule, g_array_unref);
-            schedule = g_array_copy(played);
-            *requests = needed;
-            hunt.most = needed - 1;
-            copy_strategy(witness, &witness->best, &witness->trying);
-            witness->has_best = true;
-        }
+        play(witness, &hunt, setup, budget, &schedule);
     }
+    if (schedule != NULL && witness->question.freedoms != FREEDOMS_NONE) {
+        drop_needless_freedoms(witness, &hunt, budget, &schedule);
+    }
+    if (schedule != NULL) {
+        *requests = hunt.most + 1;
+    }
+    witness->effort_used = granted - hunt.effort;
     return schedule;
+}
+
+int64_t witness_effort_used(const Witness *witness)
+{
+    return witness->effort_used;
 }
 
 bool witness_is_out_of_memory(const Witness *witness)

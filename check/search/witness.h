@@ -21,5 +21,8 @@ struct hunt {
 GArray *witness_hunt(Witness *witness, struct hunt hunt, const struct budget *budget,
                      int64_t *requests);
 
+/* In the latest hunt. */
+int64_t witness_effort_used(const Witness *witness);
+
 /* Whether some run was cut short for lack of memory. */
 bool witness_is_out_of_memory(const Witness *witness);

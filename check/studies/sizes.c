@@ -42,7 +42,9 @@ static GArray *all_knobs(const Scenario *scenario)
     for (int i = 0; i < scenario->permit_count && scenario->permits[i].lineage.original == i; i++) {
         const struct scenario_permit *permit = &scenario->permits[i];
         const struct knob knob = {permit->lineage.key, false, i, .was = permit->size};
-        g_array_append_val(knobs, knob);
+        if (!permit->is_lock) {
+            g_array_append_val(knobs, knob);
+        }
     }
     return knobs;
 }

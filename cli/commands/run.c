@@ -11,7 +11,7 @@
 #include "base/json_text.h"
 #include "base/output_file.h"
 #include "base/stop_signal.h"
-#include "check/check.h"
+#include "check/render.h"
 #include "monitor/status.h"
 #include "run/narrator.h"
 #include "run/schedule.h"
@@ -29,28 +29,47 @@ struct request {
     struct run_options options;
     int64_t status_interval_ns;
     bool shows_view;   /* --top has the screen */
-    bool is_undecided; /* --worst-case could not tell whether there is a worst case */
+    bool is_undecided; /* --worst-case has no schedule, and no proof that there is none */
     RunTrace *trace;
 };
 
-/* Leaves *schedule NULL if no schedule is known to freeze the scenario. */
+/* Says why there is nothing to steer through. `own` is the check of our own pool. */
+static void explain_no_schedule(struct request *request, const CheckResult *own)
+{
+    const struct check_options options = {.verdict_only = true};
+    g_autoptr(Review) review =
+        own->verdict == VERDICT_SAFE ? review_scenario(request->scenario, &options) : NULL;
+    request->is_undecided = review == NULL || review->result->verdict != VERDICT_SAFE;
+    bool others_freeze = review != NULL && review->frozen != NULL;
+    fprintf(stderr, "%s, so it runs unsteered%s.\n",
+            others_freeze           ? "Only another runtime freezes so, and lifeguard's pool cannot"
+            : request->is_undecided ? "No freeze was found or ruled out in time"
+                                    : "No schedule can freeze this design",
+            request->flags->save != NULL ? " and nothing is saved" : "");
+    g_autoptr(GString) reasons = g_string_new(NULL);
+    for (guint i = 0; others_freeze && i < review->freedoms->len; i++) {
+        g_autofree char *text = freedom_text(
+            request->scenario, &g_array_index(review->freedoms, struct freedom_use, i));
+        terminal_wrap(reasons, "  - ", text);
+    }
+    fputs(reasons->str, stderr);
+}
+
+/* Leaves *schedule NULL if no schedule is known to freeze the scenario on our own pool. */
 static bool find_worst_case(struct request *request, GArray **schedule, GError **error)
 {
     const char *path = request->flags->save;
     if (!output_option_check("save", path, error)) {
         return false;
     }
-    const struct check_options options = {.verdict_only = true};
+    const struct check_options options = {.verdict_only = true, .own_pool_only = true};
     g_autoptr(CheckResult) found = check_scenario(request->scenario, &options);
     request->is_undecided = found->verdict == VERDICT_UNKNOWN;
     if (found->interrupted) {
         return error_set(error, "interrupted in the search for the worst case; nothing was run");
     }
     if (found->schedule == NULL) {
-        fprintf(stderr, "%s, so it runs unsteered%s.\n",
-                request->is_undecided ? "No freeze was found or ruled out in time"
-                                      : "No schedule can freeze this design",
-                path != NULL ? " and nothing is saved" : "");
+        explain_no_schedule(request, found);
         return true;
     }
     *schedule = g_array_ref(found->schedule);

@@ -71,8 +71,10 @@ bool simulate_flags_read(SimulateFlags *flags, const char *const *defaults,
     if (flags->json && flags->csv) {
         return error_set(error, "--json and --csv each take all of the output; choose one");
     }
-    *options = (struct simulate_options){
-        .seed = 1, .cannot_freeze = check_has_no_cycle, .goes_on = goes_on, .watcher = flags};
+    *options = (struct simulate_options){.seed = 1,
+                                         .cannot_freeze = check_own_pool_has_no_cycle,
+                                         .goes_on = goes_on,
+                                         .watcher = flags};
     add_settings(flags, defaults, changes);
     return flag_read_duration("for", flags->duration, FLAG_ABOVE_ZERO, &options->duration_ns,
                               error) &&

@@ -76,6 +76,7 @@ static bool read_replicas(const struct reader *reader, const YamlNode *node, str
 
 static bool read_pools(const struct reader *reader)
 {
+    static const char *const other_keys[] = {"instant_wake", "replicas", NULL};
     Scenario *scenario = reader->scenario;
     scenario->pool_count = length_of(reader->pools);
     scenario->pools = g_new0(struct scenario_pool, scenario->pool_count);
@@ -84,7 +85,8 @@ static bool read_pools(const struct reader *reader)
         struct scenario_pool *pool = &scenario->pools[i];
         *pool = (struct scenario_pool){.name = name_of(reader, node), .line = node->key->line};
         pool->lineage = (struct lineage){.key = pool->name, .original = i};
-        if (!pool_spec_read(node, (const char *[]){"replicas", NULL}, &pool->spec, reader->error) ||
+        if (!pool_spec_read(node, other_keys, &pool->spec, reader->error) ||
+            !yaml_read_flag(yaml_get(node, "instant_wake"), &pool->instant_wake, reader->error) ||
             !read_replicas(reader, yaml_get(node, "replicas"), &pool->lineage)) {
             return false;
         }
@@ -92,7 +94,7 @@ static bool read_pools(const struct reader *reader)
     return true;
 }
 
-/* A number, which all replicas share, or {per_replica: NUMBER}. */
+/* A size, which all replicas share, or {per_replica: SIZE}. A size is a number or `lock`. */
 static bool read_permit(const struct reader *reader, const YamlNode *node,
                         struct scenario_permit *permit)
 {
@@ -104,7 +106,14 @@ static bool read_permit(const struct reader *reader, const YamlNode *node,
         }
         permit->lineage.replica = 1;
     }
-    return yaml_read_number(node, 1, POOL_SPEC_MAX_SIZE, &permit->size, reader->error);
+    if (node->kind != YAML_TEXT || !g_ascii_isalpha(node->text[0])) {
+        return yaml_read_number(node, 1, POOL_SPEC_MAX_SIZE, &permit->size, reader->error);
+    }
+    permit->size = 1;
+    permit->is_lock = true;
+    return g_ascii_strcasecmp(node->text, "lock") == 0 ||
+           yaml_fail(node, reader->error, "'%s' must be a whole number or 'lock', not '%s'",
+                     node->key->text, node->text);
 }
 
 static bool read_permits(const struct reader *reader)

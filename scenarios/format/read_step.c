@@ -94,6 +94,7 @@ bool read_step(const struct reader *reader, const YamlNode *node, struct step *s
            yaml_read_number(yaml_get(node, "count"), 1, SCENARIO_MAX_COUNT, &step->count, error) &&
            read_chance(reader, yaml_get(node, "chance"), &step->chance) &&
            yaml_read_flag(yaml_get(node, "pinned"), &step->pinned, error) &&
+           yaml_read_flag(yaml_get(node, "all"), &step->all, error) &&
            read_span(reader, yaml_get(node, "takes"), &step->duration) &&
            read_span(reader, yaml_get(node, "after"), &step->after) &&
            read_span(reader, yaml_get(node, "timeout"), &step->timeout) &&

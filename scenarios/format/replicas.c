@@ -13,13 +13,14 @@ static const char *replicated_object(const Scenario *scenario, const struct step
     if (step->permit != SCENARIO_NONE && scenario->permits[step->permit].lineage.replica > 0) {
         return scenario->permits[step->permit].name;
     }
-    int pool = step_starts_task(step) ? scenario->stages[step->stage].pool : SCENARIO_NONE;
+    int pool = step->stage != SCENARIO_NONE ? scenario->stages[step->stage].pool : SCENARIO_NONE;
     return pool != SCENARIO_NONE && scenario->pools[pool].lineage.replica > 0
                ? scenario->pools[pool].name
                : NULL;
 }
 
-/* Leaves one copy of a stage that `pool`, a shared one, leads to, and of all that it starts. */
+/* Leaves one copy of a stage that `pool`, a shared one, leads to, and of all that it starts or
+ * waits for. */
 static bool share_stage(const struct reader *reader, int index, const char *pool)
 {
     const Scenario *scenario = reader->scenario;
@@ -38,7 +39,7 @@ static bool share_stage(const struct reader *reader, int index, const char *pool
                              "belongs to no replica; give '%s' 'replicas: %d' too",
                              object, pool, pool, scenario->replicas);
         }
-        if (step_starts_task(step) && !share_stage(reader, step->stage, pool)) {
+        if (step->stage != SCENARIO_NONE && !share_stage(reader, step->stage, pool)) {
             return false;
         }
     }

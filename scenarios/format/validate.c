@@ -42,12 +42,12 @@ static bool check_step(const struct reader *reader, int s, int i, const PermitSe
     const struct stage *stage = &scenario->stages[s];
     const struct step *step = &stage->steps[i];
     const YamlNode *object = step_value(reader, s, i, verb_name(step->verb));
-    if (step_awaits_children(step) && !submits_before(stage, i, step->stage)) {
+    bool to_once = step->stage != SCENARIO_NONE && scenario->stages[step->stage].once;
+    if (step_awaits_children(step) && !to_once && !submits_before(stage, i, step->stage)) {
         return yaml_fail(object, reader->error,
                          "'%s' waits for '%s' with no earlier submit of it; add 'submit: %s' first",
                          stage->name, object->text, object->text);
     }
-    bool to_once = step->stage != SCENARIO_NONE && scenario->stages[step->stage].once;
     if (step_calls(step) && to_once) {
         return yaml_fail(object, reader->error,
                          "cannot call '%s', which is a 'once' stage; submit it and wait",

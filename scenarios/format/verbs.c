@@ -3,8 +3,8 @@
 
 #include <stddef.h>
 
-const char *const modifier_names[] = {"count",   "chance",    "pinned", "after",
-                                      "timeout", "hand_over", "takes",  NULL};
+const char *const modifier_names[] = {"count",     "chance", "pinned", "after", "timeout",
+                                      "hand_over", "takes",  "all",    NULL};
 
 const struct verb_traits verb_table[VERB_TABLE_SIZE] = {
     [VERB_SLEEP] = {.name = "sleep",
@@ -41,7 +41,7 @@ const struct verb_traits verb_table[VERB_TABLE_SIZE] = {
                      .report = "submits"},
     [VERB_WAIT] = {.name = "wait",
                    .operand = OPERAND_STAGE,
-                   .modifiers = {"count", "timeout", "pinned"},
+                   .modifiers = {"count", "timeout", "pinned", "all"},
                    .waits_for = WAITS_FOR_CHILDREN,
                    .permit_effect = PERMIT_UNTOUCHED,
                    .commutes = COMMUTES_IF_ONLY_OWN_CHILDREN,

@@ -1,3 +1,3 @@
 lifeguard_part(scenario_model
-    SOURCES moves.c permits.c pools.c report.c state.c steps.c tasks.c
+    SOURCES freedoms.c moves.c permits.c pools.c report.c state.c steps.c tasks.c
     PUBLIC scenario_format)

@@ -1,11 +1,71 @@
 /* Which moves a state allows, and the verdict on a state that allows too few. */
 #include "rules.h"
 
-static bool task_allows(const Model *model, TaskId id, enum move_kind kind)
+Freedoms move_freedom(struct move move)
 {
+    static const Freedoms allowed_by[] = {[MOVE_STEAL] = FREEDOM_STEALING,
+                                          [MOVE_YIELD] = FREEDOM_YIELDING,
+                                          [MOVE_FAIL_EARLY] = FREEDOM_EARLY_FAILURE,
+                                          [MOVE_STOP_SHORT] = FREEDOM_FEWER};
+    return move.kind < G_N_ELEMENTS(allowed_by) ? allowed_by[move.kind] : FREEDOMS_NONE;
+}
+
+static bool is_task(const Model *model, TaskId id)
+{
+    return id >= 0 && id < model->task_slots;
+}
+
+static bool allows_take(const Model *model, TaskId id)
+{
+    const struct task *task = &model->tasks[id];
+    if (task->status != TASK_QUEUED && task->status != TASK_OFFERED) {
+        return false;
+    }
+    TaskId next = pool_next_to_take(model, task->pool);
+    return next == id || (next != NO_TASK && task->status == TASK_QUEUED &&
+                          model->pools[task->pool].has_no_order);
+}
+
+/* In a queue with no order, even a helper that does not steal may pick among its own children. */
+static bool allows_steal(const Model *model, TaskId id, TaskId stolen)
+{
+    int pool = model->tasks[id].pool;
+    if (!is_task(model, stolen) || model->tasks[stolen].status != TASK_QUEUED ||
+        model->tasks[stolen].pool != pool || !step_is_unfinished_wait(model, id)) {
+        return false;
+    }
+    return pool_steals(model->scenario, model->freedoms, pool) ||
+           (model->pools[pool].has_no_order && model_waits_for(model, id, stolen) &&
+            step_helps(model->scenario, pool, model_step(model, id)));
+}
+
+/* A yield changes nothing until another task needs the carrier, so it is put off until then. */
+static bool allows_yield(const Model *model, TaskId id)
+{
+    if (model->tasks[id].status != TASK_RUNNING || !model_may_yield(model, id)) {
+        return false;
+    }
+    const struct pool_state *pool = &model->pools[model->tasks[id].pool];
+    return (pool->busy == pool->threads && pool->queue.length > 0) ||
+           model->freedoms == FREEDOMS_WITH_NO_SHORT_CUT;
+}
+
+static bool allows_early_failure(const Model *model, TaskId id)
+{
+    if (!step_is_unfinished_wait(model, id) ||
+        !step_fails_early(model->freedoms, model_step(model, id))) {
+        return false;
+    }
+    const struct family *family = model_family(model, id, model->tasks[id].step);
+    return family != NULL && family->failed;
+}
+
+static bool task_allows(const Model *model, struct move move)
+{
+    TaskId id = move.subject;
     enum task_status status = model->tasks[id].status;
     const struct step *step = model_step(model, id);
-    switch (kind) {
+    switch (move.kind) {
     case MOVE_STEP:
         return status == TASK_RUNNING && (step == NULL || step->chance > 0);
     case MOVE_SKIP:
@@ -17,8 +77,20 @@ static bool task_allows(const Model *model, TaskId id, enum move_kind kind)
     case MOVE_TIMEOUT:
         return (status == TASK_WAITING || status == TASK_ACQUIRING) && step != NULL &&
                step->timeout.given;
+    case MOVE_TAKE:
+        return allows_take(model, id);
+    case MOVE_STEAL:
+        return allows_steal(model, id, move.stolen);
+    case MOVE_YIELD:
+        return allows_yield(model, id);
+    case MOVE_FAIL_EARLY:
+        return allows_early_failure(model, id);
+    case MOVE_STOP_SHORT:
+        return status == TASK_RUNNING && step != NULL && model->tasks[id].repetition > 0 &&
+               step_stops_short(model->freedoms, step);
     case MOVE_ARRIVE:
     case MOVE_RETIRE:
+    case MOVE_LAG:
         break;
     }
     return false;
@@ -28,26 +100,42 @@ bool model_allows(const Model *model, struct move move)
 {
     const Scenario *scenario = model->scenario;
     int32_t i = move.subject;
-    if (i < 0) {
-        return false;
+    if (move_is_of_task(move)) {
+        return is_task(model, i) && task_allows(model, move);
     }
     if (move.kind == MOVE_ARRIVE) {
-        return i < scenario->load_count &&
+        return i >= 0 && i < scenario->load_count &&
                load_totals(model, i)->sent < load_totals(model, i)->limit &&
                load_totals(model, i)->active < scenario->loads[i].at_once;
     }
-    if (move.kind == MOVE_RETIRE) {
-        return i < scenario->pool_count &&
-               model->pools[i].threads > MAX(model->pools[i].busy, scenario->pools[i].spec.threads);
+    if (i < 0 || i >= scenario->pool_count) {
+        return false;
     }
-    return i < model->task_slots && task_allows(model, i, move.kind);
+    const struct pool_state *pool = &model->pools[i];
+    return move.kind == MOVE_LAG ? pool_hands_off(model, i)
+                                 : pool->threads > MAX(pool->busy, scenario->pools[i].spec.threads);
 }
 
-static void offer(const Model *model, GArray *moves, enum move_kind kind, int32_t subject)
+static void offer(const Model *model, GArray *moves, struct move move)
 {
-    const struct move move = {kind, subject};
     if (model_allows(model, move)) {
         g_array_append_val(moves, move);
+    }
+}
+
+static void offer_free_moves(const Model *model, GArray *moves, TaskId id)
+{
+    offer(model, moves, (struct move){MOVE_TAKE, .subject = id});
+    offer(model, moves, (struct move){MOVE_YIELD, .subject = id});
+    offer(model, moves, (struct move){MOVE_FAIL_EARLY, .subject = id});
+    offer(model, moves, (struct move){MOVE_STOP_SHORT, .subject = id});
+    int pool = model->tasks[id].pool;
+    if (pool == SCENARIO_NONE || model->scenario->pools[pool].spec.on_wait != LG_ON_WAIT_HELP ||
+        !step_is_unfinished_wait(model, id)) {
+        return;
+    }
+    for (TaskId at = model->pools[pool].queue.first; at != NO_TASK; at = model->tasks[at].next) {
+        offer(model, moves, (struct move){MOVE_STEAL, id, at});
     }
 }
 
@@ -55,15 +143,19 @@ void model_list_moves(const Model *model, GArray *moves)
 {
     g_array_set_size(moves, 0);
     for (int i = 0; i < model->scenario->load_count; i++) {
-        offer(model, moves, MOVE_ARRIVE, i);
+        offer(model, moves, (struct move){MOVE_ARRIVE, .subject = i});
     }
     for (TaskId id = 0; id < model->task_slots; id++) {
         for (enum move_kind kind = MOVE_STEP; kind <= MOVE_TIMEOUT; kind++) {
-            offer(model, moves, kind, id);
+            offer(model, moves, (struct move){kind, .subject = id});
+        }
+        if (model->freedoms != FREEDOMS_NONE) {
+            offer_free_moves(model, moves, id);
         }
     }
     for (int i = 0; i < model->scenario->pool_count; i++) {
-        offer(model, moves, MOVE_RETIRE, i);
+        offer(model, moves, (struct move){MOVE_RETIRE, .subject = i});
+        offer(model, moves, (struct move){MOVE_LAG, .subject = i});
     }
 }
 
@@ -87,18 +179,45 @@ void model_apply(Model *model, struct move move)
         pool_accept(model, move.subject);
         break;
     case MOVE_TIMEOUT:
-        step_time_out(model, move.subject);
+    case MOVE_FAIL_EARLY:
+        step_give_up(model, move.subject);
         break;
     case MOVE_RETIRE:
         model->pools[move.subject].threads--;
         break;
+    case MOVE_LAG:
+        model->pools[move.subject].none_ready = true;
+        break;
+    case MOVE_TAKE:
+        pool_take(model, move.subject);
+        break;
+    case MOVE_STEAL:
+        step_steal(model, move.subject, move.stolen);
+        break;
+    case MOVE_YIELD:
+        pool_yield(model, move.subject);
+        break;
+    case MOVE_STOP_SHORT:
+        task_end_step(model, move.subject);
+        break;
     }
 }
 
-/* Neither an arrival nor a retirement counts as a way out. */
+static bool any_task_can_be_taken(const Model *model)
+{
+    for (int i = 0; model->freedoms != FREEDOMS_NONE && i < model->scenario->pool_count; i++) {
+        if (pool_next_to_take(model, i) != NO_TASK) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* An arrival, a retirement, a steal and an early failure may never happen, so none of them counts
+ * as a way out. */
 enum verdict model_verdict(const Model *model)
 {
-    if (model->unfinished == 0 || model->movable > 0) {
+    if (model->unfinished == 0 || model->movable > 0 || any_task_can_be_taken(model)) {
         return VERDICT_SAFE;
     }
     return model->timed > 0 ? VERDICT_STALL : VERDICT_DEADLOCK;

@@ -42,6 +42,8 @@ static void call_helpers(Model *model, TaskId id)
 {
     struct family *family = task_family(model, id);
     if (family != NULL) {
+        model->tasks[id].previous_sibling =
+            family->first_queued != NO_TASK ? family->last_queued : NO_TASK;
         model->tasks[id].next_sibling = NO_TASK;
         *(family->first_queued != NO_TASK ? &model->tasks[family->last_queued].next_sibling
                                           : &family->first_queued) = id;
@@ -70,49 +72,104 @@ static void enqueue(Model *model, TaskId id)
     }
 }
 
-/* Siblings leave a queue in the order in which they joined it. */
 static void dequeue(Model *model, TaskId id)
 {
     const struct task *task = &model->tasks[id];
     list_remove(model, &model->pools[task->pool].queue, id);
-    if (spec_of(model, task->pool)->on_wait == LG_ON_WAIT_HELP && task_family(model, id) != NULL) {
-        task_family(model, id)->first_queued = task->next_sibling;
+    struct family *family =
+        spec_of(model, task->pool)->on_wait == LG_ON_WAIT_HELP ? task_family(model, id) : NULL;
+    if (family != NULL) {
+        TaskId previous = task->previous_sibling;
+        TaskId next = task->next_sibling;
+        *(previous != NO_TASK ? &model->tasks[previous].next_sibling : &family->first_queued) =
+            next;
+        *(next != NO_TASK ? &model->tasks[next].previous_sibling : &family->last_queued) = previous;
     }
+}
+
+static bool has_idle_thread(const struct pool_state *state)
+{
+    return state->busy < state->threads;
+}
+
+/* Whether a task that comes now skips the queue. */
+static bool wakes_at_once(const struct pool_state *state)
+{
+    return has_idle_thread(state) && !state->wakes_late;
 }
 
 /* Rule 4. */
 void pool_accept(Model *model, TaskId id)
 {
     int pool = model->tasks[id].pool;
-    if (pool == SCENARIO_NONE || model->pools[pool].busy < model->pools[pool].threads) {
+    if (pool == SCENARIO_NONE || wakes_at_once(&model->pools[pool])) {
         seat(model, id);
     } else {
         enqueue(model, id);
     }
 }
 
-static bool has_room(const Model *model, int pool)
+bool pool_hands_off(const Model *model, int pool)
 {
     const struct pool_state *state = &model->pools[pool];
-    return state->busy < state->threads || state->queue.length < spec_of(model, pool)->queue;
+    return state->wakes_late && spec_of(model, pool)->queue == 0 && !state->none_ready &&
+           has_idle_thread(state) && state->queue.length == 0 && state->offered.length == 0;
 }
 
-/* Rule 5: blocked submits go on in order, as room appears. */
+static bool queue_has_room(const Model *model, int pool)
+{
+    return model->pools[pool].queue.length < spec_of(model, pool)->queue;
+}
+
+static bool has_room(const Model *model, int pool)
+{
+    return wakes_at_once(&model->pools[pool]) || queue_has_room(model, pool) ||
+           pool_hands_off(model, pool);
+}
+
+/* Ends the blocked submit of `id`. `enter` puts the task into its pool. */
+static void end_offer(Model *model, TaskId id, void (*enter)(Model *model, TaskId id))
+{
+    TaskId submitter = model->tasks[id].host;
+    list_remove(model, &model->pools[model->tasks[id].pool].offered, id);
+    model->tasks[id].host = NO_TASK;
+    enter(model, id);
+    if (submitter != NO_TASK) {
+        model->tasks[submitter].guest = NO_TASK;
+        task_advance(model, submitter);
+        pool_resume(model, submitter);
+    }
+}
+
+/* Rule 5: blocked submits go on in order, as room appears. A thread that is about to take from the
+ * queue is no room. */
 static void admit_offered(Model *model, int pool)
 {
-    struct task_list *offered = &model->pools[pool].offered;
-    while (offered->length > 0 && has_room(model, pool)) {
-        TaskId id = offered->first;
-        TaskId submitter = model->tasks[id].host;
-        list_remove(model, offered, id);
-        model->tasks[id].host = NO_TASK;
-        pool_accept(model, id);
-        if (submitter != NO_TASK) {
-            model->tasks[submitter].guest = NO_TASK;
-            task_advance(model, submitter);
-            pool_resume(model, submitter);
-        }
+    const struct pool_state *state = &model->pools[pool];
+    while (state->offered.length > 0 &&
+           (queue_has_room(model, pool) || (wakes_at_once(state) && state->queue.length == 0))) {
+        end_offer(model, state->offered.first, pool_accept);
     }
+}
+
+TaskId pool_next_to_take(const Model *model, int pool)
+{
+    const struct pool_state *state = &model->pools[pool];
+    if (!state->takes_by_move || !has_idle_thread(state)) {
+        return NO_TASK;
+    }
+    return state->queue.length > 0 ? state->queue.first : state->offered.first;
+}
+
+void pool_take(Model *model, TaskId id)
+{
+    if (model->tasks[id].status == TASK_OFFERED) {
+        end_offer(model, id, seat);
+        return;
+    }
+    dequeue(model, id);
+    seat(model, id);
+    admit_offered(model, model->tasks[id].pool);
 }
 
 /* Rule 3. */
@@ -121,7 +178,7 @@ void pool_free_thread(Model *model, int pool)
     struct pool_state *state = &model->pools[pool];
     state->busy--;
     TaskId head = state->queue.first;
-    if (head != NO_TASK) {
+    if (head != NO_TASK && !state->takes_by_move) {
         dequeue(model, head);
         seat(model, head);
     }
@@ -145,6 +202,15 @@ void pool_park(Model *model, TaskId id, enum task_status status)
         notify(model, EVENT_LEFT_THREAD, id, task->pool);
         pool_free_thread(model, task->pool);
     }
+}
+
+void pool_yield(Model *model, TaskId id)
+{
+    int pool = model->tasks[id].pool;
+    model->tasks[id].suspended = true;
+    enqueue(model, id);
+    notify(model, EVENT_LEFT_THREAD, id, pool);
+    pool_free_thread(model, pool);
 }
 
 void pool_resume(Model *model, TaskId id)
@@ -203,17 +269,30 @@ static bool block_submitter(Model *model, TaskId id, TaskId submitter)
     return false;
 }
 
+/* Rule 2, for a pool that is not full. */
+static void enter_pool(Model *model, TaskId id)
+{
+    int pool = model->tasks[id].pool;
+    if (pool == SCENARIO_NONE || pool_hands_off(model, pool)) {
+        seat(model, id);
+    } else if (has_room(model, pool)) {
+        pool_accept(model, id);
+    } else {
+        model->pools[pool].threads++;
+        model->pools[pool].none_ready = false;
+        seat(model, id);
+    }
+}
+
 /* Rules 2 and 5. A pool with blocked submits is always full, so none is overtaken. */
 bool pool_submit(Model *model, TaskId id, TaskId submitter)
 {
     int pool = model->tasks[id].pool;
     if (!is_full(model, pool)) {
-        if (pool != SCENARIO_NONE && !has_room(model, pool)) {
-            model->pools[pool].threads++;
-        }
-        pool_accept(model, id);
+        enter_pool(model, id);
         return true;
     }
+    model->pools[pool].none_ready = false;
     TaskId oldest = model->pools[pool].queue.first;
     switch (spec_of(model, pool)->when_full) {
     case LG_WHEN_FULL_CALLER_RUNS:

@@ -205,7 +205,7 @@ void model_report_part(const Model *model, const bool *is_stuck, lg_deadlock *re
             add_task(model, id, &links[id], report);
         }
         if (report->remedy == LG_REMEDY_NONE &&
-            model_allows(model, (struct move){MOVE_TIMEOUT, id})) {
+            model_allows(model, (struct move){MOVE_TIMEOUT, .subject = id})) {
             report->remedy = LG_REMEDY_TIMEOUT;
             report->remedied = task_info(model, id);
         }

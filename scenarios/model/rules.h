@@ -44,6 +44,7 @@ TaskId task_create(Model *model, int stage, const struct step *origin);
 void task_set_status(Model *model, TaskId id, enum task_status status);
 void task_leave(Model *model, TaskId id, enum task_status status);
 void task_advance(Model *model, TaskId id);
+void task_end_step(Model *model, TaskId id);
 void task_fail(Model *model, TaskId id);
 void task_host(Model *model, TaskId host, TaskId guest);
 /* Where the task's parent counts it, or NULL if the parent has left or never waits for it. */
@@ -61,6 +62,12 @@ bool pool_rejects(const Model *model, int pool);
 bool pool_submit(Model *model, TaskId id, TaskId submitter);
 void pool_help(Model *model, TaskId waiter, TaskId id);
 void pool_free_thread(Model *model, int pool);
+/* Whether a submit now would go straight to an idle thread of a pool with `queue: 0`. */
+bool pool_hands_off(const Model *model, int pool);
+/* The oldest task that an idle thread could take as a move, or NO_TASK. */
+TaskId pool_next_to_take(const Model *model, int pool);
+void pool_take(Model *model, TaskId id);
+void pool_yield(Model *model, TaskId id);
 
 /* permits.c */
 void permit_acquire(Model *model, TaskId id, int permit);
@@ -71,4 +78,8 @@ void permit_hand_over(Model *model, TaskId from, TaskId to, int permit);
 /* steps.c */
 void request_arrive(Model *model, int load);
 void step_take(Model *model, TaskId id);
-void step_time_out(Model *model, TaskId id);
+/* For a timeout or an early failure. */
+void step_give_up(Model *model, TaskId id);
+/* Whether the task is at a wait step that cannot end well yet. */
+bool step_is_unfinished_wait(const Model *model, TaskId id);
+void step_steal(Model *model, TaskId id, TaskId stolen);

@@ -87,10 +87,16 @@ int32_t holding_allocate(Model *model)
 
 Model *model_create(const Scenario *scenario)
 {
+    return model_create_with(scenario, FREEDOMS_NONE);
+}
+
+Model *model_create_with(const Scenario *scenario, Freedoms freedoms)
+{
     Model *model = g_new(Model, 1);
     /* One spare entry keeps an empty array from being NULL. */
     *model = (Model){
         .scenario = scenario,
+        .freedoms = freedoms,
         .layout = layout_create(scenario),
         .pools = g_new0(struct pool_state, scenario->pool_count + 1),
         .permits = g_new0(struct permit_state, scenario->permit_count + 1),
@@ -102,8 +108,14 @@ Model *model_create(const Scenario *scenario)
     reserve_tasks(model, 16);
     reserve_holdings(model, 16);
     for (int i = 0; i < scenario->pool_count; i++) {
-        model->pools[i] =
-            (struct pool_state){scenario->pools[i].spec.threads, 0, EMPTY_LIST, EMPTY_LIST};
+        model->pools[i] = (struct pool_state){
+            .threads = scenario->pools[i].spec.threads,
+            .queue = EMPTY_LIST,
+            .offered = EMPTY_LIST,
+            .wakes_late = pool_wakes_late(scenario, freedoms, i),
+            .has_no_order = pool_has_no_order(scenario, freedoms, i),
+            .takes_by_move = pool_takes_by_move(scenario, freedoms, i),
+        };
     }
     for (int i = 0; i < scenario->permit_count; i++) {
         model->permits[i] = (struct permit_state){scenario->permits[i].size, 0, EMPTY_LIST};

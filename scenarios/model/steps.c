@@ -11,6 +11,7 @@ static bool admit(Model *model, TaskId id, bool delayed)
 {
     const struct task *task = &model->tasks[id];
     if (!delayed && pool_rejects(model, task->pool)) {
+        model->pools[task->pool].none_ready = false;
         task_leave(model, id, TASK_REJECTED);
         return false;
     }
@@ -125,7 +126,8 @@ static void wait_for_stage(Model *model, TaskId id, const struct step *step)
     pool_park(model, id, TASK_WAITING);
 }
 
-static void end_wait(Model *model, TaskId id, bool failed)
+/* Takes a parked task off the list that it waits in. */
+static void unlist(Model *model, TaskId id)
 {
     const struct step *step = model_step(model, id);
     if (step_acquires(step)) {
@@ -134,13 +136,38 @@ static void end_wait(Model *model, TaskId id, bool failed)
         list_remove(model, &model->stages[step->stage].waiters, id);
     }
     model->timed -= step->timeout.given;
+}
+
+static void end_wait(Model *model, TaskId id, bool failed)
+{
+    unlist(model, id);
     pass_or_fail(model, id, failed);
     pool_resume(model, id);
 }
 
-void step_time_out(Model *model, TaskId id)
+void step_give_up(Model *model, TaskId id)
 {
-    end_wait(model, id, true);
+    if (model->tasks[id].status == TASK_RUNNING) {
+        task_fail(model, id);
+    } else {
+        end_wait(model, id, true);
+    }
+}
+
+bool step_is_unfinished_wait(const Model *model, TaskId id)
+{
+    enum task_status status = model->tasks[id].status;
+    const struct step *step = model_step(model, id);
+    return (status == TASK_WAITING || status == TASK_RUNNING) && step != NULL &&
+           step_awaits_children(step) && awaited_family(model, id, step).unfinished > 0;
+}
+
+void step_steal(Model *model, TaskId id, TaskId stolen)
+{
+    if (model->tasks[id].status == TASK_WAITING) {
+        unlist(model, id);
+    }
+    pool_help(model, id, stolen);
 }
 
 static void wake_waiters(Model *model, TaskId id)

@@ -76,12 +76,17 @@ void task_leave(Model *model, TaskId id, enum task_status status)
     }
 }
 
-void task_advance(Model *model, TaskId id)
+void task_end_step(Model *model, TaskId id)
 {
     struct task *task = &model->tasks[id];
-    if (++task->repetition == model_step(model, id)->count) {
-        task->current = step_at(model, task->stage, ++task->step);
-        task->repetition = 0;
+    task->current = step_at(model, task->stage, ++task->step);
+    task->repetition = 0;
+}
+
+void task_advance(Model *model, TaskId id)
+{
+    if (++model->tasks[id].repetition == model_step(model, id)->count) {
+        task_end_step(model, id);
     }
 }
 
@@ -138,4 +143,15 @@ bool model_waits_for(const Model *model, TaskId waiter, TaskId id)
     const struct step *step = model_step(model, waiter);
     return step != NULL && step_awaits_children(step) && step->stage == model->tasks[id].stage &&
            (model->stages[step->stage].once == id || model_parent(model, id) == waiter);
+}
+
+bool model_may_yield(const Model *model, TaskId id)
+{
+    int pool = model->tasks[id].pool;
+    for (; id != NO_TASK; id = model->tasks[id].host) {
+        if (!stage_yields(model->scenario, model->freedoms, pool, model->tasks[id].stage)) {
+            return false;
+        }
+    }
+    return true;
 }

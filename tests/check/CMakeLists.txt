@@ -1,4 +1,5 @@
 lifeguard_test(verdicts SOURCES replay.c LIBRARIES check)
+lifeguard_test(runtimes SOURCES replay.c LIBRARIES check)
 lifeguard_test(verbs SOURCES random_design.c LIBRARIES check)
 
 lifeguard_test(soundness SOURCES brute_force.c random_design.c replay.c

@@ -42,6 +42,7 @@ static char *key_of(const Model *model)
     GString *key = g_string_new(NULL);
     for (int i = 0; i < scenario->pool_count; i++) {
         put(key, model->pools[i].threads);
+        put(key, model->pools[i].none_ready);
         put_list(key, model, &model->pools[i].queue);
         put_list(key, model, &model->pools[i].offered);
     }
@@ -82,7 +83,7 @@ static void visit_from(struct visit *visit, const Model *model, int64_t requests
         visit->fewest.deadlock = MIN(visit->fewest.deadlock, requests);
     }
     g_autoptr(GArray) moves = g_array_new(FALSE, FALSE, sizeof(struct move));
-    g_autoptr(Model) next = model_create(model->scenario);
+    g_autoptr(Model) next = model_create_with(model->scenario, model->freedoms);
     model_list_moves(model, moves);
     for (guint i = 0; i < moves->len; i++) {
         struct move move = g_array_index(moves, struct move, i);
@@ -92,10 +93,11 @@ static void visit_from(struct visit *visit, const Model *model, int64_t requests
     }
 }
 
-bool brute_force(const Scenario *scenario, guint max_states, struct fewest *fewest)
+bool brute_force(const Scenario *scenario, Freedoms freedoms, guint max_states,
+                 struct fewest *fewest)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(Model) start = model_create(scenario);
+    g_autoptr(Model) start = model_create_with(scenario, freedoms);
     struct visit visit = {seen, max_states, {CHECK_NEVER, CHECK_NEVER}};
     visit_from(&visit, start, 0);
     *fewest = visit.fewest;

@@ -10,4 +10,5 @@ struct fewest {
 };
 
 /* Returns false if there are more than `max_states`. */
-bool brute_force(const Scenario *scenario, guint max_states, struct fewest *fewest);
+bool brute_force(const Scenario *scenario, Freedoms freedoms, guint max_states,
+                 struct fewest *fewest);

@@ -48,11 +48,12 @@ static void add_pool(struct design *design)
     if (design->replicas > 0) {
         g_string_append_printf(design->text, ", replicas: %d", design->replicas);
     }
+    maybe(design, 4, ", instant_wake: true");
     if (one_in(design, 5)) {
         g_string_append(design->text, ", on_wait: suspend}\n");
         return;
     }
-    maybe(design, 4, ", on_wait: help");
+    maybe(design, 3, one_in(design, 3) ? ", on_wait: help-own" : ", on_wait: help");
     if (!one_in(design, 3)) {
         int queue = one_in(design, 3) ? 0 : some(design);
         g_string_append_printf(design->text, ", queue: %d, when_full: %s", queue,
@@ -79,6 +80,7 @@ static void add_waiting_step(struct design *design, const char *verb, int object
 {
     g_string_append_printf(design->text, "{%s%d", verb, object);
     maybe(design, 7, ", timeout: 1s");
+    maybe(design, 4, verb[0] == 'w' ? ", all: true" : "");
     maybe(design, 4, ", pinned: true");
     end_step(design, false);
 }
@@ -108,7 +110,7 @@ static bool add_step(struct design *design, int stage, bool *submitted)
         if (one_in(design, 3)) {
             add_waiting_step(design, "wait: s", other);
         }
-    } else if (kind >= 9 && kind < 21 && submitted[other]) {
+    } else if (kind >= 9 && kind < 21 && (submitted[other] || (design->once[other] && kind == 9))) {
         add_waiting_step(design, "wait: s", other);
     } else if (kind >= 21 && kind < 25 && permit < design->permits) {
         add_waiting_step(design, "acquire: k", permit);

@@ -1,10 +1,10 @@
 /* Holds a schedule to the rules. */
 #include "replay.h"
 
-int64_t replay_requests(const Scenario *scenario, const GArray *schedule, enum verdict goal,
-                        bool any_load)
+int64_t replay_requests(const Scenario *scenario, const GArray *schedule, Freedoms freedoms,
+                        enum verdict goal, bool any_load)
 {
-    g_autoptr(Model) model = model_create(scenario);
+    g_autoptr(Model) model = model_create_with(scenario, freedoms);
     for (int i = 0; any_load && i < scenario->load_count; i++) {
         model->loads[i].limit = INT64_MAX;
     }

@@ -56,6 +56,18 @@ static Scenario *draw_scenario(guint32 seed, int scale, char **text)
     return scenario_load(name, (const char *const *)settings, NULL);
 }
 
+/* Most designs get all that `check` gives them. It also asks about fewer, to explain a freeze. */
+static Freedoms draw_freedoms(guint32 seed, const Scenario *scenario)
+{
+    Freedoms wanted = seed % 7 == 0 ? FREEDOMS_NONE : seed % 7 == 1 ? seed / 7 : FREEDOMS_ALL;
+    return wanted & scenario_freedoms(scenario);
+}
+
+static bool has_all_freedoms(const struct sample *sample)
+{
+    return sample->question.freedoms == scenario_freedoms(sample->scenario);
+}
+
 /* At least one design in `least_share` must be compared, or the test would prove little. */
 static void compare_on_designs(Comparison compare, int scale, guint32 count, guint32 least_share)
 {
@@ -64,13 +76,16 @@ static void compare_on_designs(Comparison compare, int scale, guint32 count, gui
     for (guint32 seed = first_seed; seed < first_seed + count; seed++) {
         g_autofree char *text = NULL;
         g_autoptr(Scenario) scenario = draw_scenario(seed, scale, &text);
+        if (scenario == NULL) {
+            fail_msg("seed %u does not load:\n%s", seed, text);
+        }
         bool is_timed = strstr(text, "time") != NULL;
-        const struct sample sample = {
-            seed,
-            text,
-            scenario,
-            {scenario, is_timed && seed % 2 == 0 ? VERDICT_STALL : VERDICT_DEADLOCK, false}};
-        require(&sample, scenario != NULL, "it loads");
+        const struct sample sample = {seed,
+                                      text,
+                                      scenario,
+                                      {scenario,
+                                       is_timed && seed % 2 == 0 ? VERDICT_STALL : VERDICT_DEADLOCK,
+                                       false, draw_freedoms(seed, scenario)}};
         compared += compare(&sample, linear);
     }
     linear_destroy(linear);
@@ -86,8 +101,8 @@ static bool search_fewest(const struct sample *sample, int64_t *fewest)
     *fewest = search_at_least(search);
     if (schedule != NULL) {
         require(sample,
-                replay_requests(sample->scenario, schedule, sample->question.goal, false) ==
-                    *fewest,
+                replay_requests(sample->scenario, schedule, sample->question.freedoms,
+                                sample->question.goal, false) == *fewest,
                 "the schedule of exact search replays");
     }
     return schedule != NULL || *fewest == CHECK_NEVER;
@@ -97,9 +112,11 @@ static void require_one_replica_allows(const struct sample *sample, Linear *line
                                        int64_t requests)
 {
     const Scenario first = first_replica(sample->scenario);
-    const struct question question = {&first, sample->question.goal, false};
+    const struct question question = {&first, sample->question.goal, false,
+                                      sample->question.freedoms};
     g_autoptr(Roles) roles = roles_find(&first);
-    require(sample, !cycle_test_passes(roles, question.goal), "one replica has the cycle");
+    require(sample, !cycle_test_passes(roles, question.goal, question.freedoms),
+            "one replica has the cycle");
     if (replicas_sharing(sample->scenario) != SHARING_POOLS) {
         g_autoptr(Counting) counting =
             counting_create_among(linear, roles, &question, sample->scenario->replicas);
@@ -116,7 +133,8 @@ static void require_not_ruled_out(const struct sample *sample, Linear *linear, i
         require_one_replica_allows(sample, linear, requests);
     }
     g_autoptr(Roles) roles = roles_find(sample->scenario);
-    require(sample, !cycle_test_passes(roles, sample->question.goal), "the cycle test is sound");
+    require(sample, !cycle_test_passes(roles, sample->question.goal, sample->question.freedoms),
+            "the cycle test is sound");
     g_autoptr(Counting) counting = counting_create(linear, roles, &sample->question);
     counting_mind_order(counting);
     require(sample, counting_ask(counting, requests, INT32_MAX, &budget) == ANSWER_POSSIBLE,
@@ -128,7 +146,9 @@ static bool search_against_brute_force(const struct sample *sample, Linear *line
     (void)linear;
     struct fewest truth;
     int64_t fewest = 0;
-    if (!brute_force(sample->scenario, 3000, &truth) || !search_fewest(sample, &fewest)) {
+    Freedoms freedoms =
+        has_all_freedoms(sample) ? FREEDOMS_WITH_NO_SHORT_CUT : sample->question.freedoms;
+    if (!brute_force(sample->scenario, freedoms, 3000, &truth) || !search_fewest(sample, &fewest)) {
         return false;
     }
     require(sample,
@@ -156,8 +176,8 @@ static bool proofs_against_witness(const struct sample *sample, Linear *linear)
     g_autoptr(GArray) schedule = witness_hunt(witness, hunt, &budget, &requests);
     if (schedule != NULL) {
         require(sample,
-                replay_requests(sample->scenario, schedule, sample->question.goal, false) ==
-                    requests,
+                replay_requests(sample->scenario, schedule, sample->question.freedoms,
+                                sample->question.goal, false) == requests,
                 "the witness replays");
         require_not_ruled_out(sample, linear, requests);
     }
@@ -169,12 +189,14 @@ static bool checker_against_search(const struct sample *sample, Linear *linear)
 {
     (void)linear;
     int64_t fewest = 0;
-    if (!search_fewest(sample, &fewest)) {
+    bool is_own = sample->question.freedoms == FREEDOMS_NONE;
+    if (!(is_own || has_all_freedoms(sample)) || !search_fewest(sample, &fewest)) {
         return false;
     }
-    g_autoptr(CheckResult) result =
-        check_scenario(sample->scenario,
-                       &(struct check_options){.timeout_ns = 120 * NS_PER_S, .verdict_only = true});
+    g_autoptr(CheckResult) result = check_scenario(
+        sample->scenario, &(struct check_options){.timeout_ns = 120 * NS_PER_S,
+                                                  .verdict_only = true,
+                                                  .own_pool_only = !has_all_freedoms(sample)});
     enum verdict goal = sample->question.goal;
     require(sample, result->verdict != VERDICT_UNKNOWN, "it decides what exact search can");
     require(sample, (result->verdict >= goal) == (fewest != CHECK_NEVER),
@@ -183,7 +205,8 @@ static bool checker_against_search(const struct sample *sample, Linear *linear)
             "the margin is sound");
     if (result->schedule != NULL) {
         require(sample,
-                replay_requests(sample->scenario, result->schedule, result->verdict, false) > 0,
+                replay_requests(sample->scenario, result->schedule, result->freedoms,
+                                result->verdict, false) > 0,
                 "the schedule replays among all the replicas");
     }
     return true;
@@ -224,7 +247,8 @@ static void replicas_that_freeze_only_together_are_not_ruled_out(void **state)
         const char *settings[] = {"pools.http={threads: 2, replicas: 2}", size, "load.0.requests=4",
                                   NULL};
         g_autoptr(Scenario) scenario = scenario_load("two-connections", settings, NULL);
-        const struct sample sample = {0, size, scenario, {scenario, VERDICT_DEADLOCK, false}};
+        const struct sample sample = {
+            0, size, scenario, {scenario, VERDICT_DEADLOCK, false, FREEDOMS_NONE}};
         int64_t fewest = 0;
         assert_true(search_fewest(&sample, &fewest) && fewest == permits);
         require_not_ruled_out(&sample, linear, fewest);
@@ -252,7 +276,8 @@ static void order_is_not_assumed_where_a_task_can_overtake(void **state)
             "load: [{stage: a, requests: 1}]\n",
             designs[i].pool, designs[i].last_step);
         g_autoptr(Scenario) scenario = scenario_parse(text, strlen(text), "overtaking", NULL, NULL);
-        const struct sample sample = {0, text, scenario, {scenario, VERDICT_DEADLOCK, false}};
+        const struct sample sample = {
+            0, text, scenario, {scenario, VERDICT_DEADLOCK, false, FREEDOMS_NONE}};
         int64_t fewest = 0;
         assert_true(search_fewest(&sample, &fewest) && fewest == 1);
         require_not_ruled_out(&sample, linear, fewest);

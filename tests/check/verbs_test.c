@@ -22,11 +22,11 @@ static void a_verb_with_an_empty_entry_is_never_proved_safe(void **state)
 {
     (void)state;
     g_autoptr(Scenario) scenario = scenario_load("per-stage-pools", NULL, NULL);
-    assert_true(check_has_no_cycle(scenario));
+    assert_true(check_own_pool_has_no_cycle(scenario));
 
     scenario->stages[1].steps[0].verb = VERB_TABLE_SIZE - 1;
     g_autoptr(CheckResult) result = check_scenario(scenario, NULL);
-    assert_false(check_has_no_cycle(scenario));
+    assert_false(check_own_pool_has_no_cycle(scenario));
     assert_int_equal(result->verdict, VERDICT_UNKNOWN);
 }
 

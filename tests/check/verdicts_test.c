@@ -24,8 +24,9 @@ static CheckResult *check_verdict(const Scenario *scenario, const struct check_o
     } else {
         const struct threshold *shown =
             result->verdict == VERDICT_STALL ? &result->stall : &result->deadlock;
-        assert_int_equal(replay_requests(scenario, result->schedule, result->verdict, false),
-                         shown->at_most);
+        assert_int_equal(
+            replay_requests(scenario, result->schedule, result->freedoms, result->verdict, false),
+            shown->at_most);
     }
     return result;
 }
@@ -59,7 +60,7 @@ static void least_requests_are_exact(void **state)
         {"blocking-submit", 4},
         {"two-connections", 10},
         {"connection-across-tasks", 12},
-        {"discarded-task", 5},
+        {"discarded-task", 3},
         {"core-and-max", 7},
         {"permit-leak", 21},
         {"nested-fan-out", 1},

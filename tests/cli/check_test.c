@@ -94,7 +94,7 @@ static void each_cause_is_named_and_its_first_fix_can_be_pasted(void **state)
         const char *fix;
     } designs[] = {
         {"timed-wait", "starved pool", 9, "own-pool"},
-        {"two-connections", "permits held while waiting", 8, "permits"},
+        {"two-connections", "permits held while waiting", 8, "gather"},
         {"caller-runs", "wait cycle", 7, "own-pool"},
         {"permit-leak", "leak", 8, "release"},
         {"discarded-task", "dropped task", 6, "own-pool"},

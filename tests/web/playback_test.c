@@ -52,11 +52,12 @@ static void assert_frame_shows(const json_t *playback, const json_t *frame, cons
                      model->made - (uint64_t)model->unfinished);
 }
 
-static GArray *walk_at_random(const Scenario *scenario, GRand *random, guint most)
+static GArray *walk_at_random(const Scenario *scenario, Freedoms freedoms, GRand *random,
+                              guint most)
 {
     GArray *schedule = g_array_new(FALSE, FALSE, sizeof(struct move));
     g_autoptr(GArray) moves = g_array_new(FALSE, FALSE, sizeof(struct move));
-    g_autoptr(Model) model = model_create(scenario);
+    g_autoptr(Model) model = model_create_with(scenario, freedoms);
     for (model_list_moves(model, moves); moves->len > 0 && schedule->len < most;
          model_list_moves(model, moves)) {
         struct move move = g_array_index(moves, struct move, g_rand_int(random) % moves->len);
@@ -66,17 +67,17 @@ static GArray *walk_at_random(const Scenario *scenario, GRand *random, guint mos
     return schedule;
 }
 
-static json_t *playback_of(const Scenario *scenario, const GArray *schedule)
+static json_t *playback_of(const Scenario *scenario, const GArray *schedule, Freedoms freedoms)
 {
     g_autoptr(Playback) playback = playback_create(scenario, PLAYBACK_SCHEDULE);
-    playback_hear_schedule(playback, schedule);
+    playback_hear_schedule(playback, schedule, freedoms);
     return playback_finish(playback, "unknown");
 }
 
 static void assert_playback_shows(const json_t *playback, const Scenario *scenario,
-                                  const GArray *schedule)
+                                  const GArray *schedule, Freedoms freedoms)
 {
-    g_autoptr(Model) model = model_create(scenario);
+    g_autoptr(Model) model = model_create_with(scenario, freedoms);
     guint applied = 0;
     for (size_t i = 0; i < json_array_size(json_at(playback, "frames")); i++) {
         const json_t *frame = json_at(playback, "frames.%zu", i);
@@ -100,10 +101,13 @@ static void frames_match_the_model_on_random_designs(void **state)
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (guint i = 0; i < g_strv_length(lines); i += test_is_sanitized() ? 4 : 1) {
         g_autoptr(Scenario) scenario = parse(lines[i]);
-        g_autoptr(GArray) schedule = walk_at_random(scenario, random, 60);
-        json_auto_t *playback = playback_of(scenario, schedule);
-        assert_int_equal(json_array_size(json_at(playback, "frames")), schedule->len + 1);
-        assert_playback_shows(playback, scenario, schedule);
+        for (Freedoms freedoms = FREEDOMS_NONE; freedoms <= FREEDOMS_ALL;
+             freedoms += FREEDOMS_ALL) {
+            g_autoptr(GArray) schedule = walk_at_random(scenario, freedoms, random, 60);
+            json_auto_t *playback = playback_of(scenario, schedule, freedoms);
+            assert_int_equal(json_array_size(json_at(playback, "frames")), schedule->len + 1);
+            assert_playback_shows(playback, scenario, schedule, freedoms);
+        }
     }
 }
 
@@ -115,9 +119,9 @@ static void a_long_schedule_is_folded_but_its_freeze_is_not(void **state)
         "stages: {a: {pool: p, steps: [submit: b, wait: b]}, b: {pool: p, steps: [sleep: 1s]}}\n"
         "load: [{stage: a, requests: 5000}]");
     g_autoptr(CheckResult) result = check_scenario(scenario, NULL);
-    json_auto_t *playback = playback_of(scenario, result->schedule);
+    json_auto_t *playback = playback_of(scenario, result->schedule, FREEDOMS_NONE);
 
-    assert_playback_shows(playback, scenario, result->schedule);
+    assert_playback_shows(playback, scenario, result->schedule, FREEDOMS_NONE);
     assert_in_range(json_array_size(json_at(playback, "frames")), 500, 2000);
     assert_int_equal(int_at(playback, "frames.-200.moment"), result->schedule->len - 199);
     assert_int_equal(int_at(playback, "frames.-1.pools.0.blocked"), 5000);
@@ -139,11 +143,11 @@ static void samples_match_the_model_though_the_moves_between_are_not_drawn(void 
               "  e: {pool: full, steps: [sleep: 1ms]}\n"
               "load: [{stage: a, requests: 9999, at_once: 12}]");
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    g_autoptr(GArray) schedule = walk_at_random(scenario, random, 40000);
-    json_auto_t *playback = playback_of(scenario, schedule);
+    g_autoptr(GArray) schedule = walk_at_random(scenario, FREEDOMS_NONE, random, 40000);
+    json_auto_t *playback = playback_of(scenario, schedule, FREEDOMS_NONE);
     assert_int_equal(schedule->len, 40000);
     assert_in_range(json_array_size(json_at(playback, "frames")), 500, 2000);
-    assert_playback_shows(playback, scenario, schedule);
+    assert_playback_shows(playback, scenario, schedule, FREEDOMS_NONE);
 }
 
 static json_t *playback_of_run(const Scenario *scenario, const GArray *schedule)
@@ -187,8 +191,9 @@ static void real_threads_and_the_model_freeze_into_one_picture(void **state)
             continue;
         }
         print_message("%s\n", names[i]);
-        g_autoptr(CheckResult) result = check_scenario(scenario, NULL);
-        json_auto_t *modelled = playback_of(scenario, result->schedule);
+        g_autoptr(CheckResult) result =
+            check_scenario(scenario, &(struct check_options){.own_pool_only = true});
+        json_auto_t *modelled = playback_of(scenario, result->schedule, FREEDOMS_NONE);
         json_auto_t *real = playback_of_run(scenario, result->schedule);
         assert_non_null(json_at(real, "frames.-1.freeze"));
         assert_same_figures(json_at(real, "frames.-1"), json_at(modelled, "frames.-1"));

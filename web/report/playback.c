@@ -1,6 +1,7 @@
 /* A record of one scenario at play. */
 #include "report/playback.h"
 
+#include "base/deadlock_text.h"
 #include "base/json_text.h"
 #include "events/from_run.h"
 #include "model/report.h"
@@ -25,7 +26,7 @@ Playback *playback_create(const Scenario *scenario, enum playback_source source)
     if (source == PLAYBACK_RUN) {
         playback->run = run_follower_create(scenario, playback->sampler);
     } else {
-        playback->moves = move_follower_create(scenario, playback->sampler);
+        playback->moves = move_follower_create(scenario, FREEDOMS_NONE, playback->sampler);
     }
     return playback;
 }
@@ -53,8 +54,10 @@ void playback_mark_freeze(Playback *playback, const lg_deadlock *report)
                        freeze_json(copy));
 }
 
-void playback_hear_schedule(Playback *playback, const GArray *schedule)
+void playback_hear_schedule(Playback *playback, const GArray *schedule, Freedoms freedoms)
 {
+    move_follower_destroy(playback->moves);
+    playback->moves = move_follower_create(playback->scenario, freedoms, playback->sampler);
     for (guint i = 0; i < schedule->len; i++) {
         playback_hear_move(playback, i + 1, g_array_index(schedule, struct move, i));
     }
@@ -100,9 +103,7 @@ static char *summary_of(const char *report)
 
 json_t *freeze_json(const lg_deadlock *report)
 {
-    size_t bytes = lg_deadlock_format(report, NULL, 0) + 1;
-    g_autofree char *text = g_malloc(bytes);
-    lg_deadlock_format(report, text, bytes);
+    g_autofree char *text = deadlock_text(report);
     g_autofree char *summary = summary_of(text);
     enum verdict verdict = report->remedy == LG_REMEDY_TIMEOUT ? VERDICT_STALL : VERDICT_DEADLOCK;
     return json_pack("{ss ss so so}", "verdict", verdict_name(verdict), "cause",

@@ -20,7 +20,7 @@ static bool read_move(json_t *json, struct move *move)
         subject < 0 || subject > INT32_MAX) {
         return false;
     }
-    *move = (struct move){(enum move_kind)kind, (int32_t)subject};
+    *move = (struct move){(enum move_kind)kind, .subject = (int32_t)subject};
     return true;
 }
 
@@ -61,7 +61,8 @@ static json_t *current_freeze(const Model *model)
 
 static json_t *solution_json(const Lesson *lesson)
 {
-    g_autoptr(CheckResult) result = check_scenario(lesson->start, NULL);
+    g_autoptr(CheckResult) result =
+        check_scenario(lesson->start, &(struct check_options){.own_pool_only = true});
     json_t *moves = json_array();
     for (guint i = 0; result->schedule != NULL && i < result->schedule->len; i++) {
         json_array_append_new(moves, move_json(g_array_index(result->schedule, struct move, i)));

@@ -19,6 +19,7 @@ struct pool_spec {
     lg_when_full when_full;
     lg_on_wait on_wait;
     int64_t keep_alive_ns;
+    bool steals; /* `help`, as against `help-own`. Our own pool plays both as `help-own` */
 };
 
 /* Reads a mapping such as {threads: 5, queue: 100}, and refuses keys that contradict each other.
@@ -32,3 +33,4 @@ lg_pool_sizes pool_spec_sizes(const struct pool_spec *spec);
 /* The words of the file: "caller-runs", "suspend". */
 const char *when_full_name(lg_when_full when_full);
 const char *on_wait_name(lg_on_wait on_wait);
+const char *pool_spec_on_wait(const struct pool_spec *spec);

@@ -11,6 +11,7 @@ struct check_options {
     int64_t timeout_ns;  /* default 10 s */
     size_t memory_bytes; /* default 1 GiB */
     bool verdict_only;   /* spend nothing on the margin */
+    bool own_pool_only;  /* leave out the freedoms of other runtimes */
     /* Called now and then on a long check, with how many of the requests are proved so far. */
     void (*on_progress)(void *context, int64_t covered, int64_t stated);
     void *context;
@@ -45,14 +46,21 @@ typedef struct {
     /* For a deadlock or a stall, an array of struct move that takes a new model there with every
      * move spelt out. Otherwise NULL. */
     GArray *schedule;
+    /* The freedoms that the schedule relies on, and that its model must have. They are as few as a
+     * short search could make them. */
+    Freedoms freedoms;
 } CheckResult;
 
 /* `options` may be NULL. The result does not depend on the machine's speed unless time runs out.
  * In a program that watches for stop signals, one ends the check early. Safe from any thread. */
 CheckResult *check_scenario(const Scenario *scenario, const struct check_options *options);
 
-/* The cycle test alone, which takes microseconds. True proves the design safe at any load. */
-bool check_has_no_cycle(const Scenario *scenario);
+/* The cycle test alone, which takes microseconds. True proves that the design is safe at any load
+ * on our own pool, which is all that a simulation plays. */
+bool check_own_pool_has_no_cycle(const Scenario *scenario);
+
+/* A new model in the state at the end of the result's schedule. */
+Model *check_frozen_model(const Scenario *scenario, const CheckResult *result);
 
 void check_result_destroy(CheckResult *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CheckResult, check_result_destroy)

@@ -16,6 +16,19 @@ char *reason_text(const Review *review);
 
 char *fix_text(const Scenario *scenario, const struct fix *fix);
 
+/* What a `safe` leans on: a text for each reliance that holds. */
+GStrv reliance_texts(const struct reliance reliances[RELIANCE_KINDS]);
+json_t *reliances_json(const struct reliance reliances[RELIANCE_KINDS]);
+
+/* What another runtime does that the schedule needs, and the key that rules it out. */
+char *freedom_text(const Scenario *scenario, const struct freedom_use *use);
+
+/* "late-wake", "stealing". */
+const char *freedom_name(enum freedom freedom);
+
+/* The setting that rules it out there, or NULL if there is none. */
+char *freedom_setting(const Scenario *scenario, const struct freedom_use *use);
+
 /* Appends "--set pools.shared.threads=6" and so on after `prefix`, quoted for a shell. A line that
  * is too long goes on after a backslash, so that it can still be pasted. */
 void settings_render(GStrv settings, const char *prefix, const struct palette *palette,

@@ -68,9 +68,16 @@ static struct cue translate(struct translation *translation, struct move move)
     case MOVE_FINISH:
     case MOVE_DUE:
     case MOVE_TIMEOUT:
+        return end_timer(translation, move);
+    case MOVE_LAG:
+    case MOVE_TAKE:
+    case MOVE_STEAL:
+    case MOVE_YIELD:
+    case MOVE_FAIL_EARLY:
+    case MOVE_STOP_SHORT:
         break;
     }
-    return end_timer(translation, move);
+    g_error("a schedule for our own pool has a move that only other runtimes make");
 }
 
 GArray *cues_from_schedule(const Scenario *scenario, const GArray *schedule, uint64_t *task_count)

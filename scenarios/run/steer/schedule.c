@@ -22,11 +22,6 @@ static const char *const move_names[] = {
     [MOVE_RETIRE] = "retire", NULL,
 };
 
-static bool moves_a_task(enum move_kind kind)
-{
-    return kind != MOVE_ARRIVE && kind != MOVE_RETIRE;
-}
-
 static void append_meaning(const Model *model, struct move move, GString *out)
 {
     const Scenario *scenario = model->scenario;
@@ -56,7 +51,7 @@ GString *schedule_format(const Scenario *scenario, const GArray *schedule)
     for (guint i = 0; i < schedule->len; i++) {
         struct move move = g_array_index(schedule, struct move, i);
         guint64 subject =
-            moves_a_task(move.kind) ? model->tasks[move.subject].serial : (guint64)move.subject;
+            move_is_of_task(move) ? model->tasks[move.subject].serial : (guint64)move.subject;
         g_string_append_printf(out, "%-7s %-6" G_GUINT64_FORMAT " # ", move_names[move.kind],
                                subject);
         append_meaning(model, move, out);
@@ -104,7 +99,7 @@ static bool parse_move(const Model *model, char *line, struct move *move, GError
         return error_set(error, "'%s' needs one number after it", word);
     }
     move->kind = (enum move_kind)kind;
-    move->subject = moves_a_task(move->kind) ? find_task(model, number) : (int32_t)number;
+    move->subject = move_is_of_task(*move) ? find_task(model, number) : (int32_t)number;
     return model_allows(model, *move) ||
            error_set(error,
                      "the scenario does not allow '%s %d' at this point; replay a schedule with "

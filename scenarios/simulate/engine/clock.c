@@ -56,7 +56,7 @@ static void note_idle_thread(struct engine *engine, int pool, int32_t above_core
 static void retire_threads(struct engine *engine, int pool)
 {
     const struct pool_spec *spec = &engine->scenario->pools[pool].spec;
-    const struct move retire = {MOVE_RETIRE, pool};
+    const struct move retire = {MOVE_RETIRE, .subject = pool};
     engine->extras[pool].has_timer = false;
     while (model_allows(engine->model, retire)) {
         int32_t highest = engine->model->pools[pool].threads - spec->threads - 1;
@@ -272,14 +272,14 @@ static bool fire_task(struct engine *engine, TaskId id)
     enum move_kind kind = status == TASK_WORKING   ? MOVE_FINISH
                           : status == TASK_DELAYED ? MOVE_DUE
                                                    : MOVE_TIMEOUT;
-    apply(engine, (struct move){kind, id});
+    apply(engine, (struct move){kind, .subject = id});
     return kind == MOVE_FINISH;
 }
 
 void clock_send(struct engine *engine, int load, struct draws *draws)
 {
     engine->load_draws = draws;
-    apply(engine, (struct move){MOVE_ARRIVE, load});
+    apply(engine, (struct move){MOVE_ARRIVE, .subject = load});
 }
 
 void clock_fire(struct engine *engine)
@@ -310,7 +310,7 @@ void clock_settle(struct engine *engine)
             const struct step *step = model_step(model, id);
             bool skips = step != NULL && step->chance < 1 &&
                          !draw_chance(&engine->notes[id].draws, step->chance);
-            apply(engine, (struct move){skips ? MOVE_SKIP : MOVE_STEP, id});
+            apply(engine, (struct move){skips ? MOVE_SKIP : MOVE_STEP, .subject = id});
         }
         engine->notes[id].is_ready = false;
         engine->first_ready = engine->notes[id].next_ready;

@@ -25,8 +25,8 @@ void freeze_start(struct engine *engine)
 static bool move_task(Model *model, TaskId id, bool times_out)
 {
     for (enum move_kind kind = MOVE_STEP; kind <= (times_out ? MOVE_TIMEOUT : MOVE_DUE); kind++) {
-        if (model_allows(model, (struct move){kind, id})) {
-            model_apply(model, (struct move){kind, id});
+        if (model_allows(model, (struct move){kind, .subject = id})) {
+            model_apply(model, (struct move){kind, .subject = id});
             return true;
         }
     }

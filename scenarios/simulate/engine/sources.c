@@ -69,7 +69,7 @@ void sources_start(struct engine *engine)
 static bool may_arrive(const struct engine *engine, int index)
 {
     return engine->now_ns < engine->closing_ns &&
-           model_allows(engine->model, (struct move){MOVE_ARRIVE, index});
+           model_allows(engine->model, (struct move){MOVE_ARRIVE, .subject = index});
 }
 
 int64_t sources_next_ns(const struct engine *engine)

@@ -300,7 +300,7 @@ static bool is_way_out(struct search *search, TaskId id)
         search->finding.could_grow |= could_grow;
         return could_grow && search->ways_out.growth;
     }
-    if (model_allows(model, (struct move){MOVE_TIMEOUT, id})) {
+    if (model_allows(model, (struct move){MOVE_TIMEOUT, .subject = id})) {
         search->finding.verdict = VERDICT_STALL;
         return search->ways_out.timeouts;
     }

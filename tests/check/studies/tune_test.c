@@ -24,7 +24,7 @@ static Tuned tune_for(const char *source, const char *settings, const char *goal
     assert_true(goal_parse(goal, &request.goal, NULL));
     Tuned tuned = {scenario_of(source, settings), NULL};
     const struct simulate_options options = {
-        .seed = 1, .duration_ns = duration_ns, .cannot_freeze = check_has_no_cycle};
+        .seed = 1, .duration_ns = duration_ns, .cannot_freeze = check_own_pool_has_no_cycle};
     tuned.tuning = tune(tuned.scenario, &options, &request, NULL);
     assert_non_null(tuned.tuning);
     return tuned;

@@ -58,7 +58,8 @@ static void every_key_is_read(void **state)
     g_autoptr(Scenario) scenario = scenario_copy(read);
     g_clear_pointer(&read, scenario_destroy);
 
-    const struct pool_spec spec = {2, 9, 0, LG_WHEN_FULL_BLOCK, LG_ON_WAIT_HELP, 60 * NS_PER_S};
+    const struct pool_spec spec = {2,    9, 0, LG_WHEN_FULL_BLOCK, LG_ON_WAIT_HELP, 60 * NS_PER_S,
+                                   false};
     const struct pool_spec *pool = &scenario->pools[0].spec;
     assert_true(pool->threads == spec.threads && pool->max_threads == spec.max_threads &&
                 pool->queue == spec.queue && pool->when_full == spec.when_full &&

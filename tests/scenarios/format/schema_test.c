@@ -42,6 +42,13 @@ static const char *const changes[] = {
     "pools.p.when_full=retry",
     "pools.p.on_wait=suspend",
     "pools.p.on_wait=spin",
+    "pools.p.on_wait=help-own",
+    "pools.p.instant_wake=true",
+    "pools.p.instant_wake=2",
+    "pools.p={threads: 0, max_threads: unlimited, queue: 0}",
+    "permits.k=lock",
+    "permits.k=mutex",
+    "permits.k={per_replica: lock}",
     "pools.p.keep_alive=1.5m",
     "pools.p.keep_alive=1s..2s",
     "pools.p.replicas=1001",
@@ -78,7 +85,7 @@ static const char *const verbs[] = {"sleep: 1s", "compute: 1s", "probe: /",   "s
                                     "wait: b",   "call: b",     "acquire: k", "release: k",
                                     "leak: k",   "fail: x"};
 static const char *const modifiers[] = {"count: 2",    "chance: 1.5%", "pinned: true", "after: 1s",
-                                        "timeout: 1s", "hand_over: k", "takes: 1s"};
+                                        "timeout: 1s", "hand_over: k", "takes: 1s",    "all: true"};
 
 /* As an editor reads YAML: what looks like a number or a boolean is one. */
 static json_t *to_json(const YamlNode *node)

@@ -105,12 +105,12 @@ static TaskId find_task(const Model *model, const char *word)
 static struct move read_move(const Model *model, const char *word)
 {
     if (word[0] == '+' || word[0] == '-') {
-        return (struct move){word[0] == '+' ? MOVE_ARRIVE : MOVE_RETIRE, word[1] - '0'};
+        return (struct move){word[0] == '+' ? MOVE_ARRIVE : MOVE_RETIRE, .subject = word[1] - '0'};
     }
     static const char marks[] = "?.@!";
     enum move_kind kind =
         word[2] == '\0' ? MOVE_STEP : MOVE_SKIP + (strchr(marks, word[2]) - marks);
-    return (struct move){kind, find_task(model, word)};
+    return (struct move){kind, .subject = find_task(model, word)};
 }
 
 static void describe_task(const Model *model, const struct task *task, GString *out)
@@ -186,7 +186,7 @@ static void a_further_arrival_is_no_way_out(void **state)
     play(model, "+0 a1");
     assert_int_equal(model_verdict(model), VERDICT_SAFE);
     play(model, "a1");
-    assert_true(model_allows(model, (struct move){MOVE_ARRIVE, 0}));
+    assert_true(model_allows(model, (struct move){MOVE_ARRIVE, .subject = 0}));
     assert_int_equal(model_verdict(model), VERDICT_DEADLOCK);
 }
 

@@ -36,14 +36,21 @@ static void the_worst_case_reaches_each_deadlock_and_stall(void **state)
         if (scenario->expect == VERDICT_SAFE) {
             continue;
         }
-        g_autoptr(CheckResult) found =
-            check_scenario(scenario, &(struct check_options){.verdict_only = true});
+        g_autoptr(CheckResult) found = check_scenario(
+            scenario, &(struct check_options){.verdict_only = true, .own_pool_only = true});
+        if (found->verdict == VERDICT_SAFE) {
+            /* It must then be another runtime's freedom that freezes it. */
+            g_autoptr(CheckResult) elsewhere =
+                check_scenario(scenario, &(struct check_options){.verdict_only = true});
+            assert_int_not_equal(elsewhere->freedoms, FREEDOMS_NONE);
+            continue;
+        }
         assert_non_null(found->schedule);
         struct run_options options = run_options_default();
         options.speed = 200;
         options.schedule = found->schedule;
         g_autoptr(RunResult) result = play(scenario, &options);
-        if (result->verdict != scenario->expect) {
+        if (result->verdict != found->verdict) {
             fail_msg("%s: %s", scenario->name, run_verdict_name(result->verdict));
         }
         assert_non_null(result->report);

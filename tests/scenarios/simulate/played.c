@@ -30,7 +30,7 @@ Played play(const char *source, const char *settings, int64_t duration_ns)
 {
     Played played = {scenario_of(source, settings), NULL};
     const struct simulate_options options = {
-        .seed = 1, .duration_ns = duration_ns, .cannot_freeze = check_has_no_cycle};
+        .seed = 1, .duration_ns = duration_ns, .cannot_freeze = check_own_pool_has_no_cycle};
     g_autoptr(GError) error = NULL;
     played.result = simulate(played.scenario, &options, &error);
     if (played.result == NULL) {

@@ -13,7 +13,7 @@ static void note_loss(void *context, const Model *model, const struct event *eve
 
 static bool try_move(Burst *burst, Model *model, enum move_kind kind, int32_t subject)
 {
-    const struct move move = {kind, subject};
+    const struct move move = {kind, .subject = subject};
     if (!model_allows(model, move)) {
         return false;
     }

@@ -210,14 +210,9 @@ static void redraw_touched(MoveFollower *follower)
     follower->has_skipped = false;
 }
 
-static bool moves_a_task(struct move move)
-{
-    return move.kind != MOVE_ARRIVE && move.kind != MOVE_RETIRE;
-}
-
 static void apply(MoveFollower *follower, struct move move)
 {
-    if (moves_a_task(move)) {
+    if (move_is_of_task(move)) {
         touch(follower, move.subject); /* a step that does not block has no event */
     }
     model_apply(follower->model, move);
@@ -231,7 +226,7 @@ static void draw_oldest(MoveFollower *follower)
     const Model *model = follower->model;
     const struct timed_move *next = &follower->backlog[follower->played++ % LAG_MOVES];
     struct caption caption = {.phrase = move_words(model, next->move).report};
-    if (moves_a_task(next->move)) {
+    if (move_is_of_task(next->move)) {
         const struct task *task = &model->tasks[next->move.subject];
         caption.stage = model->scenario->stages[task->stage].name;
         caption.number = task->number;
@@ -261,11 +256,12 @@ const Model *move_follower_catch_up(MoveFollower *follower)
     return follower->model;
 }
 
-MoveFollower *move_follower_create(const Scenario *scenario, FrameSampler *sampler)
+MoveFollower *move_follower_create(const Scenario *scenario, Freedoms freedoms,
+                                   FrameSampler *sampler)
 {
     MoveFollower *follower = g_new(MoveFollower, 1);
     *follower = (MoveFollower){
-        .model = model_create(scenario),
+        .model = model_create_with(scenario, freedoms),
         .sampler = sampler,
         .touched = g_array_new(FALSE, FALSE, sizeof(TaskId)),
         .slots = g_array_new(FALSE, TRUE, sizeof(struct slot)),

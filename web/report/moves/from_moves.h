@@ -5,7 +5,8 @@
 
 typedef struct move_follower MoveFollower;
 
-MoveFollower *move_follower_create(const Scenario *scenario, FrameSampler *sampler);
+MoveFollower *move_follower_create(const Scenario *scenario, Freedoms freedoms,
+                                   FrameSampler *sampler);
 void move_follower_destroy(MoveFollower *follower);
 void move_follower_hear(MoveFollower *follower, int64_t time_ns, struct move move);
 

@@ -46,6 +46,20 @@ struct move_words move_words(const Model *model, struct move move)
         return words("become due", "is due", NULL);
     case MOVE_TIMEOUT:
         return words("time out", "times out", NULL);
+    case MOVE_LAG:
+        return words("Keep the idle threads unready in", "No idle thread is ready yet in",
+                     scenario->pools[move.subject].name);
+    case MOVE_TAKE:
+        return words("take a thread", "is taken by an idle thread", NULL);
+    case MOVE_STEAL:
+        return words("run", "runs, while it waits,",
+                     scenario->stages[model->tasks[move.stolen].stage].name);
+    case MOVE_YIELD:
+        return words("yield", "gives up its carrier", NULL);
+    case MOVE_FAIL_EARLY:
+        return words("stop waiting", "stops waiting at the first failure", NULL);
+    case MOVE_STOP_SHORT:
+        return words("submit no more", "submits no more", NULL);
     case MOVE_STEP:
         break;
     }

@@ -59,6 +59,7 @@ struct stage {
 struct scenario_pool {
     const char *name;
     struct pool_spec spec;
+    bool instant_wake;
     int line;
     struct lineage lineage;
 };
@@ -66,6 +67,7 @@ struct scenario_pool {
 struct scenario_permit {
     const char *name;
     int32_t size;
+    bool is_lock; /* its size is 1, and no advice may raise it */
     int line;
     struct lineage lineage;
 };

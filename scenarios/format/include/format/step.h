@@ -30,6 +30,7 @@ struct step {
     struct span after;    /* submit */
     struct span timeout;  /* wait, acquire */
     bool pinned;
+    bool all;      /* wait: a failed child does not end it early */
     int32_t count; /* from 1 */
     double chance; /* from 0 to 1, and 1 if it is left out */
     int line;      /* from 1, or 0 for what the command line set */

@@ -7,7 +7,7 @@
  * Read the structs freely, but change them only through model_apply. */
 #pragma once
 
-#include "format/scenario.h"
+#include "model/freedoms.h"
 
 /* An index into `tasks`. It is used again once its task has left. */
 typedef int32_t TaskId;
@@ -63,6 +63,7 @@ struct task {
     /* The model's own. */
     const struct step *current; /* see model_step */
     TaskId previous;
+    TaskId previous_sibling; /* these two link its parent's queued children */
     TaskId next_sibling;
     int32_t family; /* where its parent counts it, or -1 */
     uint64_t parent_serial;
@@ -89,6 +90,12 @@ struct pool_state {
     int32_t busy;
     struct task_list queue;
     struct task_list offered;
+    bool none_ready; /* after MOVE_LAG, until the next submit */
+
+    /* Fixed: see model/freedoms.h. */
+    bool wakes_late;
+    bool has_no_order;
+    bool takes_by_move;
 };
 
 struct permit_state {
@@ -136,6 +143,7 @@ typedef void (*ModelObserver)(void *context, const Model *model, const struct ev
 
 struct model {
     const Scenario *scenario; /* must outlive the model */
+    Freedoms freedoms;        /* fixed */
     struct task *tasks;       /* may move during model_apply */
     int32_t task_slots;       /* every id is under this */
     struct holding *holdings;
@@ -168,18 +176,42 @@ enum move_kind {
     MOVE_DUE,     /* its delay has elapsed */
     MOVE_TIMEOUT, /* its wait or acquire runs out of time */
     MOVE_RETIRE,  /* an idle thread above core leaves the pool `subject` */
+
+    /* Only a model with freedoms allows these. */
+    MOVE_LAG,  /* no idle thread of the hand-off pool `subject` will be ready for the next submit */
+    MOVE_TAKE, /* an idle thread takes the queued or offered task `subject` */
+    MOVE_STEAL,      /* the task `subject`, in its wait, runs the queued task `stolen` */
+    MOVE_YIELD,      /* it gives up its carrier and joins the queue */
+    MOVE_FAIL_EARLY, /* its wait fails for one failed child, while others are unfinished */
+    MOVE_STOP_SHORT, /* it leaves out the remaining repetitions of its submit */
 };
 
 struct move {
     enum move_kind kind;
     int32_t subject;
+    TaskId stolen;
 };
 
+/* Whether the subject is a task, and not a load or a pool. */
+static inline bool move_is_of_task(struct move move)
+{
+    return move.kind != MOVE_ARRIVE && move.kind != MOVE_RETIRE && move.kind != MOVE_LAG;
+}
+
+/* The freedom that allows a steal, a yield, an early failure or a stop short. None for the rest. */
+Freedoms move_freedom(struct move move);
+
+/* By the rules of our own pool. */
 Model *model_create(const Scenario *scenario);
+
+/* By the same rules with these freedoms. */
+Model *model_create_with(const Scenario *scenario, Freedoms freedoms);
+
 void model_destroy(Model *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_destroy)
 
-/* Gives `model` the state of `other`, a model of the same scenario. It keeps its observer. */
+/* Gives `model` the state of `other`, a model of the same scenario and freedoms. It keeps its
+ * observer. */
 void model_assign(Model *model, const Model *other);
 
 /* Whether the rules allow the move now. Any `move` is safe to ask about. */
@@ -208,6 +240,9 @@ const struct family *model_family(const Model *model, TaskId id, int step);
 
 /* Whether `waiter`, in its wait step, waits for the unfinished task `id`. */
 bool model_waits_for(const Model *model, TaskId waiter, TaskId id);
+
+/* Whether every task on this one's thread is of a stage that yields. */
+bool model_may_yield(const Model *model, TaskId id);
 
 /* How many of these permits the task holds. */
 int32_t model_held(const Model *model, TaskId id, int permit);

@@ -28,8 +28,9 @@ void playback_hear_move(Playback *playback, int64_t time_ns, struct move move);
 /* Marks the latest move as the one that made a stall or a deadlock. */
 void playback_mark_freeze(Playback *playback, const lg_deadlock *report);
 
-/* Both of the above, for a whole schedule that may end in a freeze. */
-void playback_hear_schedule(Playback *playback, const GArray *schedule);
+/* Both of the above, for a whole schedule that may end in a freeze. It must be all
+ * that the playback hears. */
+void playback_hear_schedule(Playback *playback, const GArray *schedule, Freedoms freedoms);
 
 /* A listener that gives each event of a run to the playback and then to `next`. With NULL for
  * `playback`, it is `next` itself. */

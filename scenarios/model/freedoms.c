@@ -1,0 +1,104 @@
+/* Where each freedom applies. */
+#include "model/freedoms.h"
+
+bool pool_wakes_late(const Scenario *scenario, Freedoms freedoms, int pool)
+{
+    if ((freedoms & FREEDOM_LATE_WAKE) == 0 || pool == SCENARIO_NONE ||
+        scenario->pools[pool].instant_wake) {
+        return false;
+    }
+    /* In a plain pool whose queue cannot fill, a task that lingers in the queue is no different
+     * from one that is slow to take its first step. */
+    const struct pool_spec *spec = &scenario->pools[pool].spec;
+    return spec->queue != LG_UNLIMITED || spec->on_wait != LG_ON_WAIT_BLOCK ||
+           freedoms == FREEDOMS_WITH_NO_SHORT_CUT;
+}
+
+bool pool_has_no_order(const Scenario *scenario, Freedoms freedoms, int pool)
+{
+    return (freedoms & FREEDOM_ANY_ORDER) != 0 && pool != SCENARIO_NONE &&
+           scenario->pools[pool].spec.on_wait != LG_ON_WAIT_BLOCK;
+}
+
+bool pool_takes_by_move(const Scenario *scenario, Freedoms freedoms, int pool)
+{
+    return pool_wakes_late(scenario, freedoms, pool) || pool_has_no_order(scenario, freedoms, pool);
+}
+
+bool pool_steals(const Scenario *scenario, Freedoms freedoms, int pool)
+{
+    return (freedoms & FREEDOM_STEALING) != 0 && pool != SCENARIO_NONE &&
+           scenario->pools[pool].spec.steals;
+}
+
+static bool has_pinned_step(const struct stage *stage)
+{
+    for (int i = 0; i < stage->step_count; i++) {
+        if (stage->steps[i].pinned) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool stage_yields(const Scenario *scenario, Freedoms freedoms, int pool, int stage)
+{
+    return (freedoms & FREEDOM_YIELDING) != 0 && pool != SCENARIO_NONE &&
+           scenario->pools[pool].spec.on_wait == LG_ON_WAIT_SUSPEND &&
+           !has_pinned_step(&scenario->stages[stage]);
+}
+
+bool step_fails_early(Freedoms freedoms, const struct step *step)
+{
+    return (freedoms & FREEDOM_EARLY_FAILURE) != 0 && step_awaits_children(step) && !step->all;
+}
+
+/* A step with a chance can already leave out any repetition. */
+bool step_stops_short(Freedoms freedoms, const struct step *step)
+{
+    return (freedoms & FREEDOM_FEWER) != 0 && step_submits(step) && step->count > 1 &&
+           step->permit == SCENARIO_NONE && step->chance == 1;
+}
+
+/* Whether a task can have more than one child that the wait at `index` is for. */
+static bool awaits_several(const struct stage *stage, int index)
+{
+    int64_t children = 0;
+    for (int i = 0; i < index; i++) {
+        const struct step *step = &stage->steps[i];
+        children +=
+            step_submits(step) && step->stage == stage->steps[index].stage ? step->count : 0;
+    }
+    return children > 1;
+}
+
+/* Whether the step can fail its task, other than by passing on another task's failure. */
+static bool can_start_failure(const Scenario *scenario, const struct step *step)
+{
+    int pool = step_submits(step) ? scenario->stages[step->stage].pool : SCENARIO_NONE;
+    return step_fails(step) || step->timeout.given ||
+           (pool != SCENARIO_NONE && scenario->pools[pool].spec.queue != LG_UNLIMITED);
+}
+
+Freedoms scenario_freedoms(const Scenario *scenario)
+{
+    Freedoms freedoms = FREEDOMS_NONE;
+    for (int i = 0; i < scenario->pool_count; i++) {
+        freedoms |= pool_wakes_late(scenario, FREEDOMS_ALL, i) ? FREEDOM_LATE_WAKE : 0;
+        freedoms |= pool_has_no_order(scenario, FREEDOMS_ALL, i) ? FREEDOM_ANY_ORDER : 0;
+        freedoms |= pool_steals(scenario, FREEDOMS_ALL, i) ? FREEDOM_STEALING : 0;
+        freedoms |= scenario->pools[i].spec.on_wait == LG_ON_WAIT_SUSPEND ? FREEDOM_YIELDING : 0;
+    }
+    bool can_fail = false;
+    for (int s = 0; s < scenario->stage_count; s++) {
+        const struct stage *stage = &scenario->stages[s];
+        for (int i = 0; i < stage->step_count; i++) {
+            const struct step *step = &stage->steps[i];
+            bool can_leave_some = step_fails_early(FREEDOMS_ALL, step) && awaits_several(stage, i);
+            freedoms |= can_leave_some ? FREEDOM_EARLY_FAILURE : 0;
+            freedoms |= step_stops_short(FREEDOMS_ALL, step) ? FREEDOM_FEWER : 0;
+            can_fail |= can_start_failure(scenario, step);
+        }
+    }
+    return can_fail ? freedoms : freedoms & ~(Freedoms)FREEDOM_EARLY_FAILURE;
+}

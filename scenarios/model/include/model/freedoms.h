@@ -1,0 +1,51 @@
+/* What other runtimes may do and our own pool never does: docs/scenarios.md lists it.
+ *
+ * Each freedom only adds schedules. The model and the proofs both ask the functions here where one
+ * applies, so they cannot disagree on that. `pool` is whose thread the task is on, and may be
+ * SCENARIO_NONE. */
+#pragma once
+
+#include "format/scenario.h"
+
+enum freedom {
+    FREEDOM_LATE_WAKE = 1 << 0,
+    FREEDOM_ANY_ORDER = 1 << 1,
+    FREEDOM_STEALING = 1 << 2,
+    FREEDOM_YIELDING = 1 << 3,
+    FREEDOM_EARLY_FAILURE = 1 << 4,
+    FREEDOM_FEWER = 1 << 5,
+};
+
+/* A set of them. */
+typedef unsigned Freedoms;
+
+#define FREEDOMS_NONE 0U
+#define FREEDOMS_ALL (2U * FREEDOM_FEWER - 1)
+/* Also allows the moves that are left out because they can change no verdict. Tests use it to show
+ * that they cannot. */
+#define FREEDOMS_WITH_NO_SHORT_CUT (2U * FREEDOMS_ALL + 1)
+
+/* Those that apply somewhere in the scenario. */
+Freedoms scenario_freedoms(const Scenario *scenario);
+
+/* A task passes through the queue even if a thread is idle. */
+bool pool_wakes_late(const Scenario *scenario, Freedoms freedoms, int pool);
+
+/* An idle thread may take any queued task. */
+bool pool_has_no_order(const Scenario *scenario, Freedoms freedoms, int pool);
+
+/* Either of those: an idle thread takes a queued task as a move of its own, so that tasks can be
+ * queued while threads are idle. */
+bool pool_takes_by_move(const Scenario *scenario, Freedoms freedoms, int pool);
+
+/* A thread that waits for children may run any queued task. */
+bool pool_steals(const Scenario *scenario, Freedoms freedoms, int pool);
+
+/* A task of the stage may give up its carrier between steps, unless one that hosts it may not. */
+bool stage_yields(const Scenario *scenario, Freedoms freedoms, int pool, int stage);
+
+/* The wait may fail while some children are unfinished. */
+bool step_fails_early(Freedoms freedoms, const struct step *step);
+
+/* The submit may be repeated fewer times than its `count`, but at least once. */
+bool step_stops_short(Freedoms freedoms, const struct step *step);
