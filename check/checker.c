@@ -6,9 +6,9 @@
 #define DEFAULT_TIMEOUT_NS (10 * NS_PER_S)
 #define DEFAULT_MEMORY_BYTES ((size_t)1 << 30)
 /* In moves. With the default timeout, one grant takes about a quarter of a second. */
-#define GRANT_EFFORT 2500000
+#define GRANT_EFFORT 1800000
 /* How much of linear_cost takes as long as one move. */
-#define SOLVER_COST_PER_MOVE 1
+#define SOLVER_COST_PER_MOVE 2
 
 Checker *checker_create(const struct check_options *options)
 {

@@ -32,7 +32,8 @@ struct inquiry {
     Witness *own_witness;  /* on our own pool */
     Witness *free_witness; /* with the question's freedoms, if it has any */
     Search *search;
-    bool is_quiet; /* its bound is not the scenario's, so it is no progress to report */
+    bool is_essential; /* it is for the verdict on the user's own design */
+    bool is_quiet;     /* its bound is not the scenario's, so it is no progress to report */
     bool out_of_memory;
 };
 
@@ -104,9 +105,12 @@ static void run_witness(struct inquiry *inquiry, Witness **witness, Freedoms fre
         question.freedoms = freedoms;
         *witness = witness_create(&question);
     }
-    const struct hunt hunt = {inquiry->plan, inquiry->threshold.at_least,
-                              most_requests_of_use(inquiry), MIN(effort, MAX_ROUND_EFFORT),
-                              .is_patient = !is_decided(inquiry)};
+    const struct hunt hunt = {inquiry->plan,
+                              inquiry->threshold.at_least,
+                              most_requests_of_use(inquiry),
+                              MIN(effort, MAX_ROUND_EFFORT),
+                              .is_brief = !inquiry->is_essential,
+                              .is_patient = inquiry->is_essential && !is_decided(inquiry)};
     int64_t requests = 0;
     GArray *schedule = witness_hunt(*witness, hunt, &inquiry->checker->budget, &requests);
     checker_count_moves(inquiry->checker, witness_effort_used(*witness));
@@ -303,6 +307,7 @@ struct threshold inquire(Checker *checker, const Roles *roles, struct question q
     struct inquiry inquiry = {
         .checker = checker,
         .question = question,
+        .is_essential = efforts.verdict == CHECK_NEVER,
         .stated = question.any_load && question.scenario->written_loads > 1
                       ? 0
                       : stated_requests(question.scenario),
@@ -310,7 +315,7 @@ struct threshold inquire(Checker *checker, const Roles *roles, struct question q
     };
     run_tiers(&inquiry, roles, efforts);
     if (inquiry.threshold.at_most <= inquiry.stated) {
-        if (efforts.verdict == CHECK_NEVER) {
+        if (inquiry.is_essential) {
             shed_freedoms(&inquiry, roles);
         }
         result->schedule = g_steal_pointer(&inquiry.schedule);

@@ -144,6 +144,10 @@ static void constrain_pool(struct census *census, int pool)
         linear_at_most(linear, wakes_late ? NULL : most_threads, totals->busy);
         linear_at_most(linear, linear_constant(linear, spec->queue + INT64_C(1)), totals->queued);
         linear_at_most(linear, linear_constant(linear, 1), totals->submitted);
+        /* Each thread above core was started for a task of its own, which is not in the queue. */
+        int64_t grown = can_have_grown ? spec->max_threads - spec->threads : 0;
+        linear_at_most(linear, linear_plus(linear, totals->queued, linear_constant(linear, grown)),
+                       linear_plus(linear, totals->submitted, totals->over_bound));
         return;
     }
     if (bounded) {

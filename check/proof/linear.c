@@ -13,8 +13,8 @@
 /* Z3 does not count the work of taking in a term. */
 #define WORK_PER_TERM 16
 /* Nor that of setting up, in the same units. */
-#define COST_OF_PROBLEM 5000
-#define COST_OF_SOLVE 2000
+#define COST_OF_PROBLEM 8000
+#define COST_OF_SOLVE 12000
 
 #define WATCH_INTERVAL_NS (20 * NS_PER_MS)
 

@@ -8,6 +8,7 @@
 
 /* A run may be this long however little effort is left, or large designs would never get one. */
 #define MIN_RUN_MOVES 1000000
+#define MIN_BRIEF_RUN_MOVES 100000
 #define TIDYING_EFFORT 50000
 #define MAX_ARRIVALS (INT64_C(1) << 40)
 
@@ -297,8 +298,9 @@ GArray *witness_hunt(Witness *witness, struct hunt hunt, const struct budget *bu
     int64_t granted = hunt.effort;
     while (hunt.effort > 0 && hunt.fewest <= hunt.most && !budget_is_spent(budget)) {
         invent_strategy(witness, &hunt);
-        struct run_setup setup = {witness->trying.habits, witness->trying.arrivals, hunt.most,
-                                  MAX(hunt.effort, MIN_RUN_MOVES)};
+        struct run_setup setup = {
+            witness->trying.habits, witness->trying.arrivals, hunt.most,
+            MAX(hunt.effort, hunt.is_brief ? MIN_BRIEF_RUN_MOVES : MIN_RUN_MOVES)};
         if (hunt.is_patient && hunt.plan != NULL && witness->runs == 1) {
             setup.max_moves = CHECK_NEVER;
         }

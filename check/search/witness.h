@@ -14,6 +14,7 @@ struct hunt {
     int64_t fewest;   /* requests: it stops on reaching this */
     int64_t most;
     int64_t effort;
+    bool is_brief;   /* it is only for advice, which is not worth a long run */
     bool is_patient; /* the first run, which is the likeliest, may take any number of moves */
 };
 
