@@ -272,7 +272,10 @@ static bool read_node(struct builder *builder, int depth, YamlNode **node)
         *node = read_value(builder, &event, depth);
         read = *node != NULL;
         break;
-    default:
+    case YAML_NO_EVENT:
+    case YAML_STREAM_END_EVENT:
+    case YAML_SEQUENCE_END_EVENT:
+    case YAML_MAPPING_END_EVENT:
         break;
     }
     yaml_event_delete(&event);

@@ -7,7 +7,7 @@ set(sources
     src/system/stacks.c
     src/model/actor.c
     src/model/queue.c
-    src/model/tally.c
+    src/model/counters.c
     src/model/wheel.c
     src/executor/admission.c
     src/executor/cancel.c
@@ -16,13 +16,14 @@ set(sources
     src/executor/continuation.c
     src/executor/dispatch.c
     src/executor/future.c
+    src/executor/future_cache.c
     src/executor/help.c
+    src/executor/parking.c
     src/executor/pool.c
     src/executor/rescue.c
     src/executor/run.c
     src/executor/schedule.c
     src/executor/shutdown.c
-    src/executor/spent.c
     src/executor/submit.c
     src/executor/take.c
     src/executor/timers.c

@@ -162,7 +162,7 @@ static void *use_everything_with(void *mode)
     return NULL;
 }
 
-/* A new thread has no spent futures to reuse, so each future is an allocation. */
+/* A new thread has no cached futures to reuse, so each future is an allocation. */
 static void use_everything_afresh(lg_on_wait mode)
 {
     pthread_t thread;

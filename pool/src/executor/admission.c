@@ -8,7 +8,7 @@
 #include "waiting/hazards.h"
 #include "waiting/wait.h"
 
-/* With both. Blocked submitters keep their turn. */
+/* With both pool locks. Blocked submitters keep their turn. */
 static lg_status offer_in_turn_locked(lg_pool *pool, struct work *work)
 {
     if (!pool_accepts_locked(pool, actor_current())) {
@@ -92,21 +92,23 @@ static lg_status block_for_room(lg_pool *pool, lg_future *future)
         return status;
     }
     future->job.runner = actor;
-    job_set_place(&future->job, PLACE_BLOCKED);
+    job_set_phase(&future->job, PHASE_BLOCKED);
     actor->wait.task = future;
     actor->wait.pool = pool;
     list_append(&pool->blocked_line, &actor->wait.line);
     status = wait_park_locked(actor);
     if (status != LG_OK) {
-        /* Only now: until its submitter ran again, a permit handed to it depended on that. */
+        /* The phase changes only now. While the submitter was parked, the detector needed it to see
+         * that a permit handed to the task depended on the submitter. */
         graph_lock();
-        job_set_place(&future->job, PLACE_NOWHERE);
+        job_set_phase(&future->job, PHASE_NOWHERE);
         graph_unlock();
     }
     return status;
 }
 
-/* With both, when the pool is full. Returns the task to drop, claimed, or NULL for none. */
+/* With both pool locks, when the pool is full. Returns the task to drop, claimed, or NULL for none.
+ */
 static lg_future *replace_oldest_locked(lg_pool *pool, lg_future *future)
 {
     struct job *head = pool_first_waiting_locked(pool);
@@ -119,7 +121,7 @@ static lg_future *replace_oldest_locked(lg_pool *pool, lg_future *future)
     if (atomic_exchange(&pool->was_frozen, false)) {
         atomic_fetch_add(&the_graph()->episode, 1);
     }
-    /* If it is being cancelled, that ends it just as well. */
+    /* If another thread is already cancelling it, that frees its room in the queue too. */
     return future_claim(oldest) ? oldest : NULL;
 }
 
@@ -147,7 +149,8 @@ static lg_status handle_full(lg_pool *pool, lg_future *future)
         lg_task task = future_task(future);
         policy = pool->options.on_full(&task, pool->options.on_full_context);
     }
-    /* A handler may submit but not wait, and whether the pool is full is not up to it. */
+    /* An event handler may submit but must not wait. It cannot know that the pool is full, so that
+     * is a rejection and not a misuse. */
     if (actor_current()->in_callback &&
         (policy == LG_WHEN_FULL_BLOCK || policy == LG_WHEN_FULL_CALLER_RUNS)) {
         policy = LG_WHEN_FULL_ABORT;

@@ -13,7 +13,7 @@
 static void lock_and_take_out(lg_pool *pool, lg_future *future)
 {
     lock_acquire(&pool->lock);
-    bool is_queued = job_place(&future->job) == PLACE_QUEUED;
+    bool is_queued = job_phase(&future->job) == PHASE_QUEUED;
     if (is_queued) {
         lock_release(&pool->lock);
         pool_lock_both(pool);
@@ -50,18 +50,18 @@ void cancel_withdraw(lg_future *future)
     if (future_has(future, FUTURE_IS_CONTINUATION)) {
         continuation_detach(future);
     }
-    if (job_place(&future->job) != PLACE_NOWHERE) {
+    if (job_phase(&future->job) != PHASE_NOWHERE) {
         withdraw(future);
     } else {
         lg_future_retain(future); /* in place of a pool's reference */
     }
 }
 
-/* Once its last task is settled a pool may end, and its owner free what a clean-up uses. So that
- * comes last. */
+/* Settle the task last. Once it is settled the pool may terminate, and its owner may then free what
+ * the clean-up uses. */
 void cancel_finish(lg_future *future, lg_status status)
 {
-    lg_pool *pool = job_place(&future->job) == PLACE_NOWHERE ? NULL : future->pool;
+    lg_pool *pool = job_phase(&future->job) == PHASE_NOWHERE ? NULL : future->pool;
     future_end_unrun(future, status);
     if (pool != NULL) {
         pool_settle_task(pool);
@@ -77,11 +77,11 @@ void cancel_claimed(lg_future *future)
 static void interrupt_runner(lg_future *future)
 {
     graph_lock();
-    enum place place = job_place(&future->job);
-    if ((place == PLACE_RUNNING || place == PLACE_BLOCKED) && future_watch_locked(future)) {
+    enum phase phase = job_phase(&future->job);
+    if ((phase == PHASE_RUNNING || phase == PHASE_BLOCKED) && future_watch_locked(future)) {
         struct actor *runner = future->job.runner;
         if (atomic_load(&runner->state) == ACTOR_PARKED &&
-            (place == PLACE_BLOCKED || actor_is_cancelled(runner))) {
+            (phase == PHASE_BLOCKED || actor_is_cancelled(runner))) {
             wait_end_locked(runner, LG_CANCELLED);
         }
     }
@@ -112,7 +112,7 @@ static void lose(lg_pool *pool, lg_future *future)
     bool is_lost = pool->state == POOL_RUNNING;
     if (is_lost) {
         list_append(&pool->lost, &future->job.link);
-        job_set_place(&future->job, PLACE_LOST);
+        job_set_phase(&future->job, PHASE_LOST);
         is_lost = future_unclaim_unless_cancelled(future);
     }
     lock_release(&pool->lock);

@@ -2,6 +2,7 @@
 #include "carrier.h"
 
 #include "system/context.h"
+#include "waiting/executor_hooks.h"
 #include "worker.h"
 
 #define SPARES_KEPT 32
@@ -138,7 +139,7 @@ void carrier_run(struct worker *worker)
     worker->home = NULL;
 }
 
-void carrier_suspend(struct actor *actor)
+void executor_suspend(struct actor *actor)
 {
     atomic_store_explicit(&actor->worker->started_ns, NOT_TIMED, memory_order_relaxed);
     switch_away(actor, mount_spare(actor->worker), false);

@@ -15,9 +15,6 @@ INTERNAL void carrier_give_up_fiber(struct worker *worker);
 /* On the worker's own stack, with a fiber reserved. Returns when it has left the pool. */
 INTERNAL void carrier_run(struct worker *worker);
 
-/* With a fiber reserved. Returns when a carrier has resumed the actor. */
-INTERNAL void carrier_suspend(struct actor *actor);
-
 /* Returns when `loop`, by then a spare, is needed again. */
 INTERNAL void carrier_resume(struct actor *loop, struct actor *ready);
 

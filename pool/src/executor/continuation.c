@@ -3,6 +3,7 @@
 
 #include "dispatch.h"
 #include "future.h"
+#include "waiting/executor_hooks.h"
 #include "waiting/graph.h"
 #include "worker.h"
 
@@ -11,7 +12,7 @@ static void join_queue_locked(lg_future *future)
     lg_pool *pool = future->pool;
     pool_lock_both(pool);
     /* A pool that is stopping may have taken it out already. */
-    if (job_place(&future->job) == PLACE_AFTER) {
+    if (job_phase(&future->job) == PHASE_AFTER) {
         /* If no thread can be started, it waits for one of those that the pool has. */
         if (pool->threads < pool->options.sizes.max_threads && !pool_has_room_locked(pool)) {
             worker_start_locked(pool, NULL);
@@ -37,7 +38,7 @@ lg_status continuation_enter(lg_future *future, lg_future *before)
     }
     list_append(&pool->following, &future->job.link);
     pool->delayed++;
-    job_set_place(&future->job, PLACE_AFTER);
+    job_set_phase(&future->job, PHASE_AFTER);
     future_publish_locked(future);
     lock_release(&pool->lock);
 
@@ -51,7 +52,7 @@ lg_status continuation_enter(lg_future *future, lg_future *before)
     return LG_OK;
 }
 
-void continuation_release_locked(lg_future *future)
+void executor_release_continuation_locked(lg_future *future)
 {
     /* Whoever ended it still holds a reference, so this one is not the last. */
     lg_future_release(future_extra(future)->before);

@@ -6,8 +6,5 @@
 /* Accepts a claimed future into its pool, to wait for `before`. */
 INTERNAL lg_status continuation_enter(lg_future *future, lg_future *before);
 
-/* The future before it has ended, and has taken it off its watchers. */
-INTERNAL void continuation_release_locked(lg_future *future);
-
 /* Stops a continuation that is being cancelled from watching. */
 INTERNAL void continuation_detach(lg_future *future);

@@ -5,8 +5,8 @@
 #include "waiting/wait.h"
 #include "worker.h"
 
-/* In each kernel tick this many tasks get an exact stamp, and then one in as many. The others
- * share the last, which is less than a tick old. */
+/* Reading the clock is slow. In each kernel tick the first this many tasks read it, and after that
+ * one in this many does. The others reuse the latest reading, which is less than a tick old. */
 #define EXACT_STAMPS 64
 
 int64_t pool_stamp_locked(lg_pool *pool)
@@ -85,7 +85,7 @@ static int32_t pool_free_threads_locked(const lg_pool *pool)
 {
     int32_t count = 0;
     list_for_each (at, &pool->workers) {
-        count += tally_is_busy(&CONTAINER(at, struct worker, link)->tally) ? 0 : 1;
+        count += counters_show_busy(&CONTAINER(at, struct worker, link)->counters) ? 0 : 1;
     }
     return count;
 }
@@ -141,22 +141,22 @@ struct job *pool_first_waiting_locked(lg_pool *pool)
 void pool_take_out_locked(lg_pool *pool, lg_future *future)
 {
     struct job *job = &future->job;
-    enum place place = job_place(job);
-    if (place == PLACE_QUEUED) {
+    enum phase phase = job_phase(job);
+    if (phase == PHASE_QUEUED) {
         queue_remove_job(&pool->queue, job);
     } else if (link_is_listed(&job->link)) {
         link_remove(&job->link);
     }
-    pool->delayed -= place == PLACE_DELAYED || place == PLACE_AFTER ? 1 : 0;
-    pool->unsettled += place == PLACE_LOST || place == PLACE_LEAVING ? 0 : 1;
-    job_set_place(job, PLACE_LEAVING);
+    pool->delayed -= phase == PHASE_DELAYED || phase == PHASE_AFTER ? 1 : 0;
+    pool->unsettled += phase == PHASE_LOST || phase == PHASE_LEAVING ? 0 : 1;
+    job_set_phase(job, PHASE_LEAVING);
 }
 
 void pool_settle_task(lg_pool *pool)
 {
     lock_acquire(&pool->lock);
     pool->unsettled--;
-    /* It is a worker that finds the pool drained. */
+    /* Only a worker can notice that the pool has drained, so one is woken. */
     atomic_uint *word = pool->state == POOL_RUNNING ? NULL : pool_rouse_locked(pool);
     lock_release(&pool->lock);
     wake_if_any(word);

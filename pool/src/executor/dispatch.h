@@ -24,18 +24,20 @@ INTERNAL void pool_rouse_all_locked(lg_pool *pool);
 /* With the lock. Makes this sleeper look at the queue, and returns the word to wake. */
 INTERNAL atomic_uint *pool_rouse_sleeper_locked(lg_pool *pool, struct worker *worker);
 
-/* With both. Call it after a change to the state, the sizes, the threads or the blocked. */
+/* With both pool locks. Call it after a change to the state, the sizes, the threads or the blocked.
+ */
 INTERNAL void pool_update_locked(lg_pool *pool);
 
-/* With both. */
+/* With both pool locks. */
 INTERNAL bool pool_has_room_locked(lg_pool *pool);
 INTERNAL bool pool_accepts_locked(const lg_pool *pool, const struct actor *submitter);
 
-/* With both. Gives the work to a new thread or the queue, or returns LG_REJECTED if the pool is
- * full. On LG_OK, rouse a worker. */
+/* With both pool locks. Gives the work to a new thread or the queue, or returns LG_REJECTED if the
+ * pool is full. On LG_OK, rouse a worker. */
 INTERNAL lg_status pool_offer_locked(lg_pool *pool, struct work *work);
 
-/* With both, for a pool without slots. The first job that no free thread will take, or NULL. */
+/* With both pool locks, for a pool without slots. The first job that no free thread will take, or
+ * NULL. */
 INTERNAL struct job *pool_first_waiting_locked(lg_pool *pool);
 
 /* With the lock, and the take_lock too if the task is queued. Takes it out of wherever it waits.

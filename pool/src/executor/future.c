@@ -1,7 +1,7 @@
 /* Making and ending futures and promises. */
 #include "future.h"
 
-#include "spent.h"
+#include "future_cache.h"
 #include "waiting/future_wait.h"
 #include "waiting/graph.h"
 #include "waiting/permits.h"
@@ -18,8 +18,8 @@ lg_future *future_create(const lg_task *task, uint64_t state)
 {
     state |= task->hand_over != NULL ? FUTURE_HANDS_OVER : 0;
     bool has_extra = (state & FUTURE_HAS_EXTRA) != 0;
-    lg_future *future =
-        has_extra ? platform_allocate(sizeof *future + sizeof(struct future_extra)) : spent_take();
+    lg_future *future = has_extra ? platform_allocate(sizeof *future + sizeof(struct future_extra))
+                                  : future_cache_take();
     if (future == NULL) {
         return NULL;
     }
@@ -116,7 +116,7 @@ lg_future *lg_future_retain(lg_future *future)
 
 void lg_future_release(lg_future *future)
 {
-    /* The only holder has nobody to race with, and can skip the write. */
+    /* With the only reference, no other thread can race, so the atomic write is skipped. */
     if (future == NULL ||
         (atomic_load(&future->state) >= 2 * FUTURE_REFERENCE &&
          atomic_fetch_sub(&future->state, FUTURE_REFERENCE) >= 2 * FUTURE_REFERENCE)) {
@@ -126,7 +126,7 @@ void lg_future_release(lg_future *future)
     if (!future_has(future, FUTURE_ENDED)) {
         future_clean_up(future);
     }
-    spent_keep(future);
+    future_cache_keep(future);
 }
 
 lg_status lg_future_status(const lg_future *future)

@@ -1,5 +1,5 @@
 /* A waiting thread that runs the tasks it waits for. */
-#include "help.h"
+#include "waiting/executor_hooks.h"
 
 #include "dispatch.h"
 #include "run.h"
@@ -18,11 +18,11 @@ struct candidates {
 
 static bool is_past_helping(const lg_future *future, const lg_pool *pool)
 {
-    enum place place = job_place(&future->job);
+    enum phase phase = job_phase(&future->job);
     if (future_has(future, FUTURE_ENDED | FUTURE_IS_PERIODIC | FUTURE_IS_PROMISE)) {
         return true;
     }
-    return place == PLACE_RUNNING || (place == PLACE_QUEUED && future->pool != pool);
+    return phase == PHASE_RUNNING || (phase == PHASE_QUEUED && future->pool != pool);
 }
 
 /* Whether a free thread is on its way to fetch the job. */
@@ -46,7 +46,7 @@ static lg_future *pick_oldest_locked(lg_pool *pool, struct candidates *candidate
             break;
         }
         lg_future *future = candidates->futures[i];
-        if (job_place(&future->job) != PLACE_QUEUED || is_past_helping(future, pool) ||
+        if (job_phase(&future->job) != PHASE_QUEUED || is_past_helping(future, pool) ||
             future_has(future, FUTURE_CLAIMED)) {
             continue;
         }
@@ -77,7 +77,7 @@ static lg_future *take_oldest(lg_pool *pool, struct candidates *candidates)
     return future;
 }
 
-void help_with(struct actor *actor, lg_future *const *futures, size_t count, size_t *from)
+void executor_help(struct actor *actor, lg_future *const *futures, size_t count, size_t *from)
 {
     unsigned attempt = 0;
     size_t start = 0; /* `from` stops at a task that is not yet due, and this goes on past it */

@@ -75,7 +75,8 @@ static void init_pool(lg_pool *pool, const lg_pool_options *options)
     if (options->rescue_threads == 0) {
         pool->options.rescue_threads = DEFAULT_RESCUE_THREADS;
     }
-    /* These pools point at tasks in the middle of the queue, or give each one an identity. */
+    /* These pools need a future for every task: they take tasks from the middle of the queue, or
+     * report on each one. */
     pool->uses_slots = options->when_full != LG_WHEN_FULL_DISCARD_OLDEST &&
                        options->on_full == NULL && options->on_wait != LG_ON_WAIT_HELP &&
                        !pool_is_observed(pool);
@@ -150,7 +151,7 @@ static int32_t surplus_under_locked(const lg_pool *pool, const lg_pool_sizes *si
     return still_due > over_max ? still_due : over_max;
 }
 
-/* With both, and the graph lock. */
+/* With both pool locks, and the graph lock. */
 static lg_status apply_sizes_locked(lg_pool *pool, const lg_pool_sizes *sizes)
 {
     pool->surplus = surplus_under_locked(pool, sizes);

@@ -2,7 +2,7 @@
  *
  * The thread takes the very task that is waited for, ahead of the queue, and then one thread
  * retires. Taking the head instead would only let one more request in to freeze. */
-#include "rescue.h"
+#include "waiting/executor_hooks.h"
 
 #include "dispatch.h"
 #include "model/permits.h"
@@ -34,7 +34,7 @@ static bool lend_for_queued(lg_pool *pool, struct job *job, lg_future *future)
     pool_lock_both(pool);
     /* New work can have grown the pool, or dropped the job, since the search. */
     bool is_lent = may_lend_locked(pool) && link_is_listed(&job->link) &&
-                   job_place(job) == PLACE_QUEUED && (future == NULL || future_claim(future));
+                   job_phase(job) == PHASE_QUEUED && (future == NULL || future_claim(future));
     if (is_lent && lend_locked(pool, job)) {
         queue_remove_job(&pool->queue, job);
     } else if (is_lent) {
@@ -52,11 +52,11 @@ static bool lend_for_queued(lg_pool *pool, struct job *job, lg_future *future)
 
 static bool rescue_task(lg_future *future, lg_task_info *rescued)
 {
-    while (detector_place_locked(future) == PLACE_AFTER && future_extra(future)->before != NULL) {
+    while (detector_phase_locked(future) == PHASE_AFTER && future_extra(future)->before != NULL) {
         future = future_extra(future)->before;
     }
     describe_site(future->site, future->number, rescued);
-    return detector_place_locked(future) == PLACE_QUEUED &&
+    return detector_phase_locked(future) == PHASE_QUEUED &&
            lend_for_queued(future->pool, &future->job, future);
 }
 
@@ -81,10 +81,17 @@ static bool rescue_actor(struct actor *actor, lg_task_info *rescued)
         describe_frame(actor->frame, rescued);
         return lend_for_queued(actor->pool, &actor->job, NULL);
     }
-    if (wait->kind == WAIT_ROOM) {
+    switch (wait->kind) {
+    case WAIT_ALL:
+    case WAIT_ANY:
+        return rescue_task(wait->futures[wait->count - 1], rescued);
+    case WAIT_ROOM:
         return rescue_blocked_submit(actor, rescued);
+    case WAIT_PERMIT: /* its holders are in the set too, and get their turn */
+    case WAIT_SLEEP:
+        break;
     }
-    return wait->kind != WAIT_PERMIT && rescue_task(wait->futures[wait->count - 1], rescued);
+    return false;
 }
 
 static bool rescue_holder(lg_permits *permits, lg_task_info *rescued)
@@ -109,7 +116,7 @@ static bool allows_rescue(const struct node *stuck)
     return false;
 }
 
-bool rescue_locked(struct node *stuck, lg_task_info *rescued)
+bool executor_rescue_locked(struct node *stuck, lg_task_info *rescued)
 {
     for (struct node *node = allows_rescue(stuck) ? stuck : NULL; node != NULL;
          node = node->next_visited) {

@@ -16,8 +16,8 @@ void run_record_untimed(struct worker *worker, int64_t now_ns)
     struct sampler *sampler = &worker->sampler;
     if (sampler->skipped > 0) {
         int64_t mean_ns = (now_ns - sampler->last_end_ns) / sampler->skipped;
-        times_record(&worker->tally.run_time, mean_ns, sampler->skipped);
-        times_record(&worker->tally.queue_time, sampler->last_queued_ns, sampler->skipped);
+        times_record(&worker->counters.run_time, mean_ns, sampler->skipped);
+        times_record(&worker->counters.queue_time, sampler->last_queued_ns, sampler->skipped);
         sampler->skipped = 0;
     }
     sampler->skips_left = 0;
@@ -48,8 +48,8 @@ static NOT_INLINED lg_result call_timed(struct actor *actor, const struct slot *
     if (is_outermost) {
         atomic_store_explicit(&worker->started_ns, NOT_TIMED, memory_order_relaxed);
     }
-    times_record(&worker->tally.queue_time, start_ns - task->queued_ns, 1);
-    times_record(&worker->tally.run_time, end_ns - start_ns, 1);
+    times_record(&worker->counters.queue_time, start_ns - task->queued_ns, 1);
+    times_record(&worker->counters.run_time, end_ns - start_ns, 1);
     worker->sampler.last_end_ns = end_ns;
     worker->sampler.last_queued_ns = start_ns - task->queued_ns;
     plan_sampling(worker, end_ns - start_ns);
@@ -76,11 +76,11 @@ static void collect_permits(struct actor *actor)
 
 static void count_run(struct actor *actor, lg_result result)
 {
-    struct tally *tally = &actor->worker->tally;
+    struct counters *counters = &actor->worker->counters;
     bool frees_thread = actor->frame == &actor->root;
-    tally_raise(&tally->progress, PROGRESS_COMPLETED - (frees_thread ? PROGRESS_BUSY : 0));
+    counter_raise(&counters->progress, PROGRESS_COMPLETED - (frees_thread ? PROGRESS_BUSY : 0));
     if (result.error != 0) {
-        tally_raise(&tally->failed, 1);
+        counter_raise(&counters->failed, 1);
     }
 }
 
@@ -109,7 +109,7 @@ static lg_result perform(struct actor *actor, lg_future *future, bool is_counted
     *frame = (struct frame){frame->caller, future->site, future, future->arg, future->number, NULL};
     struct slot task = {future->run, future->arg, future->site, future->job.time_ns};
     future->job.runner = actor;
-    job_set_place(&future->job, PLACE_RUNNING);
+    job_set_phase(&future->job, PHASE_RUNNING);
     if (future_has(future, FUTURE_HANDS_OVER)) {
         permits_adopt(actor, future);
     }

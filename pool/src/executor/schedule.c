@@ -10,7 +10,7 @@ static void delay_and_unlock(lg_future *future, int64_t due_ns, int64_t now_ns)
 {
     lg_pool *pool = future->pool;
     future->job.time_ns = due_ns;
-    job_set_place(&future->job, PLACE_DELAYED);
+    job_set_phase(&future->job, PHASE_DELAYED);
     pool->delayed++;
     /* `now_ns` was read before the lock, and others with this deadline may have fired since. */
     bool is_due = due_ns <= now_ns || due_ns <= pool->timers.fired_until_ns;
@@ -44,8 +44,9 @@ lg_status schedule_enter(lg_future *future, const lg_schedule *when)
         future_extra(future)->schedule.at_ns = due_ns;
         list_append(&pool->periodic, &future_extra(future)->periodic);
     }
-    /* A canceller that finds no place takes it that the task is in no pool. */
-    job_set_place(&future->job, PLACE_DELAYED);
+    /* Set the phase first: a canceller that sees PHASE_NOWHERE concludes that the task is in no
+     * pool. */
+    job_set_phase(&future->job, PHASE_DELAYED);
     future_publish_locked(future);
     delay_and_unlock(future, due_ns, now_ns);
     return LG_OK;
@@ -73,7 +74,7 @@ bool schedule_repeat(lg_future *future, bool has_failed)
 
     lock_acquire(&pool->lock);
     /* From here on it has no runner for a canceller to wake. */
-    job_set_place(&future->job, PLACE_LEAVING);
+    job_set_phase(&future->job, PHASE_LEAVING);
     if (pool->state == POOL_RUNNING && !(has_failed && schedule->stop_on_failure) &&
         future_unclaim_unless_cancelled(future)) {
         delay_and_unlock(future, schedule->at_ns, now_ns);

@@ -27,7 +27,8 @@ static bool raise_state_locked(lg_pool *pool, enum pool_state state)
     return true;
 }
 
-/* With both, which it releases. A worker finds the pool drained, unless there is none. */
+/* With both pool locks, which it releases. A worker finds the pool drained, unless there is none.
+ */
 static void look_for_end_and_unlock(lg_pool *pool)
 {
     bool has_ended = pool->threads == 0;
@@ -93,8 +94,8 @@ static void cancel_waits_locked(const lg_pool *pool)
     }
 }
 
-/* With both. Finds the next task that has not started: queued, then delayed, then the rest.
- * Virtual threads that are ready to resume have started, and collect in `resuming`. */
+/* With both pool locks. Finds the next task that has not started: queued, then delayed, then the
+ * rest. Virtual threads that are ready to resume have started, and collect in `resuming`. */
 static bool find_unstarted_locked(lg_pool *pool, struct work *work, struct list *resuming)
 {
     struct queue *queue = &pool->queue;
@@ -113,7 +114,7 @@ static bool find_unstarted_locked(lg_pool *pool, struct work *work, struct list 
     return work->job != NULL;
 }
 
-/* With both. Returns false if the task is already being cancelled. */
+/* With both pool locks. Returns false if the task is already being cancelled. */
 static bool take_over_locked(lg_pool *pool, const struct work *work)
 {
     if (work->job == NULL) {

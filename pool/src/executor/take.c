@@ -14,7 +14,7 @@
 /* Spare memory from a burst is kept this long, in case another follows. */
 #define TRIM_AFTER_NS LG_MS(250)
 
-/* One stretch without a task. */
+/* A period in which a worker has no task. */
 struct idleness {
     bool has_begun;
     bool may_spin;
@@ -33,7 +33,7 @@ void take_note_locked(struct worker *worker, const struct work *work)
         worker->site = CONTAINER(work->job, struct actor, job)->root.site;
         worker->task_number = CONTAINER(work->job, struct actor, job)->root.number;
     }
-    tally_raise(&worker->tally.progress, PROGRESS_BUSY);
+    counter_raise(&worker->counters.progress, PROGRESS_BUSY);
 }
 
 /* With the take_lock. If it fails with `work->job` set, that task is being cancelled. */
@@ -94,7 +94,7 @@ static void leave_and_unlock(struct worker *worker)
 {
     lg_pool *pool = worker->pool;
     run_record_untimed(worker, pool_now_ns(pool));
-    tally_add_to(&worker->tally, &pool->totals);
+    counters_add_to(&worker->counters, &pool->totals);
     link_remove(&worker->link);
     pool->threads--;
     pool->surplus -= pool->surplus > 0 ? 1 : 0;
@@ -103,7 +103,8 @@ static void leave_and_unlock(struct worker *worker)
     worker->predecessor = pool->last_to_leave;
     pool->last_to_leave = worker;
     worker->ends_pool = pool->state != POOL_RUNNING && pool->threads == 0;
-    /* Whatever it would have found, a task or the end of the drain, another must find. */
+    /* This worker stops searching, so another must look for queued tasks or for the end of a
+     * shutdown. */
     unlock_and_pass_on(pool, true);
 }
 
@@ -141,7 +142,8 @@ void take_rouse_expired(lg_pool *pool)
     lock_release(&pool->lock);
 }
 
-/* Core threads stay while any task is held back, since none is started when it joins the queue. */
+/* Core threads stay while any task is delayed or otherwise held back, since such a task starts no
+ * thread when it joins the queue. */
 static bool has_timed_out_locked(struct worker *worker)
 {
     const lg_pool *pool = worker->pool;
@@ -239,7 +241,7 @@ static void begin_idleness(struct worker *worker, struct idleness *idleness)
     run_record_untimed(worker, worker->idle_since_ns);
 }
 
-/* With both, which it releases. Returns false if the worker has left. */
+/* With both pool locks, which it releases. Returns false if the worker has left. */
 static bool idle_once(struct worker *worker, struct idleness *idleness)
 {
     lg_pool *pool = worker->pool;
@@ -293,10 +295,11 @@ static NOT_INLINED bool take_slowly(struct worker *worker, struct work *work)
 bool take_next(struct worker *worker, struct work *work)
 {
     if (worker->is_new) {
-        /* Without a first task it began as a searcher, which only the slow path can end. */
+        /* A worker that starts with no task counts as searching, and only the slow path clears
+         * that. */
         worker->is_new = false;
         *work = worker->first;
-        return tally_is_busy(&worker->tally) || take_slowly(worker, work);
+        return counters_show_busy(&worker->counters) || take_slowly(worker, work);
     }
     lg_pool *pool = worker->pool;
     lock_acquire(&pool->take_lock);

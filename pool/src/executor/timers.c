@@ -46,7 +46,8 @@ static bool plan_next_look(lg_pool *pool, int64_t *look_ns)
 {
     struct timers *timers = &pool->timers;
     lock_acquire(&pool->lock);
-    /* Keeping a look whose timer was cancelled spares later timers from waking this thread. */
+    /* A planned wake-up is kept even if its timer was cancelled. Timers that are due after it then
+     * need not wake this thread. */
     int64_t earliest_ns = wheel_earliest_ns(timers->wheel);
     if (timers->wakes_at_ns <= timers->fired_until_ns || earliest_ns < timers->wakes_at_ns) {
         timers->wakes_at_ns = earliest_ns;
@@ -104,7 +105,8 @@ atomic_uint *timers_add_locked(lg_pool *pool, struct job *job)
     bool is_earliest = job->time_ns < timers->wakes_at_ns;
     bool plan_is_spent = timers->wakes_at_ns <= timers->fired_until_ns && timers->led_ns == 0;
     if (job->kind == JOB_TASK && (is_earliest || plan_is_spent)) {
-        /* A worker should lead. This is rare enough to wake it under the lock. */
+        /* Wake a sleeping worker, so that it too wakes at the deadline. This is rare enough to do
+         * under the lock. */
         wake_if_any(pool_rouse_locked(pool));
     }
     if (!is_earliest) {

@@ -87,9 +87,9 @@ static void give_first_locked(struct worker *worker, const struct work *first)
     int64_t now_ns = pool_stamp_locked(worker->pool);
     if (first->job == NULL) {
         worker->first.slot.queued_ns = now_ns;
-    } else if (job_place(first->job) != PLACE_QUEUED) {
+    } else if (job_phase(first->job) != PHASE_QUEUED) {
         first->job->time_ns = now_ns;
-        job_set_place(first->job, PLACE_LEAVING);
+        job_set_phase(first->job, PHASE_LEAVING);
     }
     take_note_locked(worker, first);
 }

@@ -3,8 +3,8 @@
 
 #include "model/pool.h"
 
-/* With both. Starts a thread, with `first` as its task unless that is NULL. A future must be
- * claimed. The thread touches nothing until the locks are released. */
+/* With both pool locks. Starts a thread, with `first` as its task unless that is NULL. A future
+ * must be claimed. The thread touches nothing until the locks are released. */
 INTERNAL lg_status worker_start_locked(lg_pool *pool, const struct work *first);
 
 /* For a task that will join the queue later: checks that the pool accepts it, and starts a thread

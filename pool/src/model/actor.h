@@ -15,6 +15,7 @@ struct frame {
     struct hold *holds; /* latest first */
 };
 
+/* Decide on a kind only with a switch, so that the compiler shows where a new one needs thought. */
 enum wait_kind {
     WAIT_ALL,
     WAIT_ANY,
@@ -89,4 +90,27 @@ INTERNAL bool actor_is_cancelled(const struct actor *actor);
 static inline bool actor_would_suspend(const struct actor *actor)
 {
     return actor->is_virtual && actor->pins == 0;
+}
+
+/* With its pool's lock. */
+static inline void actor_stop_timer_locked(struct actor *actor)
+{
+    if (link_is_listed(&actor->job.link)) {
+        link_remove(&actor->job.link);
+    }
+}
+
+/* Whether time alone is meant to end the wait, so that its deadline is no time limit. */
+static inline bool wait_is_for_time(const struct wait *wait)
+{
+    switch (wait->kind) {
+    case WAIT_SLEEP:
+        return true;
+    case WAIT_ALL:
+    case WAIT_ANY:
+    case WAIT_PERMIT:
+    case WAIT_ROOM:
+        break;
+    }
+    return false;
 }

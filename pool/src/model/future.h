@@ -61,7 +61,7 @@ struct lg_future {
     const lg_site *site;  /* fixed */
     uint32_t number;      /* fixed */
     uint32_t pool_id;     /* with `pool` */
-    lg_pool *pool;        /* fixed once it has a place; alive while it is pending */
+    lg_pool *pool;        /* fixed once it is submitted; alive while it is pending */
     struct list watchers; /* graph lock: oldest first */
 };
 

@@ -13,15 +13,16 @@ enum job_kind {
 };
 
 /* Where a task is. */
-enum place {
-    PLACE_NOWHERE, /* not submitted; a promise stays here */
-    PLACE_BLOCKED, /* its submitter, the `runner`, waits for room */
-    PLACE_AFTER,   /* a continuation */
-    PLACE_DELAYED,
-    PLACE_QUEUED,
-    PLACE_RUNNING,
-    PLACE_LOST,    /* dropped but left pending */
-    PLACE_LEAVING, /* taken out by whoever claimed it */
+/* Where a task is in its life. */
+enum phase {
+    PHASE_NOWHERE, /* not submitted; a promise stays here */
+    PHASE_BLOCKED, /* its submitter, the `runner`, waits for room */
+    PHASE_AFTER,   /* a continuation */
+    PHASE_DELAYED,
+    PHASE_QUEUED,
+    PHASE_RUNNING,
+    PHASE_LOST,    /* dropped but left pending */
+    PHASE_LEAVING, /* taken out by whoever claimed it */
 };
 
 struct job {
@@ -33,18 +34,18 @@ struct job {
     uint32_t slots_before; /* the same: see queue.h */
     uint8_t kind;          /* fixed */
     uint8_t policy;        /* a task's pool's `on_deadlock`, which outlives that pool here */
-    _Atomic uint8_t place; /* written under the pool's lock, or by the task's claimant */
+    _Atomic uint8_t phase; /* written under the pool's lock, or by the task's claimant */
 };
 
-/* Reading a place acquires what was written before it was set: the task's pool and runner. */
-static inline enum place job_place(const struct job *job)
+/* Reading a phase acquires what was written before it was set: the task's pool and runner. */
+static inline enum phase job_phase(const struct job *job)
 {
-    return (enum place)atomic_load_explicit(&job->place, memory_order_acquire);
+    return (enum phase)atomic_load_explicit(&job->phase, memory_order_acquire);
 }
 
-static inline void job_set_place(struct job *job, enum place place)
+static inline void job_set_phase(struct job *job, enum phase phase)
 {
-    atomic_store_explicit(&job->place, (uint8_t)place, memory_order_release);
+    atomic_store_explicit(&job->phase, (uint8_t)phase, memory_order_release);
 }
 
 static inline struct job *job_of(struct link *link)

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "actor.h"
+#include "counters.h"
 #include "queue.h"
 #include "system/lock.h"
 #include "system/platform.h"
 #include "system/stacks.h"
-#include "tally.h"
 
 /* What a worker took from the queue: a job, or else the slot. */
 struct work {
@@ -57,7 +57,7 @@ struct worker {
     struct fiber *left_fiber;  /* what it has just switched away from */
     bool left_is_spare;
     struct context *home; /* the thread's own stack */
-    struct tally tally;
+    struct counters counters;
 };
 
 enum pool_state {

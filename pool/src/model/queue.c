@@ -62,7 +62,8 @@ bool queue_push_slot(struct queue *queue, const struct slot *slot, int64_t queue
     if (back->used == SEGMENT_SLOTS && !add_segment(back)) {
         return false;
     }
-    /* Workers read this segment last. The next lock would wait for each of its lines in turn. */
+    /* Workers were the last to read this segment. Fetch its cache lines now, or each later submit
+     * would wait for one. */
     if (back->used + PREFETCH_SLOTS < SEGMENT_SLOTS) {
         __builtin_prefetch(&back->segment->slots[back->used + PREFETCH_SLOTS], 1);
     }
@@ -75,7 +76,7 @@ bool queue_push_slot(struct queue *queue, const struct slot *slot, int64_t queue
 void queue_push_job(struct queue *queue, struct job *job)
 {
     job->slots_before = queue->back.slots;
-    job_set_place(job, PLACE_QUEUED);
+    job_set_phase(job, PHASE_QUEUED);
     list_append(&queue->back.jobs, &job->link);
     count_push(&queue->back);
 }

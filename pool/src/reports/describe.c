@@ -20,27 +20,30 @@ void describe_frame(const struct frame *frame, lg_task_info *info)
     describe_site(frame->site, frame->number, info);
 }
 
-static lg_need need_of_place(enum place place)
+static lg_need need_of_phase(enum phase phase)
 {
-    switch (place) {
-    case PLACE_NOWHERE:
+    switch (phase) {
+    case PHASE_NOWHERE:
         return LG_NEED_PROMISE;
-    case PLACE_QUEUED:
+    case PHASE_QUEUED:
         return LG_NEED_QUEUED_TASK;
-    case PLACE_AFTER:
-    case PLACE_DELAYED:
+    case PHASE_AFTER:
+    case PHASE_DELAYED:
         return LG_NEED_DELAYED_TASK;
-    case PLACE_LOST:
+    case PHASE_LOST:
         return LG_NEED_DROPPED_TASK;
-    default:
-        return LG_NEED_STARTED_TASK;
+    case PHASE_BLOCKED:
+    case PHASE_RUNNING:
+    case PHASE_LEAVING:
+        break;
     }
+    return LG_NEED_STARTED_TASK;
 }
 
 static void describe_awaited(const lg_future *future, lg_wait_info *info)
 {
     describe_site(future->site, future->number, &info->target);
-    info->need = need_of_place(detector_place_locked(future));
+    info->need = need_of_phase(detector_phase_locked(future));
     if (info->need != LG_NEED_PROMISE && info->need != LG_NEED_STARTED_TASK) {
         name_copy(info->resource, future->pool->name);
     }
@@ -97,7 +100,7 @@ void describe_wait_locked(const struct actor *actor, lg_wait_info *info)
         name_copy(info->resource, info->pool);
         return;
     }
-    info->timed = wait->deadline_ns != LG_FOREVER && wait->kind != WAIT_SLEEP;
+    info->timed = wait->deadline_ns != LG_FOREVER && !wait_is_for_time(wait);
     describe_need(wait, info);
 }
 
@@ -105,7 +108,7 @@ void describe_wait_locked(const struct actor *actor, lg_wait_info *info)
 static void add_unstarted_holder(const struct hold *hold, lg_deadlock *report)
 {
     const lg_future *task = hold->task;
-    if (job_place(&task->job) == PLACE_BLOCKED) {
+    if (job_phase(&task->job) == PHASE_BLOCKED) {
         return;
     }
     lg_wait_info info = {.need = LG_NEED_THREAD, .holds_count = 1, .count = 1};

@@ -73,7 +73,7 @@ static void read_pool_locked(lg_pool *pool, lg_pool_stats *stats, lg_worker_stat
     stats->ready = length;
     list_for_each (at, &pool->workers) {
         struct worker *worker = CONTAINER(at, struct worker, link);
-        uint64_t progress = tally_add_to(&worker->tally, stats);
+        uint64_t progress = counters_add_to(&worker->counters, stats);
         bool is_active = (progress & PROGRESS_BUSY) != 0;
         if (!is_active && stats->ready > 0) {
             stats->ready--;

@@ -10,11 +10,26 @@ struct walk {
     struct node *pending; /* a stack, through `parent` */
 };
 
+/* Whether others can depend on the actor through the wait itself. */
+static bool wait_can_be_awaited(const struct wait *wait)
+{
+    switch (wait->kind) {
+    case WAIT_ALL:
+    case WAIT_ANY:
+    case WAIT_PERMIT:
+    case WAIT_SLEEP:
+        return false;
+    case WAIT_ROOM: /* they may wait for the task that it is submitting */
+        break;
+    }
+    return true;
+}
+
 static bool holds_what_others_await(const struct actor *actor)
 {
     bool fills_pool =
         actor->pool != NULL && !actor->wait.suspends && pool_is_all_parked(actor->pool);
-    if (fills_pool || actor->wait.kind == WAIT_ROOM) {
+    if (fills_pool || wait_can_be_awaited(&actor->wait)) {
         return true;
     }
     for (const struct frame *frame = actor->frame; frame != NULL; frame = frame->caller) {

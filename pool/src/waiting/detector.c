@@ -13,51 +13,54 @@
 /* What an edge leads to when it reaches something that can move. NULL is a dead end. */
 static struct node movement;
 
-enum place detector_place_locked(const lg_future *future)
+enum phase detector_phase_locked(const lg_future *future)
 {
-    enum place place = job_place(&future->job);
+    enum phase phase = job_phase(&future->job);
     uint64_t flags = atomic_load(&future->state);
     if ((flags & FUTURE_ENDED) != 0) {
-        return PLACE_LEAVING;
+        return PHASE_LEAVING;
     }
     /* Only outside code ends a schedule, so its future is like a promise. */
     if ((flags & (FUTURE_IS_PERIODIC | FUTURE_IS_PROMISE)) != 0) {
-        return PLACE_NOWHERE;
+        return PHASE_NOWHERE;
     }
-    bool has_runner = place == PLACE_RUNNING || place == PLACE_BLOCKED;
-    return has_runner || (flags & FUTURE_CLAIMED) == 0 ? place : PLACE_LEAVING;
+    bool has_runner = phase == PHASE_RUNNING || phase == PHASE_BLOCKED;
+    return has_runner || (flags & FUTURE_CLAIMED) == 0 ? phase : PHASE_LEAVING;
 }
 
 static struct node *follow_future(const lg_future *future)
 {
-    enum place place = detector_place_locked(future);
-    while (place == PLACE_AFTER && future_extra(future)->before != NULL) {
+    enum phase phase = detector_phase_locked(future);
+    while (phase == PHASE_AFTER && future_extra(future)->before != NULL) {
         future = future_extra(future)->before;
-        place = detector_place_locked(future);
+        phase = detector_phase_locked(future);
     }
-    switch (place) {
-    case PLACE_RUNNING:
-    case PLACE_BLOCKED:
+    switch (phase) {
+    case PHASE_RUNNING:
+    case PHASE_BLOCKED:
         return &future->job.runner->node;
-    case PLACE_DELAYED:
+    case PHASE_DELAYED:
         /* A lent thread is of no use before the task is due, and the pool is examined then. */
         return future->pool->options.on_deadlock == LG_ON_DEADLOCK_RESCUE ? &movement
                                                                           : &future->pool->node;
-    case PLACE_QUEUED:
+    case PHASE_QUEUED:
         return &future->pool->node;
-    case PLACE_LOST:
+    case PHASE_LOST:
         return NULL;
-    default:
-        return &movement;
+    case PHASE_NOWHERE:
+    case PHASE_AFTER:
+    case PHASE_LEAVING:
+        break;
     }
+    return &movement;
 }
 
-bool detector_awaits_own_locked(const struct actor *helper, enum place place)
+bool detector_awaits_own_locked(const struct actor *helper, enum phase phase)
 {
     const struct wait *wait = &helper->wait;
     for (size_t i = wait->help_from; i < wait->count; i++) {
         const lg_future *future = wait->futures[i];
-        if (detector_place_locked(future) == place && future->pool == helper->pool) {
+        if (detector_phase_locked(future) == phase && future->pool == helper->pool) {
             return true;
         }
     }
@@ -71,12 +74,11 @@ static bool actor_can_move(const struct search *search, const struct actor *acto
         return state == ACTOR_ACTIVE;
     }
     const struct wait *wait = &actor->wait;
-    if (wait->kind == WAIT_SLEEP ||
-        (wait->deadline_ns != LG_FOREVER && !search->ignores_timeouts)) {
+    if (wait_is_for_time(wait) || (wait->deadline_ns != LG_FOREVER && !search->ignores_timeouts)) {
         return true;
     }
-    return wait->helps && (detector_awaits_own_locked(actor, PLACE_DELAYED) ||
-                           detector_awaits_own_locked(actor, PLACE_QUEUED));
+    return wait->helps && (detector_awaits_own_locked(actor, PHASE_DELAYED) ||
+                           detector_awaits_own_locked(actor, PHASE_QUEUED));
 }
 
 static bool pool_can_move(const lg_pool *pool)
@@ -109,25 +111,38 @@ static bool enter(const struct search *search, struct node *node)
     return true;
 }
 
+/* Sets *target to what a parked actor needs, or returns false if it has no edge with this index. */
+static bool follow_wait(const struct wait *wait, size_t index, struct node **target)
+{
+    switch (wait->kind) {
+    case WAIT_ANY:
+        *target = index < wait->count ? follow_future(wait->futures[index]) : NULL;
+        return index < wait->count;
+    case WAIT_ALL:
+        *target = index == 0 ? follow_future(wait->futures[wait->count - 1]) : NULL;
+        return index == 0;
+    case WAIT_PERMIT:
+        *target = &wait->hold->permits->node;
+        return index == 0;
+    case WAIT_ROOM:
+        *target = &wait->pool->node;
+        return index == 0;
+    case WAIT_SLEEP:
+        break;
+    }
+    *target = &movement;
+    return true;
+}
+
 static bool next_actor_edge(struct actor *actor, struct node **target)
 {
-    const struct wait *wait = &actor->wait;
     size_t index = actor->node.edge.index++;
-    /* A carrier may take a READY actor at any moment, but then its pool is seen to move. */
-    bool is_parked = atomic_load(&actor->state) == ACTOR_PARKED;
-    if (index >= (is_parked && wait->kind == WAIT_ANY ? wait->count : 1)) {
-        return false;
+    if (atomic_load(&actor->state) == ACTOR_PARKED) {
+        return follow_wait(&actor->wait, index, target);
     }
-    if (!is_parked) {
-        *target = &actor->pool->node;
-    } else if (wait->kind == WAIT_PERMIT) {
-        *target = &wait->hold->permits->node;
-    } else if (wait->kind == WAIT_ROOM) {
-        *target = &wait->pool->node;
-    } else {
-        *target = follow_future(wait->futures[wait->kind == WAIT_ANY ? index : wait->count - 1]);
-    }
-    return true;
+    /* It needs a carrier. One may take it at any moment, but then its pool is seen to move. */
+    *target = &actor->pool->node;
+    return index == 0;
 }
 
 /* A pool's parked actors, or the holders of permits. */
@@ -169,8 +184,8 @@ static bool is_spared_the_search(const struct search *search, struct node *start
            dependents_are_apart_locked(actor, entered, start->visit);
 }
 
-/* Whoever was a way out is likely to be the next time too, or else the one after it. Starting there
- * spares each search those before it, which are stuck but for the way out. */
+/* Start the next search of each pool and permit set on this path at the thread that could move this
+ * time. It usually still can, and the ones before it are known to be waiting. */
 static enum finding remember_way_out(struct node *at)
 {
     for (; at != NULL; at = at->parent) {
@@ -195,15 +210,19 @@ enum finding detector_search_locked(struct search *search, struct node *start)
     struct node *target = start;
     size_t entered = 0;
     do {
+        /* A dead end, or a node that has been seen before, has nothing more to tell. */
         bool is_new = target != NULL && target->visit != visit &&
                       (search->known_stuck == 0 || target->visit != search->known_stuck);
         if (target == &movement || (is_new && enter(search, target))) {
+            /* It can move, so it may free everything on the path that led here. */
             return remember_way_out(at);
         }
         if (is_new) {
             if (search->stops_at_frozen && is_frozen(target)) {
+                /* An earlier report already covers what lies beyond. */
                 return FOUND_FROZEN;
             }
+            /* It cannot move by itself. Add it to the set, and look at what it needs. */
             target->visit = visit;
             target->parent = at;
             *visited_end = target;
@@ -213,10 +232,12 @@ enum finding detector_search_locked(struct search *search, struct node *start)
                 return FOUND_MOVEMENT;
             }
         }
+        /* Follow the next edge, going back toward the start from each node that has none left. */
         while (at != NULL && !next_edge(at, &target)) {
             at = at->parent;
         }
     } while (at != NULL);
+    /* Back at the start with every edge followed, and nothing could move. */
     *visited_end = NULL;
     return FOUND_STUCK;
 }

@@ -21,10 +21,10 @@ INTERNAL enum finding detector_search_locked(struct search *search, struct node 
 /* Where a future is, as far as can be said without its pool's lock. While the answer is QUEUED,
  * DELAYED, AFTER or LOST and the graph stays locked, its pool is alive. LEAVING stands for every
  * case in which some thread is dealing with it. */
-INTERNAL enum place detector_place_locked(const lg_future *future);
+INTERNAL enum phase detector_phase_locked(const lg_future *future);
 
-/* Whether a helping actor awaits a task that has this place in its own pool. */
-INTERNAL bool detector_awaits_own_locked(const struct actor *helper, enum place place);
+/* Whether a helping actor awaits a task that is in this phase in its own pool. */
+INTERNAL bool detector_awaits_own_locked(const struct actor *helper, enum phase phase);
 
 static inline struct actor *actor_of_node(struct node *node)
 {

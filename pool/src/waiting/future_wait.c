@@ -2,8 +2,7 @@
 #include "future_wait.h"
 
 #include "detector.h"
-#include "executor/continuation.h"
-#include "executor/help.h"
+#include "executor_hooks.h"
 #include "hazards.h"
 #include "lifeguard/future.h"
 #include "permits.h"
@@ -55,14 +54,31 @@ static bool watch_last_pending_locked(struct wait *wait)
     return wait->count > 0;
 }
 
+/* For a wait whose watched future has just ended. */
+static bool goes_on_waiting_locked(struct wait *wait)
+{
+    switch (wait->kind) {
+    case WAIT_ALL:
+        return watch_last_pending_locked(wait);
+    case WAIT_ANY:
+        return false;
+    case WAIT_PERMIT:
+    case WAIT_ROOM:
+    case WAIT_SLEEP:
+        break;
+    }
+    platform_abort("only a wait for futures watches one");
+}
+
 void future_tell_watchers_locked(lg_future *future)
 {
     while (!list_is_empty(&future->watchers)) {
         struct watcher *watcher = CONTAINER(list_pop(&future->watchers), struct watcher, link);
         struct actor *actor = watcher->actor;
         if (actor == NULL) {
-            continuation_release_locked(CONTAINER(watcher, struct future_extra, watcher)->future);
-        } else if (actor->wait.kind == WAIT_ALL && watch_last_pending_locked(&actor->wait)) {
+            executor_release_continuation_locked(
+                CONTAINER(watcher, struct future_extra, watcher)->future);
+        } else if (goes_on_waiting_locked(&actor->wait)) {
             wait_thaw_locked(&actor->wait);
             wait_suspect_locked(actor);
         } else {
@@ -99,7 +115,7 @@ void helpers_review_locked(lg_pool *pool)
     while (next != NULL) {
         struct actor *actor = CONTAINER(next, struct actor, holding_thread);
         next = list_next(&pool->parked, next);
-        if (actor->wait.helps && detector_awaits_own_locked(actor, PLACE_QUEUED)) {
+        if (actor->wait.helps && detector_awaits_own_locked(actor, PHASE_QUEUED)) {
             wait_end_locked(actor, LG_PENDING);
         } else if (actor->wait.helps) {
             wait_suspect_locked(actor);
@@ -111,7 +127,7 @@ static lg_status begin(const struct awaited *awaited, enum wait_kind kind, struc
 {
     /* An outside thread follows the policy of the pool that it waits on. */
     const lg_future *last = awaited->futures[awaited->count - 1];
-    bool has_pool = job_place(&last->job) != PLACE_NOWHERE;
+    bool has_pool = job_phase(&last->job) != PHASE_NOWHERE;
     lg_on_deadlock policy = has_pool ? (lg_on_deadlock)last->job.policy : LG_ON_DEADLOCK_FAIL;
 
     lg_status status =
@@ -136,7 +152,7 @@ static lg_status park_for_all(const struct awaited *awaited)
     if (status != LG_OK) {
         return status;
     }
-    if (awaited->helps && detector_awaits_own_locked(actor, PLACE_QUEUED)) {
+    if (awaited->helps && detector_awaits_own_locked(actor, PHASE_QUEUED)) {
         status = LG_PENDING;
     } else if (watch_last_pending_locked(&actor->wait)) {
         return wait_park_locked(actor);
@@ -166,7 +182,7 @@ static lg_status help_or_wait_for_all(struct awaited *awaited)
     lg_status status = LG_PENDING;
     while (status == LG_PENDING) {
         if (awaited->helps) {
-            help_with(awaited->actor, awaited->futures, awaited->count, &awaited->help_from);
+            executor_help(awaited->actor, awaited->futures, awaited->count, &awaited->help_from);
             awaited->count = count_to_last_pending(awaited->futures, awaited->count);
         }
         status = awaited->count == 0 ? LG_OK : spin_or_park_for_all(awaited);

@@ -7,7 +7,8 @@
 #include "reports/events.h"
 #include "reports/text.h"
 
-/* Of one task's, latest first. Edges from the earlier ones to these were noted as it took them. */
+/* How many of one task's permits are looked at, latest first. Edges from its earlier permits to
+ * these were noted when it took them. */
 #define MOST_HOLDS_NOTED 16
 
 enum way_in {
@@ -161,7 +162,7 @@ void hazards_note_futures(struct actor *actor, lg_future *const *futures, size_t
     struct noted noted = {.actor = actor, .place = site, .need = LG_NEED_QUEUED_TASK};
     for (size_t i = 0; i < count; i++) {
         const lg_future *future = futures[i];
-        if (job_place(&future->job) == PLACE_NOWHERE ||
+        if (job_phase(&future->job) == PHASE_NOWHERE ||
             (future->site == noted.target && future->pool_id == noted.pool_id)) {
             continue;
         }
@@ -173,21 +174,21 @@ void hazards_note_futures(struct actor *actor, lg_future *const *futures, size_t
     }
 }
 
-/* One is enough, so the wait needs only what all of them need. */
+/* Any one future ends the wait, so it depends on a pool only if they are all in that pool. */
 void hazards_note_any_future(struct actor *actor, lg_future *const *futures, size_t count,
                              const lg_site *site)
 {
     if (!is_watched(actor)) {
         return;
     }
-    if (job_place(&futures[0]->job) == PLACE_NOWHERE) {
+    if (job_phase(&futures[0]->job) == PHASE_NOWHERE) {
         return;
     }
     struct noted noted = {.actor = actor, .place = site, .need = LG_NEED_QUEUED_TASK};
     note_target(&noted, futures[0]);
     bool share_a_site = true;
     for (size_t i = 1; i < count; i++) {
-        if (job_place(&futures[i]->job) == PLACE_NOWHERE || futures[i]->pool_id != noted.pool_id) {
+        if (job_phase(&futures[i]->job) == PHASE_NOWHERE || futures[i]->pool_id != noted.pool_id) {
             return;
         }
         share_a_site = share_a_site && futures[i]->site == noted.target;

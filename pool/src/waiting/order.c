@@ -151,7 +151,7 @@ void order_forget_locked(uint32_t id)
         }
     }
     bool has_made_room = old_count == MAX_EDGES && edge_count < MAX_EDGES;
-    /* Edges that were left out are among the known, and there may be room for them now. */
+    /* Forget which edges were seen. Those that did not fit are among them, and may fit now. */
     for (size_t i = 0; has_made_room && i < KNOWN_SLOTS; i++) {
         atomic_store_explicit(&known[i], 0, memory_order_relaxed);
     }

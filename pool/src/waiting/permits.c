@@ -260,7 +260,7 @@ COLD void permits_collect(struct actor *actor)
     while (actor->frame->holds != NULL) {
         struct hold *hold = actor->frame->holds;
         actor->frame->holds = hold->next;
-        /* First, because once it is back its owner may destroy the permits. */
+        /* This comes before the release, after which the owner may destroy the permits. */
         events_report_permit_left(actor->frame, hold);
         give_back(hold, false);
     }

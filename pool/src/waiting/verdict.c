@@ -1,9 +1,10 @@
-/* What becomes of each suspect. */
+/* Runs the detector on each node that may have become stuck, and applies the deadlock policy to
+ * what it finds. */
 #include "verdict.h"
 
 #include "dependents.h"
 #include "detector.h"
-#include "executor/rescue.h"
+#include "executor_hooks.h"
 #include "model/permits.h"
 #include "reports/describe.h"
 #include "reports/events.h"
@@ -24,7 +25,8 @@ static bool may_fail(struct node *node)
     return actor != NULL && link_is_listed(&actor->wait.failable);
 }
 
-/* Edges lead only to what is needed, so those who need a set that stays frozen are not in it. */
+/* A stuck set holds what its waits need, but not the waits that need it. Those that may fail must
+ * be examined by themselves. */
 static void suspect_failable_waits(void)
 {
     list_for_each (at, &the_graph()->failable) {
@@ -76,7 +78,7 @@ static void count_in_pools(struct node *stuck)
 
 static void apply_remedy(struct node *stuck, lg_deadlock *report)
 {
-    if (rescue_locked(stuck, &report->remedied)) {
+    if (executor_rescue_locked(stuck, &report->remedied)) {
         report->remedy = LG_REMEDY_LENT_THREAD;
         return;
     }

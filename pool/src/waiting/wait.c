@@ -1,9 +1,7 @@
 /* Parking and waking. */
 #include "wait.h"
 
-#include "executor/carrier.h"
-#include "executor/dispatch.h"
-#include "executor/timers.h"
+#include "executor_hooks.h"
 #include "model/permits.h"
 #include "reports/describe.h"
 #include "reports/trace.h"
@@ -24,27 +22,13 @@ static bool needs_pool_timer(const struct actor *actor, int64_t deadline_ns)
            (actor_would_suspend(actor) || actor->pool->options.clock != NULL);
 }
 
-static lg_status set_aside_means(struct actor *actor, int64_t deadline_ns)
-{
-    lg_status status = LG_OK;
-    if (needs_pool_timer(actor, deadline_ns)) {
-        lock_acquire(&actor->pool->lock);
-        status = timers_prepare_locked(actor->pool);
-        lock_release(&actor->pool->lock);
-    }
-    if (status == LG_OK && actor_would_suspend(actor)) {
-        status = carrier_reserve_fiber(actor->worker);
-    }
-    return status;
-}
-
 lg_status wait_begin(struct actor *actor, enum wait_kind kind, int64_t deadline_ns,
                      const lg_site *site, lg_on_deadlock outside_policy)
 {
     if (actor->in_callback) {
         platform_abort("an event handler or observer must not wait");
     }
-    lg_status status = set_aside_means(actor, deadline_ns);
+    lg_status status = executor_prepare_wait(actor, needs_pool_timer(actor, deadline_ns));
     if (status != LG_OK) {
         return status;
     }
@@ -85,9 +69,7 @@ static void start_timer_locked(struct actor *actor)
         wait_expire_locked(actor);
         return;
     }
-    lock_acquire(&pool->lock);
-    graph_wake_later_locked(timers_add_locked(pool, &actor->job));
-    lock_release(&pool->lock);
+    executor_time_wait_locked(actor);
 }
 
 static void park_in_pool_locked(struct actor *actor)
@@ -96,7 +78,7 @@ static void park_in_pool_locked(struct actor *actor)
     if (actor->wait.suspends) {
         lock_acquire(&pool->lock);
         pool->suspended++;
-        tally_raise(&actor->worker->tally.progress, -PROGRESS_BUSY);
+        counter_raise(&actor->worker->counters.progress, -PROGRESS_BUSY);
         lock_release(&pool->lock);
     } else {
         list_append(&pool->parked, &actor->holding_thread);
@@ -152,7 +134,7 @@ lg_status wait_park_locked(struct actor *actor)
         graph_unlock();
     }
     if (wait->suspends) {
-        carrier_suspend(actor);
+        executor_suspend(actor);
     } else {
         bool pool_times_it = needs_pool_timer(actor, wait->deadline_ns);
         block_thread(actor, pool_times_it ? LG_FOREVER : wait->deadline_ns);
@@ -163,9 +145,8 @@ lg_status wait_park_locked(struct actor *actor)
     return wait->status;
 }
 
-static void stop_watching_locked(struct wait *wait)
+static void stop_watching_locked(struct wait *wait, size_t count)
 {
-    size_t count = wait->kind == WAIT_ANY ? wait->count : 1;
     for (size_t i = 0; i < count; i++) {
         if (link_is_listed(&wait->watchers[i].link)) {
             link_remove(&wait->watchers[i].link);
@@ -177,8 +158,10 @@ static void leave_line_locked(struct wait *wait)
 {
     switch (wait->kind) {
     case WAIT_ALL:
+        stop_watching_locked(wait, 1);
+        break;
     case WAIT_ANY:
-        stop_watching_locked(wait);
+        stop_watching_locked(wait, wait->count);
         break;
     case WAIT_PERMIT:
         link_remove(&wait->line);
@@ -188,37 +171,11 @@ static void leave_line_locked(struct wait *wait)
         break;
     case WAIT_ROOM:
         link_remove(&wait->line);
-        pool_lock_both(wait->pool);
-        wait->pool->blocked--;
-        pool_update_locked(wait->pool);
-        pool_unlock_both(wait->pool);
+        executor_unblock_submit_locked(wait->pool);
         break;
     case WAIT_SLEEP:
         break;
     }
-}
-
-static void stop_timer_locked(struct actor *actor)
-{
-    if (link_is_listed(&actor->job.link)) {
-        link_remove(&actor->job.link);
-    }
-}
-
-static void make_ready_locked(struct actor *actor)
-{
-    lg_pool *pool = actor->pool;
-    atomic_store(&actor->state, ACTOR_READY);
-    lock_acquire(&pool->lock);
-    stop_timer_locked(actor);
-    actor->job.kind = JOB_RESUME;
-    actor->job.time_ns = pool_stamp_locked(pool);
-    pool->suspended--;
-    pool_enqueue_locked(pool, &actor->job);
-    graph_wake_later_locked(pool_rouse_locked(pool));
-    lock_release(&pool->lock);
-    /* It may own a permit, or be awaited, while every carrier is pinned. */
-    pool_suspect_locked(pool);
 }
 
 static void unblock_thread_locked(struct actor *actor)
@@ -231,7 +188,7 @@ static void unblock_thread_locked(struct actor *actor)
     }
     if (pool != NULL && pool->options.clock != NULL) {
         lock_acquire(&pool->lock);
-        stop_timer_locked(actor);
+        actor_stop_timer_locked(actor);
         lock_release(&pool->lock);
     }
     atomic_store(&actor->state, ACTOR_ACTIVE);
@@ -260,7 +217,8 @@ void wait_end_locked(struct actor *actor, lg_status status)
     wait_thaw_locked(wait);
     wait->status = status;
     if (wait->suspends) {
-        make_ready_locked(actor);
+        atomic_store(&actor->state, ACTOR_READY);
+        executor_resume_locked(actor);
     } else {
         unblock_thread_locked(actor);
     }

@@ -1,5 +1,5 @@
 /* What one thread has done, and the histograms' buckets. */
-#include "tally.h"
+#include "counters.h"
 
 #define FIRST_BOUND_NS 1000
 
@@ -27,8 +27,8 @@ static size_t bucket_of(int64_t duration_ns)
 void times_record(struct times *times, int64_t duration_ns, uint32_t weight)
 {
     duration_ns = duration_ns > 0 ? duration_ns : 0;
-    tally_raise(&times->buckets[bucket_of(duration_ns)], weight);
-    tally_raise(&times->sum_ns, (int64_t)((uint64_t)duration_ns * weight));
+    counter_raise(&times->buckets[bucket_of(duration_ns)], weight);
+    counter_raise(&times->sum_ns, (int64_t)((uint64_t)duration_ns * weight));
 }
 
 static void add_times(const struct times *times, lg_histogram *histogram)
@@ -41,12 +41,12 @@ static void add_times(const struct times *times, lg_histogram *histogram)
     histogram->sum_ns += atomic_load(&times->sum_ns);
 }
 
-uint64_t tally_add_to(const struct tally *tally, lg_pool_stats *stats)
+uint64_t counters_add_to(const struct counters *counters, lg_pool_stats *stats)
 {
-    stats->failed += atomic_load(&tally->failed);
-    uint64_t progress = atomic_load(&tally->progress);
+    stats->failed += atomic_load(&counters->failed);
+    uint64_t progress = atomic_load(&counters->progress);
     stats->completed += progress / PROGRESS_COMPLETED;
-    add_times(&tally->queue_time, &stats->queue_time);
-    add_times(&tally->run_time, &stats->run_time);
+    add_times(&counters->queue_time, &stats->queue_time);
+    add_times(&counters->run_time, &stats->run_time);
     return progress;
 }

@@ -11,7 +11,7 @@ struct times {
     _Atomic uint64_t sum_ns;
 };
 
-struct tally {
+struct counters {
     /* Twice the completed runs, plus 1 while it holds a task. One store frees the thread and
      * counts the run, so no snapshot can see one without the other. */
     _Atomic uint64_t progress;
@@ -23,20 +23,20 @@ struct tally {
 #define PROGRESS_BUSY 1
 #define PROGRESS_COMPLETED 2
 
-/* The release pairs with the loads in tally_is_busy and tally_add_to. */
-static inline void tally_raise(_Atomic uint64_t *counter, int64_t amount)
+/* The release pairs with the loads in counters_show_busy and counters_add_to. */
+static inline void counter_raise(_Atomic uint64_t *counter, int64_t amount)
 {
     uint64_t value = atomic_load_explicit(counter, memory_order_relaxed);
     atomic_store_explicit(counter, value + (uint64_t)amount, memory_order_release);
 }
 
-static inline bool tally_is_busy(const struct tally *tally)
+static inline bool counters_show_busy(const struct counters *counters)
 {
-    return (atomic_load(&tally->progress) & PROGRESS_BUSY) != 0;
+    return (atomic_load(&counters->progress) & PROGRESS_BUSY) != 0;
 }
 
 /* Records a time that stands for `weight` tasks. */
 INTERNAL void times_record(struct times *times, int64_t duration_ns, uint32_t weight);
 
 /* Adds the counts and times to `stats`, and returns the `progress` that it read. */
-INTERNAL uint64_t tally_add_to(const struct tally *tally, lg_pool_stats *stats);
+INTERNAL uint64_t counters_add_to(const struct counters *counters, lg_pool_stats *stats);

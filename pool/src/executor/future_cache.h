@@ -6,7 +6,7 @@
 #include "system/internal.h"
 
 /* Memory for a future with no extra, or NULL if there is none. It may be given to free(). */
-INTERNAL lg_future *spent_take(void);
+INTERNAL lg_future *future_cache_take(void);
 
 /* Keeps the future's memory, or frees it. */
-INTERNAL void spent_keep(lg_future *future);
+INTERNAL void future_cache_keep(lg_future *future);
