@@ -110,7 +110,8 @@ static void on_close(struct evhttp_connection *connection, void *context)
     g_queue_remove(&server->connections, connection);
 }
 
-/* libevent 2.1 neither limits connections nor announces them. It does ask for each one's
+/* The server runs inside a user's program, so idle clients must not use up its descriptors. But
+ * libevent 2.1 neither limits connections nor announces them. It does ask for each one's
  * bufferevent, and then makes the connection the argument of that bufferevent's callbacks. */
 static struct bufferevent *on_accept(struct event_base *base, void *context)
 {
@@ -179,7 +180,7 @@ static void *serve(void *base)
     return NULL;
 }
 
-/* libevent ends the process if it cannot open the descriptors that a new loop needs. */
+/* libevent would end the user's program if it could not open the descriptors that a loop needs. */
 static bool has_spare_descriptors(int open_fd)
 {
     int spare[4];

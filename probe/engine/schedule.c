@@ -8,7 +8,7 @@ struct host {
     char *name;
     int active;
     GQueue waiting;
-    GSequenceIter *place; /* in `ready`, if it is there */
+    GSequenceIter *entry; /* in `ready`, if it is there */
     struct lookup *lookup;
 };
 
@@ -80,15 +80,15 @@ static int compare_due(const void *left, const void *right, void *unused)
 static void place_host(struct schedule *schedule, struct host *host)
 {
     bool is_ready = host->waiting.length > 0 && host->active < schedule->per_host;
-    if (is_ready && host->place != NULL) {
+    if (is_ready && host->entry != NULL) {
         /* Sorting is slow even with nothing to compare, and a list of one site is common. */
         if (g_hash_table_size(schedule->hosts) > 1) {
-            g_sequence_sort_changed(host->place, compare_claims, NULL);
+            g_sequence_sort_changed(host->entry, compare_claims, NULL);
         }
     } else if (is_ready) {
-        host->place = g_sequence_insert_sorted(schedule->ready, host, compare_claims, NULL);
+        host->entry = g_sequence_insert_sorted(schedule->ready, host, compare_claims, NULL);
     } else {
-        g_clear_pointer(&host->place, g_sequence_remove);
+        g_clear_pointer(&host->entry, g_sequence_remove);
     }
     if (host->waiting.length == 0 && host->active == 0) {
         g_hash_table_remove(schedule->hosts, host->name);

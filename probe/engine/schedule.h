@@ -23,7 +23,7 @@ int64_t schedule_resume(struct schedule *schedule, int64_t now_ns);
 bool schedule_has_ready(const struct schedule *schedule);
 
 /* The oldest job of the host with the fewest requests out, so that slow hosts cannot collect all
- * the places. There must be one. It counts against its host until it is released. */
+ * the slots. There must be one. It counts against its host until it is released. */
 struct job *schedule_take(struct schedule *schedule, int64_t now_ns);
 void schedule_release(struct schedule *schedule, struct job *job);
 

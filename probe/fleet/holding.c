@@ -23,7 +23,7 @@ struct holding {
 
     pthread_mutex_t lock;
     GHashTable *jobs;     /* lock: by the address of the URL, which is how the engine names one */
-    GHashTable *moving;   /* lock: by ID, those that wait for a place */
+    GHashTable *moving;   /* lock: by ID, those that wait for a slot */
     json_t *ended;        /* lock */
     int64_t lease_end_ns; /* lock */
 };
@@ -33,7 +33,7 @@ struct held_job {
     char *id;
     ProbeUrl *url;
     json_t *report;   /* its task's: with only the ID, it hands the job back */
-    char *host;       /* lock: where it has or wants a place */
+    char *host;       /* lock: where it has or wants a slot */
     bool is_placed;   /* lock */
     bool is_disowned; /* lock */
 };
@@ -110,7 +110,7 @@ static void end_job(void *arg)
     g_free(job);
 }
 
-lg_status holding_start(struct holding *holding, const char *id, const char *url, const char *place)
+lg_status holding_start(struct holding *holding, const char *id, const char *url, const char *slot)
 {
     struct held_job *job = g_new(struct held_job, 1);
     *job = (struct held_job){
@@ -118,7 +118,7 @@ lg_status holding_start(struct holding *holding, const char *id, const char *url
         .id = g_strdup(id),
         .url = probe_url_parse(url, NULL),
         .report = json_pack("{ss}", "id", id),
-        .host = g_strdup(place),
+        .host = g_strdup(slot),
         .is_placed = true,
     };
     if (job->url == NULL) {

@@ -1,5 +1,5 @@
 /* The jobs that a worker holds. Each is a virtual thread that probes its URL, and sends a request
- * only while it has a place at that host and the worker's lease runs. Redis is not spoken to here.
+ * only while it has a slot at that host and the worker's lease runs. Redis is not spoken to here.
  * All calls are for the worker's one thread. */
 #pragma once
 
@@ -21,15 +21,14 @@ void holding_set_concurrency(struct holding *holding, int concurrency);
 /* An eventfd that is written when there is something new to collect. */
 int holding_news_fd(const struct holding *holding);
 
-/* Starts a job. `place` is the host where it has a place, or "". If the pool refuses the job,
+/* Starts a job. `slot` is the host where it has a slot, or "". If the pool refuses the job,
  * that status is returned and the job is handed back. */
-lg_status holding_start(struct holding *holding, const char *id, const char *url,
-                        const char *place);
+lg_status holding_start(struct holding *holding, const char *id, const char *url, const char *slot);
 
 /* What there is to tell Redis. The caller owns both values. */
 struct news {
     json_t *ended; /* an array of the jobs that have ended since the last time */
-    json_t *moves; /* for each ID, the host where that job waits for a place */
+    json_t *moves; /* for each ID, the host where that job waits for a slot */
     int busy;      /* the jobs that have not ended */
 };
 struct news holding_collect(struct holding *holding);
@@ -37,7 +36,7 @@ struct news holding_collect(struct holding *holding);
 /* Whether every job has ended and been collected. */
 bool holding_is_empty(struct holding *holding);
 
-/* Answers a move: the job has its place, or else is no longer this worker's. */
+/* Answers a move: the job has its slot, or else is no longer this worker's. */
 void holding_settle_move(struct holding *holding, const char *id, bool is_placed);
 
 /* Lets requests begin until this time. */

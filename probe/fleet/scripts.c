@@ -15,12 +15,12 @@ static const struct {
     const char *flags;
     const char *modules[7];
 } scripts[SCRIPT_COUNT] = {
-    [SCRIPT_SET] = {"set", "allow-oom", {"store", "places"}},
+    [SCRIPT_SET] = {"set", "allow-oom", {"store", "slots"}},
     [SCRIPT_STATUS] = {"status", "no-writes", {"store"}},
     [SCRIPT_SUBMIT] = {"submit", "", {"store"}},
     [SCRIPT_SYNC] = {"sync",
                      "allow-oom",
-                     {"store", "breaker", "places", "jobs", "intake", "leases"}},
+                     {"store", "breaker", "slots", "jobs", "intake", "leases"}},
 };
 
 static const char *file_text(const char *name)

@@ -20,7 +20,7 @@
 /* Between calls that bring nothing, the rest doubles from the first of these to the second. */
 #define LEAST_REST_NS (2 * NS_PER_MS)
 #define MOST_REST_NS (200 * NS_PER_MS)
-/* A job that waits for a place holds up the line behind it once its turn has come. */
+/* A job that waits for a slot holds up the line behind it once its turn has come. */
 #define MOVING_REST_NS (10 * NS_PER_MS)
 #define RETRY_PAUSE_US 100000
 #define LEAVE_NS (5 * NS_PER_S)
@@ -142,7 +142,7 @@ static size_t count_ended(FleetWorker *worker)
     return index;
 }
 
-/* Returns whether any job still waits for its place. */
+/* Returns whether any job still waits for its slot. */
 static bool settle_moves(FleetWorker *worker, json_t *moves)
 {
     bool waits = false;

@@ -16,8 +16,8 @@ static void append_number(GString *out, int64_t number, int decimals)
 {
     char digits[32];
     char *at = digits + sizeof digits;
-    for (int place = 0; number > 0 || place <= decimals; place++, number /= 10) {
-        if (place == decimals && decimals > 0) {
+    for (int digit = 0; number > 0 || digit <= decimals; digit++, number /= 10) {
+        if (digit == decimals && decimals > 0) {
             *--at = '.';
         }
         *--at = (char)('0' + number % 10);

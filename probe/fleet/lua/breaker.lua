@@ -1,5 +1,5 @@
--- A circuit breaker for each host. It is open while the host is in `open`. After that it is on
--- trial for as long as the count of failures stays at the threshold.
+-- A circuit breaker for each host. It is open while the host is in `open`. After that it is being
+-- tested for as long as the count of failures stays at the threshold.
 local breaker = {}
 local key, settings = store.key, store.settings
 
@@ -19,7 +19,7 @@ end
 
 ---@param host string
 ---@return boolean
-function breaker.is_on_trial(host)
+function breaker.is_being_tested(host)
     return (tonumber(redis.call('GET', key('failures', host))) or 0) >= settings.breaker_failures
 end
 

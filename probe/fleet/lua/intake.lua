@@ -26,20 +26,20 @@ local function give(choice, job)
     if not job.is_new then
         jobs.assign(job.id, choice.worker)
     end
-    places.take(choice.worker, job.id, job.host)
+    slots.take(choice.worker, job.id, job.host)
     choice.room = choice.room - 1
     table.insert(choice.taken, job)
 end
 
 ---@param choice Choice
 ---@param job table
----@return boolean # false if the job must wait for a place
+---@return boolean # false if the job must wait for a slot
 local function offer(choice, job)
     if jobs.put_off(job.id, job.host) then
         return true
     end
-    local is_trial = breaker.is_on_trial(job.host) and jobs.obeys_breaker(job.id)
-    if places.count(job.host) >= (is_trial and 1 or choice.per_host) then
+    local is_test = breaker.is_being_tested(job.host) and jobs.obeys_breaker(job.id)
+    if slots.count(job.host) >= (is_test and 1 or choice.per_host) then
         return false
     end
     give(choice, job)
@@ -54,7 +54,7 @@ local function offer_or_queue(choice, job)
         jobs.assign(job.id)
         redis.call('RPUSH', key('waiting', job.host), job.id)
         if not has_room then
-            places.wake(job.host)
+            slots.wake(job.host)
         end
     end
 end
@@ -69,12 +69,12 @@ local function pop_due(queue)
     return id
 end
 
--- A worker has one suspect at a time. It comes without a place, and asks for one like a redirect.
+-- A worker has one suspect at a time. It comes without a slot, and asks for one like a redirect.
 ---@param choice Choice
 local function take_suspect(choice)
     local record = key('worker', choice.worker)
     local last = redis.call('HGET', record, 'suspect')
-    if not (last and places.host_of(choice.worker, last)) and goes_on(choice) then
+    if not (last and slots.host_of(choice.worker, last)) and goes_on(choice) then
         local id = pop_due('suspects')
         local job = id and jobs.read(id)
         if job then
@@ -96,7 +96,7 @@ local function take_retries(choice)
     end
 end
 
--- The hosts take turns. One that is full leaves `ready` until a place of its own is released.
+-- The hosts take turns. One that is full leaves `ready` until a slot of its own is released.
 ---@param choice Choice
 local function take_waiting(choice)
     while goes_on(choice) do
@@ -108,7 +108,7 @@ local function take_waiting(choice)
         local job = id and jobs.read(id)
         if not job or offer(choice, job) then
             redis.call('LPOP', key('waiting', host))
-            places.wake(host)
+            slots.wake(host)
         end
     end
 end

@@ -1,4 +1,4 @@
--- Each worker's lease, which covers all the jobs and places that it holds.
+-- Each worker's lease, which covers all the jobs and slots that it holds.
 local leases = {}
 local key = store.key
 
@@ -17,7 +17,7 @@ function leases.dismiss(worker)
     redis.call('DEL', key('worker', worker))
 end
 
--- Its jobs go to others now. Its places stay taken for as long as a request that it began at the
+-- Its jobs go to others now. Its slots stay taken for as long as a request that it began at the
 -- end of its lease could last, since it may be alive and only cut off.
 ---@param worker string
 local function expire(worker)
@@ -57,7 +57,7 @@ function leases.expire_others(lease_ms)
     end
     for _, worker in ipairs(overdue('expired')) do
         for _, id in ipairs(redis.call('HKEYS', key('held', worker))) do
-            places.release(worker, id)
+            slots.release(worker, id)
         end
         redis.call('ZREM', key('expired'), worker)
     end

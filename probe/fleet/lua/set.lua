@@ -11,7 +11,7 @@ end
 -- A host that was full may have room now.
 for _, worker in ipairs(redis.call('ZRANGE', store.key('workers'), 0, -1)) do
     for _, host in ipairs(redis.call('HVALS', store.key('held', worker))) do
-        places.wake(host)
+        slots.wake(host)
     end
 end
 return cjson.encode(store.read_settings())

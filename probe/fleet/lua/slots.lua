@@ -1,17 +1,17 @@
--- The per-host limit. Each host has a line of places in order of arrival, and a job may send a
--- request only from one of the first `limit`. A place moves forward and never back.
-local places = {}
+-- The per-host limit. Each host has a line of slots in order of arrival, and a job may send a
+-- request only from one of the first `limit`. A slot moves forward and never back.
+local slots = {}
 local key = store.key
 
 ---@param host string
 ---@return integer
-function places.count(host)
+function slots.count(host)
     return redis.call('ZCARD', key('places', host))
 end
 
 -- Has the next worker with room look at the host's waiting jobs, if it has any.
 ---@param host string
-function places.wake(host)
+function slots.wake(host)
     if redis.call('EXISTS', key('waiting', host)) == 1 then
         redis.call('ZADD', key('ready'), 'NX', store.ticket(), host)
     end
@@ -19,15 +19,15 @@ end
 
 ---@param worker string
 ---@param id string
----@return string|false # '' if the worker holds the job without a place, false if not at all
-function places.host_of(worker, id)
+---@return string|false # '' if the worker holds the job without a slot, false if not at all
+function slots.host_of(worker, id)
     return redis.call('HGET', key('held', worker), id)
 end
 
 ---@param worker string
 ---@param id string
----@param host string '' to hold the job without a place
-function places.take(worker, id, host)
+---@param host string '' to hold the job without a slot
+function slots.take(worker, id, host)
     redis.call('HSET', key('held', worker), id, host)
     if host ~= '' then
         redis.call('ZADD', key('places', host), store.ticket(), worker .. ' ' .. id)
@@ -38,18 +38,18 @@ end
 ---@param id string
 ---@param host string
 ---@return integer # how many are ahead of it
-function places.rank(worker, id, host)
+function slots.rank(worker, id, host)
     return redis.call('ZRANK', key('places', host), worker .. ' ' .. id)
 end
 
 ---@param worker string
 ---@param id string
-function places.release(worker, id)
-    local host = places.host_of(worker, id)
+function slots.release(worker, id)
+    local host = slots.host_of(worker, id)
     redis.call('HDEL', key('held', worker), id)
     if host and redis.call('ZREM', key('places', host), worker .. ' ' .. id) == 1 then
-        places.wake(host)
+        slots.wake(host)
     end
 end
 
-return places
+return slots

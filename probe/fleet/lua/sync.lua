@@ -1,5 +1,5 @@
 -- All that a worker says to Redis, in one atomic call: it renews its lease, hands in the jobs that
--- have ended, asks for places at the hosts that redirects lead to, and takes new jobs.
+-- have ended, asks for slots at the hosts that redirects lead to, and takes new jobs.
 local key, request = store.key, store.request
 local worker = request.worker
 local record = key('worker', worker)
@@ -8,11 +8,11 @@ local concurrency = math.min(store.settings.concurrency or request.concurrency, 
 
 ---@param ended table with a result, or unreadable, or else handed back
 local function hand_in(ended)
-    local host = places.host_of(worker, ended.id)
+    local host = slots.host_of(worker, ended.id)
     if not host then
         return
     end
-    places.release(worker, ended.id)
+    slots.release(worker, ended.id)
     if ended.result then
         jobs.finish(ended.id, worker, ended.result)
     elseif ended.is_unreadable then
@@ -25,24 +25,24 @@ local function hand_in(ended)
     end
 end
 
--- The job gives up its place before it joins another line, so no two can wait for each other.
+-- The job gives up its slot before it joins another line, so no two can wait for each other.
 ---@param id string
 ---@param host string
 ---@return 'placed'|'waiting'|'gone'
 local function move(id, host)
-    local last_host = places.host_of(worker, id)
+    local last_host = slots.host_of(worker, id)
     if not last_host then
         return 'gone'
     end
     if last_host ~= host then
         breaker.record(last_host, false, 0)
-        places.release(worker, id)
+        slots.release(worker, id)
         if jobs.put_off(id, host) then
             return 'gone'
         end
-        places.take(worker, id, host)
+        slots.take(worker, id, host)
     end
-    return places.rank(worker, id, host) < per_host and 'placed' or 'waiting'
+    return slots.rank(worker, id, host) < per_host and 'placed' or 'waiting'
 end
 
 ---@return table

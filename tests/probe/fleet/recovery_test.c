@@ -50,7 +50,10 @@ static void a_pause_is_not_blamed_on_the_site(void **state)
     struct fixture *f = *state;
     GSubprocess *worker = hold_at_gate(f, 3, "--timeout 2s --lease 1m --until-empty");
     g_subprocess_send_signal(worker, SIGSTOP);
-    g_usleep(G_USEC_PER_SEC * 22 / 10); /* past the time limit, which is on the real clock */
+    /* A probe that starts later with the same limit shows when the worker's limit has passed. */
+    g_autoptr(Outcome) later =
+        lifeguard("probe --timeout 2s --json %s/never", practice_site_origin(f->site));
+    assert_contains(later->out, "response timeout");
     f->is_gate_open = true;
     g_subprocess_send_signal(worker, SIGCONT);
 
@@ -112,16 +115,37 @@ static void sigterm_hands_back_what_outlasts_the_grace_period(void **state)
     assert_one_result_each(f, "OK");
 }
 
+#define COUNT_LIVE_LEASES                                                                          \
+    "return redis.call('ZCOUNT', '" KEY("workers") "', redis.call('TIME')[1] .. '000', '+inf')"
+
+/* Redis's clock cannot be moved on, so this moves back the times that it has stored. */
+static void make_an_hour_pass(struct fixture *f)
+{
+    redis_do(&f->redis, "EVAL %s 2 " KEY("workers") " " KEY("meta"),
+             "for _, worker in ipairs(redis.call('ZRANGE', KEYS[1], 0, -1)) do "
+             "  redis.call('ZINCRBY', KEYS[1], -3600000, worker) "
+             "end "
+             "redis.call('HINCRBY', KEYS[2], 'heard_ms', -3600000) "
+             "redis.call('HINCRBY', KEYS[2], 'settled_ms', -3600000)");
+}
+
 static void an_outage_longer_than_the_lease_costs_no_worker_its_jobs(void **state)
 {
     struct fixture *f = *state;
     submit_urls(f, "a", "/never", 2);
-    GSubprocess *first = start_worker(f, "--lease 2s --concurrency 1");
-    GSubprocess *second = start_worker(f, "--lease 2s --concurrency 1");
+    GSubprocess *first = start_worker(f, "--lease 1m --concurrency 1");
+    GSubprocess *second = start_worker(f, "--lease 1m --concurrency 1");
     await(site_counts(f, "a").held == 2);
     redis_server_kill(&f->redis);
-    g_usleep(G_USEC_PER_SEC * 22 / 10); /* past the lease, which is on Redis's clock */
+    g_subprocess_send_signal(first, SIGSTOP);
+    g_subprocess_send_signal(second, SIGSTOP);
     redis_server_start(&f->redis);
+    make_an_hour_pass(f);
+    /* The first to come back finds that the other's lease has run out. */
+    g_subprocess_send_signal(first, SIGCONT);
+    await(redis_do(&f->redis, "EVAL %s 0", COUNT_LIVE_LEASES) == 1);
+    assert_int_equal(count_workers(f), 2);
+    g_subprocess_send_signal(second, SIGCONT);
 
     g_autofree char *first_log = end_worker(first, SIGINT);
     g_autofree char *second_log = end_worker(second, SIGINT);
