@@ -2,7 +2,7 @@ pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 pkg_check_modules(gio REQUIRED IMPORTED_TARGET gio-2.0)
 
 add_library(test_support STATIC
-    support/command.c support/scratch.c support/signalling.c support/test.c)
+    support/command.c support/jdk.c support/scratch.c support/signalling.c support/test.c)
 target_include_directories(test_support PUBLIC .)
 target_compile_definitions(test_support PUBLIC
     SOURCE_DIR="${PROJECT_SOURCE_DIR}" LIFEGUARD_COMMAND="${PROJECT_BINARY_DIR}/lifeguard")
