@@ -74,7 +74,7 @@ GArray *freedom_uses_find(const Scenario *scenario, const CheckResult *result)
     GArray *uses = g_array_new(FALSE, FALSE, sizeof(struct freedom_use));
     /* Late wake comes last, since it often only lets fewer requests do what another freedom does.
      */
-    for (Freedoms one = FREEDOM_FEWER; one > 0; one /= 2) {
+    for (Freedoms one = FREEDOM_LAST; one > 0; one /= 2) {
         struct sighting found = {EVIDENCE_NONE};
         if ((result->freedoms & one) != 0) {
             found = find_use(scenario, result, (enum freedom)one);

@@ -228,6 +228,10 @@ static void tell_move(struct teller *teller)
         tell(teller, subject, "stop", " after %d of %d submits",
              teller->model->tasks[subject].repetition, model_step(teller->model, subject)->count);
         break;
+    case MOVE_OVERLOOK:
+        tell(teller, subject, "overlook", " the queued %s",
+             step_object(teller->model->scenario, model_step(teller->model, subject)));
+        break;
     case MOVE_RETIRE:
         tell_retirement(teller);
         break;

@@ -137,6 +137,7 @@ static void constrain_pool(struct census *census, int pool)
         linear_at_most(linear, totals->busy, most_threads);
     }
     linear_if_any(linear, totals->thieves, linear_constant(linear, 1), totals->busy);
+    linear_if_any(linear, totals->overlooking, linear_constant(linear, 1), totals->unseen);
     /* A pool that wakes late can be full while its threads are idle. */
     bool wakes_late = pool_wakes_late(census->scenario, census->freedoms, pool);
     if (pool == census->filling) {

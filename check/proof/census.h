@@ -35,9 +35,11 @@ struct pool_totals {
     Sum queued;
     Sum over_bound; /* the most that can be queued past the bound, by way of a delay */
     Sum offered;
-    Sum overflowed; /* tasks that were rejected, dropped or run by their caller */
-    Sum submitted;  /* with no delay */
-    Sum thieves;    /* tasks in a wait, whose thread runs one that it stole */
+    Sum overflowed;  /* tasks that were rejected, dropped or run by their caller */
+    Sum submitted;   /* with no delay */
+    Sum overlooking; /* helpers that sleep beside a queued task that they wait for */
+    Sum unseen;      /* threads that are blocked, and seem busy to the pool */
+    Sum thieves;     /* tasks in a wait, whose thread runs one that it stole */
 };
 
 struct permit_totals {

@@ -92,6 +92,12 @@ static void stop(struct walk *walk, Sum tasks, bool holds_thread, struct held ow
     add(walk, &walk->stopped, tasks);
     leave(walk, tasks, SCENARIO_NONE);
     hold_thread(walk, holds_thread ? tasks : NULL);
+    int pool = walk->role->pool;
+    if (holds_thread && pool != SCENARIO_NONE &&
+        (walk->census->freedoms & FREEDOM_OVERLOOKING) != 0 &&
+        step_blocks_unseen(walk->scenario, pool, walk->step)) {
+        add(walk, &walk->census->pools[pool].unseen, tasks);
+    }
     for (int k = 0; k < walk->scenario->permit_count; k++) {
         struct held held = k == walk->step->permit ? own : walk->held[k];
         linear_add(walk->linear, &walk->census->permits[k].least, held.least, tasks);
@@ -177,6 +183,13 @@ static void count_hosts(struct walk *walk, struct waiters *waiters, Sum parked)
     bool helps = step_helps(walk->scenario, walk->role->pool, walk->step);
     bool steals = pool_steals(walk->scenario, walk->census->freedoms, walk->role->pool);
     add(walk, &waiters->helping, helps ? parked : NULL);
+    if (parked != NULL && step_overlooks(walk->scenario, walk->census->freedoms, walk->role->pool,
+                                         &walk->scenario->stages[walk->role->stage], walk->step)) {
+        Sum overlooking = linear_count(walk->linear);
+        linear_at_most(walk->linear, overlooking, parked);
+        linear_add(walk->linear, &waiters->helping, -1, overlooking);
+        add(walk, &walk->census->pools[walk->role->pool].overlooking, overlooking);
+    }
     if (!helps && !steals) {
         return;
     }

@@ -27,6 +27,7 @@ struct graph {
     int stages;
     int stolen; /* for each pool: some task that one of its threads stole */
     int pools;
+    int unseen; /* for each pool: some thread that is blocked and seems busy to it */
     int permits;
     int loss;
 };
@@ -42,6 +43,7 @@ struct position {
     int role;
     int pool;
     const struct held *held;
+    const struct step *step; /* NULL as it ends */
 };
 
 /* The task can stay at this position because of `reason`, and with it all that it holds. */
@@ -51,6 +53,9 @@ static void add_stop(struct graph *graph, const struct position *position, bool 
     add_edge(graph, position->role, reason);
     if (holds_thread && position->pool != SCENARIO_NONE) {
         add_edge(graph, graph->pools + position->pool, reason);
+        if (step_blocks_unseen(graph->scenario, position->pool, position->step)) {
+            add_edge(graph, graph->unseen + position->pool, reason);
+        }
     }
     for (int k = 0; k < graph->scenario->permit_count; k++) {
         if (position->held[k].most > 0) {
@@ -99,6 +104,10 @@ static bool add_waits(struct graph *graph, const struct position *position, cons
         }
         return true;
     case WAITS_FOR_CHILDREN:
+        if (step_overlooks(scenario, graph->freedoms, position->pool,
+                           &scenario->stages[role_at(graph->roles, position->role)->stage], step)) {
+            add_stop(graph, position, true, graph->unseen + position->pool);
+        }
         if (pool_steals(scenario, graph->freedoms, position->pool)) {
             add_stop(graph, position, false, graph->stolen + position->pool);
         }
@@ -132,7 +141,7 @@ static void add_step(struct graph *graph, int index, int i, struct held *held)
 {
     const struct role *role = role_at(graph->roles, index);
     const struct step *step = &graph->scenario->stages[role->stage].steps[i];
-    const struct position position = {index, role->pool, held};
+    const struct position position = {index, role->pool, held, step};
     struct held before = step->permit != SCENARIO_NONE ? held[step->permit] : (struct held){0, 0};
     if (step_acquires(step)) {
         held[step->permit].most += step->count - 1;
@@ -168,7 +177,7 @@ static void add_role(struct graph *graph, int index)
     }
     /* It may also yield just before it ends, which matters if it has no steps. */
     if (stage_yields(graph->scenario, graph->freedoms, role->pool, role->stage)) {
-        add_stop(graph, &(struct position){index, role->pool, held}, false,
+        add_stop(graph, &(struct position){index, role->pool, held, NULL}, false,
                  graph->pools + role->pool);
     }
 }
@@ -236,7 +245,8 @@ bool cycle_test_passes(const Roles *roles, enum verdict goal, Freedoms freedoms)
     struct graph graph = {roles, scenario, goal, freedoms, edges, .stages = (int)roles->all->len};
     graph.stolen = graph.stages + scenario->stage_count;
     graph.pools = graph.stolen + scenario->pool_count;
-    graph.permits = graph.pools + scenario->pool_count;
+    graph.unseen = graph.pools + scenario->pool_count;
+    graph.permits = graph.unseen + scenario->pool_count;
     graph.loss = graph.permits + scenario->permit_count;
     add_edge(&graph, graph.loss, graph.loss);
     for (int i = 0; i < scenario->load_count; i++) {

@@ -70,6 +70,8 @@ const char *freedom_name(enum freedom freedom)
         return "yielding";
     case FREEDOM_EARLY_FAILURE:
         return "early-failure";
+    case FREEDOM_OVERLOOKING:
+        return "overlooking";
     case FREEDOM_FEWER:
         break;
     }
@@ -108,6 +110,13 @@ char *freedom_text(const Scenario *scenario, const struct freedom_use *use)
             "running, as a loop of 'get' calls does. If it waits for them all, as 'invokeAll' "
             "does, say 'all: true'.",
             use->stage->lineage.key, scenario->stages[use->step->stage].lineage.key);
+    case FREEDOM_OVERLOOKING:
+        return g_strdup_printf(
+            "Overlooking: a thread of %s that waits in 'join' may sleep beside a task that it did "
+            "not fork itself. ForkJoinPool adds no thread for that task while another of its "
+            "threads is blocked on something else. If a waiter always runs it, as in lifeguard's "
+            "pool, say 'on_wait: help-own'.",
+            pool);
     case FREEDOM_FEWER:
         break;
     }
@@ -125,6 +134,7 @@ char *freedom_setting(const Scenario *scenario, const struct freedom_use *use)
         return g_strdup_printf("pools.%s.instant_wake=true",
                                scenario->pools[use->pool].lineage.key);
     case FREEDOM_STEALING:
+    case FREEDOM_OVERLOOKING:
         return g_strdup_printf("pools.%s.on_wait=help-own", scenario->pools[use->pool].lineage.key);
     case FREEDOM_EARLY_FAILURE:
         return g_strdup_printf("stages.%s.steps.%td.all=true", use->stage->lineage.key,

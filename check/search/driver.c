@@ -300,6 +300,8 @@ static bool pick_freedom(const Driver *driver, const struct lane_state *state,
            ((wanted & FREEDOM_EARLY_FAILURE) != 0 &&
             (try_move(driver, (struct move){MOVE_FAIL_EARLY, .subject = id}, move) ||
              try_move(driver, (struct move){MOVE_FAIL_EARLY, .subject = state->last}, move))) ||
+           ((wanted & FREEDOM_OVERLOOKING) != 0 &&
+            try_move(driver, (struct move){MOVE_OVERLOOK, .subject = id}, move)) ||
            ((wanted & FREEDOM_STEALING) != 0 && pick_steal(driver, id, habit, move));
 }
 

@@ -89,10 +89,13 @@ static void put_task(struct buffer *out, const Model *model, TaskId id, int32_t 
         task->load != SCENARIO_NONE && scenario->loads[task->load].at_once != LG_UNLIMITED;
     bool has_parent = model_parent(model, id) != NO_TASK;
     bool failure_matters = has_parent || task->host != NO_TASK || stage->once;
+    bool overlooks = (model->freedoms & FREEDOM_OVERLOOKING) != 0;
+    bool was_delayed =
+        overlooks && has_parent && task->status == TASK_QUEUED && task->origin->after.given;
     put(out, task->stage + 1);
     put(out, task->status << 3 | (task->failed && failure_matters) << 2 | task->suspended << 1 |
                  (task->host != NO_TASK));
-    put(out, task->step * 2 + has_parent);
+    put(out, task->step * 4 + was_delayed * 2 + has_parent);
     put(out, task->repetition);
     put(out, task->pool + 1);
     put(out, is_capped ? task->load + 1 : 0);
@@ -107,6 +110,9 @@ static void put_task(struct buffer *out, const Model *model, TaskId id, int32_t 
             step_awaits_children(&stage->steps[i]) ? model_family(model, id, i) : NULL;
         if (family != NULL) {
             put(out, (uint64_t)family->unfinished * 2 + family->failed);
+        } else if (step_awaits_children(&stage->steps[i]) && overlooks) {
+            put(out, model->stages[stage->steps[i].stage].maker == task->serial &&
+                         scenario->stages[stage->steps[i].stage].once);
         }
     }
 }

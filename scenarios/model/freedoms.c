@@ -60,6 +60,25 @@ bool step_stops_short(Freedoms freedoms, const struct step *step)
            step->permit == SCENARIO_NONE && step->chance == 1;
 }
 
+bool step_overlooks(const Scenario *scenario, Freedoms freedoms, int pool,
+                    const struct stage *stage, const struct step *step)
+{
+    if ((freedoms & FREEDOM_OVERLOOKING) == 0 || !pool_steals(scenario, FREEDOMS_ALL, pool) ||
+        step->timeout.given || step_blocks_unseen(scenario, pool, step)) {
+        return false;
+    }
+    bool comes_from_elsewhere = scenario->stages[step->stage].once;
+    for (const struct step *before = stage->steps; before < step; before++) {
+        comes_from_elsewhere |= before->stage == step->stage && before->after.given;
+    }
+    return comes_from_elsewhere;
+}
+
+bool step_blocks_unseen(const Scenario *scenario, int pool, const struct step *step)
+{
+    return !step_awaits_children(step) || scenario->stages[step->stage].pool != pool;
+}
+
 /* Whether a task can have more than one child that the wait at `index` is for. */
 static bool awaits_several(const struct stage *stage, int index)
 {
@@ -97,6 +116,11 @@ Freedoms scenario_freedoms(const Scenario *scenario)
             bool can_leave_some = step_fails_early(FREEDOMS_ALL, step) && awaits_several(stage, i);
             freedoms |= can_leave_some ? FREEDOM_EARLY_FAILURE : 0;
             freedoms |= step_stops_short(FREEDOMS_ALL, step) ? FREEDOM_FEWER : 0;
+            int target =
+                step_awaits_children(step) ? scenario->stages[step->stage].pool : SCENARIO_NONE;
+            freedoms |= step_overlooks(scenario, FREEDOMS_ALL, target, stage, step)
+                            ? FREEDOM_OVERLOOKING
+                            : 0;
             can_fail |= can_start_failure(scenario, step);
         }
     }

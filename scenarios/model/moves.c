@@ -1,12 +1,15 @@
 /* Which moves a state allows, and the verdict on a state that allows too few. */
 #include "rules.h"
 
+#include <string.h>
+
 Freedoms move_freedom(struct move move)
 {
     static const Freedoms allowed_by[] = {[MOVE_STEAL] = FREEDOM_STEALING,
                                           [MOVE_YIELD] = FREEDOM_YIELDING,
                                           [MOVE_FAIL_EARLY] = FREEDOM_EARLY_FAILURE,
-                                          [MOVE_STOP_SHORT] = FREEDOM_FEWER};
+                                          [MOVE_STOP_SHORT] = FREEDOM_FEWER,
+                                          [MOVE_OVERLOOK] = FREEDOM_OVERLOOKING};
     return move.kind < G_N_ELEMENTS(allowed_by) ? allowed_by[move.kind] : FREEDOMS_NONE;
 }
 
@@ -26,7 +29,8 @@ static bool allows_take(const Model *model, TaskId id)
                           model->pools[task->pool].has_no_order);
 }
 
-/* In a queue with no order, even a helper that does not steal may pick among its own children. */
+/* In a queue with no order, even a helper that does not steal may pick among its own children.
+ * So may one that has overlooked them. */
 static bool allows_steal(const Model *model, TaskId id, TaskId stolen)
 {
     int pool = model->tasks[id].pool;
@@ -35,7 +39,8 @@ static bool allows_steal(const Model *model, TaskId id, TaskId stolen)
         return false;
     }
     return pool_steals(model->scenario, model->freedoms, pool) ||
-           (model->pools[pool].has_no_order && model_waits_for(model, id, stolen) &&
+           ((model->pools[pool].has_no_order || model->tasks[id].status == TASK_WAITING) &&
+            model_waits_for(model, id, stolen) &&
             step_helps(model->scenario, pool, model_step(model, id)));
 }
 
@@ -58,6 +63,15 @@ static bool allows_early_failure(const Model *model, TaskId id)
     }
     const struct family *family = model_family(model, id, model->tasks[id].step);
     return family != NULL && family->failed;
+}
+
+static bool is_overlooking(const Model *model, TaskId id)
+{
+    const struct task *task = &model->tasks[id];
+    return task->current != NULL &&
+           step_overlooks(model->scenario, model->freedoms, task->pool,
+                          &model->scenario->stages[task->stage], task->current) &&
+           step_awaits_only_strangers(model, id);
 }
 
 static bool task_allows(const Model *model, struct move move)
@@ -85,6 +99,8 @@ static bool task_allows(const Model *model, struct move move)
         return allows_yield(model, id);
     case MOVE_FAIL_EARLY:
         return allows_early_failure(model, id);
+    case MOVE_OVERLOOK:
+        return status == TASK_RUNNING && is_overlooking(model, id);
     case MOVE_STOP_SHORT:
         return status == TASK_RUNNING && step != NULL && model->tasks[id].repetition > 0 &&
                step_stops_short(model->freedoms, step);
@@ -129,6 +145,7 @@ static void offer_free_moves(const Model *model, GArray *moves, TaskId id)
     offer(model, moves, (struct move){MOVE_YIELD, .subject = id});
     offer(model, moves, (struct move){MOVE_FAIL_EARLY, .subject = id});
     offer(model, moves, (struct move){MOVE_STOP_SHORT, .subject = id});
+    offer(model, moves, (struct move){MOVE_OVERLOOK, .subject = id});
     int pool = model->tasks[id].pool;
     if (pool == SCENARIO_NONE || model->scenario->pools[pool].spec.on_wait != LG_ON_WAIT_HELP ||
         !step_is_unfinished_wait(model, id)) {
@@ -197,6 +214,9 @@ void model_apply(Model *model, struct move move)
     case MOVE_YIELD:
         pool_yield(model, move.subject);
         break;
+    case MOVE_OVERLOOK:
+        step_park(model, move.subject);
+        break;
     case MOVE_STOP_SHORT:
         task_end_step(model, move.subject);
         break;
@@ -213,11 +233,36 @@ static bool any_task_can_be_taken(const Model *model)
     return false;
 }
 
+/* A pool whose threads all sleep in waits for its own tasks knows it, and gets them run. */
+static bool any_overlooked_task_will_run(const Model *model)
+{
+    if ((model->freedoms & FREEDOM_OVERLOOKING) == 0) {
+        return false;
+    }
+    enum {
+        OVERLOOKS = 1,
+        SEEMS_BUSY = 2
+    };
+    g_autofree uint8_t *pools = g_new0(uint8_t, model->scenario->pool_count + 1);
+    for (TaskId id = 0; id < model->task_slots; id++) {
+        const struct task *task = &model->tasks[id];
+        if (task->pool != SCENARIO_NONE && task->status >= TASK_WAITING &&
+            task->status <= TASK_SUBMITTING) {
+            pools[task->pool] |= step_blocks_unseen(model->scenario, task->pool, task->current)
+                                     ? SEEMS_BUSY
+                                 : is_overlooking(model, id) ? OVERLOOKS
+                                                             : 0;
+        }
+    }
+    return memchr(pools, OVERLOOKS, model->scenario->pool_count) != NULL;
+}
+
 /* An arrival, a retirement, a steal and an early failure may never happen, so none of them counts
  * as a way out. */
 enum verdict model_verdict(const Model *model)
 {
-    if (model->unfinished == 0 || model->movable > 0 || any_task_can_be_taken(model)) {
+    if (model->unfinished == 0 || model->movable > 0 || any_task_can_be_taken(model) ||
+        any_overlooked_task_will_run(model)) {
         return VERDICT_SAFE;
     }
     return model->timed > 0 ? VERDICT_STALL : VERDICT_DEADLOCK;

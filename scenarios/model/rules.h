@@ -82,4 +82,8 @@ void step_take(Model *model, TaskId id);
 void step_give_up(Model *model, TaskId id);
 /* Whether the task is at a wait step that cannot end well yet. */
 bool step_is_unfinished_wait(const Model *model, TaskId id);
+/* For a task in its wait step: whether some task that it waits for is queued, and it queued none of
+ * those itself. */
+bool step_awaits_only_strangers(const Model *model, TaskId id);
+void step_park(Model *model, TaskId id);
 void step_steal(Model *model, TaskId id, TaskId stolen);

@@ -121,7 +121,7 @@ Model *model_create_with(const Scenario *scenario, Freedoms freedoms)
         model->permits[i] = (struct permit_state){scenario->permits[i].size, 0, EMPTY_LIST};
     }
     for (int i = 0; i < scenario->stage_count; i++) {
-        model->stages[i] = (struct stage_state){0, NO_TASK, EMPTY_LIST};
+        model->stages[i] = (struct stage_state){0, NO_TASK, 0, EMPTY_LIST};
     }
     for (int i = 0; i < scenario->load_count; i++) {
         model->loads[i].limit = scenario->loads[i].requests;

@@ -71,6 +71,7 @@ static void submit(Model *model, TaskId id, const struct step *step)
         return;
     }
     adopt(model, id, child);
+    model->stages[step->stage].maker = step->after.given ? 0 : model->tasks[id].serial;
     if (step->permit != SCENARIO_NONE) {
         permit_hand_over(model, id, child, step->permit);
     }
@@ -107,6 +108,31 @@ static struct family awaited_family(const Model *model, TaskId id, const struct 
     };
 }
 
+bool step_awaits_only_strangers(const Model *model, TaskId id)
+{
+    const struct step *step = model_step(model, id);
+    TaskId queued = awaited_family(model, id, step).first_queued;
+    if (is_made_once(model, step->stage)) {
+        return queued != NO_TASK && model->stages[step->stage].maker != model->tasks[id].serial;
+    }
+    for (TaskId at = queued; at != NO_TASK; at = model->tasks[at].next_sibling) {
+        if (!model->tasks[at].origin->after.given) {
+            return false;
+        }
+    }
+    return queued != NO_TASK;
+}
+
+void step_park(Model *model, TaskId id)
+{
+    const struct step *step = model_step(model, id);
+    if (is_made_once(model, step->stage)) {
+        list_append(model, &model->stages[step->stage].waiters, id);
+    }
+    model->timed += step->timeout.given;
+    pool_park(model, id, TASK_WAITING);
+}
+
 static void wait_for_stage(Model *model, TaskId id, const struct step *step)
 {
     struct family family = awaited_family(model, id, step);
@@ -119,11 +145,7 @@ static void wait_for_stage(Model *model, TaskId id, const struct step *step)
         pool_help(model, id, family.first_queued);
         return;
     }
-    if (is_made_once(model, step->stage)) {
-        list_append(model, &model->stages[step->stage].waiters, id);
-    }
-    model->timed += step->timeout.given;
-    pool_park(model, id, TASK_WAITING);
+    step_park(model, id);
 }
 
 /* Takes a parked task off the list that it waits in. */

@@ -30,6 +30,12 @@ static void put_task(GString *key, const Model *model, TaskId id)
         put(key, model->holdings[at].count);
     }
     put(key, -1);
+    if ((model->freedoms & FREEDOM_OVERLOOKING) != 0) {
+        put(key, task->status == TASK_QUEUED && task->origin != NULL && task->origin->after.given);
+        for (int s = 0; s < model->scenario->stage_count; s++) {
+            put(key, model->scenario->stages[s].once && model->stages[s].maker == task->serial);
+        }
+    }
     for (int i = 0; i < model->scenario->stages[task->stage].step_count; i++) {
         const struct family *family = model_family(model, id, i);
         put(key, family != NULL ? 2 * family->unfinished + family->failed : -1);

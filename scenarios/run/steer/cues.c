@@ -75,6 +75,7 @@ static struct cue translate(struct translation *translation, struct move move)
     case MOVE_YIELD:
     case MOVE_FAIL_EARLY:
     case MOVE_STOP_SHORT:
+    case MOVE_OVERLOOK:
         break;
     }
     g_error("a schedule for our own pool has a move that only other runtimes make");

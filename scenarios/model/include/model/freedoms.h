@@ -14,13 +14,15 @@ enum freedom {
     FREEDOM_YIELDING = 1 << 3,
     FREEDOM_EARLY_FAILURE = 1 << 4,
     FREEDOM_FEWER = 1 << 5,
+    FREEDOM_OVERLOOKING = 1 << 6,
 };
 
 /* A set of them. */
 typedef unsigned Freedoms;
 
 #define FREEDOMS_NONE 0U
-#define FREEDOMS_ALL (2U * FREEDOM_FEWER - 1)
+#define FREEDOM_LAST FREEDOM_OVERLOOKING
+#define FREEDOMS_ALL (2U * FREEDOM_LAST - 1)
 /* Also allows the moves that are left out because they can change no verdict. Tests use it to show
  * that they cannot. */
 #define FREEDOMS_WITH_NO_SHORT_CUT (2U * FREEDOMS_ALL + 1)
@@ -49,3 +51,13 @@ bool step_fails_early(Freedoms freedoms, const struct step *step);
 
 /* The submit may be repeated fewer times than its `count`, but at least once. */
 bool step_stops_short(Freedoms freedoms, const struct step *step);
+
+/* A helper at this wait step of the stage may sleep although a task that it waits for is queued, if
+ * it did not queue that task itself. It stays asleep only while step_blocks_unseen holds for
+ * another thread of its pool. */
+bool step_overlooks(const Scenario *scenario, Freedoms freedoms, int pool,
+                    const struct stage *stage, const struct step *step);
+
+/* Whether a thread that is stopped in the step seems busy to its pool. Only a wait for one of the
+ * pool's own tasks does not. */
+bool step_blocks_unseen(const Scenario *scenario, int pool, const struct step *step);

@@ -107,6 +107,7 @@ struct permit_state {
 struct stage_state {
     uint32_t made;
     TaskId once;              /* the task of a `once` stage, when it has been made */
+    uint64_t maker;           /* the serial of the task that queued it at once, or 0 */
     struct task_list waiters; /* for that task */
 };
 
@@ -184,6 +185,7 @@ enum move_kind {
     MOVE_YIELD,      /* it gives up its carrier and joins the queue */
     MOVE_FAIL_EARLY, /* its wait fails for one failed child, while others are unfinished */
     MOVE_STOP_SHORT, /* it leaves out the remaining repetitions of its submit */
+    MOVE_OVERLOOK,   /* it parks in its wait, and leaves an awaited task in the queue */
 };
 
 struct move {
@@ -198,7 +200,7 @@ static inline bool move_is_of_task(struct move move)
     return move.kind != MOVE_ARRIVE && move.kind != MOVE_RETIRE && move.kind != MOVE_LAG;
 }
 
-/* The freedom that allows a steal, a yield, an early failure or a stop short. None for the rest. */
+/* The freedom that allows a move from MOVE_STEAL on. None for the rest. */
 Freedoms move_freedom(struct move move);
 
 /* By the rules of our own pool. */
