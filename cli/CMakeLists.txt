@@ -12,7 +12,7 @@ set_target_properties(lifeguard-command PROPERTIES
 target_include_directories(lifeguard-command PRIVATE .)
 target_compile_definitions(lifeguard-command PRIVATE LIFEGUARD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lifeguard-command PRIVATE allocator
-    base monitor diagnose top probe fleet scenario_format check scenario_run
+    base monitor diagnose PkgConfig::zlib top probe fleet scenario_format check scenario_run
     scenario_simulate studies web_report web_workshop)
 install(TARGETS lifeguard-command)
 

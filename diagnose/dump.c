@@ -142,6 +142,14 @@ void dump_set_awaited(struct dump *dump, struct thread *thread, enum await_kind 
     thread->awaited_class = dump_intern(dump, class_name);
 }
 
+void dump_set_lock_name(struct dump *dump, struct thread *thread, struct span name)
+{
+    if (name.length > 0) {
+        enum await_kind kind = thread->state == THREAD_BLOCKED ? AWAIT_MONITOR : AWAIT_PARKED;
+        dump_set_awaited(dump, thread, kind, name, span_until(name, '@'));
+    }
+}
+
 double dump_parse_time(struct span text)
 {
     g_autofree char *copy = g_strndup(text.text, text.length);

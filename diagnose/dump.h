@@ -43,6 +43,8 @@ struct thread {
     enum await_kind await_kind;
     const char *awaited; /* an address or an identity hash */
     const char *awaited_class;
+    uint64_t owner; /* the number of the awaited lock's holder, where the dump gives it */
+    bool has_cut_stack;
     unsigned first_frame; /* in dump.stacks, the innermost first */
     unsigned frame_count;
 
@@ -52,6 +54,8 @@ struct thread {
     const char *site;
     bool is_timed;
     bool is_pinned;
+    bool serves_request;
+    bool wants_write_lock;
     bool is_leased; /* to a server's own use, so that it takes no queued task */
 
     /* Set by locks_link, for a thread that waits for a lock. */
@@ -68,6 +72,7 @@ struct hold {
 
 enum dump_format {
     FORMAT_JSTACK,  /* also Thread.print and kill -3 */
+    FORMAT_MXBEAN,  /* ThreadMXBean's own text, VisualVM, and Spring Boot's text and JSON */
     FORMAT_TO_FILE, /* Thread.dump_to_file, as text or JSON */
 };
 
@@ -78,6 +83,9 @@ struct dump {
     uint64_t first_native_id; /* the lowest kernel id of a thread, or 0; only in FORMAT_JSTACK */
     double taken_s;           /* the time of day, read as UTC if it has no zone, or 0 */
     double uptime_s;          /* or 0 */
+    bool has_banner;
+    bool is_from_debugger; /* FORMAT_JSTACK with no banner, no last line and no real ids */
+    bool lists_owners;
     bool is_complete;
     bool has_states;
     bool has_jvm_report;
@@ -107,6 +115,9 @@ void dump_add_hold(struct dump *dump, struct thread *thread, struct span object,
 void dump_set_state(struct dump *dump, struct thread *thread, struct span name);
 void dump_set_awaited(struct dump *dump, struct thread *thread, enum await_kind kind,
                       struct span object, struct span class_name);
+
+/* Takes ThreadMXBean's "Class@hash", or nothing. Set the state first. */
+void dump_set_lock_name(struct dump *dump, struct thread *thread, struct span name);
 
 /* Seconds since the epoch of an ISO 8601 time, or 0. */
 double dump_parse_time(struct span text);

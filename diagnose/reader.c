@@ -32,6 +32,7 @@ struct scan {
     struct history *history;
     const char *name;
     size_t dumps;
+    const char *other_kind;             /* of dump that the stream seems to be, or NULL */
     struct writer writers[MAX_WRITERS]; /* with a dump open, the newest last */
     unsigned writer_count;
     struct json_parser json;
@@ -41,6 +42,9 @@ struct scan {
 static void deliver(struct scan *scan, struct dump *dump)
 {
     if (dump->stacks->len == 0) {
+        if (dump->has_banner) {
+            dump_history_note_unreadable(scan->history);
+        }
         dump_destroy(dump);
         return;
     }
@@ -131,12 +135,12 @@ static bool is_to_file_heading(const struct scan *scan, struct span line)
 /* Without its heading, a dump starts at a thread. `#1 "name"` may as well be a log's own words. */
 static bool starts_headless_dump(const struct text_line *line, const struct writer *writer)
 {
-    bool is_thread = line->kind == LINE_THREAD || line->kind == LINE_TO_FILE_THREAD;
-    if (!is_thread || (writer != NULL && !text_parser_is_foreign(&writer->parser, line))) {
+    if (!text_line_starts_thread(line) ||
+        (writer != NULL && !text_parser_is_foreign(&writer->parser, line))) {
         return false;
     }
-    return line->kind == LINE_THREAD || line->prefix.length == 0 || span_is(line->text, "main") ||
-           span_is(line->text, "Reference Handler");
+    return line->kind != LINE_TO_FILE_THREAD || line->prefix.length == 0 ||
+           span_is(line->text, "main") || span_is(line->text, "Reference Handler");
 }
 
 /* Returns the dump that the line went to, if any. */
@@ -145,6 +149,7 @@ static struct dump *read_text_line(struct scan *scan, const struct text_line *li
     struct writer *writer = writer_of(scan, line);
     if (line->kind == LINE_BANNER) {
         writer = open_writer(scan, FORMAT_JSTACK, line->prefix, number);
+        writer->parser.dump->has_banner = true;
         writer->parser.dump->taken_s = dump_parse_time(span_of(scan->previous_end));
     } else if (is_to_file_heading(scan, line->whole)) {
         struct dump *dump = open_writer(scan, FORMAT_TO_FILE, span_of(""), number - 1)->parser.dump;
@@ -152,8 +157,7 @@ static struct dump *read_text_line(struct scan *scan, const struct text_line *li
         dump->taken_s = dump_parse_time(line->whole);
         return dump;
     } else if (starts_headless_dump(line, writer)) {
-        enum dump_format format = line->kind == LINE_THREAD ? FORMAT_JSTACK : FORMAT_TO_FILE;
-        writer = open_writer(scan, format, line->prefix, number);
+        writer = open_writer(scan, text_line_format(line), line->prefix, number);
     }
     if (writer == NULL) {
         return NULL;
@@ -183,6 +187,18 @@ static bool read_json_line(struct scan *scan, struct span line, size_t number, G
     return true;
 }
 
+static const char *name_other_kind(struct span line)
+{
+    if (span_starts(line, "goroutine ")) {
+        return "a Go program's goroutines";
+    }
+    if (span_starts(line, "Thread ") && span_find(line, "LWP ") != NULL) {
+        return "native stacks from gdb";
+    }
+    bool is_python = span_find(line, "(most recent call ") != NULL || span_starts(line, "Python v");
+    return is_python ? "a Python program's stacks" : NULL;
+}
+
 static bool read_line(void *context, struct span whole, size_t number, GError **error)
 {
     struct scan *scan = context;
@@ -195,10 +211,15 @@ static bool read_line(void *context, struct span whole, size_t number, GError **
     struct text_line line = text_line_read(whole);
     if (line.kind == LINE_JSON) {
         close_all(scan);
-        json_parser_start(&scan->json, dump_create(FORMAT_TO_FILE, scan->name, number));
+        enum dump_format format =
+            span_starts(line.text, "\"threads\"") ? FORMAT_MXBEAN : FORMAT_TO_FILE;
+        json_parser_start(&scan->json, dump_create(format, scan->name, number));
         return read_json_line(scan, line.text, number, error);
     }
     const struct dump *dump = read_text_line(scan, &line, number);
+    if (dump == NULL && scan->dumps == 0 && scan->other_kind == NULL) {
+        scan->other_kind = name_other_kind(whole);
+    }
 
     size_t kept = MIN(whole.length, TIME_LENGTH);
     memcpy(scan->previous_end, span_end(whole) - kept, kept);
@@ -215,13 +236,17 @@ bool dump_reader_read(DumpReader *reader, FILE *stream, const char *name, GError
         g_prefix_error(error, "%s: ", name);
         return false;
     }
+    if (scan.dumps == 0 && scan.other_kind != NULL) {
+        return error_set(error, "%s: this holds %s, and only JVM thread dumps can be diagnosed",
+                         name, scan.other_kind);
+    }
     if (scan.dumps == 0) {
         return error_set(error,
                          "%s: no JVM thread dump found; take one in any of these ways:\n"
                          "  jcmd PID Thread.print -l > dump.txt\n"
                          "  jcmd PID Thread.dump_to_file -format=json dump.json   (JDK 21 on)\n"
                          "  kill -3 PID   (the JVM prints it to its own standard output)\n"
-                         "'jcmd -l' lists the PIDs. Unpack a compressed log first.",
+                         "'jcmd -l' lists the PIDs.",
                          name);
     }
     return true;

@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 
 struct span {
@@ -80,4 +81,12 @@ static inline struct span span_trim(struct span span)
         span.length--;
     }
     return span;
+}
+
+/* Decimal, or hexadecimal after "0x". */
+static inline uint64_t span_number(struct span text)
+{
+    char digits[32] = "";
+    memcpy(digits, text.text, MIN(text.length, sizeof digits - 1));
+    return g_ascii_strtoull(digits, NULL, span_starts(text, "0x") ? 16 : 10);
 }

@@ -9,18 +9,32 @@
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
+#include <zlib.h>
 
+static ssize_t read_unpacked(void *file, char *buffer, size_t size)
+{
+    return gzread(file, buffer, (unsigned)MIN(size, INT_MAX));
+}
+
+/* zlib passes on whatever is not gzip as it is. */
 static bool read_path(DumpReader *reader, const char *path, GError **error)
 {
-    if (strcmp(path, "-") == 0) {
-        return dump_reader_read(reader, stdin, "standard input", error);
+    bool is_standard_input = strcmp(path, "-") == 0;
+    const char *name = is_standard_input ? "standard input" : path;
+    gzFile file = is_standard_input ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path, "rbe");
+    if (file == NULL) {
+        return error_set(error, "%s: %s", name, g_strerror(errno));
     }
-    FILE *stream = fopen(path, "rbe");
-    if (stream == NULL) {
-        return error_set(error, "%s: %s", path, g_strerror(errno));
-    }
-    bool is_read = dump_reader_read(reader, stream, path, error);
+    FILE *stream = fopencookie(file, "r", (cookie_io_functions_t){.read = read_unpacked});
+    bool is_read = dump_reader_read(reader, stream, name, error);
     fclose(stream);
+    int problem = Z_OK;
+    gzerror(file, &problem);
+    gzclose(file);
+    if (problem == Z_DATA_ERROR || problem == Z_BUF_ERROR) {
+        g_clear_error(error);
+        return error_set(error, "%s: the gzip data is damaged or cut off", name);
+    }
     return is_read;
 }
 
@@ -61,7 +75,13 @@ static enum exit_status run(const struct command *command, int argc, char **argv
     }
     g_autoptr(DumpFindings) findings = dump_reader_finish(reader);
     print_findings(findings, as_json);
-    return dump_findings_worst(findings)->verdict == DUMP_CLEAR ? EXIT_FINE : EXIT_FINDING;
+    static const enum exit_status statuses[] = {
+        [DUMP_CLEAR] = EXIT_FINE,
+        [DUMP_UNKNOWN] = EXIT_UNDECIDED,
+        [DUMP_SUSPECTED] = EXIT_FINDING,
+        [DUMP_DEADLOCK] = EXIT_FINDING,
+    };
+    return statuses[dump_findings_worst(findings)->verdict];
 }
 
 const struct command diagnose_command = {

@@ -30,8 +30,11 @@ static bool read_pool_frames(const struct dump *dump, struct thread *thread)
             thread->is_leased |=
                 pattern->role == ROLE_LEASED || (pattern->role == ROLE_RESERVED && is_wait(callee));
             thread->is_carrier |= pattern->role == ROLE_CARRIER;
-            /* The outermost pool counts, but a scheduled one is built on the plain executor. */
-            bool is_base = pattern->pool_kind == JVM_EXECUTOR && thread->pool_kind == JVM_SCHEDULED;
+            thread->serves_request |= pattern->role == ROLE_REQUEST;
+            /* The outermost pool counts, but some are built on the plain executor. */
+            bool is_base =
+                pattern->pool_kind == JVM_EXECUTOR &&
+                (thread->pool_kind == JVM_SCHEDULED || thread->pool_kind == JVM_EVENT_LOOPS);
             if (pattern->pool_kind != JVM_NO_POOL && !is_base) {
                 thread->pool_kind = pattern->pool_kind;
             }
@@ -61,6 +64,8 @@ static enum jvm_activity read_wait(const struct dump *dump, struct thread *threa
         }
         thread->is_timed |= pattern->role == ROLE_TIMED_PARK;
         thread->is_pinned |= pattern->role == ROLE_PINNED_PARK;
+        thread->wants_write_lock |=
+            pattern->activity == JVM_ON_LOCK && strstr(frame->text, "$WriteLock.") != NULL;
         /* A queue's own lock is not the queue being full, and a pool's back-off is not a wait. */
         if (reason == JVM_ON_LOCK || reason == JVM_SLEEPING) {
             continue;
@@ -105,6 +110,16 @@ static enum jvm_activity read_activity(const struct dump *dump, struct thread *t
     return is_parked_on_lock(thread) ? JVM_ON_LOCK : reason;
 }
 
+/* For a thread whose loop no pattern names: it waits for input, or in no application's code. */
+static bool seems_idle(const struct thread *thread, enum jvm_activity activity)
+{
+    if (thread->pool_kind != JVM_NO_POOL && thread->pool_kind != JVM_EVENT_LOOPS) {
+        return false;
+    }
+    return activity == JVM_ON_INPUT ||
+           (thread->site == NULL && (activity == JVM_IN_IO || activity == JVM_ON_CONDITION));
+}
+
 void activity_classify(struct dump *dump)
 {
     GHashTableIter frames;
@@ -118,7 +133,8 @@ void activity_classify(struct dump *dump)
         struct thread *thread = dump->threads->pdata[i];
         bool is_idle = read_pool_frames(dump, thread);
         enum jvm_activity activity = read_activity(dump, thread);
-        thread->activity = is_idle ? JVM_IDLE : activity;
+        thread->activity = is_idle || seems_idle(thread, activity) ? JVM_IDLE : activity;
+        thread->serves_request |= thread->pool_kind == JVM_TOMCAT || thread->pool_kind == JVM_JETTY;
         thread->is_timed |= thread->state == THREAD_TIMED_WAITING;
     }
 }

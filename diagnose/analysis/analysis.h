@@ -26,7 +26,8 @@ struct group {
 };
 
 /* pools.c: sorts the workers into pools. Returns struct group. Where every carrier is pinned,
- * the carriers' group holds the pinned virtual threads, since their stacks tell the story. */
+ * the carriers' group holds the pinned virtual threads, since their stacks tell the story.
+ * Threads in no pool form one group of the kind JVM_NO_POOL. */
 GPtrArray *dump_pools_group(const struct dump *dump);
 
 /* trends.c: what became of each pool since the earlier dump. */
@@ -36,9 +37,21 @@ void trends_destroy(struct trends *trends);
 /* `trends` is NULL where there is no earlier dump. */
 enum jvm_trend trends_of(const struct trends *trends, const struct group *group);
 
+enum jvm_trend trends_of_thread(const struct trends *trends, const struct thread *thread);
+
 /* For a pool of a Thread.dump_to_file, and the trends of jstack's dumps of the same process:
  * whether those show that these very workers all waited and yet moved. */
 bool trends_vouch_for(const struct trends *trends, const struct group *group);
+
+/* suspects.c: looks again at a pool that is not starved as a whole, and may raise its state. */
+void suspects_judge(struct jvm_pool *pool, const struct dump *dump, const struct group *group,
+                    const struct trends *trends);
+
+/* doubts.c: notes what the dump cannot show. */
+void doubts_note(struct jvm_diagnosis *diagnosis, const struct dump *dump);
+
+/* Turns DUMP_CLEAR into DUMP_UNKNOWN if any such doubt remains. */
+void doubts_settle(struct jvm_diagnosis *diagnosis);
 
 /* The last two dumps of a JVM. `earlier` may be NULL. */
 struct dump_pair {

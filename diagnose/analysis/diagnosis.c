@@ -2,7 +2,7 @@
 #include "analysis.h"
 
 /* Of a pool's workers. */
-struct tally {
+struct wait_counts {
     unsigned timed; /* among the stuck */
     unsigned deadlocked;
     unsigned on_unseen_lock;
@@ -21,22 +21,22 @@ static const char *keep(struct jvm_diagnosis *diagnosis, const char *text)
     return text != NULL ? g_string_chunk_insert_const(diagnosis->strings, text) : NULL;
 }
 
-static struct tally count_workers(const struct group *group, struct jvm_pool *pool)
+static struct wait_counts count_workers(const struct group *group, struct jvm_pool *pool)
 {
-    struct tally tally = {0};
+    struct wait_counts counts = {0};
     for (unsigned i = 0; i < group->workers->len; i++) {
         const struct thread *worker = group->workers->pdata[i];
         const struct thread *last = worker->last_holder;
         bool is_stuck = thread_is_stuck(worker);
         pool->doing[worker->activity]++;
         pool->stuck += is_stuck;
-        tally.timed += is_stuck && (worker->is_timed || (last != NULL && last->is_timed));
-        tally.deadlocked += last != NULL && last->is_in_cycle && !worker->is_timed;
-        tally.on_unseen_lock += thread_is_on_unseen_lock(worker);
-        tally.pinned += worker->is_pinned;
-        tally.pinned_waiting += worker->is_pinned && worker->activity >= JVM_ON_INPUT;
+        counts.timed += is_stuck && (worker->is_timed || (last != NULL && last->is_timed));
+        counts.deadlocked += last != NULL && last->is_in_cycle && !worker->is_timed;
+        counts.on_unseen_lock += thread_is_on_unseen_lock(worker);
+        counts.pinned += worker->is_pinned;
+        counts.pinned_waiting += worker->is_pinned && worker->activity >= JVM_ON_INPUT;
     }
-    return tally;
+    return counts;
 }
 
 static int by_site(const void *a, const void *b)
@@ -93,15 +93,18 @@ static bool are_stuck_alike(const struct jvm_pool *pool)
 }
 
 /* From one dump alone. */
-static enum jvm_pool_state read_state(const struct jvm_pool *pool, const struct tally *tally)
+static enum jvm_pool_state read_state(const struct jvm_pool *pool, const struct wait_counts *counts)
 {
     const unsigned all = pool->workers;
-    if (pool->kind == JVM_CARRIERS && tally->pinned == all) {
-        return tally->pinned_waiting == all ? JVM_POOL_STARVED : JVM_POOL_PINNED;
+    if (pool->kind == JVM_NO_POOL) {
+        return JVM_POOL_WORKING;
     }
-    bool all_wait = pool->stuck > 0 && pool->stuck + tally->on_unseen_lock == all;
+    if (pool->kind == JVM_CARRIERS && counts->pinned == all) {
+        return counts->pinned_waiting == all ? JVM_POOL_STARVED : JVM_POOL_PINNED;
+    }
+    bool all_wait = pool->stuck > 0 && pool->stuck + counts->on_unseen_lock == all;
     if (all_wait && (pool->kind != JVM_VIRTUAL || are_stuck_alike(pool))) {
-        return tally->timed > 0 ? JVM_POOL_TIMED_WAITS : JVM_POOL_STARVED;
+        return counts->timed > 0 ? JVM_POOL_TIMED_WAITS : JVM_POOL_STARVED;
     }
     if (pool->doing[JVM_IDLE] == all) {
         return JVM_POOL_IDLE;
@@ -141,13 +144,13 @@ static struct jvm_pool judge_pool(struct jvm_diagnosis *diagnosis,
         .is_guessed = group->is_guessed,
         .holder = keep(diagnosis, outside_holder(group)),
     };
-    struct tally tally = count_workers(group, &pool);
-    pool.has_unseen_lock = tally.on_unseen_lock > 0;
-    pool.is_behind_cycle = tally.deadlocked == pool.workers;
+    struct wait_counts counts = count_workers(group, &pool);
+    pool.has_unseen_lock = counts.on_unseen_lock > 0;
+    pool.is_behind_cycle = counts.deadlocked == pool.workers;
     if (pool.is_behind_cycle) {
         pool.state = diagnosis->has_unproved_cycles ? JVM_POOL_STARVED : JVM_POOL_DEADLOCKED;
     } else {
-        pool.state = read_state(&pool, &tally);
+        pool.state = read_state(&pool, &counts);
         apply_trend(&pool, comparison, group);
     }
     return pool;
@@ -189,9 +192,16 @@ static void judge_pools(struct jvm_diagnosis *diagnosis, const struct dump_pair 
     g_autoptr(GPtrArray) groups = dump_pools_group(dumps->latest);
     for (unsigned i = 0; i < groups->len; i++) {
         struct jvm_pool pool = judge_pool(diagnosis, &comparison, groups->pdata[i]);
-        g_array_append_val(diagnosis->pools, pool);
-        if (pool.state >= JVM_POOL_TIMED_WAITS) {
+        suspects_judge(&pool, dumps->latest, groups->pdata[i], comparison.own);
+        if (pool.state >= JVM_POOL_PARTLY_STUCK) {
             diagnosis->verdict = DUMP_SUSPECTED;
+        }
+        /* The report of a cycle already names its threads. */
+        bool is_news = pool.state == JVM_POOL_PARTLY_STUCK && dumps->latest->cycles->len == 0;
+        if (pool.kind != JVM_NO_POOL || is_news) {
+            g_array_append_val(diagnosis->pools, pool);
+        } else {
+            g_array_unref(pool.sites);
         }
     }
     g_array_sort(diagnosis->pools, worst_first);
@@ -242,16 +252,6 @@ static void judge_cycles(struct jvm_diagnosis *diagnosis, const struct dump_pair
     }
 }
 
-/* Thread.dump_to_file names no ReentrantLock's holder, and has no deadlock report of its own. */
-static bool may_hide_cycle(const struct dump *dump)
-{
-    unsigned waiters = 0;
-    for (unsigned i = 0; i < dump->threads->len; i++) {
-        waiters += thread_is_on_unseen_lock(dump->threads->pdata[i]);
-    }
-    return dump->format == FORMAT_TO_FILE && dump->has_states && waiters > 1;
-}
-
 static void clear_pool(void *pool)
 {
     g_array_unref(((struct jvm_pool *)pool)->sites);
@@ -269,9 +269,7 @@ struct jvm_diagnosis *dump_diagnosis_create(const struct dump_pair *dumps,
     diagnosis->cycles = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     diagnosis->source = keep(diagnosis, latest->source);
     diagnosis->threads = latest->threads->len;
-    diagnosis->is_cut_off = !latest->is_complete;
-    diagnosis->lacks_locks = !latest->has_states;
-    diagnosis->lacks_holders = may_hide_cycle(latest);
+    doubts_note(diagnosis, latest);
     diagnosis->has_unproved_report = latest->has_jvm_report && latest->cycles->len == 0;
     /* jstack stops every thread first. Thread.dump_to_file does not, so a thread may have let its
      * lock go before the next was read. */

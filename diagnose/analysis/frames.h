@@ -15,6 +15,7 @@ enum frame_role {
     ROLE_LEASED,      /* the worker runs a server's own loop, and takes no queued task */
     ROLE_RESERVED,    /* the same, if this frame itself waits */
     ROLE_CARRIER,
+    ROLE_REQUEST, /* the thread serves one */
 };
 
 struct frame_pattern {

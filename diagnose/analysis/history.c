@@ -13,6 +13,7 @@
 struct jvm {
     struct dump_pair dumps;
     struct dump *cut_off; /* later than those, but with fewer threads and no end */
+    bool is_followed_by_unreadable;
 };
 
 struct history {
@@ -88,6 +89,7 @@ static void replace(struct dump **slot, struct dump *dump)
 
 static void jvm_add(struct jvm *jvm, struct dump *dump)
 {
+    jvm->is_followed_by_unreadable = false;
     double after_latest = order(jvm->dumps.latest, dump);
     if (!dump->is_complete && jvm->dumps.latest->is_complete &&
         dump->threads->len < jvm->dumps.latest->threads->len) {
@@ -107,14 +109,15 @@ static void jvm_add(struct jvm *jvm, struct dump *dump)
 
 static bool is_taken_with(const struct dump_pair *pair, double time_s)
 {
-    return time_s >= pair->earlier->taken_s - MAX_TIME_GAP_S &&
+    const struct dump *first = pair->earlier != NULL ? pair->earlier : pair->latest;
+    return first->taken_s > 0 && time_s >= first->taken_s - MAX_TIME_GAP_S &&
            time_s <= pair->latest->taken_s + MAX_TIME_GAP_S;
 }
 
-static bool is_witness(const struct dump_pair *jstack, const struct dump *to_file)
+/* Whether the two tools looked at one process at about the same time. */
+static bool is_beside(const struct dump_pair *jstack, const struct dump *to_file)
 {
-    if (to_file->process_id == NULL || to_file->taken_s == 0 || jstack->earlier == NULL ||
-        jstack->earlier->taken_s == 0) {
+    if (to_file->process_id == NULL || to_file->taken_s == 0) {
         return false;
     }
     uint64_t process = g_ascii_strtoull(to_file->process_id, NULL, 10);
@@ -126,6 +129,11 @@ static bool is_witness(const struct dump_pair *jstack, const struct dump *to_fil
     return thread > process && thread - process <= MAX_ID_GAP &&
            (is_taken_with(jstack, to_file->taken_s) ||
             is_taken_with(jstack, to_file->taken_s + offset_s));
+}
+
+static bool is_witness(const struct dump_pair *jstack, const struct dump *to_file)
+{
+    return jstack->earlier != NULL && is_beside(jstack, to_file);
 }
 
 /* Thread.dump_to_file has no CPU times, so it borrows the progress that jstack saw. */
@@ -157,20 +165,53 @@ static struct jvm_diagnosis *diagnose_jvm(const struct history *history, const s
     return diagnosis;
 }
 
+static bool has_busy_virtual_thread(const struct dump *dump)
+{
+    for (unsigned i = 0; i < dump->threads->len; i++) {
+        const struct thread *thread = dump->threads->pdata[i];
+        if (thread->is_virtual &&
+            (thread->activity == JVM_RUNNING || thread->activity == JVM_ON_LOCK)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Thread.dump_to_file shows the virtual threads that jstack omits, and jstack shows the locks of
+ * platform threads. Each dump's own verdict is listed too. */
+static void fill_gaps(const struct history *history, const struct jvm *jvm,
+                      struct jvm_diagnosis *diagnosis)
+{
+    for (GList *link = history->jvms.head; link != NULL; link = link->next) {
+        const struct jvm *other = link->data;
+        if (is_beside(&jvm->dumps, other->dumps.latest)) {
+            diagnosis->omits_virtual_threads = false;
+        }
+        if (is_beside(&other->dumps, jvm->dumps.latest) &&
+            !has_busy_virtual_thread(jvm->dumps.latest)) {
+            diagnosis->may_hide_blocked = false;
+            diagnosis->lacks_holders = false;
+        }
+    }
+}
+
 static void add_finding(struct history *history, const struct jvm *jvm)
 {
     struct jvm_diagnosis *diagnosis = diagnose_jvm(history, jvm);
+    diagnosis->skipped_unreadable = jvm->is_followed_by_unreadable;
+    fill_gaps(history, jvm, diagnosis);
+    doubts_settle(diagnosis);
     DumpFindings *findings = history->findings;
     findings->jvms_seen++;
     findings->last_threads = diagnosis->threads;
-    unsigned place = 0;
-    for (; place < findings->jvms->len; place++) {
-        const struct jvm_diagnosis *other = findings->jvms->pdata[place];
+    unsigned rank = 0;
+    for (; rank < findings->jvms->len; rank++) {
+        const struct jvm_diagnosis *other = findings->jvms->pdata[rank];
         if (other->verdict <= diagnosis->verdict) {
             break;
         }
     }
-    g_ptr_array_insert(findings->jvms, (int)place, diagnosis);
+    g_ptr_array_insert(findings->jvms, (int)rank, diagnosis);
     g_ptr_array_set_size(findings->jvms, (int)MIN(findings->jvms->len, MAX_LISTED_JVMS));
 }
 
@@ -193,6 +234,13 @@ void dump_history_add(struct history *history, struct dump *dump)
     struct jvm *jvm = g_new0(struct jvm, 1);
     jvm->dumps.latest = dump;
     g_queue_push_tail(&history->jvms, jvm);
+}
+
+void dump_history_note_unreadable(struct history *history)
+{
+    if (history->jvms.tail != NULL) {
+        ((struct jvm *)history->jvms.tail->data)->is_followed_by_unreadable = true;
+    }
 }
 
 DumpFindings *dump_history_finish(struct history *history)

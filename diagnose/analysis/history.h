@@ -9,4 +9,7 @@ void dump_history_destroy(struct history *history);
 /* Takes the dump over. */
 void dump_history_add(struct history *history, struct dump *dump);
 
+/* For a dump whose banner was found and whose threads were not. */
+void dump_history_note_unreadable(struct history *history);
+
 DumpFindings *dump_history_finish(struct history *history);

@@ -20,6 +20,7 @@ static bool may_be_given_up(const struct dump *dump, const struct hold *hold)
 struct holders {
     GHashTable *monitors;
     GHashTable *others;
+    GHashTable *by_number; /* every thread */
 };
 
 /* An object that two threads claim maps to NULL. */
@@ -35,6 +36,10 @@ static struct thread *find_holder(const struct holders *holders, const struct th
 {
     if (thread->activity != JVM_ON_LOCK || thread->awaited == NULL) {
         return NULL;
+    }
+    if (thread->owner != 0) {
+        struct thread *owner = g_hash_table_lookup(holders->by_number, &thread->owner);
+        return owner != thread ? owner : NULL;
     }
     bool wants_monitor = thread->await_kind == AWAIT_MONITOR || thread->await_kind == AWAIT_NOTIFY;
     if (wants_monitor && thread->state != THREAD_BLOCKED) {
@@ -87,7 +92,12 @@ void locks_link(struct dump *dump)
 {
     g_autoptr(GHashTable) monitors = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) others = g_hash_table_new(NULL, NULL);
-    const struct holders holders = {monitors, others};
+    g_autoptr(GHashTable) by_number = g_hash_table_new(g_int64_hash, g_int64_equal);
+    const struct holders holders = {monitors, others, by_number};
+    for (unsigned i = 0; dump->format == FORMAT_MXBEAN && i < dump->threads->len; i++) {
+        struct thread *thread = dump->threads->pdata[i];
+        g_hash_table_insert(by_number, &thread->number, thread);
+    }
     for (unsigned i = 0; i < dump->holds->len; i++) {
         const struct hold *hold = &g_array_index(dump->holds, struct hold, i);
         if (!may_be_given_up(dump, hold)) {

@@ -73,34 +73,64 @@ static struct group *find_group(struct sorter *sorter, const struct thread *thre
     return g_hash_table_lookup(sorter->by_key, sorter->key->str);
 }
 
+static struct group *add_group(struct sorter *sorter, enum jvm_pool_kind kind)
+{
+    struct group *group = group_create(sorter->pattern->str, kind);
+    g_hash_table_insert(sorter->by_key, g_strdup(sorter->key->str), group);
+    g_ptr_array_add(sorter->groups, group);
+    return group;
+}
+
 static void add_worker(struct sorter *sorter, struct thread *thread)
 {
     struct group *group = find_group(sorter, thread, thread->pool_kind);
-    if (group == NULL) {
-        group = group_create(sorter->pattern->str, thread->pool_kind);
-        g_hash_table_insert(sorter->by_key, g_strdup(sorter->key->str), group);
-        g_ptr_array_add(sorter->groups, group);
-    }
+    group = group != NULL ? group : add_group(sorter, thread->pool_kind);
     group->kind = MAX(group->kind, thread->pool_kind);
     g_ptr_array_add(group->workers, thread);
 }
 
 /* The JVM cuts a deep stack short, and with it the pool's frames. To leave such a worker out
  * would make the others look like the whole pool. */
-static void add_by_name(struct sorter *sorter, const struct dump *dump, struct thread *thread)
+static bool add_by_name(struct sorter *sorter, const struct dump *dump, struct thread *thread)
 {
     const unsigned count = thread->frame_count;
     if (thread->container == NULL && count > 0 &&
         g_str_has_prefix(thread_frame(dump, thread, count - 1)->text, "java.lang.Thread.run(")) {
-        return;
+        return false;
     }
     for (enum jvm_pool_kind kind = JVM_EXECUTOR; kind <= JVM_VIRTUAL; kind++) {
         struct group *group = find_group(sorter, thread, kind);
         if (group != NULL && strcmp(group->name, sorter->pattern->str) == 0) {
             g_ptr_array_add(group->workers, thread);
-            return;
+            return true;
         }
     }
+    return false;
+}
+
+/* The method that the thread was started to run. */
+static struct span first_method(const struct dump *dump, const struct thread *thread)
+{
+    for (unsigned depth = thread->frame_count; depth > 0 && !thread->has_cut_stack; depth--) {
+        const char *text = thread_frame(dump, thread, depth - 1)->text;
+        if (!g_str_has_prefix(text, "java.lang.Thread.run")) {
+            return span_until(span_of(text), '(');
+        }
+    }
+    return span_of("");
+}
+
+static void add_to_family(struct sorter *sorter, const struct dump *dump, struct thread *thread)
+{
+    if (thread->frame_count == 0) {
+        return;
+    }
+    struct span method = first_method(dump, thread);
+    name_pattern(thread, sorter->pattern);
+    g_string_printf(sorter->key, "%s\n%.*s\n", sorter->pattern->str, (int)method.length,
+                    method.text);
+    struct group *group = g_hash_table_lookup(sorter->by_key, sorter->key->str);
+    g_ptr_array_add((group != NULL ? group : add_group(sorter, JVM_FAMILY))->workers, thread);
 }
 
 /* Whether names repeat as they do when two pools each count their workers from 1. */
@@ -194,14 +224,20 @@ GPtrArray *dump_pools_group(const struct dump *dump)
     }
     for (unsigned i = 0; i < dump->threads->len; i++) {
         struct thread *thread = dump->threads->pdata[i];
-        if (thread->pool_kind == JVM_NO_POOL) {
-            add_by_name(&sorter, dump, thread);
+        if (thread->pool_kind == JVM_NO_POOL && !add_by_name(&sorter, dump, thread)) {
+            add_to_family(&sorter, dump, thread);
         }
     }
 
     GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
+    struct group *loners = group_create("(threads in no pool)", JVM_NO_POOL);
     for (unsigned i = 0; i < found->len; i++) {
         struct group *group = found->pdata[i];
+        if (group->kind == JVM_FAMILY && group->workers->len == 1) {
+            g_ptr_array_add(loners->workers, group->workers->pdata[0]);
+            group_free(group);
+            continue;
+        }
         if (has_namesakes(group)) {
             split_namesakes(group, groups);
             group_free(group);
@@ -211,6 +247,11 @@ GPtrArray *dump_pools_group(const struct dump *dump)
             show_pinned_threads(dump, group);
         }
         g_ptr_array_add(groups, group);
+    }
+    if (loners->workers->len > 0) {
+        g_ptr_array_add(groups, loners);
+    } else {
+        group_free(loners);
     }
     return groups;
 }

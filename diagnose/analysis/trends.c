@@ -10,6 +10,7 @@ struct trends {
     GHashTable *virtual_groups;
     GHashTable *by_number; /* the earlier threads */
     bool saw_collection;
+    bool saw_helper; /* a thread that may have done what others waited for */
 };
 
 static const struct thread *find_twin(const struct dump *dump, const struct thread *thread)
@@ -55,6 +56,12 @@ static bool shows_collection(const struct thread *before, const struct thread *n
     return g_str_has_prefix(now->name, "GC Thread#") || g_str_has_prefix(now->name, "ZWorker");
 }
 
+static bool is_at_work(const struct thread *before, const struct thread *now)
+{
+    return now->site != NULL && now->activity >= JVM_RUNNING && now->activity <= JVM_SLEEPING &&
+           now->pool_kind != JVM_NO_POOL && (!has_cpu(before, now) || now->cpu_ms > before->cpu_ms);
+}
+
 static enum jvm_trend worker_trend(const struct trends *trends, const struct thread *before)
 {
     const struct thread *now = find_twin(trends->latest, before);
@@ -68,18 +75,20 @@ static enum jvm_trend worker_trend(const struct trends *trends, const struct thr
         return is_retry ? JVM_TREND_RETRYING : JVM_TREND_MOVED;
     }
     /* Identity hashes, unlike addresses, survive a collection. */
-    if (trends->latest->format == FORMAT_TO_FILE && has_other_object(before, now)) {
-        return JVM_TREND_MOVED;
+    if (trends->latest->format != FORMAT_JSTACK && has_other_object(before, now)) {
+        return !now->is_timed || trends->saw_helper ? JVM_TREND_MOVED : JVM_TREND_RETRYING;
     }
     if (!has_cpu(before, now)) {
         return JVM_TREND_SAME_SITE;
     }
     /* The JVM wakes one waiter of a contended monitor now and then, to look. */
-    if (now->cpu_ms <= before->cpu_ms || now->activity == JVM_ON_LOCK) {
+    if (now->cpu_ms <= before->cpu_ms || now->state == THREAD_BLOCKED) {
         return JVM_TREND_STILL;
     }
-    /* A timeout also costs CPU time, and only a new object shows that the wait succeeded. */
-    bool is_new_wait = has_other_object(before, now) && !trends->saw_collection;
+    /* A timeout also costs CPU time, and a retry may wait for a new task. So it takes a new
+     * object, and another pool at work, to show that the wait succeeded. */
+    bool is_new_wait =
+        has_other_object(before, now) && !trends->saw_collection && trends->saw_helper;
     return !now->is_timed || is_new_wait ? JVM_TREND_MOVED : JVM_TREND_RETRYING;
 }
 
@@ -147,6 +156,21 @@ enum jvm_trend trends_of(const struct trends *trends, const struct group *group)
     return has_grown ? JVM_TREND_NEW : trend;
 }
 
+enum jvm_trend trends_of_thread(const struct trends *trends, const struct thread *thread)
+{
+    if (trends == NULL) {
+        return JVM_TREND_UNKNOWN;
+    }
+    const struct thread *before = find_twin(trends->earlier, thread);
+    if (before == NULL || before->activity != thread->activity) {
+        return JVM_TREND_NEW;
+    }
+    enum jvm_trend own = worker_trend(trends, before);
+    enum jvm_trend holders =
+        before->last_holder != NULL ? worker_trend(trends, before->last_holder) : own;
+    return MAX(own, holders);
+}
+
 bool trends_vouch_for(const struct trends *trends, const struct group *group)
 {
     bool has_moved = false;
@@ -189,6 +213,7 @@ struct trends *trends_create(const struct dump *earlier, const struct dump *late
         g_hash_table_insert(trends->by_number, &before->number, before);
         const struct thread *now = find_twin(latest, before);
         trends->saw_collection |= now != NULL && shows_collection(before, now);
+        trends->saw_helper |= now != NULL && is_at_work(before, now);
     }
     return trends;
 }

@@ -49,16 +49,49 @@ static void read_locks(struct dump *dump, struct thread *thread, const json_t *o
     }
 }
 
-static void read_thread(struct json_parser *parser, const json_t *object)
+static struct thread *add_thread(struct dump *dump, const json_t *id, struct span name)
 {
-    struct dump *dump = parser->dump;
-    const json_t *id = json_object_get(object, "tid");
     uint64_t number = json_is_string(id) ? g_ascii_strtoull(json_string_value(id), NULL, 10)
                                          : (uint64_t)json_integer_value(id);
     char key[24];
     snprintf(key, sizeof key, "%" PRIu64, number);
-    struct thread *thread = dump_add_thread(dump, span_of(key), field(object, "name"));
+    struct thread *thread = dump_add_thread(dump, span_of(key), name);
     thread->number = number;
+    return thread;
+}
+
+static void add_actuator_frame(struct dump *dump, struct thread *thread, const json_t *frame)
+{
+    json_int_t line = json_integer_value(json_object_get(frame, "lineNumber"));
+    struct span file = field(frame, "fileName");
+    g_autofree char *place = line > 0 ? g_strdup_printf("%s:%" JSON_INTEGER_FORMAT, file.text, line)
+                                      : g_strdup(file.length > 0 ? file.text : "Unknown Source");
+    g_autofree char *text = g_strdup_printf("%s.%s(%s)", field(frame, "className").text,
+                                            field(frame, "methodName").text, place);
+    dump_add_frame(dump, thread, span_of(text));
+}
+
+/* Spring Boot writes out the getters of java.lang.management.ThreadInfo. */
+static void read_actuator_thread(struct json_parser *parser, const json_t *object)
+{
+    struct dump *dump = parser->dump;
+    struct thread *thread =
+        add_thread(dump, json_object_get(object, "threadId"), field(object, "threadName"));
+    dump_set_state(dump, thread, field(object, "threadState"));
+    dump_set_lock_name(dump, thread, field(object, "lockName"));
+    json_int_t owner = json_integer_value(json_object_get(object, "lockOwnerId"));
+    thread->owner = (uint64_t)MAX(owner, 0);
+    dump->lists_owners = true;
+    const json_t *stack = json_object_get(object, "stackTrace");
+    for (size_t i = 0; i < json_array_size(stack); i++) {
+        add_actuator_frame(dump, thread, json_array_get(stack, i));
+    }
+}
+
+static void read_thread(struct json_parser *parser, const json_t *object)
+{
+    struct dump *dump = parser->dump;
+    struct thread *thread = add_thread(dump, json_object_get(object, "tid"), field(object, "name"));
     thread->container = parser->container;
     dump_set_state(dump, thread, field(object, "state"));
 
@@ -103,9 +136,11 @@ static bool read_bracket(struct json_parser *parser, char bracket, GError **erro
 {
     if (bracket == '}' || bracket == ']') {
         bool ends_thread = parser->depth == DEPTH_THREAD;
-        parser->dump->is_complete = parser->depth <= DEPTH_DUMP;
+        bool is_actuator = parser->dump->format == FORMAT_MXBEAN;
+        parser->dump->is_complete = parser->depth <= (is_actuator ? DEPTH_THREADS : DEPTH_DUMP);
         parser->depth--;
-        return !ends_thread || read_object(parser, "", read_thread, error);
+        return !ends_thread ||
+               read_object(parser, "", is_actuator ? read_actuator_thread : read_thread, error);
     }
     parser->depth++;
     if (parser->depth > DEPTH_THREAD) {
@@ -153,7 +188,8 @@ bool json_parser_read(struct json_parser *parser, struct span line, GError **err
 
 void json_parser_start(struct json_parser *parser, struct dump *dump)
 {
-    *parser = (struct json_parser){.dump = dump, .object = g_string_new(NULL)};
+    *parser = (struct json_parser){.dump = dump, .object = g_string_new("{")};
+    parser->depth = dump->format == FORMAT_MXBEAN ? DEPTH_CONTAINER : 0;
 }
 
 struct dump *json_parser_finish(struct json_parser *parser)

@@ -1,4 +1,4 @@
-/* Builds one dump from the lines of Thread.dump_to_file -format=json. */
+/* Builds one dump from the lines of Thread.dump_to_file -format=json, or of Spring Boot's JSON. */
 #pragma once
 
 #include "dump.h"
@@ -12,7 +12,7 @@ struct json_parser {
     const char *container;
 };
 
-/* The first line to read starts at the "threadDump" key. */
+/* The first line to read starts at the "threadDump" key, or for FORMAT_MXBEAN at "threads". */
 void json_parser_start(struct json_parser *parser, struct dump *dump);
 
 /* Sets dump->is_complete at the document's end. */

@@ -7,39 +7,87 @@
 
 #define KEY_BYTES 64
 
+/* A debugger may give every thread the id 0. */
+static bool lacks_id(const struct text_line *line)
+{
+    return line->kind == LINE_THREAD && line->number == 0 && span_is(line->detail, "0x0");
+}
+
 /* The JVM reuses a dead thread's address, but not its number. */
 static struct span thread_key(const struct text_line *line, char key[KEY_BYTES])
 {
+    if (lacks_id(line)) {
+        return line->text;
+    }
     int length = line->kind == LINE_THREAD ? (int)MIN(line->detail.length, 32) : 0;
     snprintf(key, KEY_BYTES, "%" PRIu64 "%.*s", line->number, length, line->detail.text);
     return span_of(key);
 }
 
+enum dump_format text_line_format(const struct text_line *line)
+{
+    return line->kind == LINE_THREAD          ? FORMAT_JSTACK
+           : line->kind == LINE_MXBEAN_THREAD ? FORMAT_MXBEAN
+                                              : FORMAT_TO_FILE;
+}
+
+/* Tools on ThreadMXBean copy jstack's banner, so only the first thread tells them from it. */
+static bool takes_format(const struct dump *dump, enum dump_format format)
+{
+    return dump->format == format ||
+           (dump->has_banner && dump->threads->len == 0 && format == FORMAT_MXBEAN);
+}
+
 bool text_parser_is_foreign(const struct text_parser *parser, const struct text_line *line)
 {
     struct dump *dump = parser->dump;
-    enum dump_format format = line->kind == LINE_THREAD ? FORMAT_JSTACK : FORMAT_TO_FILE;
     char key[KEY_BYTES];
-    return dump->is_complete || dump->format != format ||
-           dump_find_thread(dump, thread_key(line, key)) != NULL;
+    const struct thread *twin = dump_find_thread(dump, thread_key(line, key));
+    /* Threads may share a name, so without ids only the first one's starts the list again. */
+    bool is_repeated =
+        twin != NULL &&
+        (!lacks_id(line) || (twin == dump->threads->pdata[0] && twin != parser->thread));
+    return dump->is_complete || !takes_format(dump, text_line_format(line)) || is_repeated;
+}
+
+static void read_mxbean_heading(struct dump *dump, struct thread *thread,
+                                const struct text_line *line)
+{
+    dump_set_state(dump, thread, line->detail);
+    dump_set_lock_name(dump, thread, span_until(span_after(line->detail, " on "), ' '));
+    thread->owner = line->owner;
+    dump->lists_owners = true;
 }
 
 static void start_thread(struct text_parser *parser, const struct text_line *line)
 {
+    struct dump *dump = parser->dump;
     char key[KEY_BYTES];
-    struct thread *thread = dump_add_thread(parser->dump, thread_key(line, key), line->text);
+    struct thread *thread = dump_add_thread(dump, thread_key(line, key), line->text);
     thread->number = line->number;
     parser->thread = thread;
-    if (line->kind == LINE_THREAD) {
+    dump->format = text_line_format(line);
+    if (dump->format == FORMAT_JSTACK) {
         thread->cpu_ms = line->cpu_ms;
-        parser->dump->uptime_s = MAX(parser->dump->uptime_s, line->elapsed_s);
-        uint64_t *first = &parser->dump->first_native_id;
+        dump->uptime_s = MAX(dump->uptime_s, line->elapsed_s);
+        uint64_t *first = &dump->first_native_id;
         *first = *first == 0 ? line->native_id : MIN(*first, line->native_id);
+        dump->is_from_debugger |= lacks_id(line) || span_find(line->whole, " nid=NA") != NULL;
+    } else if (dump->format == FORMAT_MXBEAN) {
+        read_mxbean_heading(dump, thread, line);
     } else {
         thread->is_virtual = span_starts(line->detail, "virtual");
         struct span state = thread->is_virtual ? span_after(line->detail, " ") : line->detail;
-        dump_set_state(parser->dump, thread, state);
+        dump_set_state(dump, thread, state);
     }
+}
+
+/* VisualVM says "locked" of a ReentrantLock too. */
+static bool holds_monitor(const struct text_line *line)
+{
+    return line->kind == LINE_LOCKED &&
+           !(span_starts(line->detail, "java.util.concurrent.locks.") &&
+             span_ends(line->detail, "Sync"));
 }
 
 static void read_stack_line(struct text_parser *parser, const struct text_line *line)
@@ -70,13 +118,26 @@ static void read_stack_line(struct text_parser *parser, const struct text_line *
     case LINE_AWAITS:
         if (thread->awaited == NULL) {
             dump_set_awaited(dump, thread, line->await_kind, line->text, line->detail);
+            thread->owner = line->owner;
         }
         break;
     case LINE_LOCKED:
     case LINE_OWNS:
-        dump_add_hold(dump, thread, line->text, line->kind == LINE_LOCKED);
+        dump_add_hold(dump, thread, line->text, holds_monitor(line));
         break;
-    default:
+    case LINE_OWNERS_HEADING:
+        dump->lists_owners = true;
+        break;
+    case LINE_MORE_FRAMES:
+        thread->has_cut_stack = true;
+        break;
+    case LINE_OTHER:
+    case LINE_BANNER:
+    case LINE_THREAD:
+    case LINE_TO_FILE_THREAD:
+    case LINE_MXBEAN_THREAD:
+    case LINE_END:
+    case LINE_JSON:
         break;
     }
 }
@@ -84,7 +145,7 @@ static void read_stack_line(struct text_parser *parser, const struct text_line *
 void text_parser_read(struct text_parser *parser, const struct text_line *line)
 {
     struct dump *dump = parser->dump;
-    if (line->kind == (dump->format == FORMAT_JSTACK ? LINE_THREAD : LINE_TO_FILE_THREAD)) {
+    if (text_line_starts_thread(line) && takes_format(dump, text_line_format(line))) {
         start_thread(parser, line);
     } else if (line->kind == LINE_END) {
         dump->is_complete = true;
@@ -100,20 +161,20 @@ void text_parser_read(struct text_parser *parser, const struct text_line *line)
     }
 }
 
-/* Thread.dump_to_file writes no last line, so only a cut inside a stack shows. */
+/* Only jstack writes a last line, so in the rest only a cut inside a stack shows. */
 static bool ends_with_whole_stack(const struct dump *dump, const struct thread *last)
 {
-    if (last == NULL || last->frame_count == 0) {
+    if (last == NULL || last->frame_count == 0 || last->has_cut_stack) {
         return true;
     }
     const char *outermost = thread_frame(dump, last, last->frame_count - 1)->text;
-    return strstr(outermost, ".run(") != NULL ||
+    return strstr(outermost, ".run(") != NULL || strstr(outermost, ".main(") != NULL ||
            g_str_has_prefix(outermost, "jdk.internal.vm.ThreadDumper.dumpThreads(");
 }
 
 struct dump *text_parser_finish(struct text_parser *parser)
 {
-    if (parser->dump->format == FORMAT_TO_FILE) {
+    if (parser->dump->format != FORMAT_JSTACK || parser->dump->is_from_debugger) {
         parser->dump->is_complete = ends_with_whole_stack(parser->dump, parser->thread);
     }
     jvm_report_clear(&parser->report);

@@ -1,4 +1,4 @@
-/* Builds one dump from the lines of jstack, Thread.print, kill -3 or Thread.dump_to_file. */
+/* Builds one dump from the lines of any text format. */
 #pragma once
 
 #include "jvm_report.h"
@@ -9,6 +9,9 @@ struct text_parser {
     struct thread *thread; /* the one that stack lines belong to, or NULL */
     struct jvm_report report;
 };
+
+/* Of a line that starts a thread. */
+enum dump_format text_line_format(const struct text_line *line);
 
 /* Whether the line starts a thread of some other dump, whose heading is lost. */
 bool text_parser_is_foreign(const struct text_parser *parser, const struct text_line *line);

@@ -87,10 +87,33 @@ static const struct story virtual_wait = {
     "mutual-wait",
 };
 
+static const struct story motionless = {
+    "They wait for replies that need a worker of this pool, as when a service calls itself.",
+    "What they call is down or very slow, and the call has no time limit.",
+    "See where this call goes, and give it a time limit. If it comes back to this server, call the "
+    "code directly or serve it from another pool.",
+    "shared-pool",
+};
+
+static const struct story blocked_loop = {
+    "What the loop waits for must run on the same loop, which no other thread can do.",
+    "Another thread will end the wait. Until then, every connection of this loop is stalled.",
+    "Chain a callback instead of waiting, or move the wait to a pool for blocking work.",
+    "shared-pool",
+};
+
+static const struct story lock_upgrade = {
+    "A thread that holds the read lock asks for the write lock, which can never be granted.",
+    "A slow reader holds the lock. A dump does not show who holds a read lock.",
+    "Release the read lock before taking the write lock, and then test the condition again.",
+    NULL,
+};
+
 const char *explain_verdict(enum dump_verdict verdict)
 {
     static const char *const names[] = {
         [DUMP_CLEAR] = "clear",
+        [DUMP_UNKNOWN] = "unknown",
         [DUMP_SUSPECTED] = "suspected",
         [DUMP_DEADLOCK] = "deadlock",
     };
@@ -106,6 +129,8 @@ const char *explain_state(enum jvm_pool_state state)
         [JVM_POOL_SATURATED] = "saturated",
         [JVM_POOL_PINNED] = "pinned",
         [JVM_POOL_ONE_FROM_FREEZE] = "one_from_freeze",
+        [JVM_POOL_PARTLY_STUCK] = "partly_stuck",
+        [JVM_POOL_MOTIONLESS] = "motionless",
         [JVM_POOL_TIMED_WAITS] = "timed_waits",
         [JVM_POOL_STARVED] = "suspected",
         [JVM_POOL_DEADLOCKED] = "deadlock",
@@ -116,9 +141,16 @@ const char *explain_state(enum jvm_pool_state state)
 const char *explain_kind(enum jvm_pool_kind kind)
 {
     static const char *const names[] = {
-        [JVM_NO_POOL] = "none",       [JVM_EXECUTOR] = "executor", [JVM_SCHEDULED] = "scheduled",
-        [JVM_FORK_JOIN] = "forkjoin", [JVM_CARRIERS] = "carriers", [JVM_TOMCAT] = "tomcat",
-        [JVM_JETTY] = "jetty",        [JVM_VIRTUAL] = "virtual",
+        [JVM_NO_POOL] = "none",
+        [JVM_EXECUTOR] = "executor",
+        [JVM_SCHEDULED] = "scheduled",
+        [JVM_FORK_JOIN] = "forkjoin",
+        [JVM_CARRIERS] = "carriers",
+        [JVM_TOMCAT] = "tomcat",
+        [JVM_JETTY] = "jetty",
+        [JVM_VIRTUAL] = "virtual",
+        [JVM_EVENT_LOOPS] = "event_loops",
+        [JVM_FAMILY] = "family",
     };
     return names[kind];
 }
@@ -138,6 +170,18 @@ static const struct story *find_story(const struct jvm_pool *pool)
     if (pool->kind == JVM_CARRIERS) {
         return &pinned;
     }
+    if (pool->state == JVM_POOL_MOTIONLESS) {
+        return &motionless;
+    }
+    if (pool->state == JVM_POOL_PARTLY_STUCK && pool->stuck == 0) {
+        return &lock_upgrade;
+    }
+    if (pool->kind == JVM_EVENT_LOOPS) {
+        return &blocked_loop;
+    }
+    if (pool->state == JVM_POOL_PARTLY_STUCK && pool->doing[JVM_ON_LOCK] > 0) {
+        return &activities[JVM_ON_LOCK].story;
+    }
     enum jvm_activity commonest = JVM_ON_FUTURE;
     for (enum jvm_activity other = JVM_ON_FUTURE; other < JVM_ACTIVITIES; other++) {
         commonest = pool->doing[other] > pool->doing[commonest] ? other : commonest;
@@ -152,8 +196,7 @@ static char *summarize_saturated(const struct jvm_pool *pool)
 {
     if (pool->doing[JVM_CARRYING] == pool->workers) {
         return g_strdup_printf(
-            "%u of %u carriers are in use%s. They may be pinned, and this dump cannot show it: "
-            "take two with jstack, and one with 'jcmd PID Thread.dump_to_file -format=json FILE'.",
+            "%u of %u carriers are in use%s. They may be pinned, and this dump cannot show it.",
             pool->workers, pool->workers,
             pool->trend == JVM_TREND_MOVED ? ", and making progress" : "");
     }
@@ -180,6 +223,12 @@ static char *summarize(const struct jvm_pool *pool)
         return g_strdup_printf("%u of %u workers wait for other work, in timed waits. The pool is "
                                "stalled until those expire, and for good if the code retries.",
                                all, all);
+    case JVM_POOL_MOTIONLESS:
+        return g_strdup_printf("%u of %u workers are in the middle of a request, and do not move.",
+                               all, all);
+    case JVM_POOL_PARTLY_STUCK:
+        return g_strdup_printf("%u of %u threads %s for something that a spare thread cannot give.",
+                               pool->suspects, all, pool->suspects == 1 ? "waits" : "wait");
     case JVM_POOL_ONE_FROM_FREEZE:
         return g_strdup_printf("One worker from a freeze: %u of %u wait for other work.",
                                pool->stuck, all);
@@ -193,9 +242,12 @@ static char *summarize(const struct jvm_pool *pool)
                                all, all);
     case JVM_POOL_SATURATED:
         return summarize_saturated(pool);
-    default:
-        return NULL;
+    case JVM_POOL_IDLE:
+    case JVM_POOL_WORKING:
+    case JVM_POOL_DEADLOCKED:
+        break;
     }
+    return NULL;
 }
 
 static void add_sentence(GString *text, const char *sentence)
@@ -215,7 +267,7 @@ static char *gather_evidence(const struct jvm_diagnosis *diagnosis, const struct
                                "timeout looks the same as progress.",
     };
     g_autoptr(GString) text = g_string_new(NULL);
-    if (trends[pool->trend] != NULL && pool->state >= JVM_POOL_TIMED_WAITS) {
+    if (trends[pool->trend] != NULL && pool->state >= JVM_POOL_PARTLY_STUCK) {
         g_string_append(text, "In the dump before");
         if (diagnosis->interval_s > 0) {
             g_string_append_printf(text, ", %.1f s earlier", diagnosis->interval_s);
@@ -227,7 +279,7 @@ static char *gather_evidence(const struct jvm_diagnosis *diagnosis, const struct
             g_strdup_printf("They are behind \"%s\", which holds a lock.", pool->holder);
         add_sentence(text, sentence);
     }
-    if (pool->has_unseen_lock) {
+    if (pool->has_unseen_lock && !diagnosis->lists_owners) {
         add_sentence(text, "The dump does not name a lock's holder; 'jstack -l' usually does.");
     }
     if (pool->is_guessed) {
@@ -251,7 +303,7 @@ Explanation explain_pool(const struct jvm_diagnosis *diagnosis, const struct jvm
         return explanation;
     }
     const struct story *story = find_story(pool);
-    if (pool->state == JVM_POOL_STARVED || pool->state == JVM_POOL_TIMED_WAITS) {
+    if (pool->state >= JVM_POOL_PARTLY_STUCK) {
         explanation.cause = story->cause;
         explanation.alternative = story->alternative;
         explanation.next_step = g_strconcat(
@@ -262,6 +314,8 @@ Explanation explain_pool(const struct jvm_diagnosis *diagnosis, const struct jvm
         bool is_timed_get =
             pool->state == JVM_POOL_TIMED_WAITS && story == &activities[JVM_ON_FUTURE].story;
         explanation.scenario = is_timed_get ? "timed-wait" : story->scenario;
+        bool is_about_lock = story == &activities[JVM_ON_LOCK].story;
+        explanation.model = explain_model(pool, is_about_lock ? "lock" : explanation.scenario);
     } else if (pool->state == JVM_POOL_ONE_FROM_FREEZE || pool->state == JVM_POOL_PINNED) {
         explanation.scenario = story->scenario;
     }
@@ -273,40 +327,5 @@ void dump_explanation_clear(Explanation *explanation)
     g_free(explanation->summary);
     g_free(explanation->evidence);
     g_free(explanation->next_step);
-}
-
-GPtrArray *explain_limits(const struct jvm_diagnosis *diagnosis)
-{
-    const struct {
-        bool applies;
-        const char *text;
-    } limits[] = {
-        {diagnosis->has_unproved_cycles && !diagnosis->has_lasting_cycle,
-         "Thread.dump_to_file reads threads one at a time, so these waits may never have held "
-         "together. Take another dump. For platform threads, 'jcmd PID Thread.print -l' gives a "
-         "proof."},
-        {diagnosis->has_lasting_cycle,
-         "The dump before has the same cycle, so treat it as a deadlock. It is short of a proof "
-         "only because Thread.dump_to_file reads threads one at a time."},
-        {diagnosis->is_cut_off,
-         "The dump is cut off. Threads may be missing, and they could change the verdict."},
-        {diagnosis->skipped_cut_off,
-         "The last dump is cut off, so this is about the last whole one."},
-        {diagnosis->lacks_locks,
-         "This format shows no locks: a thread blocked on a monitor seems to be running, and a "
-         "cycle would go unseen. 'jcmd PID Thread.print -l' shows them."},
-        {diagnosis->lacks_holders,
-         "Threads wait for locks whose holders this format omits, so a cycle could go unseen. "
-         "'jcmd PID Thread.print -l' shows them."},
-        {diagnosis->has_unproved_report,
-         "The JVM reports a deadlock here that the stacks do not prove. It also counts a timed "
-         "tryLock, which ends by itself. Read its report, and take another dump."},
-    };
-    GPtrArray *texts = g_ptr_array_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
-        if (limits[i].applies) {
-            g_ptr_array_add(texts, (void *)limits[i].text);
-        }
-    }
-    return texts;
+    g_free(explanation->model);
 }

@@ -19,11 +19,16 @@ typedef struct {
     const char *alternative;
     char *next_step;
     const char *scenario; /* a built-in one with the same shape */
+    char *model;          /* the text of a scenario with this pool's name, size and frame */
 } Explanation;
 
 Explanation explain_pool(const struct jvm_diagnosis *diagnosis, const struct jvm_pool *pool);
 void dump_explanation_clear(Explanation *explanation);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Explanation, dump_explanation_clear)
 
-/* What limits the diagnosis as a whole. Returns static strings. */
+/* model.c: `shape` is the name of a built-in scenario, or "lock". NULL if there is no such shape.
+ */
+char *explain_model(const struct jvm_pool *pool, const char *shape);
+
+/* limits.c: what limits the diagnosis as a whole. Returns static strings. */
 GPtrArray *explain_limits(const struct jvm_diagnosis *diagnosis);

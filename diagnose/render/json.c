@@ -31,6 +31,7 @@ static json_t *pool_json(const struct jvm_diagnosis *diagnosis, const struct jvm
     json_object_set_new(object, "alternative", json_text(explanation.alternative));
     json_object_set_new(object, "next_step", json_text(explanation.next_step));
     json_object_set_new(object, "scenario", json_text(explanation.scenario));
+    json_object_set_new(object, "model", json_text(explanation.model));
     return object;
 }
 

@@ -85,16 +85,25 @@ static void render_pool(const struct page *page, const struct jvm_diagnosis *dia
     labelled(page, "Or else", explanation.alternative);
     labelled(page, "Next", explanation.next_step);
     if (explanation.scenario != NULL) {
-        g_autofree char *commands = g_strconcat("lifeguard show ", explanation.scenario, NULL);
         g_autofree char *check = g_strconcat("lifeguard check ", explanation.scenario, NULL);
-        labelled(page, "Model it", commands);
-        labelled(page, "", check);
+        labelled(page, "Similar", check);
+    }
+    if (explanation.model != NULL) {
+        labelled(page, "Model it", "Save this guess, correct it, and run 'lifeguard check' on it.");
+        g_auto(GStrv) lines = g_strsplit(g_strchomp(explanation.model), "\n", -1);
+        for (char **line = lines; *line != NULL; line++) {
+            g_string_append_printf(page->out, "    %s\n", *line);
+        }
     }
 }
 
-/* A lone worker that is busy is the normal state of a single-thread executor. */
+/* A lone worker that is busy is the normal state of a single-thread executor. So is a family that
+ * waits in a way of its own. */
 static bool deserves_words(const struct jvm_pool *pool)
 {
+    if (pool->kind == JVM_FAMILY) {
+        return pool->state > JVM_POOL_SATURATED;
+    }
     return pool->state > JVM_POOL_WORKING &&
            (pool->state != JVM_POOL_SATURATED || pool->workers > 1 || pool->kind == JVM_CARRIERS);
 }
@@ -140,8 +149,10 @@ static void render_verdict(const struct page *page, const struct jvm_diagnosis *
         const char *meaning;
     } verdicts[] = {
         [DUMP_CLEAR] = {page->palette->good, "no lock cycle and no starved pool in sight."},
+        [DUMP_UNKNOWN] = {page->palette->warning,
+                          "no freeze in sight, but this input could hide one."},
         [DUMP_SUSPECTED] = {page->palette->warning,
-                            "a pool looks starved, which a dump can show but not prove."},
+                            "threads look starved, which a dump can show but not prove."},
         [DUMP_DEADLOCK] = {page->palette->bad, "threads wait for each other's locks in a cycle."},
     };
     const char *meaning = diagnosis->has_unproved_cycles

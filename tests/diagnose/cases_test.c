@@ -20,8 +20,12 @@ static void check(const char *files, const struct expected *expected)
         fail_msg("%s: state %d, %u workers, activity %d", files, pool->state, pool->workers,
                  activity);
     }
-    assert_int_equal(dump_findings_worst(findings)->verdict,
-                     expected->state >= JVM_POOL_TIMED_WAITS ? DUMP_SUSPECTED : DUMP_CLEAR);
+    /* jstack omits the virtual threads that are not on a carrier. */
+    bool is_jstack_of_carriers = pool->kind == JVM_CARRIERS && !g_str_has_suffix(files, ".json");
+    assert_int_equal(dump_findings_worst(findings)->verdict, expected->state >= JVM_POOL_TIMED_WAITS
+                                                                 ? DUMP_SUSPECTED
+                                                             : is_jstack_of_carriers ? DUMP_UNKNOWN
+                                                                                     : DUMP_CLEAR);
     assert_false(dump_findings_worst(findings)->is_cut_off);
 }
 

@@ -44,9 +44,11 @@ static void a_cycle_needs_both_threads_in_one_dump(void **state)
     (void)state;
     assert_int_equal(verdict_of(START, a_wants_2, b_wants_1, END), DUMP_DEADLOCK);
     assert_int_equal(verdict_of(a_wants_2, b_wants_1), DUMP_DEADLOCK);
-    assert_int_equal(verdict_of(START, a_wants_2, START, b_wants_1), DUMP_CLEAR);
-    assert_int_equal(verdict_of(a_wants_2, END, b_wants_1), DUMP_CLEAR);
-    assert_int_equal(verdict_of(a_wants_2, THREAD("b", 2, "RUNNABLE") APP, b_wants_1), DUMP_CLEAR);
+    assert_int_equal(verdict_of(START, a_wants_2, END, START, b_wants_1, END), DUMP_CLEAR);
+    assert_int_equal(verdict_of(START, a_wants_2, START, b_wants_1), DUMP_UNKNOWN);
+    assert_int_equal(verdict_of(a_wants_2, END, b_wants_1), DUMP_UNKNOWN);
+    assert_int_equal(verdict_of(a_wants_2, THREAD("b", 2, "RUNNABLE") APP, b_wants_1),
+                     DUMP_UNKNOWN);
 }
 
 static void object_wait_gives_up_its_monitor(void **state)
@@ -54,29 +56,29 @@ static void object_wait_gives_up_its_monitor(void **state)
     (void)state;
     const char *notified =
         THREAD("b", 2, "BLOCKED") IN_WAIT "- waiting on <0x2> (a X)\n" APP LOCKED(0x2);
-    assert_int_equal(verdict_of(THREAD("a", 1, "BLOCKED") IN_WAIT
+    assert_int_equal(verdict_of(START THREAD("a", 1, "BLOCKED") IN_WAIT
                                 "- waiting on <0x2> (a X)\n" APP LOCKED(0x2),
-                                notified),
+                                notified, END),
                      DUMP_CLEAR);
     const char *not_notified = THREAD("b", 2, "WAITING") IN_WAIT APP
         "- waiting to re-lock in wait() <0x1> (a X)\n" LOCKED(0x2);
-    assert_int_equal(verdict_of(a_wants_2, not_notified), DUMP_CLEAR);
+    assert_int_equal(verdict_of(START, a_wants_2, not_notified, END), DUMP_CLEAR);
 }
 
 static void a_lock_with_two_holders_proves_nothing(void **state)
 {
     (void)state;
     const char *rival = THREAD("c", 3, "RUNNABLE") APP LOCKED(0x2);
-    assert_int_equal(verdict_of(a_wants_2, b_wants_1, rival), DUMP_CLEAR);
-    assert_int_equal(verdict_of(rival, a_wants_2, b_wants_1), DUMP_CLEAR);
+    assert_int_equal(verdict_of(START, a_wants_2, b_wants_1, rival, END), DUMP_CLEAR);
+    assert_int_equal(verdict_of(START, rival, a_wants_2, b_wants_1, END), DUMP_CLEAR);
 }
 
 static void a_torn_first_line_does_not_merge_two_threads(void **state)
 {
     (void)state;
-    assert_int_equal(verdict_of(THREAD("a", 1, "BLOCKED") APP WANTS(0x2),
+    assert_int_equal(verdict_of(START THREAD("a", 1, "BLOCKED") APP WANTS(0x2),
                                 "\"c\" #3 pr\njava.lang.Thread.State: RUNNABLE\n" APP LOCKED(0x1),
-                                b_wants_1),
+                                b_wants_1, END),
                      DUMP_CLEAR);
 }
 
@@ -97,7 +99,8 @@ static void a_lock_starves_a_pool_only_if_its_holder_waits_for_work(void **state
     const char *worker = THREAD("w-1", 1, "BLOCKED") APP WANTS(0x1) IN_POOL;
     assert_int_equal(verdict_of(worker, THREAD("main", 2, "WAITING") GET(0x9) LOCKED(0x1)),
                      DUMP_SUSPECTED);
-    assert_int_equal(verdict_of(worker, THREAD("main", 2, "RUNNABLE") APP LOCKED(0x1)), DUMP_CLEAR);
+    assert_int_equal(verdict_of(START, worker, THREAD("main", 2, "RUNNABLE") APP LOCKED(0x1), END),
+                     DUMP_CLEAR);
 }
 
 static void a_worker_with_a_shortened_stack_still_counts(void **state)
@@ -105,7 +108,7 @@ static void a_worker_with_a_shortened_stack_still_counts(void **state)
     (void)state;
     const char *waiter = THREAD("w-1", 1, "WAITING") GET(0x1) IN_POOL;
     assert_int_equal(verdict_of(waiter), DUMP_SUSPECTED);
-    assert_int_equal(verdict_of(waiter, THREAD("w-2", 2, "RUNNABLE") APP), DUMP_CLEAR);
+    assert_int_equal(verdict_of(START, waiter, THREAD("w-2", 2, "RUNNABLE") APP, END), DUMP_CLEAR);
 }
 
 static void work_done_before_a_freeze_does_not_clear_it(void **state)
@@ -118,16 +121,19 @@ static void work_done_before_a_freeze_does_not_clear_it(void **state)
                      DUMP_CLEAR);
 }
 
-static void a_collection_does_not_make_a_retry_into_progress(void **state)
+static void a_new_timed_wait_is_progress_only_with_a_helper_and_no_collection(void **state)
 {
     (void)state;
-    const char *before = START THREAD("other", 2, "WAITING") GET(0x7)
-        THREAD("w-1", 1, "TIMED_WAITING") GET(0x1) IN_POOL END;
+    const char *before = START THREAD("other", 2, "WAITING") GET(0x7) THREAD("h-1", 3, "RUNNABLE")
+        APP IN_POOL THREAD("w-1", 1, "TIMED_WAITING") GET(0x1) IN_POOL END;
+    const char *unmoved = START THREAD("other", 2, "WAITING") GET(0x7);
+    const char *moved = START THREAD("other", 2, "WAITING") GET(0x8);
+    const char *helper = THREAD_CPU("h-1", 3, 9, "RUNNABLE") APP IN_POOL;
+    const char *no_helper = THREAD("h-1", 3, "RUNNABLE") APP IN_POOL;
     const char *worker = THREAD_CPU("w-1", 1, 9, "TIMED_WAITING") GET(0x2) IN_POOL END;
-    assert_int_equal(verdict_of(before, START THREAD("other", 2, "WAITING") GET(0x7), worker),
-                     DUMP_CLEAR);
-    assert_int_equal(verdict_of(before, START THREAD("other", 2, "WAITING") GET(0x8), worker),
-                     DUMP_SUSPECTED);
+    assert_int_equal(verdict_of(before, unmoved, helper, worker), DUMP_CLEAR);
+    assert_int_equal(verdict_of(before, moved, helper, worker), DUMP_SUSPECTED);
+    assert_int_equal(verdict_of(before, unmoved, no_helper, worker), DUMP_SUSPECTED);
 }
 
 #define VIRTUAL(n)                                                                                 \
@@ -147,7 +153,8 @@ static void virtual_threads_that_ended_are_progress(void **state)
 }
 
 #define TO_FILE(process, time) #process "\n2026-03-01T" time ".1Z\n"
-#define WORKER(name, n) "#" #n " \"" name "\"\n" GET(0x1) IN_POOL
+#define WORKER(name, n)                                                                            \
+    "#" #n " \"" name "\"\n" GET(0x1) IN_POOL "at java.lang.Thread.run(Thread.java:1)\n"
 
 static void progress_seen_by_jstack_clears_the_same_workers_in_another_format(void **state)
 {
@@ -182,7 +189,7 @@ int main(void)
         cmocka_unit_test(a_lock_starves_a_pool_only_if_its_holder_waits_for_work),
         cmocka_unit_test(a_worker_with_a_shortened_stack_still_counts),
         cmocka_unit_test(work_done_before_a_freeze_does_not_clear_it),
-        cmocka_unit_test(a_collection_does_not_make_a_retry_into_progress),
+        cmocka_unit_test(a_new_timed_wait_is_progress_only_with_a_helper_and_no_collection),
         cmocka_unit_test(virtual_threads_that_ended_are_progress),
         cmocka_unit_test(progress_seen_by_jstack_clears_the_same_workers_in_another_format),
     };

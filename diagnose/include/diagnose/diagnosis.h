@@ -7,6 +7,7 @@
 /* From best to worst. */
 enum dump_verdict {
     DUMP_CLEAR,
+    DUMP_UNKNOWN, /* nothing was found, but the input could hide a freeze */
     DUMP_SUSPECTED,
     DUMP_DEADLOCK,
 };
@@ -36,10 +37,12 @@ enum jvm_pool_kind {
     JVM_CARRIERS,
     JVM_TOMCAT,
     JVM_JETTY,
+    JVM_EVENT_LOOPS,
+    JVM_FAMILY, /* like-named threads that start in the same method */
     JVM_VIRTUAL,
 };
 
-/* From best to worst. Those from JVM_POOL_TIMED_WAITS on are findings. */
+/* From best to worst. Those from JVM_POOL_PARTLY_STUCK on are findings. */
 enum jvm_pool_state {
     JVM_POOL_IDLE,
     JVM_POOL_WORKING,
@@ -47,6 +50,8 @@ enum jvm_pool_state {
     JVM_POOL_SATURATED,
     JVM_POOL_PINNED, /* every carrier, in waits that end by themselves */
     JVM_POOL_ONE_FROM_FREEZE,
+    JVM_POOL_PARTLY_STUCK, /* some workers wait for what no spare worker can give them */
+    JVM_POOL_MOTIONLESS,   /* every worker serves a request, and none has run since the last dump */
     JVM_POOL_TIMED_WAITS,
     JVM_POOL_STARVED,
     JVM_POOL_DEADLOCKED,
@@ -76,6 +81,7 @@ struct jvm_pool {
     enum jvm_trend trend;
     unsigned workers;
     unsigned stuck; /* those that wait for other work, or for a lock held by a thread that does */
+    unsigned suspects; /* those that make it JVM_POOL_PARTLY_STUCK */
     unsigned doing[JVM_ACTIVITIES];
     GArray *sites;        /* struct jvm_site, the commonest first */
     bool is_guessed;      /* split from another pool whose threads have the same names */
@@ -96,16 +102,21 @@ struct jvm_diagnosis {
     enum dump_verdict verdict;
     const char *source; /* "FILE:LINE" of the last dump */
     unsigned threads;
-    double interval_s;        /* since the dump before, or 0 if not known */
-    GArray *pools;            /* struct jvm_pool, the worst first */
-    GPtrArray *cycles;        /* each a GArray of struct jvm_cycle_step */
-    bool has_unproved_cycles; /* the dump read its threads one at a time */
-    bool has_lasting_cycle;   /* one of them was in the dump before too */
-    bool is_cut_off;          /* the dump lacks its end */
-    bool skipped_cut_off;     /* a later dump was too incomplete to judge */
-    bool lacks_locks;         /* the format has none */
-    bool lacks_holders;       /* of the locks that several threads wait for */
-    bool has_unproved_report; /* the JVM reports a deadlock that the stacks do not prove */
+    double interval_s;          /* since the dump before, or 0 if not known */
+    GArray *pools;              /* struct jvm_pool, the worst first */
+    GPtrArray *cycles;          /* each a GArray of struct jvm_cycle_step */
+    bool has_unproved_cycles;   /* the dump read its threads one at a time */
+    bool has_lasting_cycle;     /* one of them was in the dump before too */
+    bool is_cut_off;            /* the dump lacks its start or its end */
+    bool skipped_cut_off;       /* a later dump was too incomplete to judge */
+    bool skipped_unreadable;    /* a later dump is in no format that we know */
+    bool has_cut_stacks;        /* of threads that wait for other work */
+    bool omits_virtual_threads; /* which the JVM uses */
+    bool may_hide_blocked;      /* there are no locks, and several threads seem to run */
+    bool lists_owners;          /* of ReentrantLocks and the like */
+    bool lacks_locks;           /* the format has none */
+    bool lacks_holders;         /* of the locks that several threads wait for */
+    bool has_unproved_report;   /* the JVM reports a deadlock that the stacks do not prove */
     GStringChunk *strings;
 };
 

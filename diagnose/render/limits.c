@@ -1,0 +1,50 @@
+/* The words for what limits a diagnosis, each with what to capture next. */
+#include "explain.h"
+
+GPtrArray *explain_limits(const struct jvm_diagnosis *diagnosis)
+{
+    const struct {
+        bool applies;
+        const char *text;
+    } limits[] = {
+        {diagnosis->has_unproved_cycles && !diagnosis->has_lasting_cycle,
+         "Thread.dump_to_file reads threads one at a time, so these waits may never have held "
+         "together. Take another dump. For platform threads, 'jcmd PID Thread.print -l' gives a "
+         "proof."},
+        {diagnosis->has_lasting_cycle,
+         "The dump before has the same cycle, so treat it as a deadlock. It is short of a proof "
+         "only because Thread.dump_to_file reads threads one at a time."},
+        {diagnosis->is_cut_off,
+         "The dump is cut off. Threads may be missing, and they could change the verdict. "
+         "Give the whole dump, from its first line to its last."},
+        {diagnosis->skipped_cut_off,
+         "The last dump is cut off, so this is about the last whole one."},
+        {diagnosis->skipped_unreadable,
+         "A later dump is in a format that cannot be read, so this is about the one before it. "
+         "Take a new one with 'jcmd PID Thread.print -l'."},
+        {diagnosis->has_cut_stacks,
+         "The tool cut the stacks short, which hides what some threads wait for and which pool "
+         "they are in. 'jcmd PID Thread.print -l' gives whole stacks."},
+        {diagnosis->omits_virtual_threads,
+         "This JVM uses virtual threads, and this format omits them. "
+         "'jcmd PID Thread.dump_to_file -format=json FILE' shows them."},
+        {diagnosis->may_hide_blocked,
+         "Several threads seem to run, as threads that are blocked on monitors would."},
+        {diagnosis->lacks_locks,
+         "This format shows no locks: a thread blocked on a monitor seems to be running, and a "
+         "cycle would go unseen. 'jcmd PID Thread.print -l' shows them."},
+        {diagnosis->lacks_holders,
+         "Threads wait for locks whose holders this format omits, so a cycle could go unseen. "
+         "'jcmd PID Thread.print -l' shows them."},
+        {diagnosis->has_unproved_report,
+         "The JVM reports a deadlock here that the stacks do not prove. It also counts a timed "
+         "tryLock, which ends by itself. Read its report, and take another dump."},
+    };
+    GPtrArray *texts = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
+        if (limits[i].applies) {
+            g_ptr_array_add(texts, (void *)limits[i].text);
+        }
+    }
+    return texts;
+}
