@@ -82,7 +82,9 @@ foreach(library lifeguard lifeguard_static)
     add_library(lifeguard::${library} ALIAS ${library})
     target_include_directories(${library} INTERFACE
         $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
-        $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+        $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include/lifeguard/overlay>
+        $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+        $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/lifeguard/overlay>)
     target_link_libraries(${library} PUBLIC Threads::Threads)
 endforeach()
 

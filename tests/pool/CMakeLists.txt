@@ -15,3 +15,8 @@ endforeach()
 
 lifeguard_test(windows LIBRARIES pool_fixture)
 target_link_options(pool_windows_test PRIVATE LINKER:--wrap=pthread_mutex_lock)
+
+# The faults that these look for come from what an optimising compiler assumes.
+enable_language(CXX)
+lifeguard_test(thread_state SOURCES errno_user.c exceptions.cpp LIBRARIES pool_fixture)
+target_compile_options(pool_thread_state_test PRIVATE -O2)

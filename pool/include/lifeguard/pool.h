@@ -30,8 +30,8 @@ typedef enum lg_on_wait {
      * are in this pool's queue, oldest first. */
     LG_ON_WAIT_HELP,
     /* It takes another task: each is a virtual thread, and `threads` counts carriers. A task may
-     * resume on another carrier, so it must not keep a thread-local address, errno's included,
-     * across a wait. The queue must be unlimited, and `max_threads` equal to `threads`. */
+     * resume on another carrier, so it must not keep the address of a thread-local variable of its
+     * own across a wait. The queue must be unlimited, and `max_threads` equal to `threads`. */
     LG_ON_WAIT_SUSPEND,
 } lg_on_wait;
 

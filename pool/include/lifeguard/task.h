@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lifeguard/status.h"
+#include "lifeguard/task_errno.h"
 
 typedef struct lg_pool lg_pool;
 typedef struct lg_future lg_future;

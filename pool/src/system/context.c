@@ -1,7 +1,14 @@
 /* Switching a thread between stacks. */
 #include "context.h"
 
+#include "lifeguard/task_errno.h"
 #include "platform.h"
+
+/* What the C++ runtime keeps for each thread, as the Itanium C++ ABI lays it out. */
+struct exceptions {
+    void *caught;
+    unsigned uncaught;
+};
 
 /* These exist only in a program that links a sanitizer, whether or not this library was built
  * with it, so they are weak and each call is tested. */
@@ -14,6 +21,8 @@ WEAK void *__tsan_get_current_fiber(void);
 WEAK void *__tsan_create_fiber(unsigned flags);
 WEAK void __tsan_destroy_fiber(void *fiber);
 WEAK void __tsan_switch_to_fiber(void *fiber, unsigned flags);
+/* This exists only in a program that links C++. */
+WEAK struct exceptions *__cxa_get_globals(void);
 // NOLINTEND(bugprone-reserved-identifier)
 
 void context_create(struct context *context, void *stack, size_t stack_bytes, void (*entry)(void))
@@ -62,8 +71,21 @@ void context_adopt_thread(struct context *context)
     }
 }
 
+static struct exceptions exchange_exceptions(struct exceptions next)
+{
+    if (__cxa_get_globals == NULL) {
+        return next;
+    }
+    struct exceptions *current = __cxa_get_globals();
+    struct exceptions previous = *current;
+    *current = next;
+    return previous;
+}
+
 NOT_INLINED void context_switch(struct context *from, struct context *to)
 {
+    int error = errno;
+    struct exceptions exceptions = exchange_exceptions((struct exceptions){0});
     void *saved = NULL;
     if (__sanitizer_start_switch_fiber != NULL) {
         __sanitizer_start_switch_fiber(&saved, to->stack, to->stack_bytes);
@@ -75,4 +97,6 @@ NOT_INLINED void context_switch(struct context *from, struct context *to)
     if (__sanitizer_finish_switch_fiber != NULL) {
         __sanitizer_finish_switch_fiber(saved, NULL, NULL);
     }
+    exchange_exceptions(exceptions);
+    errno = error;
 }

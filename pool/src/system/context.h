@@ -22,5 +22,6 @@ INTERNAL void context_destroy(struct context *context);
 /* A context for the calling thread's own stack, to come back to. It needs no destroying. */
 INTERNAL void context_adopt_thread(struct context *context);
 
-/* Returns when something switches back to `from`, perhaps on another thread. */
+/* Returns when something switches back to `from`, perhaps on another thread. errno and the C++
+ * exceptions that are being handled come along. */
 INTERNAL void context_switch(struct context *from, struct context *to);

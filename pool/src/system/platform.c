@@ -33,15 +33,16 @@ bool platform_await(atomic_uint *word, int64_t deadline_ns)
 {
     struct timespec deadline = {deadline_ns / LG_SECONDS(1), deadline_ns % LG_SECONDS(1)};
     const struct timespec *limit = deadline_ns == LG_FOREVER ? NULL : &deadline;
-    while (atomic_load(word) == 0) {
+    int callers_error = errno;
+    bool is_in_time = true;
+    while (is_in_time && atomic_load(word) == 0) {
         /* Only the bitset form takes an absolute time. */
         long result = syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE, 0, limit, NULL,
                               FUTEX_BITSET_MATCH_ANY);
-        if (result != 0 && errno == ETIMEDOUT) {
-            return false;
-        }
+        is_in_time = result == 0 || errno != ETIMEDOUT;
     }
-    return true;
+    errno = callers_error;
+    return is_in_time;
 }
 
 void platform_wake(atomic_uint *word)
