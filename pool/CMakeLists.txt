@@ -3,6 +3,7 @@ set(sources
     src/system/cpu_count.c
     src/system/lock.c
     src/system/platform.c
+    src/system/signals.c
     src/system/spin.c
     src/system/stacks.c
     src/model/actor.c
@@ -20,6 +21,7 @@ set(sources
     src/executor/help.c
     src/executor/parking.c
     src/executor/pool.c
+    src/executor/process.c
     src/executor/rescue.c
     src/executor/run.c
     src/executor/schedule.c
@@ -40,6 +42,7 @@ set(sources
     src/reports/deadlock.c
     src/reports/describe.c
     src/reports/events.c
+    src/reports/last_words.c
     src/reports/snapshot.c
     src/reports/text.c
     src/reports/trace.c
@@ -52,12 +55,13 @@ set_target_properties(lifeguard_unit PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH
 target_compile_definitions(lifeguard_unit PRIVATE LIFEGUARD_ONE_UNIT)
 # Lazy binding would cost each call a jump, and deepen a virtual thread's stack.
 target_compile_options(lifeguard_unit PRIVATE -fno-plt)
-# A deadlock report's frame is wider than a stack's guard.
+# A frame that is wider than a stack's guard must not step over it, here or in a user's task.
 include(CheckCCompilerFlag)
 check_c_compiler_flag(-fstack-clash-protection LIFEGUARD_CAN_PROBE_STACK)
 if(LIFEGUARD_CAN_PROBE_STACK)
-    target_compile_options(lifeguard_unit PRIVATE -fstack-clash-protection)
+    set(stack_probes -fstack-clash-protection)
 endif()
+target_compile_options(lifeguard_unit PRIVATE ${stack_probes})
 # Without this a prefetch for writing only reads, and submits between distant cores are three times
 # slower. Processors that lack the instruction skip it.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
@@ -85,6 +89,7 @@ foreach(library lifeguard lifeguard_static)
         $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include/lifeguard/overlay>
         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/lifeguard/overlay>)
+    target_compile_options(${library} INTERFACE $<$<COMPILE_LANGUAGE:C,CXX>:${stack_probes}>)
     target_link_libraries(${library} PUBLIC Threads::Threads)
 endforeach()
 

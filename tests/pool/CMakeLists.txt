@@ -1,10 +1,12 @@
-add_library(pool_fixture STATIC fixture.c)
+add_library(pool_fixture STATIC child.c fixture.c)
 target_link_libraries(pool_fixture PUBLIC test_support)
 
 foreach(name sizes when_full schedule futures shutdown permits detector rescue waiting_modes
              long_waits hazards report stats stress)
     lifeguard_test(${name} LIBRARIES pool_fixture)
 endforeach()
+
+lifeguard_test(process LIBRARIES pool_fixture)
 
 lifeguard_test(parts LIBRARIES lifeguard_parts)
 

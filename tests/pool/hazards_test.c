@@ -245,6 +245,14 @@ POOL_TEST(wait_that_found_the_graph_full_is_noted_once_it_has_room)
     assert_int_equal(event_count(LG_EVENT_HAZARD), 1);
 }
 
+POOL_TEST(permit_held_over_a_helped_child_that_needs_one)
+{
+    make_pool((lg_pool_options){.sizes.threads = 1, .on_wait = LG_ON_WAIT_HELP});
+    make_permits("db", 10);
+    assert_ok(value_of(submit(fx.pool, hold_permit_over_child, number(1))));
+    assert_int_equal(event_count(LG_EVENT_HAZARD), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -262,6 +270,7 @@ int main(void)
         pool_test(wait_for_the_first_is_one_only_if_all_are_in_the_own_pool),
         pool_test(hand_over_without_a_permit_is_none),
         pool_test(wait_that_found_the_graph_full_is_noted_once_it_has_room),
+        pool_test(permit_held_over_a_helped_child_that_needs_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -102,6 +102,8 @@ static struct fiber *make_fiber(lg_pool *pool, char *stack)
     struct fiber *fiber = (struct fiber *)(void *)(stack + usable_bytes);
     actor_init(&fiber->actor, pool);
     fiber->actor.is_virtual = true;
+    fiber->actor.guard_start = (uintptr_t)stack - pool->fibers.stacks.guard_bytes;
+    fiber->actor.stack_end = (uintptr_t)fiber;
     context_create(&fiber->context, stack, usable_bytes, fiber_main);
     return fiber;
 }

@@ -83,7 +83,7 @@ void future_end(lg_future *future, lg_status status, lg_result result)
 static void clean_up_with_permit(lg_future *future)
 {
     struct actor *actor = actor_current();
-    struct frame frame = {actor->frame, future->site, NULL, future->arg, future->number, NULL};
+    struct frame frame = frame_for(actor->frame, future->site, future->arg, future->number);
     actor->frame = &frame;
     permits_adopt(actor, future);
     future_clean_up(future);

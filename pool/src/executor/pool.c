@@ -2,6 +2,7 @@
 #include "carrier.h"
 #include "dispatch.h"
 #include "lifeguard/future.h"
+#include "process.h"
 #include "reports/text.h"
 #include "reports/trace.h"
 #include "timers.h"
@@ -106,6 +107,7 @@ lg_status lg_pool_create(const lg_pool_options *options, lg_pool **pool)
         free(made);
         return LG_NO_MEMORY;
     }
+    process_prepare_for_pools();
     init_pool(made, &chosen);
     graph_lock();
     list_append(&the_graph()->pools, &made->registered);

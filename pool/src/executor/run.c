@@ -106,7 +106,10 @@ static lg_status status_of(lg_result result)
 static lg_result perform(struct actor *actor, lg_future *future, bool is_counted)
 {
     struct frame *frame = actor->frame;
-    *frame = (struct frame){frame->caller, future->site, future, future->arg, future->number, NULL};
+    frame->site = future->site;
+    frame->future = future;
+    frame->arg = future->arg;
+    frame->number = future->number;
     struct slot task = {future->run, future->arg, future->site, future->job.time_ns};
     future->job.runner = actor;
     job_set_phase(&future->job, PHASE_RUNNING);
@@ -161,7 +164,7 @@ NOT_INLINED void run_future(struct actor *actor, lg_future *future)
 
 void run_nested(struct actor *actor, lg_future *future, bool is_helped)
 {
-    struct frame frame = {.caller = actor->frame};
+    struct frame frame = {.caller = actor->frame, .site = future->site, .is_awaited = is_helped};
     actor->frame = &frame;
     lg_result result = perform(actor, future, is_helped);
     if (is_helped) {
@@ -177,8 +180,8 @@ lg_status lg_task_call(const lg_task *task, lg_result *result)
         return LG_INVALID;
     }
     struct actor *actor = actor_current();
-    struct frame frame = {actor->frame, site_or_default(task->site), NULL, task->arg, task->number,
-                          NULL};
+    struct frame frame =
+        frame_for(actor->frame, site_or_default(task->site), task->arg, task->number);
     actor->frame = &frame;
     lg_result returned = task->run(task->arg);
     if (task->cleanup != NULL) {

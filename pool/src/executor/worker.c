@@ -5,6 +5,7 @@
 #include "dispatch.h"
 #include "lifeguard/future.h"
 #include "run.h"
+#include "system/signals.h"
 #include "take.h"
 #include "waiting/graph.h"
 
@@ -32,11 +33,17 @@ FLATTENED void worker_loop(struct actor *actor)
     }
 }
 
+static void free_worker(struct worker *worker)
+{
+    free(worker->signal_stack);
+    free(worker);
+}
+
 void worker_join(struct worker *worker)
 {
     if (worker != NULL) {
         pthread_join(worker->thread, NULL);
-        free(worker);
+        free_worker(worker);
     }
 }
 
@@ -47,6 +54,7 @@ static void introduce(struct worker *worker)
     char number[12];
     snprintf(number, sizeof number, "%u", worker->number);
     platform_name_thread(pool->name, number);
+    signals_use_stack(worker->signal_stack);
     int32_t tid = gettid();
     lock_acquire(&pool->lock);
     worker->tid = tid;
@@ -64,6 +72,9 @@ static void *live(void *arg)
         struct actor actor;
         actor_init(&actor, pool);
         actor.worker = worker;
+        actor.stack_end = (uintptr_t)__builtin_frame_address(0);
+        actor.guard_start =
+            actor.stack_end - platform_stack_bytes(pool->options.stack_bytes) - GUARD_BYTES;
         actor_set_current(&actor);
         worker_loop(&actor);
     }
@@ -115,9 +126,12 @@ static void join_pool_locked(struct worker *worker, const struct work *first)
 lg_status worker_start_locked(lg_pool *pool, const struct work *first)
 {
     struct worker *worker = platform_allocate_lines(sizeof *worker);
-    if (worker == NULL) {
+    void *signal_stack = worker == NULL ? NULL : platform_allocate(SIGNAL_STACK_BYTES);
+    if (signal_stack == NULL) {
+        free(worker);
         return LG_NO_MEMORY;
     }
+    worker->signal_stack = signal_stack;
     worker->pool = pool;
     worker->is_new = true;
     worker->number = pool->threads_started + 1;
@@ -131,7 +145,7 @@ lg_status worker_start_locked(lg_pool *pool, const struct work *first)
     }
     if (status != LG_OK) {
         carrier_give_up_fiber(worker);
-        free(worker);
+        free_worker(worker);
         return status;
     }
     join_pool_locked(worker, first);

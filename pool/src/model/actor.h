@@ -13,7 +13,14 @@ struct frame {
     void *arg;
     uint32_t number;
     struct hold *holds; /* latest first */
+    bool is_awaited;    /* its caller runs it in the course of waiting for it */
 };
+
+static inline struct frame frame_for(struct frame *caller, const lg_site *site, void *arg,
+                                     uint32_t number)
+{
+    return (struct frame){.caller = caller, .site = site, .arg = arg, .number = number};
+}
 
 /* Decide on a kind only with a switch, so that the compiler shows where a new one needs thought. */
 enum wait_kind {
@@ -70,6 +77,8 @@ struct actor {
     bool in_callback;      /* in an event handler or observer, which must not wait */
     bool is_examining;     /* further up its stack it is working through the suspects */
     unsigned pins;
+    uintptr_t guard_start; /* in a pool: a fault from here to `stack_end` is an overflow */
+    uintptr_t stack_end;
     _Atomic enum actor_state state; /* graph lock, but a carrier ends READY without it */
     atomic_uint woken;
     struct spinner spinner;

@@ -57,6 +57,7 @@ struct worker {
     struct fiber *left_fiber;  /* what it has just switched away from */
     bool left_is_spare;
     struct context *home; /* the thread's own stack */
+    void *signal_stack;
     struct counters counters;
 };
 

@@ -72,6 +72,7 @@ lg_status platform_start_thread(pthread_t *thread, size_t stack_bytes, void *(*r
     platform_blocked_signals(&blocked);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
+    pthread_attr_setguardsize(&attributes, GUARD_BYTES);
     if (stack_bytes != 0) {
         pthread_attr_setstacksize(&attributes, stack_bytes);
     }
@@ -82,6 +83,17 @@ lg_status platform_start_thread(pthread_t *thread, size_t stack_bytes, void *(*r
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     pthread_attr_destroy(&attributes);
     return error == 0 ? LG_OK : LG_NO_THREADS;
+}
+
+size_t platform_stack_bytes(size_t stack_bytes)
+{
+    if (stack_bytes == 0) {
+        pthread_attr_t attributes;
+        pthread_attr_init(&attributes);
+        pthread_attr_getstacksize(&attributes, &stack_bytes);
+        pthread_attr_destroy(&attributes);
+    }
+    return stack_bytes;
 }
 
 void platform_name_thread(const char *name, const char *suffix)

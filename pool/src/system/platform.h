@@ -8,6 +8,14 @@
 #include <signal.h>
 #include <stdatomic.h>
 
+/* The guard under each stack. Code built with -fstack-clash-protection cannot step over it, nor can
+ * other code's frames with a buffer or two. On 64-bit ARM that option counts on a wider one. */
+#ifdef __aarch64__
+#define GUARD_BYTES 65536
+#else
+#define GUARD_BYTES 16384
+#endif
+
 INTERNAL int64_t platform_now_ns(void);
 
 /* Cheaper than platform_now_ns, but it moves only on each kernel tick. */
@@ -37,6 +45,9 @@ INTERNAL void platform_blocked_signals(sigset_t *signals);
 /* `stack_bytes` may be 0 for the system's default. Returns LG_OK or LG_NO_THREADS. */
 INTERNAL lg_status platform_start_thread(pthread_t *thread, size_t stack_bytes,
                                          void *(*run)(void *), void *arg);
+
+/* The size of the stack that a thread gets for this `stack_bytes`. */
+INTERNAL size_t platform_stack_bytes(size_t stack_bytes);
 
 /* Names the calling thread "NAME-SUFFIX", cutting the name to fit the kernel's limit. */
 INTERNAL void platform_name_thread(const char *name, const char *suffix);

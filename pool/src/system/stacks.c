@@ -14,8 +14,6 @@
 #endif
 
 #define STACKS_PER_SLAB 64
-/* Wider than a page, so that a frame with a buffer or two in it cannot step over. */
-#define GUARD_BYTES 16384
 
 struct slab {
     struct slab *next;

@@ -132,6 +132,10 @@ static void note_need(const struct noted *noted, struct vertex needed, bool keep
         if (frame->future != NULL) {
             note_edge(noted, (struct vertex){frame->future->pool_id, frame->site}, needed);
         }
+        /* The frames outside it already have their edges to this task. */
+        if (frame->is_awaited) {
+            break;
+        }
     }
 }
 

@@ -1,0 +1,16 @@
+/* What the library arranges once for the whole process. */
+#include "process.h"
+
+#include "reports/last_words.h"
+#include "system/signals.h"
+
+static void install_handlers(void)
+{
+    signals_explain_faults(last_words_explain_fault);
+}
+
+void process_prepare_for_pools(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, install_handlers);
+}

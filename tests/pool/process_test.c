@@ -1,0 +1,97 @@
+/* Tasks that affect the whole process. Only children make pools here, so each is the first in its
+ * process to do so. */
+#include "child.h"
+#include "fixture.h"
+
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+/* What the child runs. */
+static lg_task task;
+static lg_on_wait task_mode;
+
+static int run_task(void)
+{
+    make_pool((lg_pool_options){.name = "web", .sizes.threads = 1, .on_wait = task_mode});
+    return (int)value_of(submit_task(fx.pool, task));
+}
+
+static struct child run_task_in_child(lg_on_wait mode, lg_task_fn run)
+{
+    task = (lg_task){.run = run, .site = LG_SITE("culprit")};
+    task_mode = mode;
+    return run_in_child(run_task);
+}
+
+/* It writes only to the far end of its buffer, which is well past the guard. */
+static lg_result use_large_buffer(void *arg)
+{
+    char buffer[160 << 10];
+    memset(buffer, 'x', 64);
+    __asm__ volatile("" : : "r"(buffer) : "memory");
+    return lg_value(arg);
+}
+
+POOL_TEST(large_frame_faults_and_names_its_task)
+{
+    struct child child = run_task_in_child(LG_ON_WAIT_SUSPEND, use_large_buffer);
+    assert_int_equal(child.signal, SIGSEGV);
+    assert_contains(child.errors, "lifeguard: culprit (");
+    assert_contains(child.errors, ") in pool web overflowed its stack; raise");
+}
+
+static lg_result nest_for_ever(void *arg)
+{
+    char ballast[8192];
+    __asm__ volatile("" : : "r"(ballast) : "memory");
+    lg_future *child = NULL;
+    lg_status status = lg_submit(fx.pool, nest_for_ever, arg, &child);
+    return status_value(status == LG_OK ? lg_future_wait(child, LG_FOREVER) : status);
+}
+
+POOL_TEST(too_deep_a_nest_of_helped_tasks_faults_and_says_so)
+{
+    struct child child = run_task_in_child(LG_ON_WAIT_HELP, nest_for_ever);
+    assert_int_equal(child.signal, SIGSEGV);
+    assert_contains(child.errors, "lifeguard: nest_for_ever (");
+    assert_contains(child.errors, " tasks are nested");
+}
+
+static lg_result write_to_constant(void *arg)
+{
+    static const char constant[] = "constant";
+    char *volatile address = (char *)constant;
+    *address = 0;
+    return lg_value(arg);
+}
+
+static void exit_with_7(int number)
+{
+    (void)number;
+    _exit(7);
+}
+
+static int run_task_under_own_handler(void)
+{
+    signal(SIGSEGV, exit_with_7);
+    return run_task();
+}
+
+POOL_TEST(other_faults_take_their_course_with_no_message)
+{
+    struct child child = run_task_in_child(LG_ON_WAIT_BLOCK, write_to_constant);
+    assert_int_equal(child.signal, SIGSEGV);
+    assert_lacks(child.errors, "lifeguard");
+    assert_int_equal(run_in_child(run_task_under_own_handler).exit_status, 7);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        pool_test(large_frame_faults_and_names_its_task),
+        pool_test(too_deep_a_nest_of_helped_tasks_faults_and_says_so),
+        pool_test(other_faults_take_their_course_with_no_message),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
