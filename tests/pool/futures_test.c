@@ -210,6 +210,41 @@ POOL_TEST(continuation_grows_a_full_pool_as_a_submit_would)
     assert_int_equal(stats_of(fx.pool).threads, 2);
 }
 
+static lg_result write_after_gate(void *out)
+{
+    stop_at_gate();
+    *(int *)out = 42;
+    return lg_value(NULL);
+}
+
+static lg_result lend_frame_to_child(void *child_pool)
+{
+    int out = 0;
+    lg_future *child = submit(child_pool, write_after_gate, &out);
+    log_value(lg_future_wait(child, LG_FOREVER));
+    log_value(lg_future_cancel_and_wait(child));
+    return lg_value(number(out));
+}
+
+POOL_TEST(cancelled_parent_can_outlast_its_running_child)
+{
+    lg_pool *children = make_pool((lg_pool_options){.sizes.threads = 1});
+    for (lg_on_wait mode = LG_ON_WAIT_BLOCK; mode <= LG_ON_WAIT_SUSPEND; mode++) {
+        lg_pool *parents = make_pool((lg_pool_options){.on_wait = mode});
+        lg_future *parent = submit(parents, lend_frame_to_child, children);
+        await_arrivals(1);
+        assert_int_equal(lg_future_cancel(parent), LG_TOO_LATE);
+        assert_ok(lg_pool_settle(parents, PATIENCE));
+        lg_future_cancel(parent);
+        lg_pool_shutdown_now(parents, NULL, NULL);
+        assert_ok(lg_pool_settle(parents, PATIENCE));
+        assert_int_equal(lg_future_status(parent), LG_PENDING);
+        open_gate_for(1);
+        assert_int_equal(value_of(parent), 42);
+    }
+    assert_log(LG_CANCELLED, LG_OK, LG_CANCELLED, LG_OK, LG_CANCELLED, LG_OK);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -225,6 +260,7 @@ int main(void)
         pool_test(prepared_task_can_be_awaited_before_it_is_started),
         pool_test(cancel_ends_a_prepared_task_whose_start_is_blocked),
         pool_test(continuation_grows_a_full_pool_as_a_submit_would),
+        pool_test(cancelled_parent_can_outlast_its_running_child),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

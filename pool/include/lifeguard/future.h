@@ -50,6 +50,12 @@ LG_API LG_MUST_USE lg_status lg_future_wait_any_at(lg_future *const *futures, si
  *              and ends as LG_CANCELLED if that call fails. */
 LG_API lg_status lg_future_cancel(lg_future *future);
 
+/* Cancels it, and returns only once it has ended, even if the calling task is cancelled too. After
+ * that the task can no longer use the caller's memory. To break a deadlock, another wait fails and
+ * never this one. Returns how the future ended. */
+#define lg_future_cancel_and_wait(future) lg_future_cancel_and_wait_at(future, LG_SITE("wait"))
+LG_API lg_status lg_future_cancel_and_wait_at(lg_future *future, const lg_site *site);
+
 /* Submits `task` to `pool` once `before` has ended, however it ended. No thread waits meanwhile.
  * It then joins the queue whatever the bound, and if that is full the pool grows as far as
  * `max_threads` allows. `future` may be NULL.

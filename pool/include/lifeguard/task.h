@@ -66,7 +66,8 @@ typedef struct lg_task {
 LG_API lg_status lg_task_call(const lg_task *task, lg_result *result);
 
 /* Whether the calling task has been asked to stop, by lg_future_cancel or lg_pool_shutdown_now.
- * From then on, each of its waits that cannot finish at once returns LG_CANCELLED. */
+ * From then on, each of its waits that cannot finish at once returns LG_CANCELLED. To outlast a
+ * child that uses its memory, it calls lg_future_cancel_and_wait. */
 LG_API bool lg_task_is_cancelled(void);
 
 /* The number of the pool thread under the caller, from 1, or 0 outside a pool. `pool`, which may

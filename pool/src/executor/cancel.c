@@ -82,7 +82,7 @@ static void interrupt_runner(lg_future *future)
         struct actor *runner = future->job.runner;
         if (atomic_load(&runner->state) == ACTOR_PARKED &&
             (phase == PHASE_BLOCKED || actor_is_cancelled(runner))) {
-            wait_end_locked(runner, LG_CANCELLED);
+            wait_cancel_locked(runner);
         }
     }
     graph_unlock();
@@ -99,6 +99,13 @@ lg_status lg_future_cancel(lg_future *future)
         interrupt_runner(future);
     }
     return LG_TOO_LATE;
+}
+
+lg_status lg_future_cancel_and_wait_at(lg_future *future, const lg_site *site)
+{
+    lg_future_cancel(future);
+    future_outlast(future, RESOLVE_FIRM, site);
+    return lg_future_status(future);
 }
 
 /* The task stays pending, and counted as unsettled, until something cancels it. */

@@ -6,6 +6,7 @@
 #include "reports/text.h"
 #include "reports/trace.h"
 #include "timers.h"
+#include "waiting/future_wait.h"
 #include "waiting/graph.h"
 #include "waiting/order.h"
 #include "worker.h"
@@ -125,9 +126,8 @@ void lg_pool_destroy(lg_pool *pool)
         platform_abort("lg_pool_destroy was called from one of that pool's tasks");
     }
     /* The caller's own task may be cancelled, but the pool's threads still need the pool. */
-    for (unsigned attempt = 0; lg_pool_shutdown(pool, LG_FOREVER) != LG_OK; attempt++) {
-        back_off(attempt);
-    }
+    lg_pool_shutdown(pool, 0);
+    future_outlast(pool->ended, RESOLVE_FIRM, NULL);
     worker_join(pool->last_to_leave);
 
     graph_lock();

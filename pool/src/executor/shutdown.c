@@ -89,7 +89,7 @@ static void cancel_waits_locked(const lg_pool *pool)
         struct actor *actor = CONTAINER(next, struct actor, wait.parked);
         next = list_next(waits, next);
         if (actor->pool == pool) {
-            wait_end_locked(actor, LG_CANCELLED);
+            wait_cancel_locked(actor);
         }
     }
 }

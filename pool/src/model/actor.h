@@ -31,9 +31,17 @@ enum wait_kind {
     WAIT_SLEEP,
 };
 
+/* What can end a wait early. */
+enum resolve {
+    RESOLVE_YIELDING,  /* a cancel, or the detector */
+    RESOLVE_UNFAILING, /* only a cancel */
+    RESOLVE_FIRM,      /* nothing */
+};
+
 /* The actor fills this in. While it is parked, the graph lock guards it. */
 struct wait {
     enum wait_kind kind;
+    enum resolve resolve;
     lg_on_deadlock policy;
     lg_status status; /* what ended it */
     bool suspends;    /* it gives up its carrier */

@@ -21,6 +21,7 @@ struct awaited {
     const lg_site *site;
     bool helps;
     size_t help_from;
+    enum resolve resolve;
 };
 
 /* Leaves out the futures at the end that have ended. Tasks tend to end in order, so watching the
@@ -131,7 +132,9 @@ static lg_status begin(const struct awaited *awaited, enum wait_kind kind, struc
     lg_on_deadlock policy = has_pool ? (lg_on_deadlock)last->job.policy : LG_ON_DEADLOCK_FAIL;
 
     lg_status status =
-        wait_begin(awaited->actor, kind, awaited->deadline_ns, awaited->site, policy);
+        awaited->resolve == RESOLVE_YIELDING
+            ? wait_begin(awaited->actor, kind, awaited->deadline_ns, awaited->site, policy)
+            : wait_begin_resolved(awaited->actor, awaited->resolve, awaited->site, policy);
     if (status == LG_OK) {
         struct wait *wait = &awaited->actor->wait;
         wait->futures = awaited->futures;
@@ -190,6 +193,12 @@ static lg_status help_or_wait_for_all(struct awaited *awaited)
     return status;
 }
 
+lg_status future_outlast(lg_future *future, enum resolve resolve, const lg_site *site)
+{
+    struct awaited awaited = {actor_current(), &future, 1, LG_FOREVER, site, .resolve = resolve};
+    return future_has(future, FUTURE_ENDED) ? LG_OK : spin_or_park_for_all(&awaited);
+}
+
 lg_status lg_future_wait_all_at(lg_future *const *futures, size_t count, int64_t timeout_ns,
                                 const lg_site *site)
 {
@@ -206,7 +215,7 @@ lg_status lg_future_wait_all_at(lg_future *const *futures, size_t count, int64_t
     if (pending > 0 && timeout_ns > 0) {
         int64_t deadline_ns = wait_deadline(actor, timeout_ns);
         status = help_or_wait_for_all(
-            &(struct awaited){actor, futures, pending, deadline_ns, site, helps, 0});
+            &(struct awaited){actor, futures, pending, deadline_ns, site, .helps = helps});
     }
     for (size_t i = 0; i < count && status == LG_OK; i++) {
         status = lg_future_status(futures[i]);
@@ -263,7 +272,7 @@ lg_status lg_future_wait_any_at(lg_future *const *futures, size_t count, int64_t
     }
     if (*index == count) {
         struct awaited awaited = {actor, futures, count, wait_deadline(actor, timeout_ns),
-                                  site,  false,   0};
+                                  .site = site};
         lg_status status = timeout_ns > 0 ? wait_for_any(&awaited) : LG_TIMED_OUT;
         if (status != LG_OK) {
             return status;

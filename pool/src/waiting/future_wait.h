@@ -3,6 +3,10 @@
 
 #include "model/pool.h"
 
+/* Waits with no time limit, no helping and no note of hazards, and is never a deadlock's victim.
+ * Returns LG_OK once the future has ended, or LG_CANCELLED if `resolve` allows it. */
+INTERNAL lg_status future_outlast(lg_future *future, enum resolve resolve, const lg_site *site);
+
 /* The future has ended: wakes its waiters in order and releases its continuations. */
 INTERNAL void future_tell_watchers_locked(lg_future *future);
 

@@ -22,29 +22,55 @@ static bool needs_pool_timer(const struct actor *actor, int64_t deadline_ns)
            (actor_would_suspend(actor) || actor->pool->options.clock != NULL);
 }
 
-lg_status wait_begin(struct actor *actor, enum wait_kind kind, int64_t deadline_ns,
-                     const lg_site *site, lg_on_deadlock outside_policy)
+static void refuse_in_callback(const struct actor *actor)
 {
     if (actor->in_callback) {
         platform_abort("an event handler or observer must not wait");
     }
-    lg_status status = executor_prepare_wait(actor, needs_pool_timer(actor, deadline_ns));
-    if (status != LG_OK) {
-        return status;
-    }
+}
+
+static lg_status lock_unless_cancelled(struct actor *actor, const struct wait *wait)
+{
     graph_lock();
-    if (actor_is_cancelled(actor)) {
+    if (wait->resolve != RESOLVE_FIRM && actor_is_cancelled(actor)) {
         graph_unlock();
         return LG_CANCELLED;
     }
-    actor->wait = (struct wait){
+    actor->wait = *wait;
+    if (actor->pool != NULL) {
+        actor->wait.policy = actor->pool->options.on_deadlock;
+    }
+    return LG_OK;
+}
+
+lg_status wait_begin(struct actor *actor, enum wait_kind kind, int64_t deadline_ns,
+                     const lg_site *site, lg_on_deadlock outside_policy)
+{
+    refuse_in_callback(actor);
+    lg_status status = executor_prepare_wait(actor, needs_pool_timer(actor, deadline_ns));
+    const struct wait wait = {
         .kind = kind,
-        .policy = actor->pool == NULL ? outside_policy : actor->pool->options.on_deadlock,
+        .policy = outside_policy,
         .suspends = actor_would_suspend(actor),
         .site = site,
         .deadline_ns = deadline_ns,
     };
-    return LG_OK;
+    return status == LG_OK ? lock_unless_cancelled(actor, &wait) : status;
+}
+
+lg_status wait_begin_resolved(struct actor *actor, enum resolve resolve, const lg_site *site,
+                              lg_on_deadlock outside_policy)
+{
+    refuse_in_callback(actor);
+    const struct wait wait = {
+        .kind = WAIT_ALL,
+        .resolve = resolve,
+        .policy = outside_policy,
+        .suspends = actor_would_suspend(actor) && executor_prepare_wait(actor, false) == LG_OK,
+        .site = site,
+        .deadline_ns = LG_FOREVER,
+    };
+    return lock_unless_cancelled(actor, &wait);
 }
 
 void wait_suspect_locked(struct actor *actor)
@@ -118,7 +144,7 @@ lg_status wait_park_locked(struct actor *actor)
     atomic_store(&actor->woken, 0);
     atomic_store(&actor->state, ACTOR_PARKED);
     list_append(&the_graph()->waits, &wait->parked);
-    if (wait->deadline_ns == LG_FOREVER &&
+    if (wait->deadline_ns == LG_FOREVER && wait->resolve == RESOLVE_YIELDING &&
         (wait->policy == LG_ON_DEADLOCK_FAIL || wait->policy == LG_ON_DEADLOCK_RESCUE)) {
         list_append(&the_graph()->failable, &wait->failable);
     }
@@ -221,6 +247,13 @@ void wait_end_locked(struct actor *actor, lg_status status)
         executor_resume_locked(actor);
     } else {
         unblock_thread_locked(actor);
+    }
+}
+
+void wait_cancel_locked(struct actor *actor)
+{
+    if (actor->wait.resolve != RESOLVE_FIRM) {
+        wait_end_locked(actor, LG_CANCELLED);
     }
 }
 

@@ -14,10 +14,18 @@ INTERNAL int64_t wait_deadline(const struct actor *actor, int64_t timeout_ns);
 INTERNAL lg_status wait_begin(struct actor *actor, enum wait_kind kind, int64_t deadline_ns,
                               const lg_site *site, lg_on_deadlock outside_policy);
 
+/* The same for a wait for futures that has no time limit and is not RESOLVE_YIELDING. A virtual
+ * thread that cannot suspend keeps its carrier, so this fails only with LG_CANCELLED. */
+INTERNAL lg_status wait_begin_resolved(struct actor *actor, enum resolve resolve,
+                                       const lg_site *site, lg_on_deadlock outside_policy);
+
 /* Unlocks the graph, and returns the status that the wait is ended with. */
 INTERNAL lg_status wait_park_locked(struct actor *actor);
 
 INTERNAL void wait_end_locked(struct actor *actor, lg_status status);
+
+/* Ends the wait with LG_CANCELLED, unless it is firm. */
+INTERNAL void wait_cancel_locked(struct actor *actor);
 
 /* The deadline has passed. The wait ends when the suspects are examined. */
 INTERNAL void wait_expire_locked(struct actor *actor);
