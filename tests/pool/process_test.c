@@ -4,7 +4,9 @@
 #include "fixture.h"
 
 #include <signal.h>
+#include <spawn.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 /* What the child runs. */
@@ -86,12 +88,60 @@ POOL_TEST(other_faults_take_their_course_with_no_message)
     assert_int_equal(run_in_child(run_task_under_own_handler).exit_status, 7);
 }
 
+/* Its value is how many of the signals ended a process that it started. */
+static lg_result signal_new_processes(void *arg)
+{
+    (void)arg;
+    const int signals[] = {SIGTERM, SIGPIPE};
+    char *command[] = {"sleep", "20", NULL};
+    int ended = 0;
+    for (size_t i = 0; i < COUNT_OF(signals); i++) {
+        pid_t pid = 0;
+        int status = 0;
+        if (posix_spawnp(&pid, command[0], NULL, NULL, command, environ) == 0) {
+            kill(pid, signals[i]);
+            waitpid(pid, &status, 0);
+        }
+        ended += WIFSIGNALED(status) && WTERMSIG(status) == signals[i];
+    }
+    return lg_value(number(ended));
+}
+
+POOL_TEST(process_that_a_task_starts_obeys_signals)
+{
+    signal(SIGPIPE, SIG_DFL);
+    assert_int_equal(run_task_in_child(LG_ON_WAIT_BLOCK, signal_new_processes).exit_status, 2);
+    assert_int_equal(run_task_in_child(LG_ON_WAIT_SUSPEND, signal_new_processes).exit_status, 2);
+}
+
+static lg_result write_to_closed_pipe(void *arg)
+{
+    int ends[2];
+    bool has_failed = pipe(ends) == 0 && close(ends[0]) == 0 && write(ends[1], "x", 1) < 0;
+    return lg_value(has_failed ? number(errno) : arg);
+}
+
+static int run_task_then_write_outside(void)
+{
+    run_task();
+    return write_to_closed_pipe(NULL).error;
+}
+
+POOL_TEST(broken_pipe_spares_a_task_and_no_other_thread)
+{
+    signal(SIGPIPE, SIG_DFL);
+    assert_int_equal(run_task_in_child(LG_ON_WAIT_BLOCK, write_to_closed_pipe).exit_status, EPIPE);
+    assert_int_equal(run_in_child(run_task_then_write_outside).signal, SIGPIPE);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         pool_test(large_frame_faults_and_names_its_task),
         pool_test(too_deep_a_nest_of_helped_tasks_faults_and_says_so),
         pool_test(other_faults_take_their_course_with_no_message),
+        pool_test(process_that_a_task_starts_obeys_signals),
+        pool_test(broken_pipe_spares_a_task_and_no_other_thread),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -167,15 +167,21 @@ static lg_result inspect_thread(void *name)
     sigset_t blocked;
     pthread_sigmask(SIG_BLOCK, NULL, &blocked);
     pthread_getname_np(pthread_self(), name, 16);
-    return lg_value(number(sigismember(&blocked, SIGINT) && !sigismember(&blocked, SIGSEGV)));
+    return lg_value(number(sigismember(&blocked, SIGINT) && !sigismember(&blocked, SIGTERM)));
 }
 
-POOL_TEST(workers_are_named_and_take_no_asynchronous_signals)
+POOL_TEST(workers_are_named_and_block_the_signals_that_the_creator_did)
 {
+    sigset_t interrupt;
+    sigset_t usual;
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
     char name[16];
     for (lg_on_wait mode = LG_ON_WAIT_BLOCK; mode <= LG_ON_WAIT_SUSPEND; mode++) {
+        pthread_sigmask(SIG_SETMASK, &interrupt, &usual);
         lg_pool *pool =
             make_pool((lg_pool_options){.name = "a-very-long-pool-name", .on_wait = mode});
+        pthread_sigmask(SIG_SETMASK, &usual, NULL);
         assert_true(value_of(submit(pool, inspect_thread, name)));
         assert_string_equal(name, "a-very-long-p-1");
     }
@@ -213,7 +219,7 @@ int main(void)
         pool_test(resizing_sets_the_queue_bound_too),
         pool_test(bad_options_are_refused_with_a_reason),
         pool_test(default_size_follows_the_affinity_mask),
-        pool_test(workers_are_named_and_take_no_asynchronous_signals),
+        pool_test(workers_are_named_and_block_the_signals_that_the_creator_did),
         pool_test(moving_the_clock_wakes_no_thread_that_would_stay),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

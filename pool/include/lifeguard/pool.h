@@ -66,7 +66,8 @@ typedef struct lg_pool_options {
 /* The processors that this process may use: its affinity mask, capped by its cgroup's quota. */
 LG_API int32_t lg_cpu_count(void);
 
-/* Makes a pool with no threads. Each task starts one until `threads` is reached. `options` may be
+/* Makes a pool with no threads. Each task starts one until `threads` is reached. Its tasks run
+ * with the caller's signal mask as it is now. `options` may be
  * NULL. Returns LG_OK, LG_NO_MEMORY, or LG_INVALID, which lg_pool_options_fault explains. */
 LG_API LG_MUST_USE lg_status lg_pool_create(const lg_pool_options *options, lg_pool **pool);
 

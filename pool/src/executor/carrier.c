@@ -104,7 +104,7 @@ static struct fiber *make_fiber(lg_pool *pool, char *stack)
     fiber->actor.is_virtual = true;
     fiber->actor.guard_start = (uintptr_t)stack - pool->fibers.stacks.guard_bytes;
     fiber->actor.stack_end = (uintptr_t)fiber;
-    context_create(&fiber->context, stack, usable_bytes, fiber_main);
+    context_create(&fiber->context, stack, usable_bytes, &pool->signal_mask, fiber_main);
     return fiber;
 }
 

@@ -82,6 +82,7 @@ static void init_pool(lg_pool *pool, const lg_pool_options *options)
     pool->uses_slots = options->when_full != LG_WHEN_FULL_DISCARD_OLDEST &&
                        options->on_full == NULL && options->on_wait != LG_ON_WAIT_HELP &&
                        !pool_is_observed(pool);
+    pthread_sigmask(SIG_BLOCK, NULL, &pool->signal_mask);
     pool->node.kind = NODE_POOL;
     queue_init(&pool->queue);
     size_t stack_bytes = options->stack_bytes;

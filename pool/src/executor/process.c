@@ -4,8 +4,14 @@
 #include "reports/last_words.h"
 #include "system/signals.h"
 
+static bool is_in_a_pool(void)
+{
+    return actor_current()->pool != NULL;
+}
+
 static void install_handlers(void)
 {
+    signals_survive_broken_pipes(is_in_a_pool);
     signals_explain_faults(last_words_explain_fault);
 }
 

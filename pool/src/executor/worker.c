@@ -55,6 +55,7 @@ static void introduce(struct worker *worker)
     snprintf(number, sizeof number, "%u", worker->number);
     platform_name_thread(pool->name, number);
     signals_use_stack(worker->signal_stack);
+    pthread_sigmask(SIG_SETMASK, &pool->signal_mask, NULL);
     int32_t tid = gettid();
     lock_acquire(&pool->lock);
     worker->tid = tid;

@@ -105,7 +105,8 @@ struct lg_pool { // NOLINT(clang-analyzer-optin.performance.Padding): a line for
     char name[LG_NAME_BYTES];
     uint32_t id;
     bool uses_slots;
-    lg_future *ended; /* a promise */
+    lg_future *ended;     /* a promise */
+    sigset_t signal_mask; /* its creator's, which a process that a task starts inherits */
 
     alignas(CACHE_LINE_BYTES) _Atomic enum pool_state state; /* both, and graph lock */
     _Atomic int32_t threads;                                 /* both */

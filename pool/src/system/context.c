@@ -2,7 +2,8 @@
 #include "context.h"
 
 #include "lifeguard/task_errno.h"
-#include "platform.h"
+
+#include <pthread.h>
 
 /* What the C++ runtime keeps for each thread, as the Itanium C++ ABI lays it out. */
 struct exceptions {
@@ -25,7 +26,8 @@ WEAK void __tsan_switch_to_fiber(void *fiber, unsigned flags);
 WEAK struct exceptions *__cxa_get_globals(void);
 // NOLINTEND(bugprone-reserved-identifier)
 
-void context_create(struct context *context, void *stack, size_t stack_bytes, void (*entry)(void))
+void context_create(struct context *context, void *stack, size_t stack_bytes, const sigset_t *mask,
+                    void (*entry)(void))
 {
     context->stack = stack;
     context->stack_bytes = stack_bytes;
@@ -34,8 +36,7 @@ void context_create(struct context *context, void *stack, size_t stack_bytes, vo
     getcontext(&context->registers);
     context->registers.uc_link = NULL;
     context->registers.uc_stack = (stack_t){.ss_sp = stack, .ss_size = stack_bytes};
-    /* A switch also installs the context's signal mask, which must not be its creator's. */
-    platform_blocked_signals(&context->registers.uc_sigmask);
+    context->registers.uc_sigmask = *mask;
     makecontext(&context->registers, entry, 0);
 }
 

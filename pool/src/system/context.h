@@ -3,6 +3,7 @@
 
 #include "internal.h"
 
+#include <signal.h>
 #include <stddef.h>
 #include <ucontext.h>
 
@@ -13,9 +14,10 @@ struct context {
     void *sanitizer_fiber;
 };
 
-/* A context that runs `entry`, which calls context_entered first and never returns. */
+/* A context that runs `entry`, which calls context_entered first and never returns. A switch
+ * to it installs the signal mask. */
 INTERNAL void context_create(struct context *context, void *stack, size_t stack_bytes,
-                             void (*entry)(void));
+                             const sigset_t *mask, void (*entry)(void));
 INTERNAL void context_entered(void);
 INTERNAL void context_destroy(struct context *context);
 

@@ -55,7 +55,7 @@ void platform_wake_precisely(void)
     prctl(PR_SET_TIMERSLACK, 1UL, 0UL, 0UL, 0UL);
 }
 
-void platform_blocked_signals(sigset_t *signals)
+static void fill_but_for_faults(sigset_t *signals)
 {
     static const int faults[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP};
     sigfillset(signals);
@@ -69,7 +69,7 @@ lg_status platform_start_thread(pthread_t *thread, size_t stack_bytes, void *(*r
 {
     sigset_t blocked;
     sigset_t previous;
-    platform_blocked_signals(&blocked);
+    fill_but_for_faults(&blocked);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setguardsize(&attributes, GUARD_BYTES);

@@ -39,10 +39,8 @@ INTERNAL void platform_wake(atomic_uint *word);
 /* Stops the kernel from adding up to 50 us to this thread's sleeps, to merge wake-ups. */
 INTERNAL void platform_wake_precisely(void);
 
-/* The signals that the library's threads block: all but those that a fault raises. */
-INTERNAL void platform_blocked_signals(sigset_t *signals);
-
-/* `stack_bytes` may be 0 for the system's default. Returns LG_OK or LG_NO_THREADS. */
+/* The thread starts with every signal blocked but those that a fault raises. `stack_bytes` may be
+ * 0 for the system's default. Returns LG_OK or LG_NO_THREADS. */
 INTERNAL lg_status platform_start_thread(pthread_t *thread, size_t stack_bytes,
                                          void *(*run)(void *), void *arg);
 

@@ -8,6 +8,7 @@
 /* Each is set before the handler that reads it is installed. */
 static void (*explain_fault)(const void *address);
 static struct sigaction earlier_action;
+static bool (*is_writer_spared)(void);
 
 static void take_default_action(int number)
 {
@@ -41,6 +42,30 @@ void signals_explain_faults(void (*explain)(const void *address))
     action.sa_sigaction = on_fault;
     action.sa_flags |= SA_SIGINFO | SA_ONSTACK;
     sigaction(SIGSEGV, &action, NULL);
+}
+
+static void on_broken_pipe(int number, siginfo_t *info, void *context)
+{
+    (void)context;
+    struct sigaction current;
+    sigaction(number, NULL, &current);
+    /* A later handler may pass the signal on to this one, and does not mean to end the process. */
+    bool is_installed = current.sa_sigaction == on_broken_pipe;
+    if (is_installed && (info->si_pid != getpid() || !is_writer_spared())) {
+        take_default_action(number);
+    }
+}
+
+void signals_survive_broken_pipes(bool (*is_spared)(void))
+{
+    is_writer_spared = is_spared;
+    struct sigaction action;
+    sigaction(SIGPIPE, NULL, &action);
+    if (action.sa_handler == SIG_DFL) {
+        action.sa_sigaction = on_broken_pipe;
+        action.sa_flags = SA_SIGINFO | SA_RESTART;
+        sigaction(SIGPIPE, &action, NULL);
+    }
 }
 
 void signals_use_stack(void *stack)

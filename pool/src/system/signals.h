@@ -11,5 +11,9 @@
  * it would have taken. Call it once. */
 INTERNAL void signals_explain_faults(void (*explain)(const void *address));
 
+/* If SIGPIPE would end the process, it no longer does where `is_spared` is true of the thread that
+ * wrote. Unlike a blocked or ignored signal, this does not outlast exec. Call it once. */
+INTERNAL void signals_survive_broken_pipes(bool (*is_spared)(void));
+
 /* Gives the calling thread a stack for handlers, unless it has one. It must outlive the thread. */
 INTERNAL void signals_use_stack(void *stack);
