@@ -20,6 +20,7 @@ static atomic_bool stays_short; /* all later ones fail too */
 static atomic_int refusals[RESOURCES];
 static atomic_int all_refusals;
 static atomic_bool lacks_light_guards;
+static atomic_bool lacks_threads;
 
 static bool refuses(enum resource resource)
 {
@@ -68,7 +69,8 @@ int __wrap_madvise(void *at, size_t bytes, int advice)
 int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
                           void *arg)
 {
-    return refuses(THREADS) ? EAGAIN : __real_pthread_create(thread, attributes, run, arg);
+    return lacks_threads || refuses(THREADS) ? EAGAIN
+                                             : __real_pthread_create(thread, attributes, run, arg);
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
@@ -224,12 +226,30 @@ POOL_TEST(kernel_without_light_guards_still_runs_virtual_threads)
     assert_int_equal(wrong_statuses, 0);
 }
 
+POOL_TEST(pool_that_is_refused_a_thread_uses_those_that_it_has)
+{
+    make_pool((lg_pool_options){.sizes.threads = 8});
+    lacks_threads = true;
+    assert_int_equal(lg_submit(fx.pool, do_nothing, NULL, NULL), LG_NO_THREADS);
+    lacks_threads = false;
+    lg_future *first = submit(fx.pool, do_nothing, NULL);
+
+    lacks_threads = true;
+    assert_int_equal(value_of(submit(fx.pool, do_nothing, number(1))), 1);
+    assert_ok(lg_future_then(first, fx.pool, &(lg_task){.run = do_nothing}, NULL));
+    assert_int_equal(stats_of(fx.pool).threads, 1);
+    lacks_threads = false;
+    value_of(submit(fx.pool, do_nothing, NULL));
+    assert_int_equal(stats_of(fx.pool).threads, 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         pool_test(each_failure_is_a_status_and_no_task_is_lost),
         pool_test(detection_and_cancelling_need_no_memory_and_a_failed_rescue_fails_the_wait),
         pool_test(kernel_without_light_guards_still_runs_virtual_threads),
+        pool_test(pool_that_is_refused_a_thread_uses_those_that_it_has),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -123,7 +123,15 @@ lg_status pool_offer_locked(lg_pool *pool, struct work *work)
     if (pool->threads >= sizes->threads && pool_has_room_locked(pool)) {
         return pool_push_locked(pool, work) ? LG_OK : LG_NO_MEMORY;
     }
-    return pool->threads < sizes->max_threads ? worker_start_locked(pool, work) : LG_REJECTED;
+    if (pool->threads >= sizes->max_threads) {
+        return LG_REJECTED;
+    }
+    lg_status status = worker_start_locked(pool, work);
+    /* If the system refuses a thread, those that the pool has will do. */
+    if (status != LG_OK && pool->threads > 0 && pool_has_room_locked(pool)) {
+        return pool_push_locked(pool, work) ? LG_OK : LG_NO_MEMORY;
+    }
+    return status;
 }
 
 struct job *pool_first_waiting_locked(lg_pool *pool)

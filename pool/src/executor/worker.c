@@ -164,7 +164,8 @@ lg_status worker_lock_for_later_task(lg_pool *pool)
     pool_lock_both(pool);
     lg_status status = pool_accepts_locked(pool, actor_current()) ? LG_OK : LG_SHUT_DOWN;
     if (status == LG_OK && pool->threads < pool->options.sizes.threads) {
-        status = worker_start_locked(pool, NULL);
+        lg_status started = worker_start_locked(pool, NULL);
+        status = pool->threads > 0 ? LG_OK : started;
     }
     lock_release(&pool->take_lock);
     if (status != LG_OK) {
