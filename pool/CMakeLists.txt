@@ -16,6 +16,7 @@ set(sources
     src/executor/clock.c
     src/executor/continuation.c
     src/executor/dispatch.c
+    src/executor/fork.c
     src/executor/future.c
     src/executor/future_cache.c
     src/executor/help.c

@@ -20,6 +20,7 @@ LG_API lg_result lg_future_result(const lg_future *future);
  * LG_CANCELLED  It was cancelled, or the calling task was. lg_future_status tells which.
  * LG_TIMED_OUT  The time passed. The task goes on.
  * LG_DEADLOCK   The wait could never end. The task is still pending.
+ * LG_SHUT_DOWN  This is a child of fork, and the task stayed with the parent.
  * LG_NO_STACKS, LG_NO_THREADS, LG_NO_MEMORY  The caller's pool lacks the means to suspend it or
  *               to time the wait. */
 #define lg_future_wait(future, timeout_ns) lg_future_wait_at(future, timeout_ns, LG_SITE("wait"))

@@ -142,6 +142,7 @@ LG_API LG_MUST_USE lg_status lg_pool_resize(lg_pool *pool, const lg_pool_sizes *
  * LG_OK         The pool has terminated.
  * LG_TIMED_OUT  It has not yet, and goes on draining.
  * LG_DEADLOCK   The caller is one of its tasks, so it did not wait.
+ * LG_SHUT_DOWN  This is a child of fork, and the pool's threads stayed with the parent.
  * LG_CANCELLED, LG_NO_STACKS, LG_NO_THREADS, LG_NO_MEMORY  As for lg_future_wait. */
 LG_API lg_status lg_pool_shutdown(lg_pool *pool, int64_t timeout_ns);
 

@@ -90,6 +90,9 @@ static void interrupt_runner(lg_future *future)
 
 lg_status lg_future_cancel(lg_future *future)
 {
+    if (graph_has_left_behind(future)) {
+        return LG_TOO_LATE;
+    }
     uint64_t before = atomic_fetch_or(&future->state, FUTURE_CLAIMED | FUTURE_CANCEL_ASKED);
     if ((before & FUTURE_CLAIMED) == 0) {
         cancel_claimed(future);

@@ -10,6 +10,9 @@
 static void join_queue_locked(lg_future *future)
 {
     lg_pool *pool = future->pool;
+    if (pool->is_inherited) {
+        return;
+    }
     pool_lock_both(pool);
     /* A pool that is stopping may have taken it out already. */
     if (job_phase(&future->job) == PHASE_AFTER) {

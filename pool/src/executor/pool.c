@@ -120,7 +120,7 @@ lg_status lg_pool_create(const lg_pool_options *options, lg_pool **pool)
 
 void lg_pool_destroy(lg_pool *pool)
 {
-    if (pool == NULL) {
+    if (pool == NULL || pool->is_inherited) {
         return;
     }
     if (actor_current()->pool == pool) {
@@ -216,7 +216,7 @@ static bool is_settled(lg_pool *pool)
 lg_status lg_pool_settle(lg_pool *pool, int64_t timeout_ns)
 {
     int64_t deadline_ns = time_after(platform_now_ns(), timeout_ns);
-    for (unsigned attempt = 0; !is_settled(pool); attempt++) {
+    for (unsigned attempt = 0; !pool->is_inherited && !is_settled(pool); attempt++) {
         if (platform_now_ns() >= deadline_ns) {
             return LG_TIMED_OUT;
         }

@@ -1,8 +1,15 @@
 /* What the library arranges once for the whole process. */
 #include "process.h"
 
+#include "fork.h"
 #include "reports/last_words.h"
 #include "system/signals.h"
+
+/* Permits need no pool, so this cannot wait for the first one. */
+__attribute__((constructor)) static void prepare_at_load(void)
+{
+    pthread_atfork(fork_prepare, fork_resume_parent, fork_resume_child);
+}
 
 static bool is_in_a_pool(void)
 {

@@ -68,6 +68,9 @@ static void cancel_endless(lg_pool *pool)
 
 lg_status lg_pool_shutdown(lg_pool *pool, int64_t timeout_ns)
 {
+    if (pool->is_inherited) {
+        return LG_SHUT_DOWN;
+    }
     graph_lock();
     bool is_first = raise_state_locked(pool, POOL_DRAINING);
     graph_unlock();

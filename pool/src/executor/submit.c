@@ -121,6 +121,9 @@ lg_status lg_future_then(lg_future *before, lg_pool *pool, const lg_task *task, 
     if (task->run == NULL) {
         return LG_INVALID;
     }
+    if (graph_has_left_behind(before)) {
+        return LG_SHUT_DOWN;
+    }
     return enter_new(pool, task, (struct entrance){.before = before}, FUTURE_IS_CONTINUATION,
                      future);
 }

@@ -263,6 +263,9 @@ static bool idle_once(struct worker *worker, struct idleness *idleness)
 static NOT_INLINED bool take_slowly(struct worker *worker, struct work *work)
 {
     lg_pool *pool = worker->pool;
+    if (pool->is_inherited) {
+        platform_abort("a task returned in a child of fork, where it must call exec or _exit");
+    }
     struct idleness idleness = {0};
     /* A worker that outruns a submitter would fetch a few tasks at a time, and slow it with each
      * visit to its cache lines. */

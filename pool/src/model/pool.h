@@ -105,6 +105,7 @@ struct lg_pool { // NOLINT(clang-analyzer-optin.performance.Padding): a line for
     char name[LG_NAME_BYTES];
     uint32_t id;
     bool uses_slots;
+    bool is_inherited;    /* from the parent of this process, so its threads are not here */
     lg_future *ended;     /* a promise */
     sigset_t signal_mask; /* its creator's, which a process that a task starts inherits */
 

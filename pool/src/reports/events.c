@@ -11,10 +11,16 @@
 #define EVENT_KINDS (LG_EVENT_TASK_FAILED + 1)
 #define PRINTS_PER_SECOND 10
 
+static struct lock handler_lock;
+
+struct lock *events_lock(void)
+{
+    return &handler_lock;
+}
+
 /* One fault can recur with every request, and must not flood the log. */
 static bool is_within_print_budget(lg_event_kind kind, uint64_t *unprinted)
 {
-    static struct lock lock;
     static struct budget {
         int64_t second;
         unsigned printed;
@@ -23,14 +29,14 @@ static bool is_within_print_budget(lg_event_kind kind, uint64_t *unprinted)
 
     int64_t second = platform_now_ns() / LG_SECONDS(1);
     struct budget *budget = &budgets[kind];
-    lock_acquire(&lock);
+    lock_acquire(&handler_lock);
     budget->printed = budget->second == second ? budget->printed : 0;
     budget->second = second;
     bool is_within = kind == LG_EVENT_HAZARD || budget->printed < PRINTS_PER_SECOND;
     budget->printed += is_within ? 1 : 0;
     *unprinted = budget->unprinted;
     budget->unprinted = is_within ? 0 : budget->unprinted + 1;
-    lock_release(&lock);
+    lock_release(&handler_lock);
     return is_within;
 }
 
@@ -48,7 +54,6 @@ static void print_event(const lg_event *event, void *context)
     fprintf(stderr, "lifeguard: %s", event->text);
 }
 
-static struct lock handler_lock;
 static lg_event_handler event_handler = {print_event, NULL}; /* handler_lock */
 static _Atomic uint64_t event_counts[EVENT_KINDS];
 

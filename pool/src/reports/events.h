@@ -15,6 +15,9 @@ struct hazard {
     bool is_certain; /* that many leave the pool no way out */
 };
 
+/* It guards all of this module's state, and is taken after every other lock. */
+INTERNAL struct lock *events_lock(void);
+
 INTERNAL void events_report_deadlock(lg_event_kind kind, const lg_deadlock *report);
 INTERNAL void events_report_hazard(const struct hazard *hazard);
 INTERNAL void events_report_permit_left(const struct frame *frame, const struct hold *hold);

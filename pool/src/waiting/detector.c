@@ -21,7 +21,7 @@ enum phase detector_phase_locked(const lg_future *future)
         return PHASE_LEAVING;
     }
     /* Only outside code ends a schedule, so its future is like a promise. */
-    if ((flags & (FUTURE_IS_PERIODIC | FUTURE_IS_PROMISE)) != 0) {
+    if ((flags & (FUTURE_IS_PERIODIC | FUTURE_IS_PROMISE)) != 0 || graph_has_left_behind(future)) {
         return PHASE_NOWHERE;
     }
     bool has_runner = phase == PHASE_RUNNING || phase == PHASE_BLOCKED;

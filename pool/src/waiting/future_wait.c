@@ -126,8 +126,11 @@ void helpers_review_locked(lg_pool *pool)
 
 static lg_status begin(const struct awaited *awaited, enum wait_kind kind, struct watcher *watchers)
 {
-    /* An outside thread follows the policy of the pool that it waits on. */
     const lg_future *last = awaited->futures[awaited->count - 1];
+    if (graph_has_left_behind(last)) {
+        return LG_SHUT_DOWN;
+    }
+    /* An outside thread follows the policy of the pool that it waits on. */
     bool has_pool = job_phase(&last->job) != PHASE_NOWHERE;
     lg_on_deadlock policy = has_pool ? (lg_on_deadlock)last->job.policy : LG_ON_DEADLOCK_FAIL;
 

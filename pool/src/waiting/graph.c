@@ -8,6 +8,7 @@
 static struct graph wait_graph = {
     .lock = PTHREAD_MUTEX_INITIALIZER,
     .pools = LIST_INITIALIZER(wait_graph.pools),
+    .inherited = LIST_INITIALIZER(wait_graph.inherited),
     .permits = LIST_INITIALIZER(wait_graph.permits),
     .waits = LIST_INITIALIZER(wait_graph.waits),
     .failable = LIST_INITIALIZER(wait_graph.failable),
@@ -80,6 +81,20 @@ lg_pool *graph_find_pool_locked(uint32_t id)
         }
     }
     return NULL;
+}
+
+bool graph_has_left_behind(const lg_future *future)
+{
+    const struct list *inherited = &wait_graph.inherited;
+    if (list_is_empty(inherited) || job_phase(&future->job) == PHASE_NOWHERE) {
+        return false;
+    }
+    list_for_each (at, inherited) {
+        if (CONTAINER(at, lg_pool, registered)->id == future->pool_id) {
+            return !future_has(future, FUTURE_ENDED);
+        }
+    }
+    return false;
 }
 
 uint32_t graph_new_id(void)

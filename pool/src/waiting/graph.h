@@ -20,6 +20,9 @@ struct graph {
     _Atomic uint64_t episode;
     atomic_uint *wakes[DEFERRED_WAKES];
     size_t wake_count;
+    /* Pools from before a fork. They are never freed, since their tasks are left half done. This
+     * changes only while the process has one thread, so reading it needs no lock. */
+    struct list inherited;
 };
 
 INTERNAL struct graph *the_graph(void);
@@ -37,6 +40,9 @@ INTERNAL void graph_clear_suspect_locked(struct node *node);
 INTERNAL void graph_wake_later_locked(atomic_uint *word);
 
 INTERNAL lg_pool *graph_find_pool_locked(uint32_t id);
+
+/* Whether the future is a task's, and pending in a pool that this process inherited. */
+INTERNAL bool graph_has_left_behind(const lg_future *future);
 
 /* An id for a pool or a set of permits, from 1. */
 INTERNAL uint32_t graph_new_id(void);

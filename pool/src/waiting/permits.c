@@ -266,6 +266,17 @@ COLD void permits_collect(struct actor *actor)
     }
 }
 
+void permits_lose_others_locked(lg_permits *permits, const struct actor *survivor)
+{
+    for (struct link *next = list_first(&permits->holders); next != NULL;) {
+        struct hold *hold = CONTAINER(next, struct hold, link);
+        next = list_next(&permits->holders, next);
+        if (hold->actor != survivor) {
+            end_hold(hold, true, true);
+        }
+    }
+}
+
 void permits_hand_over(struct actor *actor, lg_future *future)
 {
     struct hold *hold = pop_hold(actor, future_extra(future)->hand_over);

@@ -15,6 +15,9 @@ INTERNAL void permits_adopt(struct actor *actor, lg_future *future);
 /* Gives back, or loses, the permit handed to a task that will not run. */
 INTERNAL void permits_abandon_locked(lg_future *future, bool is_lost);
 
+/* In a child of fork, with no waiters. The permits that others hold will never come back. */
+INTERNAL void permits_lose_others_locked(lg_permits *permits, const struct actor *survivor);
+
 /* Gives back and reports each permit that the actor's task still holds. */
 INTERNAL void permits_collect(struct actor *actor);
 

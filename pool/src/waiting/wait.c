@@ -250,6 +250,24 @@ void wait_end_locked(struct actor *actor, lg_status status)
     }
 }
 
+void waits_forget_locked(void)
+{
+    struct graph *graph = the_graph();
+    for (struct link *link = list_pop(&graph->waits); link != NULL;
+         link = list_pop(&graph->waits)) {
+        struct actor *actor = CONTAINER(link, struct actor, wait.parked);
+        leave_line_locked(&actor->wait);
+        if (actor->pool != NULL && !actor->wait.suspends) {
+            actor->worker->parked = NULL;
+        }
+    }
+    while (list_pop(&graph->suspects) != NULL) {
+    }
+    list_init(&graph->failable);
+    graph->frozen = 0;
+    graph->reporting = 0;
+}
+
 void wait_cancel_locked(struct actor *actor)
 {
     if (actor->wait.resolve != RESOLVE_FIRM) {

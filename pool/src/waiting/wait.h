@@ -27,6 +27,9 @@ INTERNAL void wait_end_locked(struct actor *actor, lg_status status);
 /* Ends the wait with LG_CANCELLED, unless it is firm. */
 INTERNAL void wait_cancel_locked(struct actor *actor);
 
+/* In a child of fork. Drops every wait from the graph, and wakes nobody. */
+INTERNAL void waits_forget_locked(void);
+
 /* The deadline has passed. The wait ends when the suspects are examined. */
 INTERNAL void wait_expire_locked(struct actor *actor);
 
