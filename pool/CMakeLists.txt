@@ -73,15 +73,14 @@ target_include_directories(lifeguard_unit PRIVATE include src)
 # File by file, for the tests of its inner parts and for clang-tidy.
 add_library(lifeguard_parts STATIC EXCLUDE_FROM_ALL ${sources})
 target_include_directories(lifeguard_parts PUBLIC include src)
-target_link_libraries(lifeguard_parts PUBLIC Threads::Threads)
+target_link_libraries(lifeguard_parts PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
 add_library(lifeguard SHARED $<TARGET_OBJECTS:lifeguard_unit>)
 add_library(lifeguard_static STATIC $<TARGET_OBJECTS:lifeguard_unit>)
 set_target_properties(lifeguard PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 set_target_properties(lifeguard_static PROPERTIES OUTPUT_NAME lifeguard)
-# It stays loaded, because a thread that ends calls into it.
-target_link_options(lifeguard PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
+target_link_options(lifeguard PRIVATE LINKER:-Bsymbolic-functions)
 
 foreach(library lifeguard lifeguard_static)
     add_library(lifeguard::${library} ALIAS ${library})
@@ -91,7 +90,7 @@ foreach(library lifeguard lifeguard_static)
         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/lifeguard/overlay>)
     target_compile_options(${library} INTERFACE $<$<COMPILE_LANGUAGE:C,CXX>:${stack_probes}>)
-    target_link_libraries(${library} PUBLIC Threads::Threads)
+    target_link_libraries(${library} PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
 
 install(TARGETS lifeguard lifeguard_static EXPORT lifeguard-targets)

@@ -5,9 +5,11 @@
 #include "reports/last_words.h"
 #include "system/signals.h"
 
-/* Permits need no pool, so this cannot wait for the first one. */
+/* Permits and promises need no pool, so this cannot wait for the first one. */
 __attribute__((constructor)) static void prepare_at_load(void)
 {
+    /* A signal, and the end of any thread that has used the library, call into it. */
+    platform_stay_loaded();
     pthread_atfork(fork_prepare, fork_resume_parent, fork_resume_child);
 }
 

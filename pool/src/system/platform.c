@@ -1,7 +1,9 @@
 /* The one seam to the system. */
 #include "platform.h"
 
+#include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
 #include <linux/futex.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -115,6 +117,18 @@ bool platform_at_thread_exit(struct thread_exit *thread_exit, void *arg)
         pthread_mutex_unlock(&first_use);
     }
     return thread_exit->has_key && pthread_setspecific(thread_exit->key, arg) == 0;
+}
+
+void platform_stay_loaded(void)
+{
+    static const char landmark = 0;
+    Dl_info info;
+    struct link_map *object = NULL;
+    /* The main program has no name here. */
+    if (dladdr1(&landmark, &info, (void **)&object, RTLD_DL_LINKMAP) != 0 &&
+        object->l_name[0] != '\0') {
+        dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    }
 }
 
 void *platform_allocate(size_t bytes)

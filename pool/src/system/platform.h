@@ -60,6 +60,9 @@ struct thread_exit {
 /* Arranges that call for the calling thread. Returns false if the system cannot. */
 INTERNAL bool platform_at_thread_exit(struct thread_exit *thread_exit, void *arg);
 
+/* Keeps dlclose from unmapping the shared object that this code was linked into. */
+INTERNAL void platform_stay_loaded(void);
+
 /* Each returns NULL when memory is short. Lines and pages come zeroed. */
 INTERNAL void *platform_allocate(size_t bytes);
 INTERNAL void *platform_allocate_lines(size_t bytes);
