@@ -23,6 +23,7 @@ set(sources
     src/executor/parking.c
     src/executor/pool.c
     src/executor/process.c
+    src/executor/promise.c
     src/executor/rescue.c
     src/executor/run.c
     src/executor/schedule.c
@@ -33,6 +34,7 @@ set(sources
     src/executor/worker.c
     src/waiting/dependents.c
     src/waiting/detector.c
+    src/waiting/followers.c
     src/waiting/future_wait.c
     src/waiting/graph.c
     src/waiting/hazards.c

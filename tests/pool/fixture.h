@@ -15,6 +15,7 @@
 #define PATIENCE LG_SECONDS(60)
 
 #define MOST_TRACKED 512
+#define EVENT_KINDS (LG_EVENT_ABANDONED + 1)
 
 struct fixture {
     lg_clock *clock;
@@ -34,9 +35,9 @@ struct fixture {
     size_t future_count;
     int64_t log[MOST_TRACKED];
     size_t log_length;
-    size_t events[LG_EVENT_TASK_FAILED + 1];
-    char texts[LG_EVENT_TASK_FAILED + 1][4096]; /* the latest of each kind */
-    lg_deadlock report;                         /* the latest */
+    size_t events[EVENT_KINDS];
+    char texts[EVENT_KINDS][4096]; /* the latest of each kind */
+    lg_deadlock report;            /* the latest */
     lg_event_handler previous_handler;
 };
 

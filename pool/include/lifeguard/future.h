@@ -4,11 +4,13 @@
 #include "lifeguard/task.h"
 
 /* Each future that a call hands out carries one reference, which the caller must release.
- * Releasing does not cancel. Releasing NULL does nothing. */
+ * Releasing does not cancel. Releasing NULL does nothing. If the last reference to a pending
+ * promise or an unstarted task goes, that ends as LG_BROKEN, and its continuations run. */
 LG_API lg_future *lg_future_retain(lg_future *future);
 LG_API void lg_future_release(lg_future *future);
 
-/* How the future ended: LG_OK, LG_FAILED, LG_CANCELLED or LG_DISCARDED. LG_PENDING before then. */
+/* How the future ended: LG_OK, LG_FAILED, LG_CANCELLED, LG_DISCARDED or LG_BROKEN. LG_PENDING
+ * before then. */
 LG_API lg_status lg_future_status(const lg_future *future);
 
 /* What the task returned or the promise was given. Zero if it has not ended or never ran. */
@@ -16,7 +18,7 @@ LG_API lg_result lg_future_result(const lg_future *future);
 
 /* Waits until the future has ended.
  *
- * LG_OK, LG_FAILED, LG_DISCARDED  It ended so.
+ * LG_OK, LG_FAILED, LG_DISCARDED, LG_BROKEN  It ended so.
  * LG_CANCELLED  It was cancelled, or the calling task was. lg_future_status tells which.
  * LG_TIMED_OUT  The time passed. The task goes on.
  * LG_DEADLOCK   The wait could never end. The task is still pending.
@@ -65,13 +67,37 @@ LG_API lg_status lg_future_cancel_and_wait_at(lg_future *future, const lg_site *
 LG_API LG_MUST_USE lg_status lg_future_then(lg_future *before, lg_pool *pool, const lg_task *task,
                                             lg_future **future);
 
-/* A future that outside code completes. The detector takes it that someone will. `site` may be
- * NULL. Returns LG_OK or LG_NO_MEMORY. */
+/* A future that ends once all of these have, with no thread waiting meanwhile. It is LG_OK, or has
+ * the status and result of the first in the array that did not succeed. Neither the array nor the
+ * references in it need be kept. Cancelling it leaves them alone. Returns LG_OK or LG_NO_MEMORY. */
+#define lg_future_all(futures, count, all)                                                         \
+    lg_future_all_at(futures, count, all, LG_SITE("all of several"))
+LG_API LG_MUST_USE lg_status lg_future_all_at(lg_future *const *futures, size_t count,
+                                              lg_future **all, const lg_site *site);
+
+/* The same for the first to end, whose status and result it takes. LG_INVALID if there are none. */
+#define lg_future_any(futures, count, any)                                                         \
+    lg_future_any_at(futures, count, any, LG_SITE("any of several"))
+LG_API LG_MUST_USE lg_status lg_future_any_at(lg_future *const *futures, size_t count,
+                                              lg_future **any, const lg_site *site);
+
+/* A future that your code completes. Unless it has an owner, the detector takes it that someone
+ * will. `site` may be NULL. Returns LG_OK or LG_NO_MEMORY. */
 LG_API LG_MUST_USE lg_status lg_promise_create(const lg_site *site, lg_future **promise);
+
+/* Says that `task`, and nothing else, will complete the promise. The detector then takes a wait for
+ * the promise as a wait for that task, and if the task ends first, however it ends, the promise
+ * ends as LG_BROKEN. The promise stays valid until it ends. To pass the duty on, call this again.
+ *
+ * LG_OK        The task owns the promise, or has ended and so broken it.
+ * LG_TOO_LATE  The promise had ended.
+ * LG_INVALID   `promise` is not from lg_promise_create, or `task` is not a task's future.
+ * LG_NO_MEMORY */
+LG_API lg_status lg_promise_set_owner(lg_future *promise, lg_future *task);
 
 /* LG_OK        The promise has ended with `result`.
  * LG_TOO_LATE  It had been completed or cancelled.
- * LG_INVALID   It is a task's future. */
+ * LG_INVALID   It is not from lg_promise_create. */
 LG_API lg_status lg_promise_complete(lg_future *promise, lg_result result);
 
 /* Makes a task's future without submitting it, so that others can hold it and wait for it before

@@ -29,6 +29,7 @@ typedef enum lg_status {
     LG_NO_MEMORY,  /* an allocation failed */
     LG_NO_THREADS, /* the system refused another thread */
     LG_NO_STACKS,  /* the system refused another virtual thread's stack */
+    LG_BROKEN,     /* the future has ended because nobody can complete it any more */
 } lg_status;
 
 /* A phrase for people, such as "the pool is full". Never NULL. */

@@ -5,6 +5,7 @@
 #include "dispatch.h"
 #include "future.h"
 #include "reports/trace.h"
+#include "waiting/followers.h"
 #include "waiting/future_wait.h"
 #include "waiting/permits.h"
 #include "waiting/wait.h"
@@ -117,7 +118,7 @@ static void lose(lg_pool *pool, lg_future *future)
     atomic_fetch_or(&future->state, FUTURE_WAS_DROPPED);
     graph_lock();
     permits_abandon_locked(future, true);
-    future_suspect_watchers_locked(future);
+    followers_suspect_locked(future);
     lock_acquire(&pool->lock);
     bool is_lost = pool->state == POOL_RUNNING;
     if (is_lost) {

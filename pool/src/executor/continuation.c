@@ -46,9 +46,10 @@ lg_status continuation_enter(lg_future *future, lg_future *before)
     lock_release(&pool->lock);
 
     if (future_watch_locked(before)) {
-        future_extra(future)->before = lg_future_retain(before);
+        future_extra(future)->before = before;
         list_append(&before->watchers, &future_extra(future)->watcher.link);
     } else {
+        future_extra(future)->origin = future_origin(before);
         join_queue_locked(future);
     }
     graph_unlock();
@@ -57,8 +58,7 @@ lg_status continuation_enter(lg_future *future, lg_future *before)
 
 void executor_release_continuation_locked(lg_future *future)
 {
-    /* Whoever ended it still holds a reference, so this one is not the last. */
-    lg_future_release(future_extra(future)->before);
+    future_extra(future)->origin = future_origin(future_extra(future)->before);
     future_extra(future)->before = NULL;
     join_queue_locked(future);
 }
@@ -66,11 +66,9 @@ void executor_release_continuation_locked(lg_future *future)
 void continuation_detach(lg_future *future)
 {
     graph_lock();
-    lg_future *before = future_extra(future)->before;
-    if (before != NULL) {
+    if (future_extra(future)->before != NULL) {
         link_remove(&future_extra(future)->watcher.link);
         future_extra(future)->before = NULL;
     }
     graph_unlock();
-    lg_future_release(before);
 }

@@ -1,8 +1,9 @@
-/* Making and ending futures and promises. */
+/* Making and ending futures. */
 #include "future.h"
 
 #include "future_cache.h"
-#include "waiting/future_wait.h"
+#include "reports/events.h"
+#include "waiting/followers.h"
 #include "waiting/graph.h"
 #include "waiting/permits.h"
 
@@ -61,7 +62,7 @@ void future_clean_up(lg_future *future)
 void future_end(lg_future *future, lg_status status, lg_result result)
 {
     future->result = result;
-    uint64_t ended = FUTURE_ENDED | (uint64_t)status << FUTURE_STATUS_SHIFT;
+    uint64_t ended = future_ending(status);
     uint64_t state = atomic_load(&future->state);
     while ((state & FUTURE_WATCHED) == 0) {
         if (atomic_compare_exchange_weak(&future->state, &state,
@@ -74,7 +75,7 @@ void future_end(lg_future *future, lg_status status, lg_result result)
     }
     atomic_fetch_or(&future->state, ended);
     graph_lock();
-    future_tell_watchers_locked(future);
+    followers_tell_locked(future);
     graph_unlock();
     lg_future_release(future);
 }
@@ -114,6 +115,27 @@ lg_future *lg_future_retain(lg_future *future)
     return future;
 }
 
+/* A pool holds its pending tasks, so this is a promise, or was prepared and never started. */
+static COLD void abandon(lg_future *future)
+{
+    future_clean_up(future);
+    if (!future_has(future, FUTURE_WATCHED)) {
+        return;
+    }
+    future->result = (lg_result){0};
+    atomic_fetch_or(&future->state, FUTURE_CLAIMED | future_ending(LG_BROKEN));
+    graph_lock();
+    bool is_followed = !list_is_empty(&future->watchers);
+    graph_unlock();
+    /* This comes first, since what follows may end the program. */
+    if (is_followed) {
+        events_report_abandoned(future);
+    }
+    graph_lock();
+    followers_tell_locked(future);
+    graph_unlock();
+}
+
 void lg_future_release(lg_future *future)
 {
     /* With the only reference, no other thread can race, so the atomic write is skipped. */
@@ -122,9 +144,8 @@ void lg_future_release(lg_future *future)
          atomic_fetch_sub(&future->state, FUTURE_REFERENCE) >= 2 * FUTURE_REFERENCE)) {
         return;
     }
-    /* A pool holds its pending tasks, so this one was prepared and never started. */
     if (!future_has(future, FUTURE_ENDED)) {
-        future_clean_up(future);
+        abandon(future);
     }
     future_cache_keep(future);
 }
@@ -152,29 +173,5 @@ lg_status lg_future_prepare(const lg_task *task, lg_future **future)
         return LG_NO_MEMORY;
     }
     *future = made;
-    return LG_OK;
-}
-
-lg_status lg_promise_create(const lg_site *site, lg_future **promise)
-{
-    static const lg_site unlabelled = {"a promise", "", 0};
-    lg_task task = {.site = site != NULL ? site : &unlabelled};
-    lg_future *made = future_create(&task, FUTURE_IS_PROMISE | FUTURE_REFERENCE);
-    if (made == NULL) {
-        return LG_NO_MEMORY;
-    }
-    *promise = made;
-    return LG_OK;
-}
-
-lg_status lg_promise_complete(lg_future *promise, lg_result result)
-{
-    if (!future_has(promise, FUTURE_IS_PROMISE)) {
-        return LG_INVALID;
-    }
-    if (!future_claim(promise)) {
-        return LG_TOO_LATE;
-    }
-    future_end(lg_future_retain(promise), result.error == 0 ? LG_OK : LG_FAILED, result);
     return LG_OK;
 }

@@ -6,6 +6,7 @@
 
 #include "dispatch.h"
 #include "model/permits.h"
+#include "model/sources.h"
 #include "reports/describe.h"
 #include "waiting/detector.h"
 #include "waiting/wait.h"
@@ -121,6 +122,8 @@ bool executor_rescue_locked(struct node *stuck, lg_task_info *rescued)
     for (struct node *node = allows_rescue(stuck) ? stuck : NULL; node != NULL;
          node = node->next_visited) {
         if ((node->kind == NODE_ACTOR && rescue_actor(actor_of_node(node), rescued)) ||
+            (node->kind == NODE_SOURCES &&
+             rescue_task(sources_last(CONTAINER(node, struct sources, node)), rescued)) ||
             (node->kind == NODE_PERMITS &&
              rescue_holder(CONTAINER(node, lg_permits, node), rescued))) {
             return true;

@@ -84,6 +84,13 @@ static void count_run(struct actor *actor, lg_result result)
     }
 }
 
+/* The next task must not inherit what the outermost one left on the actor. */
+static void leave_task_behind(struct actor *actor)
+{
+    actor->pins = 0;
+    actor->run_id = 0;
+}
+
 void run_slot(struct actor *actor, const struct slot *slot)
 {
     actor->root.site = slot->site;
@@ -93,7 +100,7 @@ void run_slot(struct actor *actor, const struct slot *slot)
         events_report_failure(&actor->root, result.error);
     }
     collect_permits(actor);
-    actor->pins = 0;
+    leave_task_behind(actor);
     count_run(actor, result);
 }
 
@@ -152,7 +159,7 @@ static void repeat_or_end(struct actor *actor, lg_future *future, lg_result resu
 NOT_INLINED void run_future(struct actor *actor, lg_future *future)
 {
     lg_result result = perform(actor, future, true);
-    actor->pins = 0;
+    leave_task_behind(actor);
     if (future_has(future, FUTURE_IS_PERIODIC)) {
         repeat_or_end(actor, future, result);
         return;

@@ -26,6 +26,15 @@ NOT_INLINED void actor_set_current(struct actor *actor)
     current_actor = actor;
 }
 
+uint64_t actor_run_id(struct actor *actor)
+{
+    static _Atomic uint64_t last_run_id;
+    if (actor->run_id == 0 && actor->pool != NULL) {
+        actor->run_id = atomic_fetch_add(&last_run_id, 1) + 1;
+    }
+    return actor->run_id;
+}
+
 bool actor_is_cancelled(const struct actor *actor)
 {
     if (actor->pool != NULL && atomic_load(&actor->pool->state) == POOL_STOPPING) {

@@ -85,6 +85,7 @@ struct actor {
     bool in_callback;      /* in an event handler or observer, which must not wait */
     bool is_examining;     /* further up its stack it is working through the suspects */
     unsigned pins;
+    uint64_t run_id;       /* of its outermost task, or 0 until that is asked for */
     uintptr_t guard_start; /* in a pool: a fault from here to `stack_end` is an overflow */
     uintptr_t stack_end;
     _Atomic enum actor_state state; /* graph lock, but a carrier ends READY without it */
@@ -100,6 +101,9 @@ INTERNAL void actor_init(struct actor *actor, lg_pool *pool);
 
 INTERNAL struct actor *actor_current(void);
 INTERNAL void actor_set_current(struct actor *actor);
+
+/* A number for this run of the actor's outermost task, never used again. 0 outside a pool. */
+INTERNAL uint64_t actor_run_id(struct actor *actor);
 
 /* Whether the task at the top of its stack has been asked to stop. */
 INTERNAL bool actor_is_cancelled(const struct actor *actor);

@@ -21,15 +21,27 @@ enum future_flag {
     FUTURE_WAS_PREPARED = 1 << 10,
     FUTURE_CAN_START = 1 << 11, /* prepared, and not yet started */
     FUTURE_WAS_DELAYED = 1 << 12,
+    FUTURE_IS_COMBINED = 1 << 13, /* a promise for all or any of several */
 };
-#define FUTURE_HAS_EXTRA (FUTURE_IS_PERIODIC | FUTURE_IS_CONTINUATION | FUTURE_HANDS_OVER)
-#define FUTURE_STATUS_SHIFT 16
+#define FUTURE_HAS_EXTRA                                                                           \
+    (FUTURE_IS_PERIODIC | FUTURE_IS_CONTINUATION | FUTURE_HANDS_OVER | FUTURE_IS_PROMISE)
+#define FUTURE_STATUS_SHIFT 24
 #define FUTURE_REFERENCE (UINT64_C(1) << 32)
 
-/* Something to tell when a future ends: a parked actor, or else a continuation. */
+/* Something to tell when a future ends: a parked actor, a promise's sources, or else a
+ * continuation. */
 struct watcher {
     struct link link; /* graph lock */
     struct actor *actor;
+    struct sources *sources;
+};
+
+/* The pool's task that completed a promise, for hazards. Zeroed if there was none. */
+struct origin {
+    uint32_t pool_id;
+    bool was_running; /* it made the promise itself, so nobody waited for it to get a thread */
+    const lg_site *site;
+    uint64_t run; /* see actor_run_id */
 };
 
 /* What few tasks need. It follows the future in memory, and only if it is needed. */
@@ -38,8 +50,14 @@ struct future_extra {
     lg_permits *hand_over;
     struct hold *hold; /* graph lock: the permit handed to it, until it starts */
 
-    lg_future *before;      /* graph lock: retained while `watcher` is listed */
+    lg_future *before;      /* graph lock: set while `watcher` is listed, and alive for as long */
     struct watcher watcher; /* on `before` */
+
+    struct sources *sources; /* graph lock: a promise's */
+    uint64_t made_in_run;    /* fixed: a promise's */
+    struct origin origin; /* a promise's, or the last one before a continuation; read once ended */
+    uint64_t visit;       /* graph lock, like the next: for a walk over followers */
+    lg_future *next_to_visit;
 
     lg_schedule schedule; /* claimant; `at_ns` is the current run's deadline */
     struct link periodic; /* the pool's lock */
@@ -79,6 +97,19 @@ static inline struct future_extra *future_extra(const lg_future *future)
 static inline bool future_has(const lg_future *future, unsigned flags)
 {
     return (atomic_load(&future->state) & flags) != 0;
+}
+
+/* The bits to add to the state of a future that ends so. */
+static inline uint64_t future_ending(lg_status status)
+{
+    return FUTURE_ENDED | (uint64_t)status << FUTURE_STATUS_SHIFT;
+}
+
+/* For a future that has ended. */
+static inline struct origin future_origin(const lg_future *future)
+{
+    bool has_one = future_has(future, FUTURE_IS_PROMISE | FUTURE_IS_CONTINUATION);
+    return has_one ? future_extra(future)->origin : (struct origin){0};
 }
 
 static inline bool future_claim(lg_future *future)

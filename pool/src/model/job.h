@@ -12,7 +12,6 @@ enum job_kind {
     JOB_TIMEOUT, /* inside an actor whose wait has a deadline */
 };
 
-/* Where a task is. */
 /* Where a task is in its life. */
 enum phase {
     PHASE_NOWHERE, /* not submitted; a promise stays here */
@@ -33,7 +32,8 @@ struct job {
     };
     uint32_t slots_before; /* the same: see queue.h */
     uint8_t kind;          /* fixed */
-    uint8_t policy;        /* a task's pool's `on_deadlock`, which outlives that pool here */
+    uint8_t policy; /* a task's pool's `on_deadlock`, which outlives that pool here. A promise takes
+                       its sources', under the graph lock */
     _Atomic uint8_t phase; /* written under the pool's lock, or by the task's claimant */
 };
 

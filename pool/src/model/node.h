@@ -18,6 +18,7 @@ enum node_kind {
     NODE_ACTOR,
     NODE_POOL,
     NODE_PERMITS,
+    NODE_SOURCES,
 };
 
 /* The search keeps its state here, so that it needs neither memory nor recursion. */

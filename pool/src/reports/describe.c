@@ -2,6 +2,7 @@
 #include "describe.h"
 
 #include "model/permits.h"
+#include "model/sources.h"
 #include "text.h"
 #include "waiting/detector.h"
 
@@ -40,8 +41,15 @@ static lg_need need_of_phase(enum phase phase)
     return LG_NEED_STARTED_TASK;
 }
 
+/* Sources can form a ring, so they are followed only this far. */
+#define MOST_SOURCES_FOLLOWED 8
+
 static void describe_awaited(const lg_future *future, lg_wait_info *info)
 {
+    for (int i = 0; i < MOST_SOURCES_FOLLOWED; i++) {
+        const struct sources *sources = future_sources_locked(future);
+        future = sources != NULL ? sources_last(sources) : future;
+    }
     describe_site(future->site, future->number, &info->target);
     info->need = need_of_phase(detector_phase_locked(future));
     if (info->need != LG_NEED_PROMISE && info->need != LG_NEED_STARTED_TASK) {
@@ -168,7 +176,7 @@ void describe_stuck_locked(struct node *stuck, lg_deadlock *report)
             lg_deadlock_add(report, &info);
         } else if (node->kind == NODE_POOL) {
             add_pool(CONTAINER(node, lg_pool, node), report);
-        } else {
+        } else if (node->kind == NODE_PERMITS) {
             add_permits(CONTAINER(node, lg_permits, node), report);
         }
     }

@@ -8,7 +8,7 @@
 
 #define REPORT_BYTES 8192
 #define MESSAGE_BYTES 1024
-#define EVENT_KINDS (LG_EVENT_TASK_FAILED + 1)
+#define EVENT_KINDS (LG_EVENT_ABANDONED + 1)
 #define PRINTS_PER_SECOND 10
 
 static struct lock handler_lock;
@@ -157,6 +157,17 @@ COLD void events_report_permit_left(const struct frame *frame, const struct hold
     text_add(&text, " ended while it held a permit of %s, taken at %s:%d; the permit goes back",
              hold->permits->name, place.file, place.line);
     emit_line(LG_EVENT_PERMIT_LEFT, &task, &text);
+}
+
+COLD void events_report_abandoned(const lg_future *future)
+{
+    lg_task_info task;
+    describe_site(future->site, future->number, &task);
+    char message[MESSAGE_BYTES];
+    struct text text = text_over(message, sizeof message);
+    add_task_at(&text, &task, &task);
+    text_add(&text, " was released before it had ended; what follows it goes on without it");
+    emit_line(LG_EVENT_ABANDONED, &task, &text);
 }
 
 COLD void events_report_failure(const struct frame *frame, int error)

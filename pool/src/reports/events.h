@@ -21,4 +21,5 @@ INTERNAL struct lock *events_lock(void);
 INTERNAL void events_report_deadlock(lg_event_kind kind, const lg_deadlock *report);
 INTERNAL void events_report_hazard(const struct hazard *hazard);
 INTERNAL void events_report_permit_left(const struct frame *frame, const struct hold *hold);
+INTERNAL void events_report_abandoned(const lg_future *future);
 INTERNAL void events_report_failure(const struct frame *frame, int error);

@@ -28,6 +28,7 @@ const char *lg_status_text(lg_status status)
         [LG_NO_MEMORY] = "out of memory",
         [LG_NO_THREADS] = "the system refused another thread",
         [LG_NO_STACKS] = "the system refused another virtual thread's stack",
+        [LG_BROKEN] = "nobody can complete the future any more",
     };
     return look_up(words, sizeof words / sizeof words[0], status);
 }

@@ -1,11 +1,13 @@
 /* A depth-first search of the wait graph that stops at the first thing that can move.
  *
  * Every edge means "any one of these is enough", so a node is stuck exactly when nothing that can
- * move is reachable from it. Futures are not nodes: each stands for its runner or its pool. */
+ * move is reachable from it. Futures are not nodes: each stands for its runner, its pool or its
+ * sources. */
 #include "detector.h"
 
 #include "dependents.h"
 #include "model/permits.h"
+#include "model/sources.h"
 
 /* Past this many nodes, it is worth asking who depends on the new waiter. */
 #define LONG_SEARCH 32
@@ -28,6 +30,12 @@ enum phase detector_phase_locked(const lg_future *future)
     return has_runner || (flags & FUTURE_CLAIMED) == 0 ? phase : PHASE_LEAVING;
 }
 
+static struct node *follow_promise(const lg_future *future)
+{
+    struct sources *sources = future_sources_locked(future);
+    return sources != NULL ? &sources->node : &movement;
+}
+
 static struct node *follow_future(const lg_future *future)
 {
     enum phase phase = detector_phase_locked(future);
@@ -48,6 +56,7 @@ static struct node *follow_future(const lg_future *future)
     case PHASE_LOST:
         return NULL;
     case PHASE_NOWHERE:
+        return follow_promise(future);
     case PHASE_AFTER:
     case PHASE_LEAVING:
         break;
@@ -107,6 +116,9 @@ static bool enter(const struct search *search, struct node *node)
         node->edge.link = &permits->holders.head;
         return permits->waiting == 0;
     }
+    case NODE_SOURCES:
+        node->edge.index = 0;
+        return false;
     }
     return true;
 }
@@ -145,6 +157,17 @@ static bool next_actor_edge(struct actor *actor, struct node **target)
     return index == 0;
 }
 
+/* Like a wait for all, a promise for all needs only the last that is pending, for now. */
+static bool next_source_edge(struct sources *sources, struct node **target)
+{
+    size_t index = sources->node.edge.index++;
+    if (index == (sources->rule == SOURCES_ANY ? sources->count : 1)) {
+        return false;
+    }
+    *target = follow_future(sources->items[sources->count - 1 - index].future);
+    return true;
+}
+
 /* A pool's parked actors, or the holders of permits. */
 static struct list *edges_of(struct node *node)
 {
@@ -157,6 +180,9 @@ static bool next_edge(struct node *node, struct node **target)
 {
     if (node->kind == NODE_ACTOR) {
         return next_actor_edge(actor_of_node(node), target);
+    }
+    if (node->kind == NODE_SOURCES) {
+        return next_source_edge(CONTAINER(node, struct sources, node), target);
     }
     struct link *link = list_next(edges_of(node), node->edge.link);
     if (link == NULL) {
@@ -189,7 +215,7 @@ static bool is_spared_the_search(const struct search *search, struct node *start
 static enum finding remember_way_out(struct node *at)
 {
     for (; at != NULL; at = at->parent) {
-        if (at->kind != NODE_ACTOR) {
+        if (at->kind == NODE_POOL || at->kind == NODE_PERMITS) {
             list_turn_to(edges_of(at), at->edge.link);
         }
     }

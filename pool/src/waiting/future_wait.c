@@ -5,7 +5,6 @@
 #include "executor_hooks.h"
 #include "hazards.h"
 #include "lifeguard/future.h"
-#include "permits.h"
 #include "wait.h"
 
 #include <stdlib.h>
@@ -71,42 +70,13 @@ static bool goes_on_waiting_locked(struct wait *wait)
     platform_abort("only a wait for futures watches one");
 }
 
-void future_tell_watchers_locked(lg_future *future)
+void future_tell_waiter_locked(struct actor *actor)
 {
-    while (!list_is_empty(&future->watchers)) {
-        struct watcher *watcher = CONTAINER(list_pop(&future->watchers), struct watcher, link);
-        struct actor *actor = watcher->actor;
-        if (actor == NULL) {
-            executor_release_continuation_locked(
-                CONTAINER(watcher, struct future_extra, watcher)->future);
-        } else if (goes_on_waiting_locked(&actor->wait)) {
-            wait_thaw_locked(&actor->wait);
-            wait_suspect_locked(actor);
-        } else {
-            wait_end_locked(actor, LG_OK);
-        }
-    }
-}
-
-/* Continuations form a tree, which this walks depth first by way of each one's `before`. */
-void future_suspect_watchers_locked(lg_future *future)
-{
-    lg_future *at = future;
-    struct link *next = list_first(&at->watchers);
-    while (next != NULL || at != future) {
-        struct watcher *watcher = next == NULL ? NULL : CONTAINER(next, struct watcher, link);
-        if (watcher == NULL) {
-            struct future_extra *done = future_extra(at);
-            at = done->before;
-            next = list_next(&at->watchers, &done->watcher.link);
-        } else if (watcher->actor != NULL) {
-            wait_suspect_locked(watcher->actor);
-            next = list_next(&at->watchers, next);
-        } else {
-            at = CONTAINER(watcher, struct future_extra, watcher)->future;
-            permits_suspect_handed_locked(at);
-            next = list_first(&at->watchers);
-        }
+    if (goes_on_waiting_locked(&actor->wait)) {
+        wait_thaw_locked(&actor->wait);
+        wait_suspect_locked(actor);
+    } else {
+        wait_end_locked(actor, LG_OK);
     }
 }
 
@@ -145,6 +115,9 @@ static lg_status begin(const struct awaited *awaited, enum wait_kind kind, struc
         wait->helps = awaited->helps;
         wait->help_from = awaited->help_from;
         wait->watchers = watchers;
+        if (awaited->actor->pool == NULL && future_has(last, FUTURE_IS_PROMISE)) {
+            wait->policy = (lg_on_deadlock)last->job.policy;
+        }
     }
     return status;
 }
@@ -220,6 +193,9 @@ lg_status lg_future_wait_all_at(lg_future *const *futures, size_t count, int64_t
         status = help_or_wait_for_all(
             &(struct awaited){actor, futures, pending, deadline_ns, site, .helps = helps});
     }
+    if (is_endless) {
+        hazards_note_origins(actor, futures, count, site);
+    }
     for (size_t i = 0; i < count && status == LG_OK; i++) {
         status = lg_future_status(futures[i]);
     }
@@ -244,7 +220,7 @@ static lg_status park_for_any(const struct awaited *awaited, struct watcher *wat
         }
     }
     for (size_t i = 0; i < awaited->count; i++) {
-        watchers[i].actor = awaited->actor;
+        watchers[i] = (struct watcher){.actor = awaited->actor};
         list_append(&awaited->futures[i]->watchers, &watchers[i].link);
     }
     return wait_park_locked(awaited->actor);

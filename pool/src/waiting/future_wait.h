@@ -7,11 +7,8 @@
  * Returns LG_OK once the future has ended, or LG_CANCELLED if `resolve` allows it. */
 INTERNAL lg_status future_outlast(lg_future *future, enum resolve resolve, const lg_site *site);
 
-/* The future has ended: wakes its waiters in order and releases its continuations. */
-INTERNAL void future_tell_watchers_locked(lg_future *future);
-
-/* The future will never end, which may leave its waiters stuck, and its continuations'. */
-INTERNAL void future_suspect_watchers_locked(lg_future *future);
+/* A future that the actor watched has ended. Wakes it, or has it watch the next. */
+INTERNAL void future_tell_waiter_locked(struct actor *actor);
 
 /* A task that others may already await has joined or left the pool's queues. Wakes the threads
  * that can now help, and looks again at those that cannot. */

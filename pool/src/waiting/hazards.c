@@ -178,6 +178,24 @@ void hazards_note_futures(struct actor *actor, lg_future *const *futures, size_t
     }
 }
 
+void hazards_note_origins(struct actor *actor, lg_future *const *futures, size_t count,
+                          const lg_site *site)
+{
+    for (size_t i = 0; i < count && is_watched(actor); i++) {
+        struct origin origin =
+            future_has(futures[i], FUTURE_ENDED) ? future_origin(futures[i]) : (struct origin){0};
+        if (origin.pool_id == 0 || origin.run == actor->run_id) {
+            continue;
+        }
+        struct noted noted = {actor,          site, LG_NEED_QUEUED_TASK, origin.site,
+                              origin.pool_id, NULL, WAY_SUBMIT};
+        if (!origin.was_running) {
+            note_wait(&noted, (struct vertex){origin.pool_id, NULL});
+        }
+        note_wait(&noted, (struct vertex){origin.pool_id, origin.site});
+    }
+}
+
 /* Any one future ends the wait, so it depends on a pool only if they are all in that pool. */
 void hazards_note_any_future(struct actor *actor, lg_future *const *futures, size_t count,
                              const lg_site *site)

@@ -7,6 +7,9 @@
 
 INTERNAL void hazards_note_futures(struct actor *actor, lg_future *const *futures, size_t count,
                                    const lg_site *site);
+/* After the wait instead, since who completes a promise is known only then. */
+INTERNAL void hazards_note_origins(struct actor *actor, lg_future *const *futures, size_t count,
+                                   const lg_site *site);
 INTERNAL void hazards_note_any_future(struct actor *actor, lg_future *const *futures, size_t count,
                                       const lg_site *site);
 INTERNAL void hazards_note_acquire(struct actor *actor, lg_permits *permits, const lg_site *site);
