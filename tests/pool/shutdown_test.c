@@ -179,6 +179,45 @@ POOL_TEST(observer_sees_a_task_end_before_it_is_handed_back)
     assert_log(1, 2);
 }
 
+static lg_result destroy_private_pool_that_needs_this_one(void *mode)
+{
+    lg_pool *mine = NULL;
+    lg_pool_options options = {.name = "private", .on_wait = (lg_on_wait)(intptr_t)mode};
+    if (lg_pool_create(&options, &mine) != LG_OK) {
+        return lg_error(1);
+    }
+    lg_future *inner = submit(mine, wait_for_own_child, fx.pool);
+    lg_pool_destroy(mine);
+    return lg_future_result(inner);
+}
+
+POOL_TEST(detector_sees_through_a_wait_for_a_pool_to_end)
+{
+    make_pool((lg_pool_options){.sizes.threads = 1});
+    for (lg_on_wait mode = LG_ON_WAIT_BLOCK; mode <= LG_ON_WAIT_SUSPEND; mode++) {
+        lg_future *outer = submit(fx.pool, destroy_private_pool_that_needs_this_one, number(mode));
+        assert_int_equal(value_of(outer), LG_DEADLOCK);
+        settle();
+        assert_contains(fx.texts[LG_EVENT_DEADLOCK], "private");
+    }
+    assert_int_equal(event_count(LG_EVENT_DEADLOCK), 3);
+}
+
+static lg_result shut_down_after_gate(void *pool)
+{
+    stop_at_gate();
+    return shut_own_pool_down(pool);
+}
+
+POOL_TEST(pool_cannot_end_before_a_continuation_of_the_task_that_waits_for_that)
+{
+    lg_pool *other = make_pool((lg_pool_options){0});
+    lg_future *waiter = submit(make_pool((lg_pool_options){0}), shut_down_after_gate, other);
+    assert_ok(lg_future_then(waiter, other, &(lg_task){.run = do_nothing}, NULL));
+    open_gate_for(1);
+    assert_int_equal(value_of(waiter), LG_DEADLOCK);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -193,6 +232,8 @@ int main(void)
         pool_test(shutdown_now_frees_a_frozen_pool),
         pool_test(shutdown_now_lets_suspended_tasks_end),
         pool_test(observer_sees_a_task_end_before_it_is_handed_back),
+        pool_test(detector_sees_through_a_wait_for_a_pool_to_end),
+        pool_test(pool_cannot_end_before_a_continuation_of_the_task_that_waits_for_that),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

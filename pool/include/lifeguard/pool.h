@@ -78,7 +78,8 @@ LG_API const char *lg_pool_options_fault(const lg_pool_options *options);
  * valid. Not from the pool's own task, nor while other threads use it. NULL does nothing.
  *
  * It waits for delayed tasks and continuations too, however far off, and on a manual clock that is
- * for ever. Call lg_pool_shutdown_now first to cancel them. */
+ * for ever. Call lg_pool_shutdown_now first to cancel them. If this wait is part of a
+ * deadlock, another one fails. */
 LG_API void lg_pool_destroy(lg_pool *pool);
 
 /* Gives the task to an idle thread, else to the queue, else to a new thread, else to `when_full`.
@@ -141,7 +142,7 @@ LG_API LG_MUST_USE lg_status lg_pool_resize(lg_pool *pool, const lg_pool_sizes *
  *
  * LG_OK         The pool has terminated.
  * LG_TIMED_OUT  It has not yet, and goes on draining.
- * LG_DEADLOCK   The caller is one of its tasks, so it did not wait.
+ * LG_DEADLOCK   The caller is one of its tasks, so it did not wait, or the pool could never end.
  * LG_SHUT_DOWN  This is a child of fork, and the pool's threads stayed with the parent.
  * LG_CANCELLED, LG_NO_STACKS, LG_NO_THREADS, LG_NO_MEMORY  As for lg_future_wait. */
 LG_API lg_status lg_pool_shutdown(lg_pool *pool, int64_t timeout_ns);

@@ -33,12 +33,14 @@ static void withdraw(lg_future *future)
     lg_pool *pool = future->pool;
     lock_and_take_out(pool, future);
     pool->totals.cancelled++;
-    bool affects_waiters = pool->blocked > 0 || pool->options.on_wait == LG_ON_WAIT_HELP;
+    bool affects_waiters = pool->blocked > 0 || pool->state != POOL_RUNNING ||
+                           pool->options.on_wait == LG_ON_WAIT_HELP;
     lock_release(&pool->lock);
     if (affects_waiters) {
         graph_lock();
         pool_admit_blocked_locked(pool);
         helpers_review_locked(pool);
+        wait_suspect_end_locked(pool);
         graph_unlock();
     }
     if (!future_has(future, FUTURE_WAS_DROPPED)) {

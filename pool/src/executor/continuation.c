@@ -4,7 +4,7 @@
 #include "dispatch.h"
 #include "future.h"
 #include "waiting/executor_hooks.h"
-#include "waiting/graph.h"
+#include "waiting/wait.h"
 #include "worker.h"
 
 static void join_queue_locked(lg_future *future)
@@ -48,6 +48,7 @@ lg_status continuation_enter(lg_future *future, lg_future *before)
     if (future_watch_locked(before)) {
         future_extra(future)->before = before;
         list_append(&before->watchers, &future_extra(future)->watcher.link);
+        wait_suspect_end_locked(pool);
     } else {
         future_extra(future)->origin = future_origin(before);
         join_queue_locked(future);

@@ -198,4 +198,5 @@ void pool_note_late_join_locked(lg_pool *pool)
 {
     helpers_review_locked(pool);
     pool_suspect_locked(pool);
+    wait_suspect_end_locked(pool);
 }

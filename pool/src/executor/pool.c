@@ -11,6 +11,7 @@
 #include "waiting/order.h"
 #include "worker.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #define DEFAULT_KEEP_ALIVE_NS LG_SECONDS(60)
@@ -93,7 +94,17 @@ static void init_pool(lg_pool *pool, const lg_pool_options *options)
     list_init(&pool->lost);
     list_init(&pool->periodic);
     list_init(&pool->parked);
+    list_init(&pool->waits);
     list_init(&pool->blocked_line);
+}
+
+static void init_ending(lg_pool *pool)
+{
+    snprintf(pool->ending_label, sizeof pool->ending_label, "the end of pool %s", pool->name);
+    pool->ending = (lg_site){pool->ending_label, "", 0};
+    pool->ended->pool = pool;
+    pool->ended->job.policy = (uint8_t)pool->options.on_deadlock;
+    atomic_fetch_or(&pool->ended->state, FUTURE_IS_POOL_END);
 }
 
 lg_status lg_pool_create(const lg_pool_options *options, lg_pool **pool)
@@ -103,14 +114,14 @@ lg_status lg_pool_create(const lg_pool_options *options, lg_pool **pool)
     if (lg_pool_options_fault(&chosen) != NULL) {
         return LG_INVALID;
     }
-    static const lg_site ending = {"the end of a pool", "", 0};
     lg_pool *made = platform_allocate_lines(sizeof *made);
-    if (made == NULL || lg_promise_create(&ending, &made->ended) != LG_OK) {
+    if (made == NULL || lg_promise_create(&made->ending, &made->ended) != LG_OK) {
         free(made);
         return LG_NO_MEMORY;
     }
     process_prepare_for_pools();
     init_pool(made, &chosen);
+    init_ending(made);
     graph_lock();
     list_append(&the_graph()->pools, &made->registered);
     graph_unlock();

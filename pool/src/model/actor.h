@@ -52,6 +52,7 @@ struct wait {
     int64_t since_ns;
     uint64_t episode; /* when a report left it frozen, or 0 */
     struct link parked;
+    struct link in_pool;
     struct link failable;
     union {
         struct { /* ALL watches futures[count - 1], and those after it have ended */

@@ -22,6 +22,7 @@ enum future_flag {
     FUTURE_CAN_START = 1 << 11, /* prepared, and not yet started */
     FUTURE_WAS_DELAYED = 1 << 12,
     FUTURE_IS_COMBINED = 1 << 13, /* a promise for all or any of several */
+    FUTURE_IS_POOL_END = 1 << 14, /* the promise `pool->ended` */
 };
 #define FUTURE_HAS_EXTRA                                                                           \
     (FUTURE_IS_PERIODIC | FUTURE_IS_CONTINUATION | FUTURE_HANDS_OVER | FUTURE_IS_PROMISE)

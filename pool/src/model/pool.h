@@ -105,8 +105,10 @@ struct lg_pool { // NOLINT(clang-analyzer-optin.performance.Padding): a line for
     char name[LG_NAME_BYTES];
     uint32_t id;
     bool uses_slots;
-    bool is_inherited;    /* from the parent of this process, so its threads are not here */
-    lg_future *ended;     /* a promise */
+    bool is_inherited; /* from the parent of this process, so its threads are not here */
+    lg_future *ended;  /* a promise */
+    lg_site ending;    /* that promise's */
+    char ending_label[sizeof "the end of pool " + LG_NAME_BYTES];
     sigset_t signal_mask; /* its creator's, which a process that a task starts inherits */
 
     alignas(CACHE_LINE_BYTES) _Atomic enum pool_state state; /* both, and graph lock */
@@ -135,6 +137,7 @@ struct lg_pool { // NOLINT(clang-analyzer-optin.performance.Padding): a line for
 
     struct list parked;       /* graph lock: actors that are parked on its threads */
     int32_t parked_count;     /* graph lock */
+    struct list waits;        /* graph lock: those and its suspended ones, oldest first */
     struct list blocked_line; /* graph lock: oldest first */
     uint64_t deadlocks;       /* graph lock */
     uint64_t last_deadlock;   /* graph lock: the search that found it */

@@ -29,7 +29,8 @@ static bool holds_what_others_await(const struct actor *actor)
 {
     bool fills_pool =
         actor->pool != NULL && !actor->wait.suspends && pool_is_all_parked(actor->pool);
-    if (fills_pool || wait_can_be_awaited(&actor->wait)) {
+    bool delays_end = actor->pool != NULL && !list_is_empty(&actor->pool->ended->watchers);
+    if (fills_pool || delays_end || wait_can_be_awaited(&actor->wait)) {
         return true;
     }
     for (const struct frame *frame = actor->frame; frame != NULL; frame = frame->caller) {

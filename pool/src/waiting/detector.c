@@ -123,6 +123,27 @@ static bool enter(const struct search *search, struct node *node)
     return true;
 }
 
+/* A pool ends only once all its tasks have, so it needs each of them. As for a wait for all, one is
+ * looked at for now: the task that has waited longest, or else the oldest continuation. */
+static struct node *follow_end(lg_pool *pool)
+{
+    struct link *oldest = list_first(&pool->waits);
+    if (oldest != NULL) {
+        return &CONTAINER(oldest, struct actor, wait.in_pool)->node;
+    }
+    lock_acquire(&pool->lock);
+    struct job *job = job_of(list_first(&pool->following));
+    struct node *target = job != NULL ? follow_future(future_of(job)) : &movement;
+    lock_release(&pool->lock);
+    return target;
+}
+
+static struct node *follow_awaited(const lg_future *future)
+{
+    return future_has(future, FUTURE_IS_POOL_END) ? follow_end(future->pool)
+                                                  : follow_future(future);
+}
+
 /* Sets *target to what a parked actor needs, or returns false if it has no edge with this index. */
 static bool follow_wait(const struct wait *wait, size_t index, struct node **target)
 {
@@ -131,7 +152,7 @@ static bool follow_wait(const struct wait *wait, size_t index, struct node **tar
         *target = index < wait->count ? follow_future(wait->futures[index]) : NULL;
         return index < wait->count;
     case WAIT_ALL:
-        *target = index == 0 ? follow_future(wait->futures[wait->count - 1]) : NULL;
+        *target = index == 0 ? follow_awaited(wait->futures[wait->count - 1]) : NULL;
         return index == 0;
     case WAIT_PERMIT:
         *target = &wait->hold->permits->node;

@@ -2,6 +2,7 @@
 #include "wait.h"
 
 #include "executor_hooks.h"
+#include "followers.h"
 #include "model/permits.h"
 #include "reports/describe.h"
 #include "reports/trace.h"
@@ -80,6 +81,13 @@ void wait_suspect_locked(struct actor *actor)
     }
 }
 
+void wait_suspect_end_locked(lg_pool *pool)
+{
+    if (pool->state != POOL_RUNNING) {
+        followers_suspect_locked(pool->ended);
+    }
+}
+
 void wait_expire_locked(struct actor *actor)
 {
     actor->wait.has_expired = true;
@@ -101,6 +109,7 @@ static void start_timer_locked(struct actor *actor)
 static void park_in_pool_locked(struct actor *actor)
 {
     lg_pool *pool = actor->pool;
+    list_append(&pool->waits, &actor->wait.in_pool);
     if (actor->wait.suspends) {
         lock_acquire(&pool->lock);
         pool->suspended++;
@@ -238,6 +247,13 @@ void wait_end_locked(struct actor *actor, lg_status status)
     link_remove(&wait->parked);
     if (link_is_listed(&wait->failable)) {
         link_remove(&wait->failable);
+    }
+    if (actor->pool != NULL) {
+        bool was_oldest = list_first(&actor->pool->waits) == &wait->in_pool;
+        link_remove(&wait->in_pool);
+        if (was_oldest) {
+            wait_suspect_end_locked(actor->pool);
+        }
     }
     graph_clear_suspect_locked(&actor->node);
     wait_thaw_locked(wait);

@@ -36,5 +36,8 @@ INTERNAL void wait_expire_locked(struct actor *actor);
 /* What the wait depends on has changed, so look for a deadlock through it. */
 INTERNAL void wait_suspect_locked(struct actor *actor);
 
+/* What keeps the pool from ending may have changed, so look at those who wait for that. */
+INTERNAL void wait_suspect_end_locked(lg_pool *pool);
+
 /* Takes away the mark that a report left, and with it the trust in all such marks. */
 INTERNAL void wait_thaw_locked(struct wait *wait);
