@@ -218,6 +218,33 @@ POOL_TEST(pool_cannot_end_before_a_continuation_of_the_task_that_waits_for_that)
     assert_int_equal(value_of(waiter), LG_DEADLOCK);
 }
 
+static lg_result retry(void *arg);
+
+static lg_result submit_retry(void *arg)
+{
+    return status_value(lg_submit(fx.pool, retry, arg, NULL));
+}
+
+static lg_result retry(void *is_indirect)
+{
+    lg_task again = {.run = is_indirect != NULL ? submit_retry : retry, .arg = is_indirect};
+    log_value(lg_pool_schedule(fx.pool, &again, &(lg_schedule){.delay_ns = 1}, NULL));
+    return lg_value(NULL);
+}
+
+POOL_TEST(retry_gets_one_more_turn_after_shutdown)
+{
+    hold_threads(make_pool((lg_pool_options){.sizes.threads = 1, .clock = fx.clock}), 1);
+    submit(fx.pool, retry, NULL);
+    submit(fx.pool, retry, number(1));
+    assert_int_equal(lg_pool_shutdown(fx.pool, 0), LG_TIMED_OUT);
+    open_gate_for(1);
+    settle();
+    lg_clock_advance(fx.clock, 1);
+    assert_ok(lg_pool_shutdown(fx.pool, PATIENCE));
+    assert_log(LG_OK, LG_OK, LG_SHUT_DOWN, LG_SHUT_DOWN);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -234,6 +261,7 @@ int main(void)
         pool_test(observer_sees_a_task_end_before_it_is_handed_back),
         pool_test(detector_sees_through_a_wait_for_a_pool_to_end),
         pool_test(pool_cannot_end_before_a_continuation_of_the_task_that_waits_for_that),
+        pool_test(retry_gets_one_more_turn_after_shutdown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -138,7 +138,8 @@ LG_API LG_MUST_USE lg_status lg_pool_start(lg_pool *pool, lg_future *prepared,
 LG_API LG_MUST_USE lg_status lg_pool_resize(lg_pool *pool, const lg_pool_sizes *sizes);
 
 /* Stops taking work from outside, cancels periodic tasks, and waits for the rest. Queued and
- * delayed tasks still run, and the pool's own tasks may still submit. It may be called again.
+ * delayed tasks still run, and the pool's own tasks may still submit. They may schedule too, but a
+ * task that is scheduled from now on, and those that stem from it, may not. It may be called again.
  *
  * LG_OK         The pool has terminated.
  * LG_TIMED_OUT  It has not yet, and goes on draining.

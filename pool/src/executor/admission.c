@@ -14,6 +14,11 @@ static lg_status offer_in_turn_locked(lg_pool *pool, struct work *work)
     if (!pool_accepts_locked(pool, actor_current())) {
         return LG_SHUT_DOWN;
     }
+    if (work->job != NULL) {
+        pool_pass_on_overtime_locked(pool, future_of(work->job));
+    } else if (pool->state != POOL_RUNNING && actor_is_in_overtime(actor_current())) {
+        return LG_REJECTED; /* a slot cannot carry the mark, so it comes back as a future */
+    }
     return pool->blocked > 0 ? LG_REJECTED : pool_offer_locked(pool, work);
 }
 

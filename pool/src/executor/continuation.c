@@ -39,6 +39,7 @@ lg_status continuation_enter(lg_future *future, lg_future *before)
         graph_unlock();
         return status;
     }
+    pool_pass_on_overtime_locked(pool, future);
     list_append(&pool->following, &future->job.link);
     pool->delayed++;
     job_set_phase(&future->job, PHASE_AFTER);

@@ -117,6 +117,13 @@ bool pool_accepts_locked(const lg_pool *pool, const struct actor *submitter)
     return pool->state == POOL_RUNNING || (pool->state == POOL_DRAINING && submitter->pool == pool);
 }
 
+void pool_pass_on_overtime_locked(const lg_pool *pool, lg_future *future)
+{
+    if (pool->state != POOL_RUNNING && actor_is_in_overtime(actor_current())) {
+        atomic_fetch_or(&future->state, FUTURE_IS_OVERTIME);
+    }
+}
+
 lg_status pool_offer_locked(lg_pool *pool, struct work *work)
 {
     const lg_pool_sizes *sizes = &pool->options.sizes;

@@ -32,6 +32,9 @@ INTERNAL void pool_update_locked(lg_pool *pool);
 INTERNAL bool pool_has_room_locked(lg_pool *pool);
 INTERNAL bool pool_accepts_locked(const lg_pool *pool, const struct actor *submitter);
 
+/* With the lock. Marks the caller's new task as being in overtime, if the caller is. */
+INTERNAL void pool_pass_on_overtime_locked(const lg_pool *pool, lg_future *future);
+
 /* With both pool locks. Gives the work to a new thread or the queue, or returns LG_REJECTED if the
  * pool is full. On LG_OK, rouse a worker. */
 INTERNAL lg_status pool_offer_locked(lg_pool *pool, struct work *work);

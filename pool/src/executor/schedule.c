@@ -34,10 +34,17 @@ lg_status schedule_enter(lg_future *future, const lg_schedule *when)
     if (status != LG_OK) {
         return status;
     }
-    status = repeats && pool->state != POOL_RUNNING ? LG_SHUT_DOWN : timers_prepare_locked(pool);
+    /* During a shutdown a chain of tasks may be delayed once, so that a retry cannot go on for
+     * ever. */
+    bool is_overtime = pool->state != POOL_RUNNING;
+    bool is_refused = is_overtime && (repeats || actor_is_in_overtime(actor_current()));
+    status = is_refused ? LG_SHUT_DOWN : timers_prepare_locked(pool);
     if (status != LG_OK) {
         lock_release(&pool->lock);
         return status;
+    }
+    if (is_overtime) {
+        atomic_fetch_or(&future->state, FUTURE_IS_OVERTIME);
     }
     if (repeats) {
         future_extra(future)->schedule = *when;

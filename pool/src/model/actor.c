@@ -48,6 +48,15 @@ bool actor_is_cancelled(const struct actor *actor)
     return frame->future != NULL && future_has(frame->future, FUTURE_CANCEL_ASKED);
 }
 
+bool actor_is_in_overtime(const struct actor *actor)
+{
+    const struct frame *frame = actor->frame;
+    while (frame->caller != NULL && !frame->is_awaited) {
+        frame = frame->caller;
+    }
+    return frame->future != NULL && future_has(frame->future, FUTURE_IS_OVERTIME);
+}
+
 bool lg_task_is_cancelled(void)
 {
     return actor_is_cancelled(actor_current());

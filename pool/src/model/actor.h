@@ -109,6 +109,8 @@ INTERNAL uint64_t actor_run_id(struct actor *actor);
 /* Whether the task at the top of its stack has been asked to stop. */
 INTERNAL bool actor_is_cancelled(const struct actor *actor);
 
+INTERNAL bool actor_is_in_overtime(const struct actor *actor);
+
 static inline bool actor_would_suspend(const struct actor *actor)
 {
     return actor->is_virtual && actor->pins == 0;

@@ -23,6 +23,8 @@ enum future_flag {
     FUTURE_WAS_DELAYED = 1 << 12,
     FUTURE_IS_COMBINED = 1 << 13, /* a promise for all or any of several */
     FUTURE_IS_POOL_END = 1 << 14, /* the promise `pool->ended` */
+    /* It was delayed during its pool's shutdown, or stems from a task that was. */
+    FUTURE_IS_OVERTIME = 1 << 15,
 };
 #define FUTURE_HAS_EXTRA                                                                           \
     (FUTURE_IS_PERIODIC | FUTURE_IS_CONTINUATION | FUTURE_HANDS_OVER | FUTURE_IS_PROMISE)
