@@ -11,6 +11,7 @@ set(sources
     src/model/counters.c
     src/model/wheel.c
     src/executor/admission.c
+    src/executor/barrier.c
     src/executor/cancel.c
     src/executor/carrier.c
     src/executor/clock.c
@@ -65,6 +66,8 @@ if(LIFEGUARD_CAN_PROBE_STACK)
     set(stack_probes -fstack-clash-protection)
 endif()
 target_compile_options(lifeguard_unit PRIVATE ${stack_probes})
+# executor/barrier.c names a static function in assembly, so link-time optimisation must not move it.
+target_compile_options(lifeguard_unit PRIVATE -fno-lto -fasynchronous-unwind-tables)
 # Without this a prefetch for writing only reads, and submits between distant cores are three times
 # slower. Processors that lack the instruction skip it.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)

@@ -6,8 +6,6 @@ foreach(name sizes when_full schedule futures shutdown permits detector rescue w
     lifeguard_test(${name} LIBRARIES pool_fixture)
 endforeach()
 
-lifeguard_test(process LIBRARIES pool_fixture)
-
 lifeguard_test(parts LIBRARIES lifeguard_parts)
 
 lifeguard_test(faults LIBRARIES pool_fixture)
@@ -28,3 +26,5 @@ target_link_libraries(pool_plugin PRIVATE lifeguard_static)
 lifeguard_test(plugin LIBRARIES ${CMAKE_DL_LIBS})
 target_compile_definitions(pool_plugin_test PRIVATE PLUGIN="$<TARGET_FILE:pool_plugin>")
 add_dependencies(pool_plugin_test pool_plugin)
+
+lifeguard_test(process SOURCES exceptions.cpp LIBRARIES pool_fixture)

@@ -16,3 +16,20 @@ lg_result rethrow_after_waiting(void *future)
         return lg_value(caught);
     }
 }
+
+lg_result throw_out(void *arg)
+{
+    throw arg;
+}
+
+lg_result catch_from_nested_task(void *arg)
+{
+    lg_task nested{};
+    nested.run = throw_out;
+    nested.site = LG_SITE("nested");
+    try {
+        return lg_error(lg_task_call(&nested, nullptr));
+    } catch (...) {
+        return lg_value(arg);
+    }
+}

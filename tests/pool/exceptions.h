@@ -11,6 +11,11 @@ extern "C" {
  */
 lg_result rethrow_after_waiting(void *future);
 
+lg_result throw_out(void *arg);
+
+/* Runs throw_out inside itself, and would catch what that throws. */
+lg_result catch_from_nested_task(void *arg);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,6 +1,7 @@
 /* Tasks that affect the whole process. Only children make pools here, so each is the first in its
  * process to do so. */
 #include "child.h"
+#include "exceptions.h"
 #include "fixture.h"
 
 #include <signal.h>
@@ -134,6 +135,29 @@ POOL_TEST(broken_pipe_spares_a_task_and_no_other_thread)
     assert_int_equal(run_in_child(run_task_then_write_outside).signal, SIGPIPE);
 }
 
+static lg_result exit_thread(void *arg)
+{
+    pthread_exit(arg);
+}
+
+static void assert_aborts(lg_on_wait mode, lg_task_fn run, const char *name, const char *reason)
+{
+    struct child child = run_task_in_child(mode, run);
+    assert_int_equal(child.signal, SIGABRT);
+    assert_contains(child.errors, name);
+    assert_contains(child.errors, reason);
+}
+
+POOL_TEST(task_that_does_not_return_is_named)
+{
+    for (lg_on_wait mode = LG_ON_WAIT_BLOCK; mode <= LG_ON_WAIT_SUSPEND; mode++) {
+        assert_aborts(mode, exit_thread, "lifeguard: culprit (", "ended its thread");
+        assert_aborts(mode, throw_out, "lifeguard: culprit (", "let an exception escape");
+        assert_aborts(mode, catch_from_nested_task, "lifeguard: nested (",
+                      "let an exception escape");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -142,6 +166,7 @@ int main(void)
         pool_test(other_faults_take_their_course_with_no_message),
         pool_test(process_that_a_task_starts_obeys_signals),
         pool_test(broken_pipe_spares_a_task_and_no_other_thread),
+        pool_test(task_that_does_not_return_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -41,6 +41,7 @@ static inline lg_result lg_error(int error)
     return result;
 }
 
+/* It must return. If it throws or exits its thread, the process stops with a line that names it. */
 typedef lg_result (*lg_task_fn)(void *arg);
 
 /* Only `run` is required. The library copies this struct. */

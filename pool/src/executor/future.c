@@ -1,6 +1,7 @@
 /* Making and ending futures. */
 #include "future.h"
 
+#include "barrier.h"
 #include "future_cache.h"
 #include "reports/events.h"
 #include "waiting/followers.h"
@@ -55,7 +56,7 @@ lg_task future_task(const lg_future *future)
 void future_clean_up(lg_future *future)
 {
     if (future->cleanup != NULL) {
-        future->cleanup(future->arg);
+        barrier_clean_up(future->cleanup, future->arg);
     }
 }
 

@@ -1,6 +1,7 @@
 /* Running one task, and counting and timing it. */
 #include "run.h"
 
+#include "barrier.h"
 #include "future.h"
 #include "reports/events.h"
 #include "reports/trace.h"
@@ -40,7 +41,7 @@ static NOT_INLINED lg_result call_timed(struct actor *actor, const struct slot *
     if (is_outermost) {
         atomic_store_explicit(&actor->worker->started_ns, start_ns, memory_order_relaxed);
     }
-    lg_result result = task->run(task->arg);
+    lg_result result = barrier_run(task->run, task->arg);
 
     struct worker *worker = actor->worker;
     int64_t end_ns = pool_now_ns(actor->pool);
@@ -64,7 +65,7 @@ static lg_result call_sampled(struct actor *actor, const struct slot *task)
     }
     sampler->skips_left--;
     sampler->skipped++;
-    return task->run(task->arg);
+    return barrier_run(task->run, task->arg);
 }
 
 static void collect_permits(struct actor *actor)
@@ -125,7 +126,7 @@ static lg_result perform(struct actor *actor, lg_future *future, bool is_counted
     }
     trace_task(LG_TRACE_START, future, LG_OK);
 
-    lg_result result = is_counted ? call_sampled(actor, &task) : task.run(task.arg);
+    lg_result result = is_counted ? call_sampled(actor, &task) : barrier_run(task.run, task.arg);
 
     if (result.error != 0 && future_has(future, FUTURE_IS_DETACHED | FUTURE_IS_PERIODIC)) {
         events_report_failure(frame, result.error);
@@ -190,9 +191,9 @@ lg_status lg_task_call(const lg_task *task, lg_result *result)
     struct frame frame =
         frame_for(actor->frame, site_or_default(task->site), task->arg, task->number);
     actor->frame = &frame;
-    lg_result returned = task->run(task->arg);
+    lg_result returned = barrier_run(task->run, task->arg);
     if (task->cleanup != NULL) {
-        task->cleanup(task->arg);
+        barrier_clean_up(task->cleanup, task->arg);
     }
     collect_permits(actor);
     actor->frame = frame.caller;
