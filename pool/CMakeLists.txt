@@ -32,6 +32,7 @@ set(sources
     src/executor/submit.c
     src/executor/take.c
     src/executor/timers.c
+    src/executor/watch.c
     src/executor/worker.c
     src/waiting/dependents.c
     src/waiting/detector.c

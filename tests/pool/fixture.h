@@ -15,7 +15,7 @@
 #define PATIENCE LG_SECONDS(60)
 
 #define MOST_TRACKED 512
-#define EVENT_KINDS (LG_EVENT_ABANDONED + 1)
+#define EVENT_KINDS (LG_EVENT_NO_PROGRESS + 1)
 
 struct fixture {
     lg_clock *clock;

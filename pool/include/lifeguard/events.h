@@ -10,6 +10,7 @@ typedef enum lg_event_kind {
     LG_EVENT_PERMIT_LEFT, /* `task` ended while it held a permit, which has gone back */
     LG_EVENT_TASK_FAILED, /* `task` failed, and it is periodic or has no future */
     LG_EVENT_ABANDONED,   /* the promise or prepared `task` was released while others followed it */
+    LG_EVENT_NO_PROGRESS, /* for seconds a pool has waited on what the detector cannot see */
 } lg_event_kind;
 
 /* Valid only while the handler runs. */

@@ -6,6 +6,9 @@
 #include "reports/events.h"
 #include "waiting/permits.h"
 #include "waiting/wait.h"
+#include "watch.h"
+
+#include <stdlib.h>
 
 static void for_each_lock(void (*apply)(struct lock *lock))
 {
@@ -56,6 +59,7 @@ void fork_resume_child(void)
     }
     struct graph *graph = the_graph();
     waits_forget_locked();
+    free(watch_detach_locked());
     for (struct link *next = list_first(&graph->pools); next != NULL;) {
         lg_pool *pool = CONTAINER(next, lg_pool, registered);
         next = list_next(&graph->pools, next);

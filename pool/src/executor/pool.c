@@ -9,6 +9,7 @@
 #include "waiting/future_wait.h"
 #include "waiting/graph.h"
 #include "waiting/order.h"
+#include "watch.h"
 #include "worker.h"
 
 #include <stdio.h>
@@ -146,7 +147,9 @@ void lg_pool_destroy(lg_pool *pool)
     link_remove(&pool->registered);
     graph_clear_suspect_locked(&pool->node);
     order_forget_locked(pool->id);
+    struct watch *watch = list_is_empty(&the_graph()->pools) ? watch_detach_locked() : NULL;
     graph_unlock();
+    watch_stop(watch);
     timers_destroy(pool);
     carrier_destroy_fibers(pool);
     queue_destroy(&pool->queue);

@@ -8,6 +8,7 @@
 #include "system/signals.h"
 #include "take.h"
 #include "waiting/graph.h"
+#include "watch.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -150,6 +151,7 @@ lg_status worker_start_locked(lg_pool *pool, const struct work *first)
         return status;
     }
     join_pool_locked(worker, first);
+    watch_start_locked();
     return LG_OK;
 }
 

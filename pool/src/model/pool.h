@@ -39,6 +39,9 @@ struct worker {
     int64_t seen_ns;            /* both */
     struct actor *parked;       /* graph lock: the actor that is parked on this thread */
 
+    int64_t watched_cpu_ns; /* graph lock: at the watch's last look */
+    bool is_still;          /* graph lock: it had used next to none since the look before */
+
     struct link asleep;    /* lock: in `sleepers` */
     int64_t idle_since_ns; /* lock: on the pool's clock */
     bool is_searching;     /* lock: awake and about to look at the queue */
@@ -75,6 +78,15 @@ struct timers {
     bool should_exit;       /* lock */
     pthread_t thread;       /* none under a manual clock */
     atomic_uint roused;
+};
+
+/* What the watch remembers of a pool. The graph lock guards it. */
+struct watched {
+    size_t taken;   /* from its queue, at the last look */
+    bool is_still;  /* it has taken nothing more, and all its threads are still */
+    unsigned looks; /* in a row at which it stood still with work to do */
+    unsigned reports;
+    bool has_reported; /* on this standstill */
 };
 
 struct fibers {
@@ -144,7 +156,8 @@ struct lg_pool { // NOLINT(clang-analyzer-optin.performance.Padding): a line for
     uint64_t frozen_at;       /* graph lock: see verdict_find_frozen_locked */
     uint64_t hazards;         /* graph lock */
     atomic_bool was_frozen;   /* a report left it frozen since it last gained a thread */
-    struct link registered;   /* graph lock */
+    struct watched watched;
+    struct link registered; /* graph lock */
     struct node node;
 };
 

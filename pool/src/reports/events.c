@@ -8,7 +8,7 @@
 
 #define REPORT_BYTES 8192
 #define MESSAGE_BYTES 1024
-#define EVENT_KINDS (LG_EVENT_ABANDONED + 1)
+#define EVENT_KINDS (LG_EVENT_NO_PROGRESS + 1)
 #define PRINTS_PER_SECOND 10
 
 static struct lock handler_lock;
@@ -168,6 +168,26 @@ COLD void events_report_abandoned(const lg_future *future)
     add_task_at(&text, &task, &task);
     text_add(&text, " was released before it had ended; what follows it goes on without it");
     emit_line(LG_EVENT_ABANDONED, &task, &text);
+}
+
+COLD void events_report_standstill(const struct standstill *standstill)
+{
+    char message[MESSAGE_BYTES];
+    struct text text = text_over(message, sizeof message);
+    text_add(&text,
+             "no progress: for %u s pool %s has only waited on things such as a lock, a "
+             "socket or a promise, ",
+             standstill->seconds, standstill->pool);
+    if (standstill->queued > 0) {
+        text_add(&text, "with %zu in its queue", standstill->queued);
+    } else {
+        text_add(&text, "and cannot finish shutting down");
+    }
+    if (standstill->task.label[0] != '\0') {
+        text_add(&text, "; one thread is in ");
+        add_task_at(&text, &standstill->task, &standstill->task);
+    }
+    emit_line(LG_EVENT_NO_PROGRESS, &standstill->task, &text);
 }
 
 COLD void events_report_failure(const struct frame *frame, int error)

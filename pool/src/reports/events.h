@@ -18,6 +18,14 @@ struct hazard {
 /* It guards all of this module's state, and is taken after every other lock. */
 INTERNAL struct lock *events_lock(void);
 
+struct standstill {
+    char pool[LG_NAME_BYTES];
+    lg_task_info task; /* on its first busy thread, if any */
+    size_t queued;     /* if 0, it is a shutdown that is held up */
+    unsigned seconds;
+};
+
+INTERNAL void events_report_standstill(const struct standstill *standstill);
 INTERNAL void events_report_deadlock(lg_event_kind kind, const lg_deadlock *report);
 INTERNAL void events_report_hazard(const struct hazard *hazard);
 INTERNAL void events_report_permit_left(const struct frame *frame, const struct hold *hold);

@@ -31,6 +31,12 @@ int64_t platform_tick_ns(void)
     return read_clock(CLOCK_MONOTONIC_COARSE);
 }
 
+int64_t platform_cpu_ns(pthread_t thread)
+{
+    clockid_t clock = 0;
+    return pthread_getcpuclockid(thread, &clock) == 0 ? read_clock(clock) : 0;
+}
+
 bool platform_await(atomic_uint *word, int64_t deadline_ns)
 {
     struct timespec deadline = {deadline_ns / LG_SECONDS(1), deadline_ns % LG_SECONDS(1)};

@@ -47,6 +47,9 @@ INTERNAL lg_status platform_start_thread(pthread_t *thread, size_t stack_bytes,
 /* The size of the stack that a thread gets for this `stack_bytes`. */
 INTERNAL size_t platform_stack_bytes(size_t stack_bytes);
 
+/* The processor time that a living thread has used. */
+INTERNAL int64_t platform_cpu_ns(pthread_t thread);
+
 /* Names the calling thread "NAME-SUFFIX", cutting the name to fit the kernel's limit. */
 INTERNAL void platform_name_thread(const char *name, const char *suffix);
 

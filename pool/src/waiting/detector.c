@@ -226,8 +226,8 @@ static bool is_spared_the_search(const struct search *search, struct node *start
 {
     struct actor *actor = actor_of_node(start);
     bool has_doubled = entered >= LONG_SEARCH && (entered & (entered - 1)) == 0;
-    return has_doubled && actor != NULL && !search->ignores_timeouts && search->known_stuck == 0 &&
-           (the_graph()->frozen == 0 || search->stops_at_frozen) &&
+    return has_doubled && !search->names_mover && actor != NULL && !search->ignores_timeouts &&
+           search->known_stuck == 0 && (the_graph()->frozen == 0 || search->stops_at_frozen) &&
            dependents_are_apart_locked(actor, entered, start->visit);
 }
 
@@ -262,6 +262,7 @@ enum finding detector_search_locked(struct search *search, struct node *start)
                       (search->known_stuck == 0 || target->visit != search->known_stuck);
         if (target == &movement || (is_new && enter(search, target))) {
             /* It can move, so it may free everything on the path that led here. */
+            search->mover = target == &movement ? NULL : target;
             return remember_way_out(at);
         }
         if (is_new) {

@@ -12,6 +12,8 @@ enum finding {
 struct search {
     bool ignores_timeouts; /* to tell a stall: timed waits do not count as able to move */
     bool stops_at_frozen;
+    bool names_mover;
+    struct node *mover;   /* out: with that, what can move, or NULL for something unseen */
     uint64_t known_stuck; /* nodes with this `visit` are dead ends; 0 for none */
     struct node *visited; /* out: on FOUND_STUCK, the stuck set through `next_visited` */
 };
