@@ -73,10 +73,10 @@ static lg_pool *make_hand_off(int32_t max_threads)
 
 POOL_TEST(hand_off_pool_can_starve_a_delayed_task)
 {
-    make_hand_off(LG_UNLIMITED);
+    make_hand_off(8);
     assert_ok(value_of(submit(fx.pool, handle_now_then_later, fx.pool)));
     assert_int_equal(event_count(LG_EVENT_HAZARD), 1);
-    assert_contains(fx.texts[LG_EVENT_HAZARD], "in its own pool cached; 5 at once can freeze");
+    assert_contains(fx.texts[LG_EVENT_HAZARD], "in its own pool cached; 8 at once can freeze");
 }
 
 static lg_result handle_by_continuation(void *pool)

@@ -30,15 +30,17 @@ POOL_TEST(equal_deadlines_keep_their_order_and_a_negative_delay_is_zero)
     assert_log(3, 1, 4, 0, 2, 5);
 }
 
-POOL_TEST(due_task_joins_a_full_queue_and_never_grows_the_pool)
+POOL_TEST(due_task_grows_a_full_pool_and_then_joins_the_queue_whatever_its_bound)
 {
-    make_pool((lg_pool_options){.sizes = {.threads = 1, .max_threads = 4, .queue = LG_HAND_OFF},
+    make_pool((lg_pool_options){.sizes = {.threads = 1, .max_threads = 2, .queue = LG_HAND_OFF},
                                 .clock = fx.clock});
     hold_threads(fx.pool, 1);
+    schedule(fx.pool, log_then_stop_at_gate, NULL, (lg_schedule){0});
+    await_arrivals(1);
     schedule(fx.pool, do_nothing, NULL, (lg_schedule){.at_ns = LG_MS(1)});
     lg_clock_advance(fx.clock, LG_MS(3));
     lg_pool_stats stats = stats_of(fx.pool);
-    assert_int_equal(stats.threads, 1);
+    assert_int_equal(stats.threads, 2);
     assert_int_equal(stats.ready, 1);
     assert_int_equal(stats.oldest_queued_ns, LG_MS(2));
 }
@@ -152,11 +154,27 @@ POOL_TEST(real_timers_are_never_early)
     }
 }
 
+static lg_result wait_for_own_timer(void *arg)
+{
+    return wait_for_argument(schedule(fx.pool, do_nothing, arg, (lg_schedule){.delay_ns = 10}));
+}
+
+POOL_TEST(cached_pool_adds_a_thread_for_a_timer)
+{
+    lg_pool_sizes sizes = {.threads = 1, .max_threads = LG_UNLIMITED, .queue = LG_HAND_OFF};
+    make_pool((lg_pool_options){.sizes = sizes, .core_threads_retire = true, .clock = fx.clock});
+    lg_future *waiter = submit(fx.pool, wait_for_own_timer, NULL);
+    settle();
+    lg_clock_advance(fx.clock, 10);
+    assert_ok(value_of(waiter));
+    assert_int_equal(event_count(LG_EVENT_HAZARD), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         pool_test(equal_deadlines_keep_their_order_and_a_negative_delay_is_zero),
-        pool_test(due_task_joins_a_full_queue_and_never_grows_the_pool),
+        pool_test(due_task_grows_a_full_pool_and_then_joins_the_queue_whatever_its_bound),
         pool_test(fixed_rate_catches_up_and_never_overlaps),
         pool_test(fixed_rate_can_skip_missed_runs),
         pool_test(fixed_delay_counts_from_each_end),
@@ -165,6 +183,7 @@ int main(void)
         pool_test(periodic_task_cancelled_while_it_runs_does_not_run_again),
         pool_test(endless_delay_saturates_and_can_be_cancelled),
         pool_test(real_timers_are_never_early),
+        pool_test(cached_pool_adds_a_thread_for_a_timer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

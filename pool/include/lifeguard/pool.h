@@ -48,7 +48,8 @@ typedef struct lg_pool_options {
     void *on_full_context;
     int64_t block_timeout_ns; /* the limit on a blocked submit; default none */
     /* To reproduce the JDK's fault: a dropped task's future stays pending until it is cancelled
-     * or the pool shuts down, and a permit that was handed to it is lost. */
+     * or the pool shuts down, and a permit that was handed to it is lost. Also as in the JDK, a
+     * delayed task never adds a thread. */
     bool dropped_tasks_hang;
 
     bool ignore_hazards; /* for its tasks' waits */
@@ -117,9 +118,9 @@ typedef struct lg_schedule {
 } lg_schedule;
 
 /* Accepts a task for later. It takes no room until it is due, and then joins the queue whatever
- * the bound. Tasks with one deadline join together, in the order of submission, and one whose
- * deadline has passed joins before this call returns. A periodic task's future ends only when the
- * schedule does.
+ * the bound, growing a full pool as a submit would. Tasks with one deadline join together, in the
+ * order of submission, and one whose deadline has passed joins before this call returns. A periodic
+ * task's future ends only when the schedule does.
  *
  * LG_OK, LG_SHUT_DOWN, LG_INVALID, LG_NO_MEMORY, LG_NO_THREADS, LG_NO_STACKS */
 LG_API LG_MUST_USE lg_status lg_pool_schedule(lg_pool *pool, const lg_task *task,

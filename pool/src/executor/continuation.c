@@ -16,10 +16,7 @@ static void join_queue_locked(lg_future *future)
     pool_lock_both(pool);
     /* A pool that is stopping may have taken it out already. */
     if (job_phase(&future->job) == PHASE_AFTER) {
-        /* If no thread can be started, it waits for one of those that the pool has. */
-        if (pool->threads < pool->options.sizes.max_threads && !pool_has_room_locked(pool)) {
-            worker_start_locked(pool, NULL);
-        }
+        worker_add_if_full_locked(pool);
         link_remove(&future->job.link);
         pool->delayed--;
         future->job.time_ns = pool_stamp_locked(pool);

@@ -4,6 +4,7 @@
 #include "dispatch.h"
 #include "model/wheel.h"
 #include "waiting/wait.h"
+#include "worker.h"
 
 #include <stdlib.h>
 
@@ -14,6 +15,10 @@ void timers_fire_locked(lg_pool *pool)
 {
     struct timers *timers = &pool->timers;
     bool has_queued = false;
+    bool may_grow = pool_grows_for_timers(pool);
+    if (may_grow) {
+        lock_acquire(&pool->take_lock);
+    }
     lock_acquire(&pool->lock);
     timers->fired_until_ns = pool_now_ns(pool);
     struct job *job = NULL;
@@ -22,6 +27,9 @@ void timers_fire_locked(lg_pool *pool)
         if (job->kind == JOB_TIMEOUT) {
             wait_expire_locked(CONTAINER(job, struct actor, job));
         } else {
+            if (may_grow) {
+                worker_add_if_full_locked(pool);
+            }
             pool->delayed--;
             pool_enqueue_locked(pool, job);
             has_queued = true;
@@ -29,6 +37,9 @@ void timers_fire_locked(lg_pool *pool)
     }
     graph_wake_later_locked(has_queued ? pool_rouse_locked(pool) : NULL);
     lock_release(&pool->lock);
+    if (may_grow) {
+        lock_release(&pool->take_lock);
+    }
     if (has_queued) {
         pool_note_late_join_locked(pool);
     }

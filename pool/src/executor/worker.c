@@ -175,3 +175,10 @@ lg_status worker_lock_for_later_task(lg_pool *pool)
     }
     return status;
 }
+
+void worker_add_if_full_locked(lg_pool *pool)
+{
+    if (pool->threads < pool->options.sizes.max_threads && !pool_has_room_locked(pool)) {
+        worker_start_locked(pool, NULL);
+    }
+}

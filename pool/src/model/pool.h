@@ -184,6 +184,14 @@ static inline bool pool_is_all_parked(const lg_pool *pool)
     return pool->parked_count >= atomic_load(&pool->threads);
 }
 
+/* With the graph lock. Whether a task that falls due may start a thread. */
+static inline bool pool_grows_for_timers(const lg_pool *pool)
+{
+    const lg_pool_options *options = &pool->options;
+    return options->sizes.queue != LG_UNLIMITED && !options->dropped_tasks_hang &&
+           options->sizes.max_threads > options->sizes.threads;
+}
+
 /* With the lock: accepted tasks that are neither queued nor on a thread. */
 static inline size_t pool_held_back_locked(const lg_pool *pool)
 {

@@ -30,6 +30,13 @@ enum phase detector_phase_locked(const lg_future *future)
     return has_runner || (flags & FUTURE_CLAIMED) == 0 ? phase : PHASE_LEAVING;
 }
 
+/* No thread is added for a task before it is due, and the pool is examined then. */
+static bool may_add_thread_when_due(const lg_pool *pool)
+{
+    return pool->options.on_deadlock == LG_ON_DEADLOCK_RESCUE ||
+           (pool_grows_for_timers(pool) && pool->threads < pool->options.sizes.max_threads);
+}
+
 static struct node *follow_promise(const lg_future *future)
 {
     struct sources *sources = future_sources_locked(future);
@@ -48,9 +55,7 @@ static struct node *follow_future(const lg_future *future)
     case PHASE_BLOCKED:
         return &future->job.runner->node;
     case PHASE_DELAYED:
-        /* A lent thread is of no use before the task is due, and the pool is examined then. */
-        return future->pool->options.on_deadlock == LG_ON_DEADLOCK_RESCUE ? &movement
-                                                                          : &future->pool->node;
+        return may_add_thread_when_due(future->pool) ? &movement : &future->pool->node;
     case PHASE_QUEUED:
         return &future->pool->node;
     case PHASE_LOST:

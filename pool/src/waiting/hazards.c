@@ -48,13 +48,13 @@ static int32_t threads_to_starve(const struct noted *noted, const lg_pool *pool)
 {
     const lg_pool_options *options = &pool->options;
     const lg_pool_sizes *sizes = &options->sizes;
-    if (noted->way_in == WAY_DELAY ||
+    if ((noted->way_in == WAY_DELAY && !pool_grows_for_timers(pool)) ||
         (sizes->queue != LG_HAND_OFF && noted->need != LG_NEED_ROOM)) {
         return sizes->threads;
     }
     /* A pool that hands off and never blocks starts a submitted task at once, or refuses it. */
     bool may_block = options->when_full == LG_WHEN_FULL_BLOCK || options->on_full != NULL;
-    return may_block || noted->way_in == WAY_CONTINUATION ? sizes->max_threads : LG_UNLIMITED;
+    return may_block || noted->way_in != WAY_SUBMIT ? sizes->max_threads : LG_UNLIMITED;
 }
 
 static void describe_hazard_locked(const struct noted *noted, const struct order *order,
