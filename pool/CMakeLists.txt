@@ -20,6 +20,7 @@ set(sources
     src/executor/fork.c
     src/executor/future.c
     src/executor/future_cache.c
+    src/executor/headroom.c
     src/executor/help.c
     src/executor/parking.c
     src/executor/pool.c

@@ -21,6 +21,7 @@ struct tuner {
     GHashTable *bounds;    /* pool name -> lg_tuning */
     GHashTable *unmatched; /* the names that no pool has had, until they are mentioned */
     GHashTable *pools;
+    GPtrArray *headrooms; /* a freeze forms between steps, so the library must know the bounds */
     int32_t cpus;
     bool has_stepped;
     int64_t started_ns;
@@ -42,6 +43,13 @@ static bool add_bounds(Tuner *tuner, const lg_tuning *tuning, GError **error)
     if (g_hash_table_contains(tuner->bounds, tuning->pool)) {
         return error_set(error, "pool '%s' is tuned twice; keep one", tuning->pool);
     }
+    lg_headroom *headroom = NULL;
+    lg_status status = lg_headroom_create(tuning->pool, tuning->max_threads, &headroom);
+    if (status != LG_OK) {
+        return error_set(error, "pool '%s' cannot be tuned: %s", tuning->pool,
+                         lg_status_text(status));
+    }
+    g_ptr_array_add(tuner->headrooms, headroom);
     lg_tuning *copy = g_memdup2(tuning, sizeof *tuning);
     char *name = g_strdup(tuning->pool);
     copy->pool = name;
@@ -57,6 +65,7 @@ Tuner *tuner_create(const lg_tuning *tunings, size_t count, GError **error)
         .bounds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .unmatched = g_hash_table_new(g_str_hash, g_str_equal),
         .pools = pool_states_create(g_free),
+        .headrooms = g_ptr_array_new_with_free_func((GDestroyNotify)lg_headroom_destroy),
         .cpus = lg_cpu_count(),
     };
     for (size_t i = 0; i < count; i++) {
@@ -70,6 +79,7 @@ Tuner *tuner_create(const lg_tuning *tunings, size_t count, GError **error)
 
 void tuner_destroy(Tuner *tuner)
 {
+    g_ptr_array_unref(tuner->headrooms);
     g_hash_table_unref(tuner->pools);
     g_hash_table_unref(tuner->unmatched);
     g_hash_table_unref(tuner->bounds);

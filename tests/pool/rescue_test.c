@@ -100,6 +100,28 @@ POOL_TEST(virtual_thread_gets_a_lent_carrier)
     assert_ok(value_of(pinned));
 }
 
+static lg_result nest_waits(void *depth)
+{
+    if (depth == NULL) {
+        return status_value(LG_OK);
+    }
+    lg_future *child = submit(fx.pool, nest_waits, number((intptr_t)depth - 1));
+    lg_status status = lg_future_wait(child, LG_FOREVER);
+    return status == LG_OK ? lg_future_result(child) : status_value(status);
+}
+
+POOL_TEST(pool_with_headroom_deadlocks_only_at_its_upper_bound)
+{
+    lg_headroom *headroom = NULL;
+    assert_ok(lg_headroom_create("web", 4, &headroom));
+    make_pool((lg_pool_options){.name = "web", .sizes.threads = 1});
+    assert_ok(value_of(submit(fx.pool, nest_waits, number(3))));
+    assert_no_report();
+    assert_int_equal(value_of(submit(fx.pool, nest_waits, number(4))), LG_DEADLOCK);
+    assert_int_equal(stats_of(fx.pool).sizes.threads, 4);
+    lg_headroom_destroy(headroom);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -109,6 +131,7 @@ int main(void)
         pool_test(blocked_submit_gets_a_lent_thread),
         pool_test(delayed_task_is_rescued_when_it_is_due),
         pool_test(virtual_thread_gets_a_lent_carrier),
+        pool_test(pool_with_headroom_deadlocks_only_at_its_upper_bound),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -97,3 +97,12 @@ LG_API void lg_snapshot_destroy(lg_snapshot *snapshot);
 /* lg_pool_resize for the pool with this `id`, which another thread may be destroying. Returns
  * LG_SHUT_DOWN if it is gone. */
 LG_API LG_MUST_USE lg_status lg_pool_resize_by_id(uint32_t id, const lg_pool_sizes *sizes);
+
+typedef struct lg_headroom lg_headroom;
+
+/* For a tool that sizes pools. Until this is destroyed, a pool with this name that would deadlock
+ * with fewer than `max_threads` gains a core thread instead, and nothing is reported.
+ * Returns LG_OK or LG_NO_MEMORY. Destroying NULL does nothing. */
+LG_API LG_MUST_USE lg_status lg_headroom_create(const char *pool_name, int32_t max_threads,
+                                                lg_headroom **headroom);
+LG_API void lg_headroom_destroy(lg_headroom *headroom);

@@ -31,6 +31,9 @@ INTERNAL void executor_release_continuation_locked(lg_future *future);
 INTERNAL void executor_help(struct actor *actor, lg_future *const *futures, size_t count,
                             size_t *from);
 
+/* With the graph lock. Adds a thread to a pool in the stuck set that has headroom, if one has. */
+INTERNAL bool executor_grow_locked(struct node *stuck);
+
 /* With the graph lock. Looks in the stuck set for a task that needs only a thread of a pool that
  * allows rescues, and starts one for it. Returns false if there is none, or no thread to spare. */
 INTERNAL bool executor_rescue_locked(struct node *stuck, lg_task_info *rescued);

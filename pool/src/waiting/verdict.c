@@ -145,7 +145,7 @@ static void examine(struct node *node)
     /* One report covers whatever joins a frozen set later, unless that is a wait to be failed. */
     struct search search = {.stops_at_frozen = !may_fail(node)};
     enum finding finding = detector_search_locked(&search, node);
-    if (finding == FOUND_STUCK) {
+    if (finding == FOUND_STUCK && !executor_grow_locked(search.visited)) {
         handle_deadlock(search.visited);
     } else if (finding == FOUND_FROZEN && (actor == NULL || dependents_exist_locked(actor))) {
         suspect_failable_waits();
