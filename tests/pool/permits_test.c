@@ -150,6 +150,30 @@ POOL_TEST(clean_up_of_a_cancelled_task_has_its_own_permit_and_not_the_cancellers
     assert_log(2, LG_OK);
 }
 
+static lg_result forfeit_then_maybe_replace(void *replaces)
+{
+    lg_status status = lg_permits_acquire(fx.permits, LG_FOREVER);
+    lg_permits_forfeit(fx.permits);
+    stop_at_gate();
+    return status_value(replaces != NULL ? lg_permits_resize(fx.permits, 1) : status);
+}
+
+POOL_TEST(forfeited_permit_is_lost_only_once_its_task_ends)
+{
+    make_pool((lg_pool_options){.sizes.threads = 1});
+    lg_pool *queries = make_pool((lg_pool_options){.sizes.threads = 1});
+    make_permits("db", 1);
+    for (int replaces = 1; replaces >= 0; replaces--) {
+        submit(fx.pool, forfeit_then_maybe_replace, number(replaces));
+        await_arrivals(1);
+        lg_future *query = submit(queries, log_under_permit, NULL);
+        assert_ok(lg_pool_settle(queries, PATIENCE));
+        assert_no_report();
+        open_gate_for(1);
+        assert_int_equal(value_of(query), replaces ? LG_OK : LG_DEADLOCK);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -162,6 +186,7 @@ int main(void)
         pool_test(thread_that_exits_holding_one_gives_it_back),
         pool_test(growing_serves_waiters_and_shrinking_waits_for_holders),
         pool_test(clean_up_of_a_cancelled_task_has_its_own_permit_and_not_the_cancellers),
+        pool_test(forfeited_permit_is_lost_only_once_its_task_ends),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -36,7 +36,9 @@ LG_API LG_MUST_USE lg_status lg_permits_acquire_at(lg_permits *permits, int64_t 
 LG_API lg_status lg_permits_release(lg_permits *permits);
 
 /* Gives up one that the caller holds for good, and shrinks the size by one in the same step, as
- * for a broken connection. The size can reach 0. Returns LG_OK or LG_NOT_HELD. */
+ * for a broken connection. The size can reach 0. Until the calling task ends or the size is
+ * restored, the detector takes it that the task may replace the permit. A thread outside any task
+ * should resize first and then forfeit. Returns LG_OK or LG_NOT_HELD. */
 LG_API lg_status lg_permits_forfeit(lg_permits *permits);
 
 /* Sets the size. Permits held above it vanish as they come back. Returns LG_OK, or LG_INVALID

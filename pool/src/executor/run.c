@@ -70,7 +70,7 @@ static lg_result call_sampled(struct actor *actor, const struct slot *task)
 
 static void collect_permits(struct actor *actor)
 {
-    if (actor->frame->holds != NULL) {
+    if (actor->frame->holds != NULL || actor->frame->forfeits != NULL) {
         permits_collect(actor);
     }
 }

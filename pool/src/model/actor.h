@@ -13,7 +13,8 @@ struct frame {
     void *arg;
     uint32_t number;
     struct hold *holds; /* latest first */
-    bool is_awaited;    /* its caller runs it in the course of waiting for it */
+    struct hold *forfeits;
+    bool is_awaited; /* its caller runs it in the course of waiting for it */
 };
 
 static inline struct frame frame_for(struct frame *caller, const lg_site *site, void *arg,

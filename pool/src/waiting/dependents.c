@@ -34,6 +34,9 @@ static bool holds_what_others_await(const struct actor *actor)
         return true;
     }
     for (const struct frame *frame = actor->frame; frame != NULL; frame = frame->caller) {
+        if (frame->forfeits != NULL) {
+            return true;
+        }
         for (const struct hold *hold = frame->holds; hold != NULL; hold = hold->next) {
             if (hold->permits->waiting > 0) {
                 return true;

@@ -33,6 +33,28 @@ lg_status lg_permits_create(const lg_permits_options *options, lg_permits **perm
     return LG_OK;
 }
 
+/* With the graph lock and the permits' own. */
+static void dismiss_forfeiter_locked(struct hold *hold)
+{
+    lg_permits *permits = hold->permits;
+    link_remove(&hold->link);
+    hold->permits = NULL;
+    if (--permits->forfeiters == 0) {
+        permits->size_to_restore = 0;
+    }
+}
+
+static void dismiss_forfeiters_locked(lg_permits *permits)
+{
+    for (struct link *next = list_first(&permits->holders); permits->forfeiters > 0;) {
+        struct hold *hold = CONTAINER(next, struct hold, link);
+        next = list_next(&permits->holders, next);
+        if (hold->is_forfeited) {
+            dismiss_forfeiter_locked(hold);
+        }
+    }
+}
+
 void lg_permits_destroy(lg_permits *permits)
 {
     if (permits == NULL) {
@@ -43,6 +65,7 @@ void lg_permits_destroy(lg_permits *permits)
     if (permits->in_use > 0 || permits->waiting > 0) {
         platform_abort("lg_permits_destroy was called while a permit is held or waited for");
     }
+    dismiss_forfeiters_locked(permits);
     link_remove(&permits->registered);
     graph_clear_suspect_locked(&permits->node);
     order_forget_locked(permits->id);
@@ -236,9 +259,60 @@ lg_status lg_permits_release(lg_permits *permits)
     return give_back(pop_hold(actor_current(), permits), false);
 }
 
+/* Frees the records of the task's forfeits that have been dismissed. */
+static void prune_forfeits_locked(struct frame *frame)
+{
+    for (struct hold **at = &frame->forfeits; *at != NULL;) {
+        struct hold *hold = *at;
+        if (hold->permits == NULL) {
+            *at = hold->next;
+            free(hold);
+        } else {
+            at = &hold->next;
+        }
+    }
+}
+
 lg_status lg_permits_forfeit(lg_permits *permits)
 {
-    return give_back(pop_hold(actor_current(), permits), true);
+    struct actor *actor = actor_current();
+    struct frame *frame = actor->frame;
+    struct hold *hold = pop_hold(actor, permits);
+    /* A thread outside any task may never end, so nothing can be expected of it. */
+    if (hold == NULL || frame->site == NULL) {
+        return give_back(hold, true);
+    }
+    graph_lock();
+    prune_forfeits_locked(frame);
+    if (permits->forfeiters++ == 0) {
+        permits->size_to_restore = permits->size;
+    }
+    end_hold(hold, true, true);
+    lock_acquire(&permits->lock);
+    hold->is_forfeited = true;
+    list_append(&permits->holders, &hold->link);
+    lock_release(&permits->lock);
+    hold->next = frame->forfeits;
+    frame->forfeits = hold;
+    graph_unlock();
+    return LG_OK;
+}
+
+/* The task is ending, so it will replace nothing. */
+static void collect_forfeits(struct frame *frame)
+{
+    graph_lock();
+    for (struct hold *hold = frame->forfeits; hold != NULL; hold = hold->next) {
+        lg_permits *permits = hold->permits;
+        if (permits != NULL) {
+            lock_acquire(&permits->lock);
+            dismiss_forfeiter_locked(hold);
+            lock_release(&permits->lock);
+            suspect_waiters_locked(permits);
+        }
+    }
+    prune_forfeits_locked(frame);
+    graph_unlock();
 }
 
 lg_status lg_permits_resize(lg_permits *permits, size_t size)
@@ -249,14 +323,23 @@ lg_status lg_permits_resize(lg_permits *permits, size_t size)
     graph_lock();
     lock_acquire(&permits->lock);
     permits->size = size;
+    bool is_restored = permits->forfeiters > 0 && size >= permits->size_to_restore;
+    if (is_restored) {
+        dismiss_forfeiters_locked(permits);
+    }
     lock_release(&permits->lock);
-    serve_waiters_locked(permits);
+    if (!serve_waiters_locked(permits) && is_restored) {
+        suspect_waiters_locked(permits);
+    }
     graph_unlock();
     return LG_OK;
 }
 
 COLD void permits_collect(struct actor *actor)
 {
+    if (actor->frame->forfeits != NULL) {
+        collect_forfeits(actor->frame);
+    }
     while (actor->frame->holds != NULL) {
         struct hold *hold = actor->frame->holds;
         actor->frame->holds = hold->next;
@@ -268,6 +351,7 @@ COLD void permits_collect(struct actor *actor)
 
 void permits_lose_others_locked(lg_permits *permits, const struct actor *survivor)
 {
+    dismiss_forfeiters_locked(permits);
     for (struct link *next = list_first(&permits->holders); next != NULL;) {
         struct hold *hold = CONTAINER(next, struct hold, link);
         next = list_next(&permits->holders, next);
