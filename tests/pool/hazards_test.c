@@ -29,7 +29,7 @@ POOL_TEST(one_request_shows_a_wait_on_the_own_pool_once)
     assert_contains(fx.texts[LG_EVENT_HAZARD], "handle (");
     assert_contains(fx.texts[LG_EVENT_HAZARD],
                     "hazards_test.c:11) waits for fetch in its own pool shared; "
-                    "5 at once will freeze it");
+                    "5 at once can freeze it");
 }
 
 POOL_TEST(pool_for_each_stage_has_none_until_the_waits_form_a_ring)
@@ -228,7 +228,7 @@ POOL_TEST(hand_over_without_a_permit_is_none)
     assert_int_equal(event_count(LG_EVENT_HAZARD), 0);
 }
 
-POOL_TEST(wait_that_found_the_graph_full_is_noted_once_it_has_room)
+POOL_TEST(thousands_of_locks_hide_no_hazard)
 {
     static lg_permits *many[4096];
     make_named("crowd", (lg_pool_options){0});
@@ -241,7 +241,6 @@ POOL_TEST(wait_that_found_the_graph_full_is_noted_once_it_has_room)
     for (size_t i = 0; i < COUNT_OF(many); i++) {
         lg_permits_destroy(many[i]);
     }
-    value_of(submit(fx.pool, handle, fx.pool));
     assert_int_equal(event_count(LG_EVENT_HAZARD), 1);
 }
 
@@ -250,6 +249,34 @@ POOL_TEST(permit_held_over_a_helped_child_that_needs_one)
     make_pool((lg_pool_options){.sizes.threads = 1, .on_wait = LG_ON_WAIT_HELP});
     make_permits("db", 10);
     assert_ok(value_of(submit(fx.pool, hold_permit_over_child, number(1))));
+    assert_int_equal(event_count(LG_EVENT_HAZARD), 1);
+}
+
+POOL_TEST(one_place_warns_once_however_many_pools_it_meets)
+{
+    for (int i = 0; i < 3; i++) {
+        lg_pool *pool = make_named("job", (lg_pool_options){0});
+        assert_ok(value_of(submit(pool, handle, pool)));
+        assert_int_equal(stats_of(pool).hazards, 1);
+    }
+    assert_int_equal(event_count(LG_EVENT_HAZARD), 1);
+}
+
+static lg_result wait_for_what_follows_a_child(void *arg)
+{
+    lg_future *child = submit(fx.pool, fetch, arg);
+    lg_future *all = NULL;
+    lg_future *next = NULL;
+    lg_task task = {.run = fetch, .site = LG_SITE("next")};
+    bool is_made = lg_future_all(&child, 1, &all) == LG_OK &&
+                   lg_future_then(track(all), fx.pool, &task, &next) == LG_OK;
+    return is_made ? wait_for_argument(track(next)) : lg_error(1);
+}
+
+POOL_TEST(helper_that_waits_for_a_continuation_needs_the_tasks_before_it)
+{
+    make_named("helpers", (lg_pool_options){.on_wait = LG_ON_WAIT_HELP});
+    assert_ok(value_of(submit(fx.pool, wait_for_what_follows_a_child, NULL)));
     assert_int_equal(event_count(LG_EVENT_HAZARD), 1);
 }
 
@@ -269,8 +296,10 @@ int main(void)
         pool_test(blocking_submit_to_the_own_pool_even_when_there_is_room),
         pool_test(wait_for_the_first_is_one_only_if_all_are_in_the_own_pool),
         pool_test(hand_over_without_a_permit_is_none),
-        pool_test(wait_that_found_the_graph_full_is_noted_once_it_has_room),
+        pool_test(thousands_of_locks_hide_no_hazard),
         pool_test(permit_held_over_a_helped_child_that_needs_one),
+        pool_test(one_place_warns_once_however_many_pools_it_meets),
+        pool_test(helper_that_waits_for_a_continuation_needs_the_tasks_before_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

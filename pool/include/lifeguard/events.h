@@ -31,7 +31,8 @@ typedef struct lg_event_handler {
 } lg_event_handler;
 
 /* Replaces the process's handler, and returns the old one to call or to put back. A call to the
- * old one may still be under way. The first handler prints to standard error. */
+ * old one may still be under way. The first handler prints to standard error. A place's hazard is
+ * told to each handler once. */
 LG_API lg_event_handler lg_events_set_handler(lg_event_handler handler);
 
 /* How many events of this kind the process has had. */

@@ -82,6 +82,21 @@ lg_status lg_promise_set_owner(lg_future *promise, lg_future *task)
     return follow(promise, SOURCES_OWNER, &task, 1);
 }
 
+/* Any one source is enough for a future for any, so it depends on a pool only if all are in it. */
+static void note_sources(const lg_future *combined, enum source_rule rule,
+                         lg_future *const *futures, size_t count)
+{
+    for (size_t i = 0; rule == SOURCES_ANY && i < count; i++) {
+        if (job_phase(&futures[i]->job) == PHASE_NOWHERE ||
+            futures[i]->pool_id != futures[0]->pool_id) {
+            return;
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        hazards_note_follower(0, combined->site, futures[i]);
+    }
+}
+
 static lg_status combine(enum source_rule rule, lg_future *const *futures, size_t count,
                          lg_future **combined, const lg_site *site)
 {
@@ -91,6 +106,7 @@ static lg_status combine(enum source_rule rule, lg_future *const *futures, size_
         lg_future_release(made);
         return status;
     }
+    note_sources(made, rule, futures, count);
     *combined = made;
     return LG_OK;
 }

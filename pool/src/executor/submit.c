@@ -23,6 +23,7 @@ static lg_status pass_through(lg_future *future, struct entrance entrance)
         return schedule_enter(future, entrance.when);
     }
     if (entrance.before != NULL) {
+        hazards_note_follower(future->pool_id, future->site, entrance.before);
         return continuation_enter(future, entrance.before);
     }
     return admission_enter(future);

@@ -3,6 +3,7 @@
 
 #include "describe.h"
 #include "text.h"
+#include "waiting/order.h"
 
 #include <stdio.h>
 
@@ -63,6 +64,7 @@ lg_event_handler lg_events_set_handler(lg_event_handler handler)
     lg_event_handler previous = event_handler;
     event_handler = handler;
     lock_release(&handler_lock);
+    order_forget_warnings();
     return previous;
 }
 
@@ -123,6 +125,8 @@ static void add_hazard_deed(struct text *text, const struct hazard *hazard)
         text_add(text, " may block to submit %s to %s %s", target, own, hazard->resource);
     } else if (hazard->need == LG_NEED_THREAD) {
         text_add(text, " hands a permit to %s in pool %s", target, hazard->resource);
+    } else if (hazard->resource[0] == '\0') {
+        text_add(text, " waits for %s", target);
     } else {
         text_add(text, " waits for %s in %s %s", target, own, hazard->resource);
     }
@@ -136,8 +140,7 @@ COLD void events_report_hazard(const struct hazard *hazard)
     add_task_at(&text, &hazard->task, &hazard->place);
     add_hazard_deed(&text, hazard);
     if (hazard->at_once > 0) {
-        text_add(&text, "; %zu at once %s freeze it", hazard->at_once,
-                 hazard->is_certain ? "will" : "can");
+        text_add(&text, "; %zu at once can freeze it", hazard->at_once);
     } else {
         text_add(&text, ", and earlier waits lead from there back to what it holds; "
                         "enough at once can freeze them all");

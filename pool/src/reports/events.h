@@ -11,8 +11,7 @@ struct hazard {
     lg_need need; /* QUEUED_TASK, PERMIT, ROOM, or THREAD for a hand-over */
     lg_task_info target;
     char resource[LG_NAME_BYTES];
-    size_t at_once;  /* if it needs what it holds itself, how many such tasks use it all up */
-    bool is_certain; /* that many leave the pool no way out */
+    size_t at_once; /* if it needs what it holds itself, how many such tasks use it all up */
 };
 
 /* It guards all of this module's state, and is taken after every other lock. */

@@ -78,7 +78,6 @@ static void describe_hazard_locked(const struct noted *noted, const struct order
         hazard->at_once = stats.size;
     } else if (is_loop && pool != NULL) {
         hazard->at_once = (size_t)threads_to_starve(noted, pool);
-        hazard->is_certain = pool->options.sizes.queue == LG_UNLIMITED;
     }
 }
 
@@ -87,23 +86,24 @@ static COLD void add_edge(const struct noted *noted, const struct order *order)
     struct hazard hazard;
     graph_lock();
     lg_pool *pool = graph_find_pool_locked(noted->pool_id);
-    bool is_on_pool = order->needed.id == noted->pool_id;
+    bool is_on_pool = noted->pool_id != 0 && order->needed.id == noted->pool_id;
     /* The future may be all that is left of its pool. */
     bool is_moot = is_on_pool && (pool == NULL || (order->needed.site == NULL &&
                                                    threads_to_starve(noted, pool) == LG_UNLIMITED));
     if (is_moot) {
         order_dismiss(order);
     }
-    bool closes_cycle = !is_moot && order_add_locked(order);
-    if (closes_cycle) {
+    lg_pool *counted = noted->actor->pool != NULL ? noted->actor->pool : pool;
+    enum closure closure =
+        is_moot ? CLOSES_NOTHING : order_add_locked(order, counted != NULL ? counted->id : 0);
+    if (closure != CLOSES_NOTHING && counted != NULL) {
+        counted->hazards++;
+    }
+    if (closure == CLOSES_FIRST) {
         describe_hazard_locked(noted, order, pool, &hazard);
-        lg_pool *counted = noted->actor->pool != NULL ? noted->actor->pool : pool;
-        if (counted != NULL) {
-            counted->hazards++;
-        }
     }
     graph_unlock();
-    if (closes_cycle) {
+    if (closure == CLOSES_FIRST) {
         events_report_hazard(&hazard);
     }
 }
@@ -156,6 +156,26 @@ static bool is_watched(const struct actor *actor)
     return actor->frame != &actor->root || actor->root.holds != NULL;
 }
 
+/* A future for all or any is in no pool, and its vertex has the id 0. */
+static bool has_vertex(const lg_future *future)
+{
+    return job_phase(&future->job) != PHASE_NOWHERE || future_has(future, FUTURE_IS_COMBINED);
+}
+
+void hazards_note_follower(uint32_t pool_id, const lg_site *site, const lg_future *before)
+{
+    if (!has_vertex(before)) {
+        return;
+    }
+    struct noted noted = {.actor = actor_current(), .place = site, .need = LG_NEED_QUEUED_TASK};
+    note_target(&noted, before);
+    struct vertex follower = {pool_id, site};
+    if (noted.pool_id != 0) {
+        note_edge(&noted, follower, (struct vertex){noted.pool_id, NULL});
+    }
+    note_edge(&noted, follower, (struct vertex){noted.pool_id, noted.target});
+}
+
 void hazards_note_futures(struct actor *actor, lg_future *const *futures, size_t count,
                           const lg_site *site)
 {
@@ -166,12 +186,14 @@ void hazards_note_futures(struct actor *actor, lg_future *const *futures, size_t
     struct noted noted = {.actor = actor, .place = site, .need = LG_NEED_QUEUED_TASK};
     for (size_t i = 0; i < count; i++) {
         const lg_future *future = futures[i];
-        if (job_phase(&future->job) == PHASE_NOWHERE ||
+        if (!has_vertex(future) ||
             (future->site == noted.target && future->pool_id == noted.pool_id)) {
             continue;
         }
         note_target(&noted, future);
-        if (own == NULL || own->id != noted.pool_id || own->options.on_wait != LG_ON_WAIT_HELP) {
+        bool helps =
+            own != NULL && own->id == noted.pool_id && own->options.on_wait == LG_ON_WAIT_HELP;
+        if (noted.pool_id != 0 && !helps) {
             note_wait(&noted, (struct vertex){noted.pool_id, NULL});
         }
         note_wait(&noted, (struct vertex){noted.pool_id, noted.target});

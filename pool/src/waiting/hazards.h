@@ -12,6 +12,8 @@ INTERNAL void hazards_note_origins(struct actor *actor, lg_future *const *future
                                    const lg_site *site);
 INTERNAL void hazards_note_any_future(struct actor *actor, lg_future *const *futures, size_t count,
                                       const lg_site *site);
+/* As a continuation or a future for all is made: whoever waits for it needs `before` too. */
+INTERNAL void hazards_note_follower(uint32_t pool_id, const lg_site *site, const lg_future *before);
 INTERNAL void hazards_note_acquire(struct actor *actor, lg_permits *permits, const lg_site *site);
 INTERNAL void hazards_note_blocking_submit(struct actor *actor, const lg_pool *pool,
                                            const lg_site *task);

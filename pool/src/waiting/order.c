@@ -1,25 +1,46 @@
-/* The graph behind hazards. Its memory is static, so noting a wait cannot fail: once it is full,
- * further edges are left out. */
+/* The graph behind hazards. If memory is short, an edge is left out until it is next seen. */
 #include "order.h"
 
-#include <stdatomic.h>
-#include <string.h>
+#include "system/list.h"
+#include "system/platform.h"
 
-#define MAX_EDGES 4096
-#define CHAINS 1024
+#include <stdlib.h>
+
+#define CHAINS 16384
+#define WARNING_CHAINS 64
 #define KNOWN_SLOTS 4096
 
-/* Chains hold an edge's index plus one, so that 0 ends them. */
-struct edge {
-    struct order order;
-    uint16_t next_from_vertex;
-    uint8_t reached; /* a bit each for "before" and "after passing a resource" */
-    bool has_warned;
+/* The graph lock guards all of these. */
+struct point {
+    struct vertex vertex;
+    struct point *next_in_chain;
+    struct list out;
+    struct list in;
+    /* For a search, each twice: before and after it has passed a resource. */
+    struct step {
+        struct point *point;
+        struct step *next;
+        uint64_t search;
+    } steps[2];
 };
 
-static struct edge edges[MAX_EDGES]; /* graph lock, like the two below */
-static size_t edge_count;
-static uint16_t chains[CHAINS];
+struct edge {
+    struct point *from;
+    struct point *to;
+    const lg_site *place;
+    struct link out;
+    struct link in;
+};
+
+struct warning {
+    uint64_t place; /* a hash of its text, since the site itself may be freed */
+    uint32_t owner; /* the latest */
+    struct warning *next;
+};
+
+static struct point *chains[CHAINS]; /* by id, which are given out in order */
+static struct warning *warnings[WARNING_CHAINS];
+static atomic_bool should_forget_warnings;
 
 /* Hashes of noted edges. Ids are never used again, so an entry never goes stale. */
 static _Atomic uint64_t known[KNOWN_SLOTS];
@@ -54,105 +75,158 @@ void order_dismiss(const struct order *order)
     atomic_store_explicit(&known[hash % KNOWN_SLOTS], hash, memory_order_relaxed);
 }
 
-static bool is_same_vertex(struct vertex a, struct vertex b)
+static struct point *find_or_add_point(struct vertex vertex)
 {
-    return a.id == b.id && a.site == b.site;
+    struct point **chain = &chains[vertex.id % CHAINS];
+    for (struct point *point = *chain; point != NULL; point = point->next_in_chain) {
+        if (point->vertex.id == vertex.id && point->vertex.site == vertex.site) {
+            return point;
+        }
+    }
+    struct point *point = platform_allocate(sizeof *point);
+    if (point != NULL) {
+        *point = (struct point){vertex, *chain, .steps = {{.point = point}, {.point = point}}};
+        list_init(&point->out);
+        list_init(&point->in);
+        *chain = point;
+    }
+    return point;
 }
 
-static uint16_t *chain_of(struct vertex vertex)
+/* It would be in both lists, so walking them in step costs only the shorter. */
+static bool is_listed(const struct point *from, const struct point *to, const lg_site *place)
 {
-    return &chains[hash_vertex(0, vertex) % CHAINS];
-}
-
-static void append_edge(struct edge edge)
-{
-    uint16_t *chain = chain_of(edge.order.held);
-    edge.next_from_vertex = *chain;
-    edges[edge_count++] = edge;
-    *chain = (uint16_t)edge_count;
+    struct link *out = list_first(&from->out);
+    struct link *in = list_first(&to->in);
+    for (; out != NULL && in != NULL;
+         out = list_next(&from->out, out), in = list_next(&to->in, in)) {
+        const struct edge *leaving = CONTAINER(out, struct edge, out);
+        const struct edge *arriving = CONTAINER(in, struct edge, in);
+        if ((leaving->to == to && leaving->place == place) ||
+            (arriving->from == from && arriving->place == place)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* Tasks that only wait for their own kind are recursion, so a cycle must pass a resource. */
-static bool closes_cycle(size_t newest)
+static bool closes_cycle(const struct edge *newest)
 {
-    static struct step {
-        uint16_t edge;
-        bool has_resource;
-    } pending[2 * MAX_EDGES + 1];
-
-    for (size_t i = 0; i < edge_count; i++) {
-        edges[i].reached = 0;
-    }
-    size_t count = 0;
-    pending[count++] = (struct step){(uint16_t)newest, false};
-    while (count > 0) {
-        struct step step = pending[--count];
-        struct vertex at = edges[step.edge].order.needed;
-        bool has_resource = step.has_resource || at.site == NULL;
-        if (has_resource && is_same_vertex(at, edges[newest].order.held)) {
-            return true;
-        }
-        uint8_t mark = has_resource ? 2 : 1;
-        for (uint16_t i = *chain_of(at); i != 0; i = edges[i - 1].next_from_vertex) {
-            struct edge *edge = &edges[i - 1];
-            if ((edge->reached & mark) == 0 && is_same_vertex(edge->order.held, at)) {
-                edge->reached |= mark;
-                pending[count++] = (struct step){(uint16_t)(i - 1), has_resource};
+    static uint64_t search;
+    struct step *pending = &newest->to->steps[newest->to->vertex.site == NULL];
+    pending->search = ++search;
+    pending->next = NULL;
+    while (pending != NULL && pending != &newest->from->steps[true]) {
+        const struct point *at = pending->point;
+        bool has_resource = pending == &at->steps[true];
+        pending = pending->next;
+        list_for_each (link, &at->out) {
+            struct point *to = CONTAINER(link, struct edge, out)->to;
+            struct step *step = &to->steps[has_resource || to->vertex.site == NULL];
+            if (step->search != search) {
+                *step = (struct step){to, pending, search};
+                pending = step;
             }
         }
     }
-    return false;
+    return pending != NULL;
 }
 
-static bool is_listed(const struct order *order)
+static uint64_t hash_text(uint64_t hash, const char *text)
 {
-    for (uint16_t i = *chain_of(order->held); i != 0; i = edges[i - 1].next_from_vertex) {
-        const struct order *other = &edges[i - 1].order;
-        if (other->place == order->place && is_same_vertex(other->held, order->held) &&
-            is_same_vertex(other->needed, order->needed)) {
-            return true;
+    for (; text != NULL && *text != '\0'; text++) {
+        hash = mix(hash, (unsigned char)*text);
+    }
+    return hash;
+}
+
+void order_forget_warnings(void)
+{
+    atomic_store(&should_forget_warnings, true);
+}
+
+static void free_warnings(void)
+{
+    for (size_t i = 0; i < WARNING_CHAINS; i++) {
+        while (warnings[i] != NULL) {
+            struct warning *warning = warnings[i];
+            warnings[i] = warning->next;
+            free(warning);
         }
     }
-    return false;
 }
 
-static bool has_warned_at(const lg_site *place)
+static enum closure judge(const struct edge *edge, uint32_t owner)
 {
-    for (size_t i = 0; i < edge_count; i++) {
-        if (edges[i].has_warned && edges[i].order.place == place) {
-            return true;
-        }
+    if (atomic_exchange(&should_forget_warnings, false)) {
+        free_warnings();
     }
-    return false;
+    const lg_site *site = edge->place;
+    uint64_t place =
+        site == NULL ? 0 : hash_text(hash_text((uint64_t)site->line, site->file), site->label);
+    struct warning **chain = &warnings[place % WARNING_CHAINS];
+    struct warning *warning = *chain;
+    while (warning != NULL && warning->place != place) {
+        warning = warning->next;
+    }
+    if ((warning != NULL && warning->owner == owner) || list_is_empty(&edge->from->in) ||
+        !closes_cycle(edge)) {
+        return CLOSES_NOTHING;
+    }
+    if (warning != NULL) {
+        warning->owner = owner;
+        return CLOSES_AGAIN;
+    }
+    warning = platform_allocate(sizeof *warning);
+    if (warning != NULL) {
+        *warning = (struct warning){place, owner, *chain};
+        *chain = warning;
+    }
+    return CLOSES_FIRST;
 }
 
-bool order_add_locked(const struct order *order)
+enum closure order_add_locked(const struct order *order, uint32_t owner)
 {
+    struct point *from = find_or_add_point(order->held);
+    struct point *to = from == NULL ? NULL : find_or_add_point(order->needed);
+    if (to != NULL && is_listed(from, to, order->place)) {
+        order_dismiss(order);
+        return CLOSES_NOTHING;
+    }
+    struct edge *edge = to == NULL ? NULL : platform_allocate(sizeof *edge);
+    if (edge == NULL) {
+        return CLOSES_NOTHING;
+    }
+    *edge = (struct edge){.from = from, .to = to, .place = order->place};
+    list_append(&from->out, &edge->out);
+    list_append(&to->in, &edge->in);
     order_dismiss(order);
-    if (edge_count == MAX_EDGES || is_listed(order)) {
-        return false;
+    return judge(edge, owner);
+}
+
+static void free_point(struct point *point)
+{
+    for (struct link *link = list_pop(&point->out); link != NULL; link = list_pop(&point->out)) {
+        link_remove(&CONTAINER(link, struct edge, out)->in);
+        free(CONTAINER(link, struct edge, out));
     }
-    append_edge((struct edge){.order = *order});
-    size_t newest = edge_count - 1;
-    edges[newest].has_warned = !has_warned_at(order->place) && closes_cycle(newest);
-    return edges[newest].has_warned;
+    for (struct link *link = list_pop(&point->in); link != NULL; link = list_pop(&point->in)) {
+        link_remove(&CONTAINER(link, struct edge, in)->out);
+        free(CONTAINER(link, struct edge, in));
+    }
+    free(point);
 }
 
 void order_forget_locked(uint32_t id)
 {
-    size_t old_count = edge_count;
-    if (old_count > 0) {
-        memset(chains, 0, sizeof chains);
-    }
-    edge_count = 0;
-    for (size_t i = 0; i < old_count; i++) {
-        if (edges[i].order.held.id != id && edges[i].order.needed.id != id) {
-            append_edge(edges[i]);
+    for (struct point **at = &chains[id % CHAINS]; *at != NULL;) {
+        struct point *point = *at;
+        if (point->vertex.id == id) {
+            *at = point->next_in_chain;
+            free_point(point);
+        } else {
+            at = &point->next_in_chain;
         }
-    }
-    bool has_made_room = old_count == MAX_EDGES && edge_count < MAX_EDGES;
-    /* Forget which edges were seen. Those that did not fit are among them, and may fit now. */
-    for (size_t i = 0; has_made_room && i < KNOWN_SLOTS; i++) {
-        atomic_store_explicit(&known[i], 0, memory_order_relaxed);
     }
 }

@@ -25,9 +25,18 @@ INTERNAL bool order_is_known(const struct order *order);
 /* Marks the edge as noted without adding it. */
 INTERNAL void order_dismiss(const struct order *order);
 
-/* Adds the edge. Returns true if it is new, closes a cycle through a resource, and is the first to
- * do so at its place. */
-INTERNAL bool order_add_locked(const struct order *order);
+enum closure {
+    CLOSES_NOTHING,
+    CLOSES_AGAIN, /* a cycle, at a place that was warned of for another pool or permits */
+    CLOSES_FIRST,
+};
+
+/* Adds the edge, and says whether it closes a new cycle through a resource. `owner` is the id of
+ * what the hazard would count against. */
+INTERNAL enum closure order_add_locked(const struct order *order, uint32_t owner);
+
+/* Has each place warned of once more. */
+INTERNAL void order_forget_warnings(void);
 
 /* The pool or the permits with this id are being destroyed. */
 INTERNAL void order_forget_locked(uint32_t id);
