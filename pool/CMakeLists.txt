@@ -20,8 +20,10 @@ set(sources
     src/executor/fork.c
     src/executor/future.c
     src/executor/future_cache.c
+    src/executor/group.c
     src/executor/headroom.c
     src/executor/help.c
+    src/executor/parallel_for.c
     src/executor/parking.c
     src/executor/pool.c
     src/executor/process.c

@@ -2,7 +2,7 @@ add_library(pool_fixture STATIC child.c fixture.c)
 target_link_libraries(pool_fixture PUBLIC test_support)
 
 foreach(name sizes when_full schedule futures shutdown permits detector rescue waiting_modes
-             long_waits hazards report stats stress fork promises watch)
+             long_waits hazards report stats stress fork promises watch groups)
     lifeguard_test(${name} LIBRARIES pool_fixture)
 endforeach()
 

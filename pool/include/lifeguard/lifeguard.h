@@ -3,6 +3,7 @@
 
 #include "lifeguard/events.h"
 #include "lifeguard/future.h"
+#include "lifeguard/group.h"
 #include "lifeguard/permits.h"
 #include "lifeguard/pool.h"
 #include "lifeguard/snapshot.h"

@@ -153,8 +153,8 @@ LG_API lg_status lg_pool_shutdown(lg_pool *pool, int64_t timeout_ns);
 typedef bool (*lg_hand_back_fn)(const lg_task *task, void *context);
 
 /* Stops the pool without waiting for it. Running tasks are cancelled, which frees a frozen pool.
- * Each task that has not started goes to `hand_back`, which may be NULL, and ends as
- * LG_CANCELLED. Returns how many those were. */
+ * Each task that has not started goes to `hand_back`, which may be NULL, unless it is in a group,
+ * and ends as LG_CANCELLED. Returns how many those were. */
 LG_API size_t lg_pool_shutdown_now(lg_pool *pool, lg_hand_back_fn hand_back, void *context);
 
 /* For tests: polls until each of the pool's threads is idle or waiting, with nothing that it could

@@ -29,7 +29,7 @@ static void unlock_and_rouse(lg_pool *pool, lg_status status)
     wake_if_any(word);
 }
 
-static lg_status offer_once(lg_pool *pool, struct work *work)
+lg_status admission_offer_at_once(lg_pool *pool, struct work *work)
 {
     pool_lock_both(pool);
     lg_status status = offer_in_turn_locked(pool, work);
@@ -44,7 +44,7 @@ static bool always_blocks(const lg_pool *pool)
 
 static NOT_INLINED lg_status offer_slowly(lg_pool *pool, struct work *work)
 {
-    lg_status status = offer_once(pool, work);
+    lg_status status = admission_offer_at_once(pool, work);
     struct actor *actor = actor_current();
     if (status != LG_REJECTED || !always_blocks(pool) || actor_would_suspend(actor)) {
         return status;
@@ -53,7 +53,7 @@ static NOT_INLINED lg_status offer_slowly(lg_pool *pool, struct work *work)
     bool spins = spin_begin(&actor->spinner);
     while (spins && status == LG_REJECTED) {
         spins = spin_again(&actor->spinner);
-        status = offer_once(pool, work);
+        status = admission_offer_at_once(pool, work);
     }
     return status;
 }

@@ -83,6 +83,7 @@ static void interrupt_runner(lg_future *future)
     enum phase phase = job_phase(&future->job);
     if ((phase == PHASE_RUNNING || phase == PHASE_BLOCKED) && future_watch_locked(future)) {
         struct actor *runner = future->job.runner;
+        atomic_store(&runner->has_cancelled_frame, true);
         if (atomic_load(&runner->state) == ACTOR_PARKED &&
             (phase == PHASE_BLOCKED || actor_is_cancelled(runner))) {
             wait_cancel_locked(runner);
@@ -141,7 +142,7 @@ void drop_claimed(lg_future *future)
     trace_task(LG_TRACE_END, future, LG_DISCARDED);
     lock_and_take_out(pool, future);
     lock_release(&pool->lock);
-    if (pool->options.dropped_tasks_hang) {
+    if (pool->options.dropped_tasks_hang && !future_has(future, FUTURE_IN_GROUP)) {
         lose(pool, future);
     } else {
         cancel_finish(future, LG_DISCARDED);

@@ -3,6 +3,7 @@
 
 #include "barrier.h"
 #include "future_cache.h"
+#include "group.h"
 #include "reports/events.h"
 #include "waiting/followers.h"
 #include "waiting/graph.h"
@@ -62,6 +63,9 @@ void future_clean_up(lg_future *future)
 
 void future_end(lg_future *future, lg_status status, lg_result result)
 {
+    if (future_has(future, FUTURE_IN_GROUP)) {
+        group_leave(future, status, result);
+    }
     future->result = result;
     uint64_t ended = future_ending(status);
     uint64_t state = atomic_load(&future->state);

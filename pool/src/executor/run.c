@@ -90,6 +90,7 @@ static void leave_task_behind(struct actor *actor)
 {
     actor->pins = 0;
     actor->run_id = 0;
+    atomic_store_explicit(&actor->has_cancelled_frame, false, memory_order_relaxed);
 }
 
 void run_slot(struct actor *actor, const struct slot *slot)

@@ -141,7 +141,7 @@ static void hand_back_one(const struct work *work, lg_hand_back_fn hand_back, vo
     lg_future *future = future_of(work->job);
     cancel_withdraw(future);
     lg_task task = future_task(future);
-    if (hand_back != NULL && hand_back(&task, context)) {
+    if (hand_back != NULL && !future_has(future, FUTURE_IN_GROUP) && hand_back(&task, context)) {
         future->cleanup = NULL;
     }
     cancel_finish(future, LG_CANCELLED);

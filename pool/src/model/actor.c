@@ -40,12 +40,19 @@ bool actor_is_cancelled(const struct actor *actor)
     if (actor->pool != NULL && atomic_load(&actor->pool->state) == POOL_STOPPING) {
         return true;
     }
-    /* A call has no future, and is cancelled with the task that made it. */
-    const struct frame *frame = actor->frame;
-    while (frame->future == NULL && frame->caller != NULL) {
-        frame = frame->caller;
+    /* A call has no future, and is cancelled with the task that made it. So is a group's child with
+     * the task that runs it. */
+    for (const struct frame *frame = actor->frame; frame != NULL; frame = frame->caller) {
+        const lg_future *future = frame->future;
+        if (future != NULL && future_has(future, FUTURE_CANCEL_ASKED)) {
+            return true;
+        }
+        if (future != NULL &&
+            !(future_has(future, FUTURE_IN_GROUP) && actor->has_cancelled_frame)) {
+            break;
+        }
     }
-    return frame->future != NULL && future_has(frame->future, FUTURE_CANCEL_ASKED);
+    return false;
 }
 
 bool actor_is_in_overtime(const struct actor *actor)

@@ -87,7 +87,8 @@ struct actor {
     bool in_callback;      /* in an event handler or observer, which must not wait */
     bool is_examining;     /* further up its stack it is working through the suspects */
     unsigned pins;
-    uint64_t run_id;       /* of its outermost task, or 0 until that is asked for */
+    atomic_bool has_cancelled_frame; /* a hint, which spares a walk down a deep stack */
+    uint64_t run_id;                 /* of its outermost task, or 0 until that is asked for */
     uintptr_t guard_start; /* in a pool: a fault from here to `stack_end` is an overflow */
     uintptr_t stack_end;
     _Atomic enum actor_state state; /* graph lock, but a carrier ends READY without it */

@@ -25,9 +25,11 @@ enum future_flag {
     FUTURE_IS_POOL_END = 1 << 14, /* the promise `pool->ended` */
     /* It was delayed during its pool's shutdown, or stems from a task that was. */
     FUTURE_IS_OVERTIME = 1 << 15,
+    FUTURE_IN_GROUP = 1 << 16,
 };
 #define FUTURE_HAS_EXTRA                                                                           \
-    (FUTURE_IS_PERIODIC | FUTURE_IS_CONTINUATION | FUTURE_HANDS_OVER | FUTURE_IS_PROMISE)
+    (FUTURE_IS_PERIODIC | FUTURE_IS_CONTINUATION | FUTURE_HANDS_OVER | FUTURE_IS_PROMISE |         \
+     FUTURE_IN_GROUP)
 #define FUTURE_STATUS_SHIFT 24
 #define FUTURE_REFERENCE (UINT64_C(1) << 32)
 
@@ -61,6 +63,10 @@ struct future_extra {
     struct origin origin; /* a promise's, or the last one before a continuation; read once ended */
     uint64_t visit;       /* graph lock, like the next: for a walk over followers */
     lg_future *next_to_visit;
+
+    struct group *group; /* fixed */
+    struct link sibling; /* the group's lock, like the next */
+    bool has_left_group;
 
     lg_schedule schedule; /* claimant; `at_ns` is the current run's deadline */
     struct link periodic; /* the pool's lock */

@@ -278,3 +278,23 @@ void hazards_note_hand_over(struct actor *actor, const lg_future *future)
         note_edge(&noted, handed, (struct vertex){future->pool_id, future->site});
     }
 }
+
+void hazards_note_spawn(const lg_pool *pool, const lg_site *group, const lg_site *child)
+{
+    struct noted noted = {actor_current(), child, LG_NEED_QUEUED_TASK, child,
+                          pool->id,        NULL,  WAY_SUBMIT};
+    note_edge(&noted, (struct vertex){pool->id, group}, (struct vertex){pool->id, child});
+}
+
+/* A pool's task runs the children itself if need be, so only an outside thread needs the pool. */
+void hazards_note_join(struct actor *actor, const lg_pool *pool, const lg_site *group)
+{
+    if (!is_watched(actor)) {
+        return;
+    }
+    struct noted noted = {actor, group, LG_NEED_QUEUED_TASK, group, pool->id, NULL, WAY_SUBMIT};
+    if (actor->pool == NULL) {
+        note_wait(&noted, (struct vertex){pool->id, NULL});
+    }
+    note_wait(&noted, (struct vertex){pool->id, group});
+}
