@@ -32,6 +32,7 @@ json_t *wait_json(const lg_wait_info *wait)
         [LG_NEED_ROOM] = "room",
         [LG_NEED_THREAD] = "thread",
         [LG_NEED_TIME] = "time",
+        [LG_NEED_DESCRIPTOR] = "descriptor",
     };
     g_autofree char *text = wait_text(wait);
     json_t *object = json_object();

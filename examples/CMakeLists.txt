@@ -10,6 +10,9 @@ pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 add_executable(quickstart quickstart.c)
 target_link_libraries(quickstart PRIVATE lifeguard::lifeguard)
 
+add_executable(echo_server echo_server.c)
+target_link_libraries(echo_server PRIVATE lifeguard::lifeguard)
+
 add_executable(design_test design_test.c)
 target_link_libraries(design_test PRIVATE lifeguard::lifeguard_static PkgConfig::cmocka)
 

@@ -38,6 +38,7 @@ set(sources
     src/executor/watch.c
     src/executor/worker.c
     src/waiting/dependents.c
+    src/waiting/descriptors.c
     src/waiting/detector.c
     src/waiting/followers.c
     src/waiting/future_wait.c

@@ -28,3 +28,10 @@ target_compile_definitions(pool_plugin_test PRIVATE PLUGIN="$<TARGET_FILE:pool_p
 add_dependencies(pool_plugin_test pool_plugin)
 
 lifeguard_test(process SOURCES exceptions.cpp LIBRARIES pool_fixture)
+
+add_executable(pool_echo_server ${PROJECT_SOURCE_DIR}/examples/echo_server.c)
+target_link_libraries(pool_echo_server PRIVATE lifeguard_static)
+lifeguard_test(descriptors LIBRARIES pool_fixture)
+target_compile_definitions(pool_descriptors_test
+                           PRIVATE ECHO_SERVER="$<TARGET_FILE:pool_echo_server>")
+add_dependencies(pool_descriptors_test pool_echo_server)

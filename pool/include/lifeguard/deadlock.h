@@ -30,6 +30,7 @@ typedef enum lg_need {
     LG_NEED_ROOM,         /* a place for `target` in the full pool `resource` */
     LG_NEED_THREAD,       /* a thread of pool `resource`: it is queued, or ready to resume */
     LG_NEED_TIME,         /* the end of its sleep */
+    LG_NEED_DESCRIPTOR,   /* a descriptor to be ready */
 } lg_need;
 
 typedef struct lg_wait_info {

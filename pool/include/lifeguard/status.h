@@ -15,21 +15,22 @@
 /* A call that fails changes nothing and takes ownership of nothing, unless it says otherwise. */
 typedef enum lg_status {
     LG_OK = 0,
-    LG_PENDING,    /* the future has not ended */
-    LG_FAILED,     /* the task or promise ended with an error of its own */
-    LG_CANCELLED,  /* it was cancelled before it ran, or the caller's own task was */
-    LG_DISCARDED,  /* a full pool dropped the task */
-    LG_REJECTED,   /* the pool is full */
-    LG_SHUT_DOWN,  /* the pool takes no more work */
-    LG_TIMED_OUT,  /* the time limit passed */
-    LG_DEADLOCK,   /* the wait could never end */
-    LG_TOO_LATE,   /* the task has started, or the future has ended */
-    LG_NOT_HELD,   /* the caller holds no such permit */
-    LG_INVALID,    /* an argument breaks the call's contract */
-    LG_NO_MEMORY,  /* an allocation failed */
-    LG_NO_THREADS, /* the system refused another thread */
-    LG_NO_STACKS,  /* the system refused another virtual thread's stack */
-    LG_BROKEN,     /* the future has ended because nobody can complete it any more */
+    LG_PENDING,        /* the future has not ended */
+    LG_FAILED,         /* the task or promise ended with an error of its own */
+    LG_CANCELLED,      /* it was cancelled before it ran, or the caller's own task was */
+    LG_DISCARDED,      /* a full pool dropped the task */
+    LG_REJECTED,       /* the pool is full */
+    LG_SHUT_DOWN,      /* the pool takes no more work */
+    LG_TIMED_OUT,      /* the time limit passed */
+    LG_DEADLOCK,       /* the wait could never end */
+    LG_TOO_LATE,       /* the task has started, or the future has ended */
+    LG_NOT_HELD,       /* the caller holds no such permit */
+    LG_INVALID,        /* an argument breaks the call's contract */
+    LG_NO_MEMORY,      /* an allocation failed */
+    LG_NO_THREADS,     /* the system refused another thread */
+    LG_NO_STACKS,      /* the system refused another virtual thread's stack */
+    LG_BROKEN,         /* the future has ended because nobody can complete it any more */
+    LG_NO_DESCRIPTORS, /* the system refused another descriptor, or to watch one */
 } lg_status;
 
 /* A phrase for people, such as "the pool is full". Never NULL. */

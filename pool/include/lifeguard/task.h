@@ -82,6 +82,19 @@ LG_API uint32_t lg_thread_number(lg_pool **pool);
  * LG_NO_STACKS, LG_NO_THREADS, LG_NO_MEMORY  As for lg_future_wait. */
 LG_API lg_status lg_sleep(int64_t duration_ns);
 
+/* Waits until the descriptor is ready for `events`, such as POLLIN or POLLOUT, or has an error or
+ * has hung up. A virtual thread gives up its carrier. Make the descriptor non-blocking, and call
+ * this on EAGAIN. Do not close it during the wait: cancel the task, or shut the socket down.
+ *
+ * LG_OK         Try the read or write again.
+ * LG_TIMED_OUT  The time passed.
+ * LG_CANCELLED  The calling task was cancelled.
+ * LG_INVALID    The descriptor is not open.
+ * LG_NO_DESCRIPTORS, LG_NO_STACKS, LG_NO_THREADS, LG_NO_MEMORY */
+#define lg_fd_wait(fd, events, timeout_ns) lg_fd_wait_at(fd, events, timeout_ns, LG_SITE("wait"))
+LG_API LG_MUST_USE lg_status lg_fd_wait_at(int fd, short events, int64_t timeout_ns,
+                                           const lg_site *site);
+
 /* Between these a virtual thread keeps its carrier while it waits, as it must while it holds a
  * pthread mutex. They nest, cover tasks that run inside the caller, and do nothing elsewhere. */
 LG_API void lg_thread_pin(void);

@@ -6,6 +6,7 @@
 #include "reports/text.h"
 #include "reports/trace.h"
 #include "timers.h"
+#include "waiting/descriptors.h"
 #include "waiting/future_wait.h"
 #include "waiting/graph.h"
 #include "waiting/order.h"
@@ -150,6 +151,7 @@ void lg_pool_destroy(lg_pool *pool)
     struct watch *watch = list_is_empty(&the_graph()->pools) ? watch_detach_locked() : NULL;
     graph_unlock();
     watch_stop(watch);
+    poller_destroy(pool->poller);
     timers_destroy(pool);
     carrier_destroy_fibers(pool);
     queue_destroy(&pool->queue);

@@ -90,6 +90,7 @@ static bool rescue_actor(struct actor *actor, lg_task_info *rescued)
         return rescue_blocked_submit(actor, rescued);
     case WAIT_PERMIT: /* its holders are in the set too, and get their turn */
     case WAIT_SLEEP:
+    case WAIT_DESCRIPTOR:
         break;
     }
     return false;

@@ -30,6 +30,7 @@ enum wait_kind {
     WAIT_PERMIT,
     WAIT_ROOM,
     WAIT_SLEEP,
+    WAIT_DESCRIPTOR,
 };
 
 /* What can end a wait early. */
@@ -62,7 +63,8 @@ struct wait {
             size_t help_from; /* no earlier future can be helped */
             struct watcher *watchers;
         };
-        struct { /* PERMIT and ROOM */
+        struct { /* PERMIT, ROOM and DESCRIPTOR */
+            short events;
             struct link line;
             struct hold *hold; /* the record for the permit that it will get */
             lg_future *task;   /* what it submits */
@@ -136,6 +138,7 @@ static inline bool wait_is_for_time(const struct wait *wait)
     case WAIT_ANY:
     case WAIT_PERMIT:
     case WAIT_ROOM:
+    case WAIT_DESCRIPTOR:
         break;
     }
     return false;

@@ -157,6 +157,7 @@ struct lg_pool { // NOLINT(clang-analyzer-optin.performance.Padding): a line for
     uint64_t hazards;         /* graph lock */
     atomic_bool was_frozen;   /* a report left it frozen since it last gained a thread */
     struct watched watched;
+    struct poller *poller;  /* graph lock: made at the first wait for a descriptor */
     struct link registered; /* graph lock */
     struct node node;
 };

@@ -73,6 +73,9 @@ static void describe_need(const struct wait *wait, lg_wait_info *info)
         describe_site(wait->task->site, wait->task->number, &info->target);
         name_copy(info->resource, wait->pool->name);
         break;
+    case WAIT_DESCRIPTOR:
+        info->need = LG_NEED_DESCRIPTOR;
+        break;
     case WAIT_SLEEP:
         info->need = LG_NEED_TIME;
         break;

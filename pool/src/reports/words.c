@@ -28,6 +28,7 @@ const char *lg_status_text(lg_status status)
         [LG_NO_MEMORY] = "out of memory",
         [LG_NO_THREADS] = "the system refused another thread",
         [LG_NO_STACKS] = "the system refused another virtual thread's stack",
+        [LG_NO_DESCRIPTORS] = "the system refused another descriptor",
         [LG_BROKEN] = "nobody can complete the future any more",
     };
     return look_up(words, sizeof words / sizeof words[0], status);
@@ -88,6 +89,9 @@ static void add_need(struct text *text, const lg_wait_info *wait)
         break;
     case LG_NEED_THREAD:
         text_add(text, "waits for a thread of %s", resource);
+        break;
+    case LG_NEED_DESCRIPTOR:
+        text_add(text, "waits for a descriptor");
         break;
     case LG_NEED_TIME:
         text_add(text, "sleeps");

@@ -18,6 +18,7 @@ static bool wait_can_be_awaited(const struct wait *wait)
     case WAIT_ANY:
     case WAIT_PERMIT:
     case WAIT_SLEEP:
+    case WAIT_DESCRIPTOR:
         return false;
     case WAIT_ROOM: /* they may wait for the task that it is submitting */
         break;

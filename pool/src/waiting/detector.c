@@ -166,6 +166,7 @@ static bool follow_wait(const struct wait *wait, size_t index, struct node **tar
         *target = &wait->pool->node;
         return index == 0;
     case WAIT_SLEEP:
+    case WAIT_DESCRIPTOR:
         break;
     }
     *target = &movement;

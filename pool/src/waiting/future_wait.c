@@ -65,6 +65,7 @@ static bool goes_on_waiting_locked(struct wait *wait)
     case WAIT_PERMIT:
     case WAIT_ROOM:
     case WAIT_SLEEP:
+    case WAIT_DESCRIPTOR:
         break;
     }
     platform_abort("only a wait for futures watches one");

@@ -208,6 +208,9 @@ static void leave_line_locked(struct wait *wait)
         link_remove(&wait->line);
         executor_unblock_submit_locked(wait->pool);
         break;
+    case WAIT_DESCRIPTOR:
+        link_remove(&wait->line);
+        break;
     case WAIT_SLEEP:
         break;
     }
