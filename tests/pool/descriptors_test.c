@@ -75,7 +75,7 @@ POOL_TEST(example_server_answers_every_client_while_it_holds_them_all)
             clients[i] = socket(AF_INET, SOCK_STREAM, 0);
             assert_int_equal(connect(clients[i], (struct sockaddr *)&address, sizeof address), 0);
         }
-        int client = clients[i % count];
+        int client = clients[i < count ? i : i - count];
         size_t answer = 0;
         assert_int_equal(write(client, &i, sizeof i), sizeof i);
         assert_ok(lg_fd_wait(client, POLLIN, PATIENCE));

@@ -20,14 +20,24 @@ static int use_pool(lg_pool *pool)
     return (int)status;
 }
 
-/* A stack of another size is not taken from a thread of the parent, which ThreadSanitizer would
- * mistake for that thread. */
-static const lg_pool_options for_child = {.stack_bytes = 32 << 20};
+/* A larger stack is not taken over from a thread of the parent, which ThreadSanitizer would mistake
+ * for that thread. */
+static void enlarge_default_stack(void)
+{
+    pthread_attr_t attributes;
+    size_t bytes = 0;
+    pthread_getattr_default_np(&attributes);
+    pthread_attr_getstacksize(&attributes, &bytes);
+    pthread_attr_setstacksize(&attributes, 2 * bytes);
+    pthread_setattr_default_np(&attributes);
+    pthread_attr_destroy(&attributes);
+}
 
 static int use_new_pool(void)
 {
     lg_pool *pool = NULL;
-    return lg_pool_create(&for_child, &pool) == LG_OK ? use_pool(pool) : -1;
+    enlarge_default_stack();
+    return lg_pool_create(NULL, &pool) == LG_OK ? use_pool(pool) : -1;
 }
 
 static lg_result keep_taking_locks(void *arg)
@@ -56,7 +66,7 @@ static int use_first_pool(void)
 
 POOL_TEST(child_can_use_a_pool_that_never_had_a_task)
 {
-    make_pool(for_child);
+    make_pool((lg_pool_options){0});
     assert_int_equal(run_in_child(use_first_pool).exit_status, LG_OK);
 }
 

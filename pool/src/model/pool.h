@@ -39,12 +39,12 @@ struct worker {
     int64_t seen_ns;            /* both */
     struct actor *parked;       /* graph lock: the actor that is parked on this thread */
 
-    int64_t watched_cpu_ns; /* graph lock: at the watch's last look */
-    bool is_still;          /* graph lock: it had used next to none since the look before */
+    int64_t watched_cpu_ns; /* graph lock: its processor time at the watch's last look */
 
     struct link asleep;    /* lock: in `sleepers` */
     int64_t idle_since_ns; /* lock: on the pool's clock */
     bool is_searching;     /* lock: awake and about to look at the queue */
+    bool is_still; /* graph lock: it used next to no processor time between the last two looks */
     atomic_uint roused;
 
     /* The rest is its own. */

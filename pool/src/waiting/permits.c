@@ -284,11 +284,11 @@ lg_status lg_permits_forfeit(lg_permits *permits)
     }
     graph_lock();
     prune_forfeits_locked(frame);
-    if (permits->forfeiters++ == 0) {
-        permits->size_to_restore = permits->size;
-    }
     end_hold(hold, true, true);
     lock_acquire(&permits->lock);
+    if (permits->forfeiters++ == 0) {
+        permits->size_to_restore = permits->size + 1;
+    }
     hold->is_forfeited = true;
     list_append(&permits->holders, &hold->link);
     lock_release(&permits->lock);
