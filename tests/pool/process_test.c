@@ -140,6 +140,13 @@ static lg_result exit_thread(void *arg)
     pthread_exit(arg);
 }
 
+static lg_result cancel_thread(void *arg)
+{
+    pthread_cancel(pthread_self());
+    pthread_testcancel();
+    return lg_value(arg);
+}
+
 static void assert_aborts(lg_on_wait mode, lg_task_fn run, const char *name, const char *reason)
 {
     struct child child = run_task_in_child(mode, run);
@@ -151,7 +158,9 @@ static void assert_aborts(lg_on_wait mode, lg_task_fn run, const char *name, con
 POOL_TEST(task_that_does_not_return_is_named)
 {
     for (lg_on_wait mode = LG_ON_WAIT_BLOCK; mode <= LG_ON_WAIT_SUSPEND; mode++) {
-        assert_aborts(mode, exit_thread, "lifeguard: culprit (", "ended its thread");
+        /* On a virtual thread, ThreadSanitizer stops a pthread_exit before the library sees it. */
+        assert_aborts(mode, mode == LG_ON_WAIT_SUSPEND ? cancel_thread : exit_thread,
+                      "lifeguard: culprit (", "ended its thread");
         assert_aborts(mode, throw_out, "lifeguard: culprit (", "let an exception escape");
         assert_aborts(mode, catch_from_nested_task, "lifeguard: nested (",
                       "let an exception escape");
