@@ -179,6 +179,72 @@ POOL_TEST(observer_sees_a_task_end_before_it_is_handed_back)
     assert_log(1, 2);
 }
 
+static lg_result destroy_private_pool_that_needs_this_one(void *mode)
+{
+    lg_pool *mine = NULL;
+    lg_pool_options options = {.name = "private", .on_wait = (lg_on_wait)(intptr_t)mode};
+    if (lg_pool_create(&options, &mine) != LG_OK) {
+        return lg_error(1);
+    }
+    lg_future *inner = submit(mine, wait_for_own_child, fx.pool);
+    lg_pool_destroy(mine);
+    return lg_future_result(inner);
+}
+
+POOL_TEST(detector_sees_through_a_wait_for_a_pool_to_end)
+{
+    make_pool((lg_pool_options){.sizes.threads = 1});
+    for (lg_on_wait mode = LG_ON_WAIT_BLOCK; mode <= LG_ON_WAIT_SUSPEND; mode++) {
+        lg_future *outer = submit(fx.pool, destroy_private_pool_that_needs_this_one, number(mode));
+        assert_int_equal(value_of(outer), LG_DEADLOCK);
+        settle();
+        assert_contains(fx.texts[LG_EVENT_DEADLOCK], "private");
+    }
+    assert_int_equal(event_count(LG_EVENT_DEADLOCK), 3);
+}
+
+static lg_result shut_down_after_gate(void *pool)
+{
+    stop_at_gate();
+    return shut_own_pool_down(pool);
+}
+
+POOL_TEST(pool_cannot_end_before_a_continuation_of_the_task_that_waits_for_that)
+{
+    lg_pool *other = make_pool((lg_pool_options){0});
+    lg_future *waiter = submit(make_pool((lg_pool_options){0}), shut_down_after_gate, other);
+    assert_ok(lg_future_then(waiter, other, &(lg_task){.run = do_nothing}, NULL));
+    open_gate_for(1);
+    assert_int_equal(value_of(waiter), LG_DEADLOCK);
+}
+
+static lg_result retry(void *arg);
+
+static lg_result submit_retry(void *arg)
+{
+    return status_value(lg_submit(fx.pool, retry, arg, NULL));
+}
+
+static lg_result retry(void *is_indirect)
+{
+    lg_task again = {.run = is_indirect != NULL ? submit_retry : retry, .arg = is_indirect};
+    log_value(lg_pool_schedule(fx.pool, &again, &(lg_schedule){.delay_ns = 1}, NULL));
+    return lg_value(NULL);
+}
+
+POOL_TEST(retry_gets_one_more_turn_after_shutdown)
+{
+    hold_threads(make_pool((lg_pool_options){.sizes.threads = 1, .clock = fx.clock}), 1);
+    submit(fx.pool, retry, NULL);
+    submit(fx.pool, retry, number(1));
+    assert_int_equal(lg_pool_shutdown(fx.pool, 0), LG_TIMED_OUT);
+    open_gate_for(1);
+    settle();
+    lg_clock_advance(fx.clock, 1);
+    assert_ok(lg_pool_shutdown(fx.pool, PATIENCE));
+    assert_log(LG_OK, LG_OK, LG_SHUT_DOWN, LG_SHUT_DOWN);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -193,6 +259,9 @@ int main(void)
         pool_test(shutdown_now_frees_a_frozen_pool),
         pool_test(shutdown_now_lets_suspended_tasks_end),
         pool_test(observer_sees_a_task_end_before_it_is_handed_back),
+        pool_test(detector_sees_through_a_wait_for_a_pool_to_end),
+        pool_test(pool_cannot_end_before_a_continuation_of_the_task_that_waits_for_that),
+        pool_test(retry_gets_one_more_turn_after_shutdown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -9,6 +9,8 @@ typedef enum lg_event_kind {
     LG_EVENT_HAZARD,      /* `task` made a wait that enough load can turn into a deadlock */
     LG_EVENT_PERMIT_LEFT, /* `task` ended while it held a permit, which has gone back */
     LG_EVENT_TASK_FAILED, /* `task` failed, and it is periodic or has no future */
+    LG_EVENT_ABANDONED,   /* the promise or prepared `task` was released while others followed it */
+    LG_EVENT_NO_PROGRESS, /* for seconds a pool has waited on what the detector cannot see */
 } lg_event_kind;
 
 /* Valid only while the handler runs. */
@@ -29,7 +31,8 @@ typedef struct lg_event_handler {
 } lg_event_handler;
 
 /* Replaces the process's handler, and returns the old one to call or to put back. A call to the
- * old one may still be under way. The first handler prints to standard error. */
+ * old one may still be under way. The first handler prints to standard error. A place's hazard is
+ * told to each handler once. */
 LG_API lg_event_handler lg_events_set_handler(lg_event_handler handler);
 
 /* How many events of this kind the process has had. */

@@ -30,8 +30,8 @@ typedef enum lg_on_wait {
      * are in this pool's queue, oldest first. */
     LG_ON_WAIT_HELP,
     /* It takes another task: each is a virtual thread, and `threads` counts carriers. A task may
-     * resume on another carrier, so it must not keep a thread-local address, errno's included,
-     * across a wait. The queue must be unlimited, and `max_threads` equal to `threads`. */
+     * resume on another carrier, so it must not keep the address of a thread-local variable of its
+     * own across a wait. The queue must be unlimited, and `max_threads` equal to `threads`. */
     LG_ON_WAIT_SUSPEND,
 } lg_on_wait;
 
@@ -48,7 +48,8 @@ typedef struct lg_pool_options {
     void *on_full_context;
     int64_t block_timeout_ns; /* the limit on a blocked submit; default none */
     /* To reproduce the JDK's fault: a dropped task's future stays pending until it is cancelled
-     * or the pool shuts down, and a permit that was handed to it is lost. */
+     * or the pool shuts down, and a permit that was handed to it is lost. Also as in the JDK, a
+     * delayed task never adds a thread. */
     bool dropped_tasks_hang;
 
     bool ignore_hazards; /* for its tasks' waits */
@@ -66,7 +67,8 @@ typedef struct lg_pool_options {
 /* The processors that this process may use: its affinity mask, capped by its cgroup's quota. */
 LG_API int32_t lg_cpu_count(void);
 
-/* Makes a pool with no threads. Each task starts one until `threads` is reached. `options` may be
+/* Makes a pool with no threads. Each task starts one until `threads` is reached. Its tasks run
+ * with the caller's signal mask as it is now. `options` may be
  * NULL. Returns LG_OK, LG_NO_MEMORY, or LG_INVALID, which lg_pool_options_fault explains. */
 LG_API LG_MUST_USE lg_status lg_pool_create(const lg_pool_options *options, lg_pool **pool);
 
@@ -77,7 +79,8 @@ LG_API const char *lg_pool_options_fault(const lg_pool_options *options);
  * valid. Not from the pool's own task, nor while other threads use it. NULL does nothing.
  *
  * It waits for delayed tasks and continuations too, however far off, and on a manual clock that is
- * for ever. Call lg_pool_shutdown_now first to cancel them. */
+ * for ever. Call lg_pool_shutdown_now first to cancel them. If this wait is part of a
+ * deadlock, another one fails. */
 LG_API void lg_pool_destroy(lg_pool *pool);
 
 /* Gives the task to an idle thread, else to the queue, else to a new thread, else to `when_full`.
@@ -115,9 +118,9 @@ typedef struct lg_schedule {
 } lg_schedule;
 
 /* Accepts a task for later. It takes no room until it is due, and then joins the queue whatever
- * the bound. Tasks with one deadline join together, in the order of submission, and one whose
- * deadline has passed joins before this call returns. A periodic task's future ends only when the
- * schedule does.
+ * the bound, growing a full pool as a submit would. Tasks with one deadline join together, in the
+ * order of submission, and one whose deadline has passed joins before this call returns. A periodic
+ * task's future ends only when the schedule does.
  *
  * LG_OK, LG_SHUT_DOWN, LG_INVALID, LG_NO_MEMORY, LG_NO_THREADS, LG_NO_STACKS */
 LG_API LG_MUST_USE lg_status lg_pool_schedule(lg_pool *pool, const lg_task *task,
@@ -136,11 +139,13 @@ LG_API LG_MUST_USE lg_status lg_pool_start(lg_pool *pool, lg_future *prepared,
 LG_API LG_MUST_USE lg_status lg_pool_resize(lg_pool *pool, const lg_pool_sizes *sizes);
 
 /* Stops taking work from outside, cancels periodic tasks, and waits for the rest. Queued and
- * delayed tasks still run, and the pool's own tasks may still submit. It may be called again.
+ * delayed tasks still run, and the pool's own tasks may still submit. They may schedule too, but a
+ * task that is scheduled from now on, and those that stem from it, may not. It may be called again.
  *
  * LG_OK         The pool has terminated.
  * LG_TIMED_OUT  It has not yet, and goes on draining.
- * LG_DEADLOCK   The caller is one of its tasks, so it did not wait.
+ * LG_DEADLOCK   The caller is one of its tasks, so it did not wait, or the pool could never end.
+ * LG_SHUT_DOWN  This is a child of fork, and the pool's threads stayed with the parent.
  * LG_CANCELLED, LG_NO_STACKS, LG_NO_THREADS, LG_NO_MEMORY  As for lg_future_wait. */
 LG_API lg_status lg_pool_shutdown(lg_pool *pool, int64_t timeout_ns);
 
@@ -148,8 +153,8 @@ LG_API lg_status lg_pool_shutdown(lg_pool *pool, int64_t timeout_ns);
 typedef bool (*lg_hand_back_fn)(const lg_task *task, void *context);
 
 /* Stops the pool without waiting for it. Running tasks are cancelled, which frees a frozen pool.
- * Each task that has not started goes to `hand_back`, which may be NULL, and ends as
- * LG_CANCELLED. Returns how many those were. */
+ * Each task that has not started goes to `hand_back`, which may be NULL, unless it is in a group,
+ * and ends as LG_CANCELLED. Returns how many those were. */
 LG_API size_t lg_pool_shutdown_now(lg_pool *pool, lg_hand_back_fn hand_back, void *context);
 
 /* For tests: polls until each of the pool's threads is idle or waiting, with nothing that it could

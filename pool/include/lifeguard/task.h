@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lifeguard/status.h"
+#include "lifeguard/task_errno.h"
 
 typedef struct lg_pool lg_pool;
 typedef struct lg_future lg_future;
@@ -40,6 +41,7 @@ static inline lg_result lg_error(int error)
     return result;
 }
 
+/* It must return. If it throws or exits its thread, the process stops with a line that names it. */
 typedef lg_result (*lg_task_fn)(void *arg);
 
 /* Only `run` is required. The library copies this struct. */
@@ -65,7 +67,8 @@ typedef struct lg_task {
 LG_API lg_status lg_task_call(const lg_task *task, lg_result *result);
 
 /* Whether the calling task has been asked to stop, by lg_future_cancel or lg_pool_shutdown_now.
- * From then on, each of its waits that cannot finish at once returns LG_CANCELLED. */
+ * From then on, each of its waits that cannot finish at once returns LG_CANCELLED. To outlast a
+ * child that uses its memory, it calls lg_future_cancel_and_wait. */
 LG_API bool lg_task_is_cancelled(void);
 
 /* The number of the pool thread under the caller, from 1, or 0 outside a pool. `pool`, which may
@@ -78,6 +81,19 @@ LG_API uint32_t lg_thread_number(lg_pool **pool);
  * LG_CANCELLED  The calling task was cancelled.
  * LG_NO_STACKS, LG_NO_THREADS, LG_NO_MEMORY  As for lg_future_wait. */
 LG_API lg_status lg_sleep(int64_t duration_ns);
+
+/* Waits until the descriptor is ready for `events`, such as POLLIN or POLLOUT, or has an error or
+ * has hung up. A virtual thread gives up its carrier. Make the descriptor non-blocking, and call
+ * this on EAGAIN. Do not close it during the wait: cancel the task, or shut the socket down.
+ *
+ * LG_OK         Try the read or write again.
+ * LG_TIMED_OUT  The time passed.
+ * LG_CANCELLED  The calling task was cancelled.
+ * LG_INVALID    The descriptor is not open.
+ * LG_NO_DESCRIPTORS, LG_NO_STACKS, LG_NO_THREADS, LG_NO_MEMORY */
+#define lg_fd_wait(fd, events, timeout_ns) lg_fd_wait_at(fd, events, timeout_ns, LG_SITE("wait"))
+LG_API LG_MUST_USE lg_status lg_fd_wait_at(int fd, short events, int64_t timeout_ns,
+                                           const lg_site *site);
 
 /* Between these a virtual thread keeps its carrier while it waits, as it must while it holds a
  * pthread mutex. They nest, cover tasks that run inside the caller, and do nothing elsewhere. */

@@ -5,6 +5,7 @@
 #include "dispatch.h"
 #include "future.h"
 #include "reports/trace.h"
+#include "waiting/followers.h"
 #include "waiting/future_wait.h"
 #include "waiting/permits.h"
 #include "waiting/wait.h"
@@ -32,12 +33,14 @@ static void withdraw(lg_future *future)
     lg_pool *pool = future->pool;
     lock_and_take_out(pool, future);
     pool->totals.cancelled++;
-    bool affects_waiters = pool->blocked > 0 || pool->options.on_wait == LG_ON_WAIT_HELP;
+    bool affects_waiters = pool->blocked > 0 || pool->state != POOL_RUNNING ||
+                           pool->options.on_wait == LG_ON_WAIT_HELP;
     lock_release(&pool->lock);
     if (affects_waiters) {
         graph_lock();
         pool_admit_blocked_locked(pool);
         helpers_review_locked(pool);
+        wait_suspect_end_locked(pool);
         graph_unlock();
     }
     if (!future_has(future, FUTURE_WAS_DROPPED)) {
@@ -80,9 +83,10 @@ static void interrupt_runner(lg_future *future)
     enum phase phase = job_phase(&future->job);
     if ((phase == PHASE_RUNNING || phase == PHASE_BLOCKED) && future_watch_locked(future)) {
         struct actor *runner = future->job.runner;
+        atomic_store(&runner->has_cancelled_frame, true);
         if (atomic_load(&runner->state) == ACTOR_PARKED &&
             (phase == PHASE_BLOCKED || actor_is_cancelled(runner))) {
-            wait_end_locked(runner, LG_CANCELLED);
+            wait_cancel_locked(runner);
         }
     }
     graph_unlock();
@@ -90,6 +94,9 @@ static void interrupt_runner(lg_future *future)
 
 lg_status lg_future_cancel(lg_future *future)
 {
+    if (graph_has_left_behind(future)) {
+        return LG_TOO_LATE;
+    }
     uint64_t before = atomic_fetch_or(&future->state, FUTURE_CLAIMED | FUTURE_CANCEL_ASKED);
     if ((before & FUTURE_CLAIMED) == 0) {
         cancel_claimed(future);
@@ -101,13 +108,20 @@ lg_status lg_future_cancel(lg_future *future)
     return LG_TOO_LATE;
 }
 
+lg_status lg_future_cancel_and_wait_at(lg_future *future, const lg_site *site)
+{
+    lg_future_cancel(future);
+    future_outlast(future, RESOLVE_FIRM, site);
+    return lg_future_status(future);
+}
+
 /* The task stays pending, and counted as unsettled, until something cancels it. */
 static void lose(lg_pool *pool, lg_future *future)
 {
     atomic_fetch_or(&future->state, FUTURE_WAS_DROPPED);
     graph_lock();
     permits_abandon_locked(future, true);
-    future_suspect_watchers_locked(future);
+    followers_suspect_locked(future);
     lock_acquire(&pool->lock);
     bool is_lost = pool->state == POOL_RUNNING;
     if (is_lost) {
@@ -128,7 +142,7 @@ void drop_claimed(lg_future *future)
     trace_task(LG_TRACE_END, future, LG_DISCARDED);
     lock_and_take_out(pool, future);
     lock_release(&pool->lock);
-    if (pool->options.dropped_tasks_hang) {
+    if (pool->options.dropped_tasks_hang && !future_has(future, FUTURE_IN_GROUP)) {
         lose(pool, future);
     } else {
         cancel_finish(future, LG_DISCARDED);

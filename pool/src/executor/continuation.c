@@ -4,19 +4,19 @@
 #include "dispatch.h"
 #include "future.h"
 #include "waiting/executor_hooks.h"
-#include "waiting/graph.h"
+#include "waiting/wait.h"
 #include "worker.h"
 
 static void join_queue_locked(lg_future *future)
 {
     lg_pool *pool = future->pool;
+    if (pool->is_inherited) {
+        return;
+    }
     pool_lock_both(pool);
     /* A pool that is stopping may have taken it out already. */
     if (job_phase(&future->job) == PHASE_AFTER) {
-        /* If no thread can be started, it waits for one of those that the pool has. */
-        if (pool->threads < pool->options.sizes.max_threads && !pool_has_room_locked(pool)) {
-            worker_start_locked(pool, NULL);
-        }
+        worker_add_if_full_locked(pool);
         link_remove(&future->job.link);
         pool->delayed--;
         future->job.time_ns = pool_stamp_locked(pool);
@@ -36,6 +36,7 @@ lg_status continuation_enter(lg_future *future, lg_future *before)
         graph_unlock();
         return status;
     }
+    pool_pass_on_overtime_locked(pool, future);
     list_append(&pool->following, &future->job.link);
     pool->delayed++;
     job_set_phase(&future->job, PHASE_AFTER);
@@ -43,9 +44,11 @@ lg_status continuation_enter(lg_future *future, lg_future *before)
     lock_release(&pool->lock);
 
     if (future_watch_locked(before)) {
-        future_extra(future)->before = lg_future_retain(before);
+        future_extra(future)->before = before;
         list_append(&before->watchers, &future_extra(future)->watcher.link);
+        wait_suspect_end_locked(pool);
     } else {
+        future_extra(future)->origin = future_origin(before);
         join_queue_locked(future);
     }
     graph_unlock();
@@ -54,8 +57,7 @@ lg_status continuation_enter(lg_future *future, lg_future *before)
 
 void executor_release_continuation_locked(lg_future *future)
 {
-    /* Whoever ended it still holds a reference, so this one is not the last. */
-    lg_future_release(future_extra(future)->before);
+    future_extra(future)->origin = future_origin(future_extra(future)->before);
     future_extra(future)->before = NULL;
     join_queue_locked(future);
 }
@@ -63,11 +65,9 @@ void executor_release_continuation_locked(lg_future *future)
 void continuation_detach(lg_future *future)
 {
     graph_lock();
-    lg_future *before = future_extra(future)->before;
-    if (before != NULL) {
+    if (future_extra(future)->before != NULL) {
         link_remove(&future_extra(future)->watcher.link);
         future_extra(future)->before = NULL;
     }
     graph_unlock();
-    lg_future_release(before);
 }

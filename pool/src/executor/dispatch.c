@@ -117,13 +117,28 @@ bool pool_accepts_locked(const lg_pool *pool, const struct actor *submitter)
     return pool->state == POOL_RUNNING || (pool->state == POOL_DRAINING && submitter->pool == pool);
 }
 
+void pool_pass_on_overtime_locked(const lg_pool *pool, lg_future *future)
+{
+    if (pool->state != POOL_RUNNING && actor_is_in_overtime(actor_current())) {
+        atomic_fetch_or(&future->state, FUTURE_IS_OVERTIME);
+    }
+}
+
 lg_status pool_offer_locked(lg_pool *pool, struct work *work)
 {
     const lg_pool_sizes *sizes = &pool->options.sizes;
     if (pool->threads >= sizes->threads && pool_has_room_locked(pool)) {
         return pool_push_locked(pool, work) ? LG_OK : LG_NO_MEMORY;
     }
-    return pool->threads < sizes->max_threads ? worker_start_locked(pool, work) : LG_REJECTED;
+    if (pool->threads >= sizes->max_threads) {
+        return LG_REJECTED;
+    }
+    lg_status status = worker_start_locked(pool, work);
+    /* If the system refuses a thread, those that the pool has will do. */
+    if (status != LG_OK && pool->threads > 0 && pool_has_room_locked(pool)) {
+        return pool_push_locked(pool, work) ? LG_OK : LG_NO_MEMORY;
+    }
+    return status;
 }
 
 struct job *pool_first_waiting_locked(lg_pool *pool)
@@ -190,4 +205,5 @@ void pool_note_late_join_locked(lg_pool *pool)
 {
     helpers_review_locked(pool);
     pool_suspect_locked(pool);
+    wait_suspect_end_locked(pool);
 }

@@ -2,13 +2,18 @@
 #include "carrier.h"
 #include "dispatch.h"
 #include "lifeguard/future.h"
+#include "process.h"
 #include "reports/text.h"
 #include "reports/trace.h"
 #include "timers.h"
+#include "waiting/descriptors.h"
+#include "waiting/future_wait.h"
 #include "waiting/graph.h"
 #include "waiting/order.h"
+#include "watch.h"
 #include "worker.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #define DEFAULT_KEEP_ALIVE_NS LG_SECONDS(60)
@@ -80,6 +85,7 @@ static void init_pool(lg_pool *pool, const lg_pool_options *options)
     pool->uses_slots = options->when_full != LG_WHEN_FULL_DISCARD_OLDEST &&
                        options->on_full == NULL && options->on_wait != LG_ON_WAIT_HELP &&
                        !pool_is_observed(pool);
+    pthread_sigmask(SIG_BLOCK, NULL, &pool->signal_mask);
     pool->node.kind = NODE_POOL;
     queue_init(&pool->queue);
     size_t stack_bytes = options->stack_bytes;
@@ -90,7 +96,17 @@ static void init_pool(lg_pool *pool, const lg_pool_options *options)
     list_init(&pool->lost);
     list_init(&pool->periodic);
     list_init(&pool->parked);
+    list_init(&pool->waits);
     list_init(&pool->blocked_line);
+}
+
+static void init_ending(lg_pool *pool)
+{
+    snprintf(pool->ending_label, sizeof pool->ending_label, "the end of pool %s", pool->name);
+    pool->ending = (lg_site){pool->ending_label, "", 0};
+    pool->ended->pool = pool;
+    pool->ended->job.policy = (uint8_t)pool->options.on_deadlock;
+    atomic_fetch_or(&pool->ended->state, FUTURE_IS_POOL_END);
 }
 
 lg_status lg_pool_create(const lg_pool_options *options, lg_pool **pool)
@@ -100,13 +116,14 @@ lg_status lg_pool_create(const lg_pool_options *options, lg_pool **pool)
     if (lg_pool_options_fault(&chosen) != NULL) {
         return LG_INVALID;
     }
-    static const lg_site ending = {"the end of a pool", "", 0};
     lg_pool *made = platform_allocate_lines(sizeof *made);
-    if (made == NULL || lg_promise_create(&ending, &made->ended) != LG_OK) {
+    if (made == NULL || lg_promise_create(&made->ending, &made->ended) != LG_OK) {
         free(made);
         return LG_NO_MEMORY;
     }
+    process_prepare_for_pools();
     init_pool(made, &chosen);
+    init_ending(made);
     graph_lock();
     list_append(&the_graph()->pools, &made->registered);
     graph_unlock();
@@ -116,23 +133,25 @@ lg_status lg_pool_create(const lg_pool_options *options, lg_pool **pool)
 
 void lg_pool_destroy(lg_pool *pool)
 {
-    if (pool == NULL) {
+    if (pool == NULL || pool->is_inherited) {
         return;
     }
     if (actor_current()->pool == pool) {
         platform_abort("lg_pool_destroy was called from one of that pool's tasks");
     }
     /* The caller's own task may be cancelled, but the pool's threads still need the pool. */
-    for (unsigned attempt = 0; lg_pool_shutdown(pool, LG_FOREVER) != LG_OK; attempt++) {
-        back_off(attempt);
-    }
+    lg_pool_shutdown(pool, 0);
+    future_outlast(pool->ended, RESOLVE_FIRM, NULL);
     worker_join(pool->last_to_leave);
 
     graph_lock();
     link_remove(&pool->registered);
     graph_clear_suspect_locked(&pool->node);
     order_forget_locked(pool->id);
+    struct watch *watch = list_is_empty(&the_graph()->pools) ? watch_detach_locked() : NULL;
     graph_unlock();
+    watch_stop(watch);
+    poller_destroy(pool->poller);
     timers_destroy(pool);
     carrier_destroy_fibers(pool);
     queue_destroy(&pool->queue);
@@ -213,7 +232,7 @@ static bool is_settled(lg_pool *pool)
 lg_status lg_pool_settle(lg_pool *pool, int64_t timeout_ns)
 {
     int64_t deadline_ns = time_after(platform_now_ns(), timeout_ns);
-    for (unsigned attempt = 0; !is_settled(pool); attempt++) {
+    for (unsigned attempt = 0; !pool->is_inherited && !is_settled(pool); attempt++) {
         if (platform_now_ns() >= deadline_ns) {
             return LG_TIMED_OUT;
         }

@@ -1,6 +1,7 @@
 /* Running one task, and counting and timing it. */
 #include "run.h"
 
+#include "barrier.h"
 #include "future.h"
 #include "reports/events.h"
 #include "reports/trace.h"
@@ -40,7 +41,7 @@ static NOT_INLINED lg_result call_timed(struct actor *actor, const struct slot *
     if (is_outermost) {
         atomic_store_explicit(&actor->worker->started_ns, start_ns, memory_order_relaxed);
     }
-    lg_result result = task->run(task->arg);
+    lg_result result = barrier_run(task->run, task->arg);
 
     struct worker *worker = actor->worker;
     int64_t end_ns = pool_now_ns(actor->pool);
@@ -64,12 +65,12 @@ static lg_result call_sampled(struct actor *actor, const struct slot *task)
     }
     sampler->skips_left--;
     sampler->skipped++;
-    return task->run(task->arg);
+    return barrier_run(task->run, task->arg);
 }
 
 static void collect_permits(struct actor *actor)
 {
-    if (actor->frame->holds != NULL) {
+    if (actor->frame->holds != NULL || actor->frame->forfeits != NULL) {
         permits_collect(actor);
     }
 }
@@ -84,6 +85,14 @@ static void count_run(struct actor *actor, lg_result result)
     }
 }
 
+/* The next task must not inherit what the outermost one left on the actor. */
+static void leave_task_behind(struct actor *actor)
+{
+    actor->pins = 0;
+    actor->run_id = 0;
+    atomic_store_explicit(&actor->has_cancelled_frame, false, memory_order_relaxed);
+}
+
 void run_slot(struct actor *actor, const struct slot *slot)
 {
     actor->root.site = slot->site;
@@ -93,7 +102,7 @@ void run_slot(struct actor *actor, const struct slot *slot)
         events_report_failure(&actor->root, result.error);
     }
     collect_permits(actor);
-    actor->pins = 0;
+    leave_task_behind(actor);
     count_run(actor, result);
 }
 
@@ -106,7 +115,10 @@ static lg_status status_of(lg_result result)
 static lg_result perform(struct actor *actor, lg_future *future, bool is_counted)
 {
     struct frame *frame = actor->frame;
-    *frame = (struct frame){frame->caller, future->site, future, future->arg, future->number, NULL};
+    frame->site = future->site;
+    frame->future = future;
+    frame->arg = future->arg;
+    frame->number = future->number;
     struct slot task = {future->run, future->arg, future->site, future->job.time_ns};
     future->job.runner = actor;
     job_set_phase(&future->job, PHASE_RUNNING);
@@ -115,7 +127,7 @@ static lg_result perform(struct actor *actor, lg_future *future, bool is_counted
     }
     trace_task(LG_TRACE_START, future, LG_OK);
 
-    lg_result result = is_counted ? call_sampled(actor, &task) : task.run(task.arg);
+    lg_result result = is_counted ? call_sampled(actor, &task) : barrier_run(task.run, task.arg);
 
     if (result.error != 0 && future_has(future, FUTURE_IS_DETACHED | FUTURE_IS_PERIODIC)) {
         events_report_failure(frame, result.error);
@@ -149,7 +161,7 @@ static void repeat_or_end(struct actor *actor, lg_future *future, lg_result resu
 NOT_INLINED void run_future(struct actor *actor, lg_future *future)
 {
     lg_result result = perform(actor, future, true);
-    actor->pins = 0;
+    leave_task_behind(actor);
     if (future_has(future, FUTURE_IS_PERIODIC)) {
         repeat_or_end(actor, future, result);
         return;
@@ -161,7 +173,7 @@ NOT_INLINED void run_future(struct actor *actor, lg_future *future)
 
 void run_nested(struct actor *actor, lg_future *future, bool is_helped)
 {
-    struct frame frame = {.caller = actor->frame};
+    struct frame frame = {.caller = actor->frame, .site = future->site, .is_awaited = is_helped};
     actor->frame = &frame;
     lg_result result = perform(actor, future, is_helped);
     if (is_helped) {
@@ -177,12 +189,12 @@ lg_status lg_task_call(const lg_task *task, lg_result *result)
         return LG_INVALID;
     }
     struct actor *actor = actor_current();
-    struct frame frame = {actor->frame, site_or_default(task->site), NULL, task->arg, task->number,
-                          NULL};
+    struct frame frame =
+        frame_for(actor->frame, site_or_default(task->site), task->arg, task->number);
     actor->frame = &frame;
-    lg_result returned = task->run(task->arg);
+    lg_result returned = barrier_run(task->run, task->arg);
     if (task->cleanup != NULL) {
-        task->cleanup(task->arg);
+        barrier_clean_up(task->cleanup, task->arg);
     }
     collect_permits(actor);
     actor->frame = frame.caller;

@@ -68,6 +68,9 @@ static void cancel_endless(lg_pool *pool)
 
 lg_status lg_pool_shutdown(lg_pool *pool, int64_t timeout_ns)
 {
+    if (pool->is_inherited) {
+        return LG_SHUT_DOWN;
+    }
     graph_lock();
     bool is_first = raise_state_locked(pool, POOL_DRAINING);
     graph_unlock();
@@ -89,7 +92,7 @@ static void cancel_waits_locked(const lg_pool *pool)
         struct actor *actor = CONTAINER(next, struct actor, wait.parked);
         next = list_next(waits, next);
         if (actor->pool == pool) {
-            wait_end_locked(actor, LG_CANCELLED);
+            wait_cancel_locked(actor);
         }
     }
 }
@@ -138,7 +141,7 @@ static void hand_back_one(const struct work *work, lg_hand_back_fn hand_back, vo
     lg_future *future = future_of(work->job);
     cancel_withdraw(future);
     lg_task task = future_task(future);
-    if (hand_back != NULL && hand_back(&task, context)) {
+    if (hand_back != NULL && !future_has(future, FUTURE_IN_GROUP) && hand_back(&task, context)) {
         future->cleanup = NULL;
     }
     cancel_finish(future, LG_CANCELLED);

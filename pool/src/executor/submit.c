@@ -23,6 +23,7 @@ static lg_status pass_through(lg_future *future, struct entrance entrance)
         return schedule_enter(future, entrance.when);
     }
     if (entrance.before != NULL) {
+        hazards_note_follower(future->pool_id, future->site, entrance.before);
         return continuation_enter(future, entrance.before);
     }
     return admission_enter(future);
@@ -120,6 +121,9 @@ lg_status lg_future_then(lg_future *before, lg_pool *pool, const lg_task *task, 
 {
     if (task->run == NULL) {
         return LG_INVALID;
+    }
+    if (graph_has_left_behind(before)) {
+        return LG_SHUT_DOWN;
     }
     return enter_new(pool, task, (struct entrance){.before = before}, FUTURE_IS_CONTINUATION,
                      future);

@@ -26,17 +26,42 @@ NOT_INLINED void actor_set_current(struct actor *actor)
     current_actor = actor;
 }
 
+uint64_t actor_run_id(struct actor *actor)
+{
+    static _Atomic uint64_t last_run_id;
+    if (actor->run_id == 0 && actor->pool != NULL) {
+        actor->run_id = atomic_fetch_add(&last_run_id, 1) + 1;
+    }
+    return actor->run_id;
+}
+
 bool actor_is_cancelled(const struct actor *actor)
 {
     if (actor->pool != NULL && atomic_load(&actor->pool->state) == POOL_STOPPING) {
         return true;
     }
-    /* A call has no future, and is cancelled with the task that made it. */
+    /* A call has no future, and is cancelled with the task that made it. So is a group's child with
+     * the task that runs it. */
+    for (const struct frame *frame = actor->frame; frame != NULL; frame = frame->caller) {
+        const lg_future *future = frame->future;
+        if (future != NULL && future_has(future, FUTURE_CANCEL_ASKED)) {
+            return true;
+        }
+        if (future != NULL &&
+            !(future_has(future, FUTURE_IN_GROUP) && actor->has_cancelled_frame)) {
+            break;
+        }
+    }
+    return false;
+}
+
+bool actor_is_in_overtime(const struct actor *actor)
+{
     const struct frame *frame = actor->frame;
-    while (frame->future == NULL && frame->caller != NULL) {
+    while (frame->caller != NULL && !frame->is_awaited) {
         frame = frame->caller;
     }
-    return frame->future != NULL && future_has(frame->future, FUTURE_CANCEL_ASKED);
+    return frame->future != NULL && future_has(frame->future, FUTURE_IS_OVERTIME);
 }
 
 bool lg_task_is_cancelled(void)

@@ -13,7 +13,15 @@ struct frame {
     void *arg;
     uint32_t number;
     struct hold *holds; /* latest first */
+    struct hold *forfeits;
+    bool is_awaited; /* its caller runs it in the course of waiting for it */
 };
+
+static inline struct frame frame_for(struct frame *caller, const lg_site *site, void *arg,
+                                     uint32_t number)
+{
+    return (struct frame){.caller = caller, .site = site, .arg = arg, .number = number};
+}
 
 /* Decide on a kind only with a switch, so that the compiler shows where a new one needs thought. */
 enum wait_kind {
@@ -22,11 +30,20 @@ enum wait_kind {
     WAIT_PERMIT,
     WAIT_ROOM,
     WAIT_SLEEP,
+    WAIT_DESCRIPTOR,
+};
+
+/* What can end a wait early. */
+enum resolve {
+    RESOLVE_YIELDING,  /* a cancel, or the detector */
+    RESOLVE_UNFAILING, /* only a cancel */
+    RESOLVE_FIRM,      /* nothing */
 };
 
 /* The actor fills this in. While it is parked, the graph lock guards it. */
 struct wait {
     enum wait_kind kind;
+    enum resolve resolve;
     lg_on_deadlock policy;
     lg_status status; /* what ended it */
     bool suspends;    /* it gives up its carrier */
@@ -37,6 +54,7 @@ struct wait {
     int64_t since_ns;
     uint64_t episode; /* when a report left it frozen, or 0 */
     struct link parked;
+    struct link in_pool;
     struct link failable;
     union {
         struct { /* ALL watches futures[count - 1], and those after it have ended */
@@ -45,7 +63,8 @@ struct wait {
             size_t help_from; /* no earlier future can be helped */
             struct watcher *watchers;
         };
-        struct { /* PERMIT and ROOM */
+        struct { /* PERMIT, ROOM and DESCRIPTOR */
+            short events;
             struct link line;
             struct hold *hold; /* the record for the permit that it will get */
             lg_future *task;   /* what it submits */
@@ -70,6 +89,10 @@ struct actor {
     bool in_callback;      /* in an event handler or observer, which must not wait */
     bool is_examining;     /* further up its stack it is working through the suspects */
     unsigned pins;
+    atomic_bool has_cancelled_frame; /* a hint, which spares a walk down a deep stack */
+    uint64_t run_id;                 /* of its outermost task, or 0 until that is asked for */
+    uintptr_t guard_start; /* in a pool: a fault from here to `stack_end` is an overflow */
+    uintptr_t stack_end;
     _Atomic enum actor_state state; /* graph lock, but a carrier ends READY without it */
     atomic_uint woken;
     struct spinner spinner;
@@ -84,8 +107,13 @@ INTERNAL void actor_init(struct actor *actor, lg_pool *pool);
 INTERNAL struct actor *actor_current(void);
 INTERNAL void actor_set_current(struct actor *actor);
 
+/* A number for this run of the actor's outermost task, never used again. 0 outside a pool. */
+INTERNAL uint64_t actor_run_id(struct actor *actor);
+
 /* Whether the task at the top of its stack has been asked to stop. */
 INTERNAL bool actor_is_cancelled(const struct actor *actor);
+
+INTERNAL bool actor_is_in_overtime(const struct actor *actor);
 
 static inline bool actor_would_suspend(const struct actor *actor)
 {
@@ -110,6 +138,7 @@ static inline bool wait_is_for_time(const struct wait *wait)
     case WAIT_ANY:
     case WAIT_PERMIT:
     case WAIT_ROOM:
+    case WAIT_DESCRIPTOR:
         break;
     }
     return false;

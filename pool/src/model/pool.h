@@ -39,9 +39,12 @@ struct worker {
     int64_t seen_ns;            /* both */
     struct actor *parked;       /* graph lock: the actor that is parked on this thread */
 
+    int64_t watched_cpu_ns; /* graph lock: its processor time at the watch's last look */
+
     struct link asleep;    /* lock: in `sleepers` */
     int64_t idle_since_ns; /* lock: on the pool's clock */
     bool is_searching;     /* lock: awake and about to look at the queue */
+    bool is_still; /* graph lock: it used next to no processor time between the last two looks */
     atomic_uint roused;
 
     /* The rest is its own. */
@@ -57,6 +60,7 @@ struct worker {
     struct fiber *left_fiber;  /* what it has just switched away from */
     bool left_is_spare;
     struct context *home; /* the thread's own stack */
+    void *signal_stack;
     struct counters counters;
 };
 
@@ -74,6 +78,15 @@ struct timers {
     bool should_exit;       /* lock */
     pthread_t thread;       /* none under a manual clock */
     atomic_uint roused;
+};
+
+/* What the watch remembers of a pool. The graph lock guards it. */
+struct watched {
+    size_t taken;   /* from its queue, at the last look */
+    bool is_still;  /* it has taken nothing more, and all its threads are still */
+    unsigned looks; /* in a row at which it stood still with work to do */
+    unsigned reports;
+    bool has_reported; /* on this standstill */
 };
 
 struct fibers {
@@ -104,7 +117,11 @@ struct lg_pool { // NOLINT(clang-analyzer-optin.performance.Padding): a line for
     char name[LG_NAME_BYTES];
     uint32_t id;
     bool uses_slots;
-    lg_future *ended; /* a promise */
+    bool is_inherited; /* from the parent of this process, so its threads are not here */
+    lg_future *ended;  /* a promise */
+    lg_site ending;    /* that promise's */
+    char ending_label[sizeof "the end of pool " + LG_NAME_BYTES];
+    sigset_t signal_mask; /* its creator's, which a process that a task starts inherits */
 
     alignas(CACHE_LINE_BYTES) _Atomic enum pool_state state; /* both, and graph lock */
     _Atomic int32_t threads;                                 /* both */
@@ -132,13 +149,16 @@ struct lg_pool { // NOLINT(clang-analyzer-optin.performance.Padding): a line for
 
     struct list parked;       /* graph lock: actors that are parked on its threads */
     int32_t parked_count;     /* graph lock */
+    struct list waits;        /* graph lock: those and its suspended ones, oldest first */
     struct list blocked_line; /* graph lock: oldest first */
     uint64_t deadlocks;       /* graph lock */
     uint64_t last_deadlock;   /* graph lock: the search that found it */
     uint64_t frozen_at;       /* graph lock: see verdict_find_frozen_locked */
     uint64_t hazards;         /* graph lock */
     atomic_bool was_frozen;   /* a report left it frozen since it last gained a thread */
-    struct link registered;   /* graph lock */
+    struct watched watched;
+    struct poller *poller;  /* graph lock: made at the first wait for a descriptor */
+    struct link registered; /* graph lock */
     struct node node;
 };
 
@@ -163,6 +183,14 @@ static inline int64_t pool_now_ns(const lg_pool *pool)
 static inline bool pool_is_all_parked(const lg_pool *pool)
 {
     return pool->parked_count >= atomic_load(&pool->threads);
+}
+
+/* With the graph lock. Whether a task that falls due may start a thread. */
+static inline bool pool_grows_for_timers(const lg_pool *pool)
+{
+    const lg_pool_options *options = &pool->options;
+    return options->sizes.queue != LG_UNLIMITED && !options->dropped_tasks_hang &&
+           options->sizes.max_threads > options->sizes.threads;
 }
 
 /* With the lock: accepted tasks that are neither queued nor on a thread. */

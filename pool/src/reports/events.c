@@ -3,18 +3,25 @@
 
 #include "describe.h"
 #include "text.h"
+#include "waiting/order.h"
 
 #include <stdio.h>
 
 #define REPORT_BYTES 8192
 #define MESSAGE_BYTES 1024
-#define EVENT_KINDS (LG_EVENT_TASK_FAILED + 1)
+#define EVENT_KINDS (LG_EVENT_NO_PROGRESS + 1)
 #define PRINTS_PER_SECOND 10
+
+static struct lock handler_lock;
+
+struct lock *events_lock(void)
+{
+    return &handler_lock;
+}
 
 /* One fault can recur with every request, and must not flood the log. */
 static bool is_within_print_budget(lg_event_kind kind, uint64_t *unprinted)
 {
-    static struct lock lock;
     static struct budget {
         int64_t second;
         unsigned printed;
@@ -23,14 +30,14 @@ static bool is_within_print_budget(lg_event_kind kind, uint64_t *unprinted)
 
     int64_t second = platform_now_ns() / LG_SECONDS(1);
     struct budget *budget = &budgets[kind];
-    lock_acquire(&lock);
+    lock_acquire(&handler_lock);
     budget->printed = budget->second == second ? budget->printed : 0;
     budget->second = second;
     bool is_within = kind == LG_EVENT_HAZARD || budget->printed < PRINTS_PER_SECOND;
     budget->printed += is_within ? 1 : 0;
     *unprinted = budget->unprinted;
     budget->unprinted = is_within ? 0 : budget->unprinted + 1;
-    lock_release(&lock);
+    lock_release(&handler_lock);
     return is_within;
 }
 
@@ -48,7 +55,6 @@ static void print_event(const lg_event *event, void *context)
     fprintf(stderr, "lifeguard: %s", event->text);
 }
 
-static struct lock handler_lock;
 static lg_event_handler event_handler = {print_event, NULL}; /* handler_lock */
 static _Atomic uint64_t event_counts[EVENT_KINDS];
 
@@ -58,6 +64,7 @@ lg_event_handler lg_events_set_handler(lg_event_handler handler)
     lg_event_handler previous = event_handler;
     event_handler = handler;
     lock_release(&handler_lock);
+    order_forget_warnings();
     return previous;
 }
 
@@ -118,6 +125,8 @@ static void add_hazard_deed(struct text *text, const struct hazard *hazard)
         text_add(text, " may block to submit %s to %s %s", target, own, hazard->resource);
     } else if (hazard->need == LG_NEED_THREAD) {
         text_add(text, " hands a permit to %s in pool %s", target, hazard->resource);
+    } else if (hazard->resource[0] == '\0') {
+        text_add(text, " waits for %s", target);
     } else {
         text_add(text, " waits for %s in %s %s", target, own, hazard->resource);
     }
@@ -131,8 +140,7 @@ COLD void events_report_hazard(const struct hazard *hazard)
     add_task_at(&text, &hazard->task, &hazard->place);
     add_hazard_deed(&text, hazard);
     if (hazard->at_once > 0) {
-        text_add(&text, "; %zu at once %s freeze it", hazard->at_once,
-                 hazard->is_certain ? "will" : "can");
+        text_add(&text, "; %zu at once can freeze it", hazard->at_once);
     } else {
         text_add(&text, ", and earlier waits lead from there back to what it holds; "
                         "enough at once can freeze them all");
@@ -152,6 +160,37 @@ COLD void events_report_permit_left(const struct frame *frame, const struct hold
     text_add(&text, " ended while it held a permit of %s, taken at %s:%d; the permit goes back",
              hold->permits->name, place.file, place.line);
     emit_line(LG_EVENT_PERMIT_LEFT, &task, &text);
+}
+
+COLD void events_report_abandoned(const lg_future *future)
+{
+    lg_task_info task;
+    describe_site(future->site, future->number, &task);
+    char message[MESSAGE_BYTES];
+    struct text text = text_over(message, sizeof message);
+    add_task_at(&text, &task, &task);
+    text_add(&text, " was released before it had ended; what follows it goes on without it");
+    emit_line(LG_EVENT_ABANDONED, &task, &text);
+}
+
+COLD void events_report_standstill(const struct standstill *standstill)
+{
+    char message[MESSAGE_BYTES];
+    struct text text = text_over(message, sizeof message);
+    text_add(&text,
+             "no progress: for %u s pool %s has only waited on things such as a lock, a "
+             "socket or a promise, ",
+             standstill->seconds, standstill->pool);
+    if (standstill->queued > 0) {
+        text_add(&text, "with %zu in its queue", standstill->queued);
+    } else {
+        text_add(&text, "and cannot finish shutting down");
+    }
+    if (standstill->task.label[0] != '\0') {
+        text_add(&text, "; one thread is in ");
+        add_task_at(&text, &standstill->task, &standstill->task);
+    }
+    emit_line(LG_EVENT_NO_PROGRESS, &standstill->task, &text);
 }
 
 COLD void events_report_failure(const struct frame *frame, int error)

@@ -1,7 +1,15 @@
 /* Switching a thread between stacks. */
 #include "context.h"
 
-#include "platform.h"
+#include "lifeguard/task_errno.h"
+
+#include <pthread.h>
+
+/* What the C++ runtime keeps for each thread, as the Itanium C++ ABI lays it out. */
+struct exceptions {
+    void *caught;
+    unsigned uncaught;
+};
 
 /* These exist only in a program that links a sanitizer, whether or not this library was built
  * with it, so they are weak and each call is tested. */
@@ -14,9 +22,12 @@ WEAK void *__tsan_get_current_fiber(void);
 WEAK void *__tsan_create_fiber(unsigned flags);
 WEAK void __tsan_destroy_fiber(void *fiber);
 WEAK void __tsan_switch_to_fiber(void *fiber, unsigned flags);
+/* This exists only in a program that links C++. */
+WEAK struct exceptions *__cxa_get_globals(void);
 // NOLINTEND(bugprone-reserved-identifier)
 
-void context_create(struct context *context, void *stack, size_t stack_bytes, void (*entry)(void))
+void context_create(struct context *context, void *stack, size_t stack_bytes, const sigset_t *mask,
+                    void (*entry)(void))
 {
     context->stack = stack;
     context->stack_bytes = stack_bytes;
@@ -25,8 +36,7 @@ void context_create(struct context *context, void *stack, size_t stack_bytes, vo
     getcontext(&context->registers);
     context->registers.uc_link = NULL;
     context->registers.uc_stack = (stack_t){.ss_sp = stack, .ss_size = stack_bytes};
-    /* A switch also installs the context's signal mask, which must not be its creator's. */
-    platform_blocked_signals(&context->registers.uc_sigmask);
+    context->registers.uc_sigmask = *mask;
     makecontext(&context->registers, entry, 0);
 }
 
@@ -62,8 +72,21 @@ void context_adopt_thread(struct context *context)
     }
 }
 
+static struct exceptions exchange_exceptions(struct exceptions next)
+{
+    if (__cxa_get_globals == NULL) {
+        return next;
+    }
+    struct exceptions *current = __cxa_get_globals();
+    struct exceptions previous = *current;
+    *current = next;
+    return previous;
+}
+
 NOT_INLINED void context_switch(struct context *from, struct context *to)
 {
+    int error = errno;
+    struct exceptions exceptions = exchange_exceptions((struct exceptions){0});
     void *saved = NULL;
     if (__sanitizer_start_switch_fiber != NULL) {
         __sanitizer_start_switch_fiber(&saved, to->stack, to->stack_bytes);
@@ -75,4 +98,6 @@ NOT_INLINED void context_switch(struct context *from, struct context *to)
     if (__sanitizer_finish_switch_fiber != NULL) {
         __sanitizer_finish_switch_fiber(saved, NULL, NULL);
     }
+    exchange_exceptions(exceptions);
+    errno = error;
 }

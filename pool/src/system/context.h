@@ -3,6 +3,7 @@
 
 #include "internal.h"
 
+#include <signal.h>
 #include <stddef.h>
 #include <ucontext.h>
 
@@ -13,14 +14,16 @@ struct context {
     void *sanitizer_fiber;
 };
 
-/* A context that runs `entry`, which calls context_entered first and never returns. */
+/* A context that runs `entry`, which calls context_entered first and never returns. A switch
+ * to it installs the signal mask. */
 INTERNAL void context_create(struct context *context, void *stack, size_t stack_bytes,
-                             void (*entry)(void));
+                             const sigset_t *mask, void (*entry)(void));
 INTERNAL void context_entered(void);
 INTERNAL void context_destroy(struct context *context);
 
 /* A context for the calling thread's own stack, to come back to. It needs no destroying. */
 INTERNAL void context_adopt_thread(struct context *context);
 
-/* Returns when something switches back to `from`, perhaps on another thread. */
+/* Returns when something switches back to `from`, perhaps on another thread. errno and the C++
+ * exceptions that are being handled come along. */
 INTERNAL void context_switch(struct context *from, struct context *to);

@@ -1,7 +1,9 @@
 /* The one seam to the system. */
 #include "platform.h"
 
+#include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
 #include <linux/futex.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,19 +31,26 @@ int64_t platform_tick_ns(void)
     return read_clock(CLOCK_MONOTONIC_COARSE);
 }
 
+int64_t platform_cpu_ns(pthread_t thread)
+{
+    clockid_t clock = 0;
+    return pthread_getcpuclockid(thread, &clock) == 0 ? read_clock(clock) : 0;
+}
+
 bool platform_await(atomic_uint *word, int64_t deadline_ns)
 {
     struct timespec deadline = {deadline_ns / LG_SECONDS(1), deadline_ns % LG_SECONDS(1)};
     const struct timespec *limit = deadline_ns == LG_FOREVER ? NULL : &deadline;
-    while (atomic_load(word) == 0) {
+    int callers_error = errno;
+    bool is_in_time = true;
+    while (is_in_time && atomic_load(word) == 0) {
         /* Only the bitset form takes an absolute time. */
         long result = syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE, 0, limit, NULL,
                               FUTEX_BITSET_MATCH_ANY);
-        if (result != 0 && errno == ETIMEDOUT) {
-            return false;
-        }
+        is_in_time = result == 0 || errno != ETIMEDOUT;
     }
-    return true;
+    errno = callers_error;
+    return is_in_time;
 }
 
 void platform_wake(atomic_uint *word)
@@ -54,7 +63,7 @@ void platform_wake_precisely(void)
     prctl(PR_SET_TIMERSLACK, 1UL, 0UL, 0UL, 0UL);
 }
 
-void platform_blocked_signals(sigset_t *signals)
+static void fill_but_for_faults(sigset_t *signals)
 {
     static const int faults[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP};
     sigfillset(signals);
@@ -68,9 +77,10 @@ lg_status platform_start_thread(pthread_t *thread, size_t stack_bytes, void *(*r
 {
     sigset_t blocked;
     sigset_t previous;
-    platform_blocked_signals(&blocked);
+    fill_but_for_faults(&blocked);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
+    pthread_attr_setguardsize(&attributes, GUARD_BYTES);
     if (stack_bytes != 0) {
         pthread_attr_setstacksize(&attributes, stack_bytes);
     }
@@ -81,6 +91,17 @@ lg_status platform_start_thread(pthread_t *thread, size_t stack_bytes, void *(*r
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     pthread_attr_destroy(&attributes);
     return error == 0 ? LG_OK : LG_NO_THREADS;
+}
+
+size_t platform_stack_bytes(size_t stack_bytes)
+{
+    if (stack_bytes == 0) {
+        pthread_attr_t attributes;
+        pthread_attr_init(&attributes);
+        pthread_attr_getstacksize(&attributes, &stack_bytes);
+        pthread_attr_destroy(&attributes);
+    }
+    return stack_bytes;
 }
 
 void platform_name_thread(const char *name, const char *suffix)
@@ -102,6 +123,18 @@ bool platform_at_thread_exit(struct thread_exit *thread_exit, void *arg)
         pthread_mutex_unlock(&first_use);
     }
     return thread_exit->has_key && pthread_setspecific(thread_exit->key, arg) == 0;
+}
+
+void platform_stay_loaded(void)
+{
+    static const char landmark = 0;
+    Dl_info info;
+    struct link_map *object = NULL;
+    /* The main program has no name here. */
+    if (dladdr1(&landmark, &info, (void **)&object, RTLD_DL_LINKMAP) != 0 &&
+        object->l_name[0] != '\0') {
+        dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    }
 }
 
 void *platform_allocate(size_t bytes)

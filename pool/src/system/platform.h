@@ -8,6 +8,14 @@
 #include <signal.h>
 #include <stdatomic.h>
 
+/* The guard under each stack. Code built with -fstack-clash-protection cannot step over it, nor can
+ * other code's frames with a buffer or two. On 64-bit ARM that option counts on a wider one. */
+#ifdef __aarch64__
+#define GUARD_BYTES 65536
+#else
+#define GUARD_BYTES 16384
+#endif
+
 INTERNAL int64_t platform_now_ns(void);
 
 /* Cheaper than platform_now_ns, but it moves only on each kernel tick. */
@@ -31,12 +39,16 @@ INTERNAL void platform_wake(atomic_uint *word);
 /* Stops the kernel from adding up to 50 us to this thread's sleeps, to merge wake-ups. */
 INTERNAL void platform_wake_precisely(void);
 
-/* The signals that the library's threads block: all but those that a fault raises. */
-INTERNAL void platform_blocked_signals(sigset_t *signals);
-
-/* `stack_bytes` may be 0 for the system's default. Returns LG_OK or LG_NO_THREADS. */
+/* The thread starts with every signal blocked but those that a fault raises. `stack_bytes` may be
+ * 0 for the system's default. Returns LG_OK or LG_NO_THREADS. */
 INTERNAL lg_status platform_start_thread(pthread_t *thread, size_t stack_bytes,
                                          void *(*run)(void *), void *arg);
+
+/* The size of the stack that a thread gets for this `stack_bytes`. */
+INTERNAL size_t platform_stack_bytes(size_t stack_bytes);
+
+/* The processor time that a living thread has used. */
+INTERNAL int64_t platform_cpu_ns(pthread_t thread);
 
 /* Names the calling thread "NAME-SUFFIX", cutting the name to fit the kernel's limit. */
 INTERNAL void platform_name_thread(const char *name, const char *suffix);
@@ -50,6 +62,9 @@ struct thread_exit {
 
 /* Arranges that call for the calling thread. Returns false if the system cannot. */
 INTERNAL bool platform_at_thread_exit(struct thread_exit *thread_exit, void *arg);
+
+/* Keeps dlclose from unmapping the shared object that this code was linked into. */
+INTERNAL void platform_stay_loaded(void);
 
 /* Each returns NULL when memory is short. Lines and pages come zeroed. */
 INTERNAL void *platform_allocate(size_t bytes);

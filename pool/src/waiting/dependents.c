@@ -18,6 +18,7 @@ static bool wait_can_be_awaited(const struct wait *wait)
     case WAIT_ANY:
     case WAIT_PERMIT:
     case WAIT_SLEEP:
+    case WAIT_DESCRIPTOR:
         return false;
     case WAIT_ROOM: /* they may wait for the task that it is submitting */
         break;
@@ -29,10 +30,14 @@ static bool holds_what_others_await(const struct actor *actor)
 {
     bool fills_pool =
         actor->pool != NULL && !actor->wait.suspends && pool_is_all_parked(actor->pool);
-    if (fills_pool || wait_can_be_awaited(&actor->wait)) {
+    bool delays_end = actor->pool != NULL && !list_is_empty(&actor->pool->ended->watchers);
+    if (fills_pool || delays_end || wait_can_be_awaited(&actor->wait)) {
         return true;
     }
     for (const struct frame *frame = actor->frame; frame != NULL; frame = frame->caller) {
+        if (frame->forfeits != NULL) {
+            return true;
+        }
         for (const struct hold *hold = frame->holds; hold != NULL; hold = hold->next) {
             if (hold->permits->waiting > 0) {
                 return true;

@@ -1,11 +1,13 @@
 /* A depth-first search of the wait graph that stops at the first thing that can move.
  *
  * Every edge means "any one of these is enough", so a node is stuck exactly when nothing that can
- * move is reachable from it. Futures are not nodes: each stands for its runner or its pool. */
+ * move is reachable from it. Futures are not nodes: each stands for its runner, its pool or its
+ * sources. */
 #include "detector.h"
 
 #include "dependents.h"
 #include "model/permits.h"
+#include "model/sources.h"
 
 /* Past this many nodes, it is worth asking who depends on the new waiter. */
 #define LONG_SEARCH 32
@@ -21,11 +23,24 @@ enum phase detector_phase_locked(const lg_future *future)
         return PHASE_LEAVING;
     }
     /* Only outside code ends a schedule, so its future is like a promise. */
-    if ((flags & (FUTURE_IS_PERIODIC | FUTURE_IS_PROMISE)) != 0) {
+    if ((flags & (FUTURE_IS_PERIODIC | FUTURE_IS_PROMISE)) != 0 || graph_has_left_behind(future)) {
         return PHASE_NOWHERE;
     }
     bool has_runner = phase == PHASE_RUNNING || phase == PHASE_BLOCKED;
     return has_runner || (flags & FUTURE_CLAIMED) == 0 ? phase : PHASE_LEAVING;
+}
+
+/* No thread is added for a task before it is due, and the pool is examined then. */
+static bool may_add_thread_when_due(const lg_pool *pool)
+{
+    return pool->options.on_deadlock == LG_ON_DEADLOCK_RESCUE ||
+           (pool_grows_for_timers(pool) && pool->threads < pool->options.sizes.max_threads);
+}
+
+static struct node *follow_promise(const lg_future *future)
+{
+    struct sources *sources = future_sources_locked(future);
+    return sources != NULL ? &sources->node : &movement;
 }
 
 static struct node *follow_future(const lg_future *future)
@@ -40,14 +55,13 @@ static struct node *follow_future(const lg_future *future)
     case PHASE_BLOCKED:
         return &future->job.runner->node;
     case PHASE_DELAYED:
-        /* A lent thread is of no use before the task is due, and the pool is examined then. */
-        return future->pool->options.on_deadlock == LG_ON_DEADLOCK_RESCUE ? &movement
-                                                                          : &future->pool->node;
+        return may_add_thread_when_due(future->pool) ? &movement : &future->pool->node;
     case PHASE_QUEUED:
         return &future->pool->node;
     case PHASE_LOST:
         return NULL;
     case PHASE_NOWHERE:
+        return follow_promise(future);
     case PHASE_AFTER:
     case PHASE_LEAVING:
         break;
@@ -107,8 +121,32 @@ static bool enter(const struct search *search, struct node *node)
         node->edge.link = &permits->holders.head;
         return permits->waiting == 0;
     }
+    case NODE_SOURCES:
+        node->edge.index = 0;
+        return false;
     }
     return true;
+}
+
+/* A pool ends only once all its tasks have, so it needs each of them. As for a wait for all, one is
+ * looked at for now: the task that has waited longest, or else the oldest continuation. */
+static struct node *follow_end(lg_pool *pool)
+{
+    struct link *oldest = list_first(&pool->waits);
+    if (oldest != NULL) {
+        return &CONTAINER(oldest, struct actor, wait.in_pool)->node;
+    }
+    lock_acquire(&pool->lock);
+    struct job *job = job_of(list_first(&pool->following));
+    struct node *target = job != NULL ? follow_future(future_of(job)) : &movement;
+    lock_release(&pool->lock);
+    return target;
+}
+
+static struct node *follow_awaited(const lg_future *future)
+{
+    return future_has(future, FUTURE_IS_POOL_END) ? follow_end(future->pool)
+                                                  : follow_future(future);
 }
 
 /* Sets *target to what a parked actor needs, or returns false if it has no edge with this index. */
@@ -119,7 +157,7 @@ static bool follow_wait(const struct wait *wait, size_t index, struct node **tar
         *target = index < wait->count ? follow_future(wait->futures[index]) : NULL;
         return index < wait->count;
     case WAIT_ALL:
-        *target = index == 0 ? follow_future(wait->futures[wait->count - 1]) : NULL;
+        *target = index == 0 ? follow_awaited(wait->futures[wait->count - 1]) : NULL;
         return index == 0;
     case WAIT_PERMIT:
         *target = &wait->hold->permits->node;
@@ -128,6 +166,7 @@ static bool follow_wait(const struct wait *wait, size_t index, struct node **tar
         *target = &wait->pool->node;
         return index == 0;
     case WAIT_SLEEP:
+    case WAIT_DESCRIPTOR:
         break;
     }
     *target = &movement;
@@ -145,6 +184,17 @@ static bool next_actor_edge(struct actor *actor, struct node **target)
     return index == 0;
 }
 
+/* Like a wait for all, a promise for all needs only the last that is pending, for now. */
+static bool next_source_edge(struct sources *sources, struct node **target)
+{
+    size_t index = sources->node.edge.index++;
+    if (index == (sources->rule == SOURCES_ANY ? sources->count : 1)) {
+        return false;
+    }
+    *target = follow_future(sources->items[sources->count - 1 - index].future);
+    return true;
+}
+
 /* A pool's parked actors, or the holders of permits. */
 static struct list *edges_of(struct node *node)
 {
@@ -157,6 +207,9 @@ static bool next_edge(struct node *node, struct node **target)
 {
     if (node->kind == NODE_ACTOR) {
         return next_actor_edge(actor_of_node(node), target);
+    }
+    if (node->kind == NODE_SOURCES) {
+        return next_source_edge(CONTAINER(node, struct sources, node), target);
     }
     struct link *link = list_next(edges_of(node), node->edge.link);
     if (link == NULL) {
@@ -179,8 +232,8 @@ static bool is_spared_the_search(const struct search *search, struct node *start
 {
     struct actor *actor = actor_of_node(start);
     bool has_doubled = entered >= LONG_SEARCH && (entered & (entered - 1)) == 0;
-    return has_doubled && actor != NULL && !search->ignores_timeouts && search->known_stuck == 0 &&
-           (the_graph()->frozen == 0 || search->stops_at_frozen) &&
+    return has_doubled && !search->names_mover && actor != NULL && !search->ignores_timeouts &&
+           search->known_stuck == 0 && (the_graph()->frozen == 0 || search->stops_at_frozen) &&
            dependents_are_apart_locked(actor, entered, start->visit);
 }
 
@@ -189,7 +242,7 @@ static bool is_spared_the_search(const struct search *search, struct node *start
 static enum finding remember_way_out(struct node *at)
 {
     for (; at != NULL; at = at->parent) {
-        if (at->kind != NODE_ACTOR) {
+        if (at->kind == NODE_POOL || at->kind == NODE_PERMITS) {
             list_turn_to(edges_of(at), at->edge.link);
         }
     }
@@ -215,6 +268,7 @@ enum finding detector_search_locked(struct search *search, struct node *start)
                       (search->known_stuck == 0 || target->visit != search->known_stuck);
         if (target == &movement || (is_new && enter(search, target))) {
             /* It can move, so it may free everything on the path that led here. */
+            search->mover = target == &movement ? NULL : target;
             return remember_way_out(at);
         }
         if (is_new) {

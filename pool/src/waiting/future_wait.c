@@ -5,7 +5,6 @@
 #include "executor_hooks.h"
 #include "hazards.h"
 #include "lifeguard/future.h"
-#include "permits.h"
 #include "wait.h"
 
 #include <stdlib.h>
@@ -21,6 +20,7 @@ struct awaited {
     const lg_site *site;
     bool helps;
     size_t help_from;
+    enum resolve resolve;
 };
 
 /* Leaves out the futures at the end that have ended. Tasks tend to end in order, so watching the
@@ -65,47 +65,19 @@ static bool goes_on_waiting_locked(struct wait *wait)
     case WAIT_PERMIT:
     case WAIT_ROOM:
     case WAIT_SLEEP:
+    case WAIT_DESCRIPTOR:
         break;
     }
     platform_abort("only a wait for futures watches one");
 }
 
-void future_tell_watchers_locked(lg_future *future)
+void future_tell_waiter_locked(struct actor *actor)
 {
-    while (!list_is_empty(&future->watchers)) {
-        struct watcher *watcher = CONTAINER(list_pop(&future->watchers), struct watcher, link);
-        struct actor *actor = watcher->actor;
-        if (actor == NULL) {
-            executor_release_continuation_locked(
-                CONTAINER(watcher, struct future_extra, watcher)->future);
-        } else if (goes_on_waiting_locked(&actor->wait)) {
-            wait_thaw_locked(&actor->wait);
-            wait_suspect_locked(actor);
-        } else {
-            wait_end_locked(actor, LG_OK);
-        }
-    }
-}
-
-/* Continuations form a tree, which this walks depth first by way of each one's `before`. */
-void future_suspect_watchers_locked(lg_future *future)
-{
-    lg_future *at = future;
-    struct link *next = list_first(&at->watchers);
-    while (next != NULL || at != future) {
-        struct watcher *watcher = next == NULL ? NULL : CONTAINER(next, struct watcher, link);
-        if (watcher == NULL) {
-            struct future_extra *done = future_extra(at);
-            at = done->before;
-            next = list_next(&at->watchers, &done->watcher.link);
-        } else if (watcher->actor != NULL) {
-            wait_suspect_locked(watcher->actor);
-            next = list_next(&at->watchers, next);
-        } else {
-            at = CONTAINER(watcher, struct future_extra, watcher)->future;
-            permits_suspect_handed_locked(at);
-            next = list_first(&at->watchers);
-        }
+    if (goes_on_waiting_locked(&actor->wait)) {
+        wait_thaw_locked(&actor->wait);
+        wait_suspect_locked(actor);
+    } else {
+        wait_end_locked(actor, LG_OK);
     }
 }
 
@@ -125,13 +97,18 @@ void helpers_review_locked(lg_pool *pool)
 
 static lg_status begin(const struct awaited *awaited, enum wait_kind kind, struct watcher *watchers)
 {
-    /* An outside thread follows the policy of the pool that it waits on. */
     const lg_future *last = awaited->futures[awaited->count - 1];
+    if (graph_has_left_behind(last)) {
+        return LG_SHUT_DOWN;
+    }
+    /* An outside thread follows the policy of the pool that it waits on. */
     bool has_pool = job_phase(&last->job) != PHASE_NOWHERE;
     lg_on_deadlock policy = has_pool ? (lg_on_deadlock)last->job.policy : LG_ON_DEADLOCK_FAIL;
 
     lg_status status =
-        wait_begin(awaited->actor, kind, awaited->deadline_ns, awaited->site, policy);
+        awaited->resolve == RESOLVE_YIELDING
+            ? wait_begin(awaited->actor, kind, awaited->deadline_ns, awaited->site, policy)
+            : wait_begin_resolved(awaited->actor, awaited->resolve, awaited->site, policy);
     if (status == LG_OK) {
         struct wait *wait = &awaited->actor->wait;
         wait->futures = awaited->futures;
@@ -139,6 +116,9 @@ static lg_status begin(const struct awaited *awaited, enum wait_kind kind, struc
         wait->helps = awaited->helps;
         wait->help_from = awaited->help_from;
         wait->watchers = watchers;
+        if (awaited->actor->pool == NULL && future_has(last, FUTURE_IS_PROMISE)) {
+            wait->policy = (lg_on_deadlock)last->job.policy;
+        }
     }
     return status;
 }
@@ -190,6 +170,12 @@ static lg_status help_or_wait_for_all(struct awaited *awaited)
     return status;
 }
 
+lg_status future_outlast(lg_future *future, enum resolve resolve, const lg_site *site)
+{
+    struct awaited awaited = {actor_current(), &future, 1, LG_FOREVER, site, .resolve = resolve};
+    return future_has(future, FUTURE_ENDED) ? LG_OK : spin_or_park_for_all(&awaited);
+}
+
 lg_status lg_future_wait_all_at(lg_future *const *futures, size_t count, int64_t timeout_ns,
                                 const lg_site *site)
 {
@@ -206,7 +192,10 @@ lg_status lg_future_wait_all_at(lg_future *const *futures, size_t count, int64_t
     if (pending > 0 && timeout_ns > 0) {
         int64_t deadline_ns = wait_deadline(actor, timeout_ns);
         status = help_or_wait_for_all(
-            &(struct awaited){actor, futures, pending, deadline_ns, site, helps, 0});
+            &(struct awaited){actor, futures, pending, deadline_ns, site, .helps = helps});
+    }
+    if (is_endless) {
+        hazards_note_origins(actor, futures, count, site);
     }
     for (size_t i = 0; i < count && status == LG_OK; i++) {
         status = lg_future_status(futures[i]);
@@ -232,7 +221,7 @@ static lg_status park_for_any(const struct awaited *awaited, struct watcher *wat
         }
     }
     for (size_t i = 0; i < awaited->count; i++) {
-        watchers[i].actor = awaited->actor;
+        watchers[i] = (struct watcher){.actor = awaited->actor};
         list_append(&awaited->futures[i]->watchers, &watchers[i].link);
     }
     return wait_park_locked(awaited->actor);
@@ -263,7 +252,7 @@ lg_status lg_future_wait_any_at(lg_future *const *futures, size_t count, int64_t
     }
     if (*index == count) {
         struct awaited awaited = {actor, futures, count, wait_deadline(actor, timeout_ns),
-                                  site,  false,   0};
+                                  .site = site};
         lg_status status = timeout_ns > 0 ? wait_for_any(&awaited) : LG_TIMED_OUT;
         if (status != LG_OK) {
             return status;

@@ -48,13 +48,13 @@ static int32_t threads_to_starve(const struct noted *noted, const lg_pool *pool)
 {
     const lg_pool_options *options = &pool->options;
     const lg_pool_sizes *sizes = &options->sizes;
-    if (noted->way_in == WAY_DELAY ||
+    if ((noted->way_in == WAY_DELAY && !pool_grows_for_timers(pool)) ||
         (sizes->queue != LG_HAND_OFF && noted->need != LG_NEED_ROOM)) {
         return sizes->threads;
     }
     /* A pool that hands off and never blocks starts a submitted task at once, or refuses it. */
     bool may_block = options->when_full == LG_WHEN_FULL_BLOCK || options->on_full != NULL;
-    return may_block || noted->way_in == WAY_CONTINUATION ? sizes->max_threads : LG_UNLIMITED;
+    return may_block || noted->way_in != WAY_SUBMIT ? sizes->max_threads : LG_UNLIMITED;
 }
 
 static void describe_hazard_locked(const struct noted *noted, const struct order *order,
@@ -78,7 +78,6 @@ static void describe_hazard_locked(const struct noted *noted, const struct order
         hazard->at_once = stats.size;
     } else if (is_loop && pool != NULL) {
         hazard->at_once = (size_t)threads_to_starve(noted, pool);
-        hazard->is_certain = pool->options.sizes.queue == LG_UNLIMITED;
     }
 }
 
@@ -87,23 +86,24 @@ static COLD void add_edge(const struct noted *noted, const struct order *order)
     struct hazard hazard;
     graph_lock();
     lg_pool *pool = graph_find_pool_locked(noted->pool_id);
-    bool is_on_pool = order->needed.id == noted->pool_id;
+    bool is_on_pool = noted->pool_id != 0 && order->needed.id == noted->pool_id;
     /* The future may be all that is left of its pool. */
     bool is_moot = is_on_pool && (pool == NULL || (order->needed.site == NULL &&
                                                    threads_to_starve(noted, pool) == LG_UNLIMITED));
     if (is_moot) {
         order_dismiss(order);
     }
-    bool closes_cycle = !is_moot && order_add_locked(order);
-    if (closes_cycle) {
+    lg_pool *counted = noted->actor->pool != NULL ? noted->actor->pool : pool;
+    enum closure closure =
+        is_moot ? CLOSES_NOTHING : order_add_locked(order, counted != NULL ? counted->id : 0);
+    if (closure != CLOSES_NOTHING && counted != NULL) {
+        counted->hazards++;
+    }
+    if (closure == CLOSES_FIRST) {
         describe_hazard_locked(noted, order, pool, &hazard);
-        lg_pool *counted = noted->actor->pool != NULL ? noted->actor->pool : pool;
-        if (counted != NULL) {
-            counted->hazards++;
-        }
     }
     graph_unlock();
-    if (closes_cycle) {
+    if (closure == CLOSES_FIRST) {
         events_report_hazard(&hazard);
     }
 }
@@ -132,6 +132,10 @@ static void note_need(const struct noted *noted, struct vertex needed, bool keep
         if (frame->future != NULL) {
             note_edge(noted, (struct vertex){frame->future->pool_id, frame->site}, needed);
         }
+        /* The frames outside it already have their edges to this task. */
+        if (frame->is_awaited) {
+            break;
+        }
     }
 }
 
@@ -152,6 +156,26 @@ static bool is_watched(const struct actor *actor)
     return actor->frame != &actor->root || actor->root.holds != NULL;
 }
 
+/* A future for all or any is in no pool, and its vertex has the id 0. */
+static bool has_vertex(const lg_future *future)
+{
+    return job_phase(&future->job) != PHASE_NOWHERE || future_has(future, FUTURE_IS_COMBINED);
+}
+
+void hazards_note_follower(uint32_t pool_id, const lg_site *site, const lg_future *before)
+{
+    if (!has_vertex(before)) {
+        return;
+    }
+    struct noted noted = {.actor = actor_current(), .place = site, .need = LG_NEED_QUEUED_TASK};
+    note_target(&noted, before);
+    struct vertex follower = {pool_id, site};
+    if (noted.pool_id != 0) {
+        note_edge(&noted, follower, (struct vertex){noted.pool_id, NULL});
+    }
+    note_edge(&noted, follower, (struct vertex){noted.pool_id, noted.target});
+}
+
 void hazards_note_futures(struct actor *actor, lg_future *const *futures, size_t count,
                           const lg_site *site)
 {
@@ -162,15 +186,35 @@ void hazards_note_futures(struct actor *actor, lg_future *const *futures, size_t
     struct noted noted = {.actor = actor, .place = site, .need = LG_NEED_QUEUED_TASK};
     for (size_t i = 0; i < count; i++) {
         const lg_future *future = futures[i];
-        if (job_phase(&future->job) == PHASE_NOWHERE ||
+        if (!has_vertex(future) ||
             (future->site == noted.target && future->pool_id == noted.pool_id)) {
             continue;
         }
         note_target(&noted, future);
-        if (own == NULL || own->id != noted.pool_id || own->options.on_wait != LG_ON_WAIT_HELP) {
+        bool helps =
+            own != NULL && own->id == noted.pool_id && own->options.on_wait == LG_ON_WAIT_HELP;
+        if (noted.pool_id != 0 && !helps) {
             note_wait(&noted, (struct vertex){noted.pool_id, NULL});
         }
         note_wait(&noted, (struct vertex){noted.pool_id, noted.target});
+    }
+}
+
+void hazards_note_origins(struct actor *actor, lg_future *const *futures, size_t count,
+                          const lg_site *site)
+{
+    for (size_t i = 0; i < count && is_watched(actor); i++) {
+        struct origin origin =
+            future_has(futures[i], FUTURE_ENDED) ? future_origin(futures[i]) : (struct origin){0};
+        if (origin.pool_id == 0 || origin.run == actor->run_id) {
+            continue;
+        }
+        struct noted noted = {actor,          site, LG_NEED_QUEUED_TASK, origin.site,
+                              origin.pool_id, NULL, WAY_SUBMIT};
+        if (!origin.was_running) {
+            note_wait(&noted, (struct vertex){origin.pool_id, NULL});
+        }
+        note_wait(&noted, (struct vertex){origin.pool_id, origin.site});
     }
 }
 
@@ -233,4 +277,24 @@ void hazards_note_hand_over(struct actor *actor, const lg_future *future)
         note_edge(&noted, handed, (struct vertex){future->pool_id, NULL});
         note_edge(&noted, handed, (struct vertex){future->pool_id, future->site});
     }
+}
+
+void hazards_note_spawn(const lg_pool *pool, const lg_site *group, const lg_site *child)
+{
+    struct noted noted = {actor_current(), child, LG_NEED_QUEUED_TASK, child,
+                          pool->id,        NULL,  WAY_SUBMIT};
+    note_edge(&noted, (struct vertex){pool->id, group}, (struct vertex){pool->id, child});
+}
+
+/* A pool's task runs the children itself if need be, so only an outside thread needs the pool. */
+void hazards_note_join(struct actor *actor, const lg_pool *pool, const lg_site *group)
+{
+    if (!is_watched(actor)) {
+        return;
+    }
+    struct noted noted = {actor, group, LG_NEED_QUEUED_TASK, group, pool->id, NULL, WAY_SUBMIT};
+    if (actor->pool == NULL) {
+        note_wait(&noted, (struct vertex){pool->id, NULL});
+    }
+    note_wait(&noted, (struct vertex){pool->id, group});
 }

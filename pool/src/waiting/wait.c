@@ -2,6 +2,7 @@
 #include "wait.h"
 
 #include "executor_hooks.h"
+#include "followers.h"
 #include "model/permits.h"
 #include "reports/describe.h"
 #include "reports/trace.h"
@@ -22,35 +23,68 @@ static bool needs_pool_timer(const struct actor *actor, int64_t deadline_ns)
            (actor_would_suspend(actor) || actor->pool->options.clock != NULL);
 }
 
-lg_status wait_begin(struct actor *actor, enum wait_kind kind, int64_t deadline_ns,
-                     const lg_site *site, lg_on_deadlock outside_policy)
+static void refuse_in_callback(const struct actor *actor)
 {
     if (actor->in_callback) {
         platform_abort("an event handler or observer must not wait");
     }
-    lg_status status = executor_prepare_wait(actor, needs_pool_timer(actor, deadline_ns));
-    if (status != LG_OK) {
-        return status;
-    }
+}
+
+static lg_status lock_unless_cancelled(struct actor *actor, const struct wait *wait)
+{
     graph_lock();
-    if (actor_is_cancelled(actor)) {
+    if (wait->resolve != RESOLVE_FIRM && actor_is_cancelled(actor)) {
         graph_unlock();
         return LG_CANCELLED;
     }
-    actor->wait = (struct wait){
+    actor->wait = *wait;
+    if (actor->pool != NULL) {
+        actor->wait.policy = actor->pool->options.on_deadlock;
+    }
+    return LG_OK;
+}
+
+lg_status wait_begin(struct actor *actor, enum wait_kind kind, int64_t deadline_ns,
+                     const lg_site *site, lg_on_deadlock outside_policy)
+{
+    refuse_in_callback(actor);
+    lg_status status = executor_prepare_wait(actor, needs_pool_timer(actor, deadline_ns));
+    const struct wait wait = {
         .kind = kind,
-        .policy = actor->pool == NULL ? outside_policy : actor->pool->options.on_deadlock,
+        .policy = outside_policy,
         .suspends = actor_would_suspend(actor),
         .site = site,
         .deadline_ns = deadline_ns,
     };
-    return LG_OK;
+    return status == LG_OK ? lock_unless_cancelled(actor, &wait) : status;
+}
+
+lg_status wait_begin_resolved(struct actor *actor, enum resolve resolve, const lg_site *site,
+                              lg_on_deadlock outside_policy)
+{
+    refuse_in_callback(actor);
+    const struct wait wait = {
+        .kind = WAIT_ALL,
+        .resolve = resolve,
+        .policy = outside_policy,
+        .suspends = actor_would_suspend(actor) && executor_prepare_wait(actor, false) == LG_OK,
+        .site = site,
+        .deadline_ns = LG_FOREVER,
+    };
+    return lock_unless_cancelled(actor, &wait);
 }
 
 void wait_suspect_locked(struct actor *actor)
 {
     if (actor->wait.deadline_ns == LG_FOREVER && actor->wait.policy != LG_ON_DEADLOCK_IGNORE) {
         graph_suspect_locked(&actor->node);
+    }
+}
+
+void wait_suspect_end_locked(lg_pool *pool)
+{
+    if (pool->state != POOL_RUNNING) {
+        followers_suspect_locked(pool->ended);
     }
 }
 
@@ -75,6 +109,7 @@ static void start_timer_locked(struct actor *actor)
 static void park_in_pool_locked(struct actor *actor)
 {
     lg_pool *pool = actor->pool;
+    list_append(&pool->waits, &actor->wait.in_pool);
     if (actor->wait.suspends) {
         lock_acquire(&pool->lock);
         pool->suspended++;
@@ -118,7 +153,7 @@ lg_status wait_park_locked(struct actor *actor)
     atomic_store(&actor->woken, 0);
     atomic_store(&actor->state, ACTOR_PARKED);
     list_append(&the_graph()->waits, &wait->parked);
-    if (wait->deadline_ns == LG_FOREVER &&
+    if (wait->deadline_ns == LG_FOREVER && wait->resolve == RESOLVE_YIELDING &&
         (wait->policy == LG_ON_DEADLOCK_FAIL || wait->policy == LG_ON_DEADLOCK_RESCUE)) {
         list_append(&the_graph()->failable, &wait->failable);
     }
@@ -173,6 +208,9 @@ static void leave_line_locked(struct wait *wait)
         link_remove(&wait->line);
         executor_unblock_submit_locked(wait->pool);
         break;
+    case WAIT_DESCRIPTOR:
+        link_remove(&wait->line);
+        break;
     case WAIT_SLEEP:
         break;
     }
@@ -213,6 +251,13 @@ void wait_end_locked(struct actor *actor, lg_status status)
     if (link_is_listed(&wait->failable)) {
         link_remove(&wait->failable);
     }
+    if (actor->pool != NULL) {
+        bool was_oldest = list_first(&actor->pool->waits) == &wait->in_pool;
+        link_remove(&wait->in_pool);
+        if (was_oldest) {
+            wait_suspect_end_locked(actor->pool);
+        }
+    }
     graph_clear_suspect_locked(&actor->node);
     wait_thaw_locked(wait);
     wait->status = status;
@@ -221,6 +266,31 @@ void wait_end_locked(struct actor *actor, lg_status status)
         executor_resume_locked(actor);
     } else {
         unblock_thread_locked(actor);
+    }
+}
+
+void waits_forget_locked(void)
+{
+    struct graph *graph = the_graph();
+    for (struct link *link = list_pop(&graph->waits); link != NULL;
+         link = list_pop(&graph->waits)) {
+        struct actor *actor = CONTAINER(link, struct actor, wait.parked);
+        leave_line_locked(&actor->wait);
+        if (actor->pool != NULL && !actor->wait.suspends) {
+            actor->worker->parked = NULL;
+        }
+    }
+    while (list_pop(&graph->suspects) != NULL) {
+    }
+    list_init(&graph->failable);
+    graph->frozen = 0;
+    graph->reporting = 0;
+}
+
+void wait_cancel_locked(struct actor *actor)
+{
+    if (actor->wait.resolve != RESOLVE_FIRM) {
+        wait_end_locked(actor, LG_CANCELLED);
     }
 }
 
