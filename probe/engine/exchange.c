@@ -244,6 +244,7 @@ void exchange_configure(struct exchange *exchange, const char *addresses)
     set_url(exchange, job->result.final_url);
     curl_easy_setopt(easy, CURLOPT_RESOLVE, exchange->addresses);
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, exchange->headers);
+    curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, (long)job->is_repeat);
     curl_easy_setopt(easy, CURLOPT_CONNECT_ONLY, (long)job->reads_raw);
     curl_easy_setopt(easy, CURLOPT_FORBID_REUSE,
                      (long)(!progress->keeps_connection && !job->reads_raw));

@@ -90,6 +90,14 @@ static void fail_to_answer(struct exchange *exchange, CURLcode code)
     }
 }
 
+/* A site may close a kept connection at any time. libcurl then asks again, but only five times in
+ * the life of a handle. */
+static bool needs_repeat(const struct exchange *exchange, CURLcode code)
+{
+    return !exchange->job->is_repeat && !exchange->progress.has_socket &&
+           exchange->hop.head.bytes == 0 && code != CURLE_OPERATION_TIMEDOUT;
+}
+
 void exchange_conclude(struct exchange *exchange, CURLcode code)
 {
     struct job *job = exchange->job;
@@ -105,5 +113,6 @@ void exchange_conclude(struct exchange *exchange, CURLcode code)
         fail_to_connect(exchange, code);
     } else {
         fail_to_answer(exchange, code);
+        exchange->hop.needs_repeat = needs_repeat(exchange, code);
     }
 }

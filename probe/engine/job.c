@@ -169,6 +169,10 @@ bool job_advance(struct job *job, const struct hop *hop, const struct probe_opti
         job->result.times.queued_ns += SHORTAGE_PAUSE_NS;
         return false;
     }
+    job->is_repeat = hop->needs_repeat;
+    if (job->is_repeat) {
+        return false;
+    }
     /* Having to ask again is our doing, so the first time it costs the site nothing. */
     job->reads_raw = hop->is_unreadable;
     if (!hop->is_unreadable || job->has_read_raw) {

@@ -2,6 +2,8 @@
 #include "fixture.h"
 #include "tls_site.h"
 
+#include <poll.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -214,6 +216,50 @@ static void certificate_is_verified_and_its_expiry_reported(void **state)
     assert_contains(result->detail, "expired");
 }
 
+/* Answers one request on each connection, and closes it once the next has been sent. */
+static void *answer_once(void *listener)
+{
+    static const char reply[] = "HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n";
+    struct pollfd watched[64] = {{.fd = *(int *)listener, .events = POLLIN}};
+    nfds_t count = 1;
+    while (poll(watched, count, -1) > 0 && (watched[0].revents & POLLHUP) == 0) {
+        for (nfds_t i = count - 1; i > 0; i--) {
+            if (watched[i].revents != 0) {
+                close(watched[i].fd);
+                watched[i] = watched[--count];
+            }
+        }
+        char request[4096];
+        int fd = watched[0].revents != 0 ? accept4(watched[0].fd, NULL, NULL, SOCK_CLOEXEC) : -1;
+        if (fd >= 0 && read(fd, request, sizeof request) > 0 &&
+            write(fd, reply, strlen(reply)) > 0) {
+            watched[count++] = (struct pollfd){.fd = fd, .events = POLLIN};
+        }
+    }
+    return NULL;
+}
+
+static void site_that_closes_kept_connections_is_ok(void **state)
+{
+    struct fixture *f = *state;
+    int port = 0;
+    int listener = bind_loopback(&port);
+    assert_int_equal(listen(listener, 16), 0);
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, answer_once, &listener), 0);
+    for (int i = 0; i < 200; i++) {
+        submit(f, "http://127.0.0.1:%d/%d", port, i);
+    }
+    wait_until(result_count(f) == 200);
+    shutdown(listener, SHUT_RDWR);
+    pthread_join(thread, NULL);
+    close(listener);
+    for (size_t i = 0; i < 200; i++) {
+        assert_answered(result_at(f, i), PROBE_OK, 200);
+        assert_int_equal(result_at(f, i)->attempts, 1);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -234,6 +280,7 @@ int main(void)
         fixture_test(closed_port_is_refused_and_a_silent_one_times_out),
         fixture_test(no_scheme_means_https_with_no_fallback),
         fixture_test(certificate_is_verified_and_its_expiry_reported),
+        fixture_test(site_that_closes_kept_connections_is_ok),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
