@@ -14,6 +14,7 @@
 
 typedef struct {
     GStrv files;
+    char *column;
     char *order;
     char *every;
     char *rounds;
@@ -27,6 +28,7 @@ typedef struct {
 static void flags_clear(Flags *flags)
 {
     g_strfreev(flags->files);
+    g_free(flags->column);
     g_free(flags->order);
     g_free(flags->every);
     g_free(flags->rounds);
@@ -50,7 +52,9 @@ static GStrv parse_flags(const struct command *command, int argc, char **argv, F
     const GOptionArg text = G_OPTION_ARG_FILENAME;
     const GOptionEntry own[] = {
         {"input", 'i', 0, G_OPTION_ARG_FILENAME_ARRAY, &flags->files,
-         "Read URLs, one a line; - is standard input", "FILE"},
+         "Read a list, CSV or TSV; - is standard input", "FILE"},
+        {"column", 0, 0, text, &flags->column, "The column of URLs: a title, a number or 'none'",
+         "COLUMN"},
         {"order", 0, 0, text, &flags->order, "Print in 'input' order, or as 'finished'", "ORDER"},
         {"every", 0, 0, text, &flags->every, "Probe in rounds, this far apart", "TIME"},
         {"rounds", 0, 0, text, &flags->rounds, "End after this many rounds", "N"},
@@ -169,8 +173,8 @@ static enum exit_status run(const struct command *command, int argc, char **argv
     if (!read_plan(&flags, &plan, &error)) {
         return command_misused(command, "%s", error->message);
     }
-    g_autoptr(ProbeInput) input =
-        probe_input_open((const char *const *)urls, (const char *const *)flags.files, &error);
+    g_autoptr(ProbeInput) input = probe_input_open(
+        (const char *const *)urls, (const char *const *)flags.files, flags.column, &error);
     g_auto(ProbeSummary) summary = {0};
     if (input == NULL || !probe(&plan, &flags.serve, input, &summary, &error)) {
         return command_failed(error);

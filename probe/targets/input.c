@@ -19,6 +19,7 @@ struct source {
 };
 
 struct probe_input {
+    const char *column;
     GPtrArray *arguments; /* those not yet read */
     GQueue sources;       /* the same */
 };
@@ -64,9 +65,11 @@ static bool add_argument(ProbeInput *input, const char *argument, GError **error
     return true;
 }
 
-ProbeInput *probe_input_open(const char *const *arguments, const char *const *files, GError **error)
+ProbeInput *probe_input_open(const char *const *arguments, const char *const *files,
+                             const char *column, GError **error)
 {
     g_autoptr(ProbeInput) input = g_new0(ProbeInput, 1);
+    input->column = column;
     input->arguments = g_ptr_array_new_with_free_func(g_free);
     for (; arguments != NULL && *arguments != NULL; arguments++) {
         if (!add_argument(input, *arguments, error)) {
@@ -129,7 +132,7 @@ bool probe_input_read(ProbeInput *input, const struct probe_list_handler *handle
     }
     struct source *source = g_queue_peek_head(&input->sources);
     if (source->list == NULL) {
-        source->list = probe_list_create(source->name, handler);
+        source->list = probe_list_create(source->name, input->column, handler);
     }
     char bytes[PIECE_BYTES];
     ssize_t length = read(source->fd, bytes, sizeof bytes);

@@ -17,12 +17,13 @@ static void note_bad_line(const char *message, void *notes)
     g_string_append_printf(notes, "%s\n", message);
 }
 
-static char *read_list(const char *bytes, size_t length, size_t piece)
+static char *read_file(const char *name, const char *column, const char *bytes, size_t length,
+                       size_t piece)
 {
     GString *notes = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
-    g_autoptr(ProbeList) list =
-        probe_list_create("list", &(struct probe_list_handler){note_url, note_bad_line, notes});
+    g_autoptr(ProbeList) list = probe_list_create(
+        name, column, &(struct probe_list_handler){note_url, note_bad_line, notes});
     for (size_t at = 0; at < length && error == NULL; at += piece) {
         probe_list_feed(list, bytes + at, MIN(piece, length - at), &error);
     }
@@ -30,6 +31,11 @@ static char *read_list(const char *bytes, size_t length, size_t piece)
         g_string_append(notes, error->message);
     }
     return g_string_free(notes, FALSE);
+}
+
+static char *read_list(const char *bytes, size_t length, size_t piece)
+{
+    return read_file("list", NULL, bytes, length, piece);
 }
 
 static void assert_list_reads(const char *bytes, const char *wanted)
@@ -63,9 +69,11 @@ static void bad_line_is_numbered_and_the_rest_go_on(void **state)
                       "https://a.test/\n"
                       "list:3: only http and https URLs are probed: ftp://b.test/\n"
                       "https://c.test/\n");
-    assert_list_reads("http://a.test/,http://b.test/",
-                      "list:1: this looks like several values; put one URL on each line: "
-                      "http://a.test/,http://b.test/\n");
+    assert_list_reads(
+        "c.test\nhttp://a.test/,http://b.test/",
+        "https://c.test/\n"
+        "list:2: this looks like several values; put one URL on each line, or quote it: "
+        "http://a.test/,http://b.test/\n");
     assert_list_reads("a.test/caf\xE9", "list:1: this is not UTF-8 text: a.test/caf\uFFFD\n");
 }
 
@@ -183,6 +191,75 @@ static void history_survives_a_long_run_of_zeros(void **state)
     assert_int_equal(reader.whole.bytes, strlen(RECORD));
 }
 
+#define A_AND_B "https://a.test/x\nhttps://b.test/\n"
+
+static void tables_read_like_a_plain_list(void **state)
+{
+    (void)state;
+    static const char *const tables[] = {
+        "https://a.test/x,Shop,ops@mail.test\nhttps://b.test,Blog,ops@mail.test\n",
+        "https://a.test/x;Shop\nhttps://b.test;Blog\n",
+        "https://a.test/x\tShop\nhttps://b.test/\tBlog, old\n",
+        "\"https://a.test/x\",\"Shop\"\n\"https://b.test/\",\"Blog\"\n",
+        "https://a.test/x,,\n,,\nhttps://b.test/,,\n",
+        "sep=,\nhttps://a.test/x,Shop,1\nhttps://b.test/,Blog,2\n",
+        "URL\nhttps://a.test/x\nhttps://b.test/\n",
+        "\xEF\xBB\xBFurl,name\r\nhttps://a.test/x,Shop\r\nhttps://b.test/\r\n",
+        "sep=;\nOur sites;;\n\nName;Website;Cost\nCaf\xE9;a.test/x;1,5\nBlog #2;b.test;2.5\n",
+        "Kunde;Seite\njohn.smith;https://a.test/x\n# gone\nann;https://b.test/\n",
+        "Note,Link\n\"two\nlines, \"\"quoted\"\"\",https://a.test/x\nplain,https://b.test/\n",
+        "url,final_url\nhttps://a.test/x,https://c.test/\nhttps://b.test/,https://c.test/\n",
+        "#,Address\n#1, https://a.test/x\n#2, https://b.test/\n",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        assert_list_reads(tables[i], A_AND_B);
+    }
+}
+
+static void url_with_a_comma_is_kept_whole(void **state)
+{
+    (void)state;
+    static const char *const lists[] = {
+        "https://a.test/Paris,Texas\nhttps://b.test/\nhttps://a.test/@1.5,2.5;z\n",
+        "https://a.test/?ids=1,2,3\n",
+        "https://a.test/x;session=1\n",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        assert_list_reads(lists[i], lists[i]);
+    }
+    assert_list_reads("\"https://a.test/b,c\"\n", "https://a.test/b,c\n");
+    assert_list_reads("url,name\n\"https://a.test/b,c\",Shop\n", "https://a.test/b,c\n");
+    assert_list_reads("https://ann:pass,word@a.test/\n", "https://a.test/\n");
+}
+
+static void what_is_ambiguous_is_refused_until_a_column_is_named(void **state)
+{
+    (void)state;
+    static const char *const cases[][4] = {
+        {"list", NULL, "https://a.test/x,Shop\n", "list: each line has a ','"},
+        {"list", "1", "https://a.test/x,Shop\n", "https://a.test/x\n"},
+        {"a.CSV", NULL, "https://a.test/x,Shop\n", "https://a.test/x\n"},
+        {"a.csv", "none", "https://a.test/x,Shop\n", "https://a.test/x,Shop\n"},
+        {"list", NULL, "Old,New\nhttp://a.test,http://b.test\n", "list: more than one column"},
+        {"list", "new", "Old,New\nhttp://a.test,http://b.test\n", "http://b.test/\n"},
+        {"list", "2", "Old,New\nhttp://a.test,http://b.test\n", "http://b.test/\n"},
+        {"list", "Newer", "Old,New\nhttp://a.test,http://b.test\n", "list: no column has the"},
+        {"list", NULL, "url,name\nhttp://a.test/b,c,Shop\n", "list:2: this row has too many"},
+        {"list", NULL, "name,url\nTotal,3\n", "list:2: this row has no URL"},
+        {"list", NULL, "url,name\nhttp://a.test,\"Shop\nb.test,x", "list:2: a quotation mark"},
+        {"list", NULL, "htp://a.test,Shop\nhttp://b.test,Blog", "list:1: only http"},
+        {"list", "none", "http://a.test:81,Shop,ops@mail.test\n", "list:1: this looks like sev"},
+        {"list", NULL, "http://a.test ops@mail.test\n", "list:1: this looks like several"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *notes =
+            read_file(cases[i][0], cases[i][1], cases[i][2], strlen(cases[i][2]), 7);
+        if (!g_str_has_prefix(notes, cases[i][3])) {
+            fail_msg("%s was read as %s", cases[i][2], notes);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -195,6 +272,9 @@ int main(void)
         cmocka_unit_test(history_torn_anywhere_keeps_its_whole_records),
         cmocka_unit_test(history_skips_damage_and_refuses_what_is_not_its_own),
         cmocka_unit_test(history_survives_a_long_run_of_zeros),
+        cmocka_unit_test(tables_read_like_a_plain_list),
+        cmocka_unit_test(url_with_a_comma_is_kept_whole),
+        cmocka_unit_test(what_is_ambiguous_is_refused_until_a_column_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

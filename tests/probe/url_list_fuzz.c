@@ -27,8 +27,8 @@ static void note_bad_line(const char *message, void *notes)
 static char *read_list(const char *bytes, size_t size, size_t piece)
 {
     GString *notes = g_string_new(NULL);
-    g_autoptr(ProbeList) list =
-        probe_list_create("list", &(struct probe_list_handler){note_url, note_bad_line, notes});
+    g_autoptr(ProbeList) list = probe_list_create(
+        "list", NULL, &(struct probe_list_handler){note_url, note_bad_line, notes});
     bool is_text = true;
     for (size_t at = 0; is_text && at < size; at += piece) {
         is_text = probe_list_feed(list, bytes + at, MIN(piece, size - at), NULL);

@@ -53,10 +53,13 @@ static enum exit_status submit(FleetLink *link, ProbeInput *input)
 static enum exit_status run(const struct command *command, int argc, char **argv)
 {
     g_auto(GStrv) files = NULL;
+    g_autofree char *column = NULL;
     g_auto(FleetFlags) fleet = {0};
     const GOptionEntry own[] = {
         {"input", 'i', 0, G_OPTION_ARG_FILENAME_ARRAY, &files,
-         "Read URLs, one a line; - is standard input", "FILE"},
+         "Read a list, CSV or TSV; - is standard input", "FILE"},
+        {"column", 0, 0, G_OPTION_ARG_FILENAME, &column,
+         "The column of URLs: a title, a number or 'none'", "COLUMN"},
         G_OPTION_ENTRY_NULL,
     };
     const GOptionEntry *const groups[] = {own, fleet_flags_entries(&fleet), NULL};
@@ -69,7 +72,7 @@ static enum exit_status run(const struct command *command, int argc, char **argv
     }
     g_autoptr(GError) error = NULL;
     g_autoptr(ProbeInput) input =
-        probe_input_open((const char *const *)urls, (const char *const *)files, &error);
+        probe_input_open((const char *const *)urls, (const char *const *)files, column, &error);
     g_autoptr(FleetLink) link = input != NULL ? fleet_flags_connect(&fleet, &error) : NULL;
     return link != NULL ? submit(link, input) : fleet_failed(error);
 }

@@ -6,9 +6,10 @@
 typedef struct probe_input ProbeInput;
 
 /* Opens the files. Either array may be NULL, and "-" in either is standard input. An argument
- * that names a file is refused, because "urls.txt" would pass for a host. */
+ * that names a file is refused, because "urls.txt" would pass for a host. `column` is as for
+ * probe_list_create, and must outlive the input. */
 ProbeInput *probe_input_open(const char *const *arguments, const char *const *files,
-                             GError **error);
+                             const char *column, GError **error);
 void probe_input_close(ProbeInput *input);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProbeInput, probe_input_close)
 

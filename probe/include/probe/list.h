@@ -1,4 +1,4 @@
-/* Reads a list of URLs, one a line, from bytes that may arrive in any pieces. */
+/* Reads a list of URLs, one a line or in a table, from bytes that may arrive in any pieces. */
 #pragma once
 
 #include "probe/url.h"
@@ -13,12 +13,15 @@ struct probe_list_handler {
 
 typedef struct probe_list ProbeList;
 
-/* `name` is for messages. */
-ProbeList *probe_list_create(const char *name, const struct probe_list_handler *handler);
+/* `name` is for messages. `column` is a title, a number from 1, "none" to take whole lines, or NULL
+ * to find out. The first lines are held back until they show whether they are a table. */
+ProbeList *probe_list_create(const char *name, const char *column,
+                             const struct probe_list_handler *handler);
 void probe_list_destroy(ProbeList *list);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProbeList, probe_list_destroy)
 
-/* Takes the next bytes. A length of 0 ends the list. Fails if the list is not text at all. */
+/* Takes the next bytes. A length of 0 ends the list. Fails if the list is not text at all, or if
+ * it is unclear where its URLs are. */
 bool probe_list_feed(ProbeList *list, const char *bytes, size_t length, GError **error);
 
 /* Reads one URL as a line of a list would be read. `place` starts the message if it is bad. */
