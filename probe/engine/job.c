@@ -182,8 +182,10 @@ bool job_advance(struct job *job, const struct hop *hop, const struct probe_opti
         job->has_read_raw = true;
         return false;
     }
-    if (hop->certificate_expiry != 0) {
-        job->result.certificate_expiry = hop->certificate_expiry;
+    /* The URL stops working when the first certificate on its way does. */
+    int64_t *expiry = &job->result.certificate_expiry;
+    if (hop->certificate_expiry != 0 && (*expiry == 0 || hop->certificate_expiry < *expiry)) {
+        *expiry = hop->certificate_expiry;
     }
 
     if (hop->cause != PROBE_CAUSE_NONE) {

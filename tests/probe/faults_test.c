@@ -260,6 +260,20 @@ static void site_that_closes_kept_connections_is_ok(void **state)
     }
 }
 
+static void redirect_hides_no_certificate_that_expires_sooner(void **state)
+{
+    struct fixture *f = *state;
+    g_autofree char *ca_file = fixture_file(f, "ca.pem", NULL);
+    g_autoptr(TlsSite) site = tls_site_create(ca_file);
+    f->options.ca_file = ca_file;
+    tls_site_switch(site, 1, CERTIFICATE_LASTING);
+    const ProbeResult *result = probe(f, "https://127.0.0.1:%d/moved", tls_site_port(site));
+    assert_answered(result, PROBE_OK, 200);
+    assert_int_equal(result->certificate_expiry, tls_site_expiry(site));
+    result = probe(f, "https://127.0.0.1:%d/", tls_site_port(site));
+    assert_true(result->certificate_expiry > tls_site_expiry(site));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -281,6 +295,7 @@ int main(void)
         fixture_test(no_scheme_means_https_with_no_fallback),
         fixture_test(certificate_is_verified_and_its_expiry_reported),
         fixture_test(site_that_closes_kept_connections_is_ok),
+        fixture_test(redirect_hides_no_certificate_that_expires_sooner),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

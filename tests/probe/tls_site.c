@@ -44,6 +44,7 @@ static void serve_connection(TlsSite *site, int fd)
 {
     static const char good[] = "HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n";
     static const char sloppy[] = "HTTP/1.1 200 OK\r\nno colon\r\n\r\n";
+    static const char moved[] = "HTTP/1.1 302 Found\r\nLocation: /\r\nConnection: close\r\n\r\n";
     SSL *tls = SSL_new(site->context);
     enum certificate kind = site->good_connections-- > 0 ? CERTIFICATE_GOOD : site->kind;
     SSL_use_certificate(tls, site->certificates[kind]);
@@ -53,6 +54,7 @@ static void serve_connection(TlsSite *site, int fd)
     char request[4096] = "";
     while (SSL_read(tls, request, sizeof request - 1) > 0) {
         const char *reply = g_str_has_prefix(request, "GET /sloppy") ? sloppy : good;
+        reply = g_str_has_prefix(request, "GET /moved") ? moved : reply;
         SSL_write(tls, reply, (int)strlen(reply));
     }
     SSL_free(tls);
@@ -75,6 +77,8 @@ TlsSite *tls_site_create(const char *ca_file)
     site->expiry = time(NULL) + 10 * DAY_S;
     site->key = EVP_EC_gen("P-256");
     site->certificates[CERTIFICATE_GOOD] = make_certificate(site->key, "good", site->expiry);
+    site->certificates[CERTIFICATE_LASTING] =
+        make_certificate(site->key, "lasting", site->expiry + 30 * DAY_S);
     site->certificates[CERTIFICATE_EXPIRED] =
         make_certificate(site->key, "old", time(NULL) - DAY_S);
     site->certificates[CERTIFICATE_UNTRUSTED] = make_certificate(site->key, "other", site->expiry);
@@ -82,6 +86,7 @@ TlsSite *tls_site_create(const char *ca_file)
     FILE *file = fopen(ca_file, "we");
     PEM_write_X509(file, site->certificates[CERTIFICATE_GOOD]);
     PEM_write_X509(file, site->certificates[CERTIFICATE_EXPIRED]);
+    PEM_write_X509(file, site->certificates[CERTIFICATE_LASTING]);
     fclose(file);
 
     site->context = SSL_CTX_new(TLS_server_method());

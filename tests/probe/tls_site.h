@@ -1,12 +1,13 @@
 /* An HTTPS server on loopback that answers 200, one connection at a time. It keeps connections
- * open and resumes sessions, as real ones do. */
+ * open and resumes sessions, as real ones do. /moved redirects to /. */
 #pragma once
 
 #include <glib.h>
 #include <stdint.h>
 
 enum certificate {
-    CERTIFICATE_GOOD, /* for 127.0.0.1 */
+    CERTIFICATE_GOOD,    /* for 127.0.0.1 */
+    CERTIFICATE_LASTING, /* the same, and it expires later */
     CERTIFICATE_EXPIRED,
     CERTIFICATE_UNTRUSTED,
     CERTIFICATE_KINDS,

@@ -49,7 +49,7 @@ typedef struct probe_result {
     int redirects;
     int attempts;
     int retry_after_s;          /* the site's Retry-After, or 0 */
-    int64_t certificate_expiry; /* Unix time: the earliest in the last verified chain, or 0 */
+    int64_t certificate_expiry; /* Unix time: the earliest in any verified chain, or 0 */
     int64_t ended_at_us;        /* Unix time */
     struct probe_times times;
 } ProbeResult;
