@@ -6,7 +6,7 @@ lifeguard_part(probe
         targets/address.c targets/cells.c targets/guard.c targets/host.c targets/input.c
         targets/layout.c targets/list.c targets/url.c targets/value.c
         engine/engine.c engine/exchange.c engine/exchange_end.c engine/fetch.c engine/job.c
-        engine/lookup.c engine/loop.c engine/options.c engine/poller.c engine/raw_request.c
+        engine/lookup.c engine/loop.c engine/options.c engine/poller.c
         engine/reply_head.c engine/resources.c engine/result.c engine/schedule.c engine/tls.c
         session/batch.c session/checkpoint.c session/history.c session/rounds.c session/tally.c
         session/watch.c session/watch_list.c session/watch_render.c

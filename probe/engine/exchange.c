@@ -2,7 +2,6 @@
 #include "exchange.h"
 
 #include "base/duration.h"
-#include "raw_request.h"
 #include "resources.h"
 #include "tls.h"
 
@@ -94,8 +93,10 @@ static size_t on_header(char *bytes, size_t size, size_t count, void *context)
 
 static size_t on_body(char *bytes, size_t size, size_t count, void *context)
 {
-    (void)bytes;
     struct exchange *exchange = context;
+    if (exchange->hop.head.state == HEAD_PARTIAL) {
+        return on_header(bytes, size, count, context);
+    }
     exchange->progress.body_bytes += size * count;
     bool drains = exchange->hop.head.state == HEAD_COMPLETE &&
                   exchange->progress.body_bytes <= MAX_DRAINED_BYTES;
@@ -132,6 +133,8 @@ bool exchange_init(struct exchange *exchange, const struct probe_options *option
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(easy, CURLOPT_USERAGENT, USER_AGENT);
     curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+    /* A reply with a stray byte before "HTTP/" then comes to on_body, and can be read after all. */
+    curl_easy_setopt(easy, CURLOPT_HTTP09_ALLOWED, 1L);
     curl_easy_setopt(easy, CURLOPT_PATH_AS_IS, 1L);
     curl_easy_setopt(easy, CURLOPT_COOKIEFILE, "");
     /* Through a proxy from the environment, the guard and the times would see only the proxy. */
@@ -222,6 +225,21 @@ static void set_url(struct exchange *exchange, ProbeUrl *url)
     curl_easy_setopt(exchange->easy, CURLOPT_REQUEST_TARGET, url->path);
 }
 
+/* The header line for a URL's credentials, or NULL if it has none. */
+static char *authorization_header(const ProbeUrl *url)
+{
+    if (url->credentials == NULL) {
+        return NULL;
+    }
+    bool has_password = strchr(url->credentials, ':') != NULL;
+    g_autofree char *pair = g_strconcat(url->credentials, has_password ? "" : ":", NULL);
+    int length = 0;
+    char *plain = curl_easy_unescape(NULL, pair, 0, &length);
+    g_autofree char *encoded = g_base64_encode((const guchar *)plain, (gsize)length);
+    curl_free(plain);
+    return g_strconcat("Authorization: Basic ", encoded, NULL);
+}
+
 void exchange_configure(struct exchange *exchange, const char *addresses)
 {
     CURL *easy = exchange->easy;
@@ -245,9 +263,7 @@ void exchange_configure(struct exchange *exchange, const char *addresses)
     curl_easy_setopt(easy, CURLOPT_RESOLVE, exchange->addresses);
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, exchange->headers);
     curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, (long)job->is_repeat);
-    curl_easy_setopt(easy, CURLOPT_CONNECT_ONLY, (long)job->reads_raw);
-    curl_easy_setopt(easy, CURLOPT_FORBID_REUSE,
-                     (long)(!progress->keeps_connection && !job->reads_raw));
+    curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, (long)!progress->keeps_connection);
     /* The loop keeps the whole attempt's deadline, which is cheaper than a second libcurl timer. */
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS,
                      limit_ms(exchange_connect_deadline(exchange) - now_ns));

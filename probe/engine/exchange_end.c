@@ -1,11 +1,12 @@
 /* How an exchange ended: its times, and libcurl's error as a plain cause. */
 #include "exchange.h"
 
-#include "raw_request.h"
 #include "resources.h"
 
 #include <errno.h>
 #include <lifeguard/clock.h>
+
+#define TOO_LARGE 100 /* CURLE_TOO_LARGE, which libcurl has from 8.6 */
 
 /* Each phase runs to the start of the next one that happened. */
 static void record_times(struct exchange *exchange)
@@ -85,8 +86,7 @@ static void fail_to_answer(struct exchange *exchange, CURLcode code)
     } else if (code == CURLE_RECV_ERROR || code == CURLE_SEND_ERROR) {
         exchange_fail(exchange, PROBE_CAUSE_CONNECTION_LOST, error_text(exchange, code));
     } else {
-        exchange_fail(exchange, PROBE_CAUSE_NOT_HTTP, NULL);
-        exchange->hop.is_unreadable = !exchange->job->reads_raw;
+        exchange_fail(exchange, PROBE_CAUSE_NOT_HTTP, error_text(exchange, code));
     }
 }
 
@@ -98,14 +98,23 @@ static bool needs_repeat(const struct exchange *exchange, CURLcode code)
            exchange->hop.head.bytes == 0 && code != CURLE_OPERATION_TIMEDOUT;
 }
 
+/* libcurl gives up at a header that a browser would pass over: one with no colon, a bad
+ * Content-Length, or one of over 100 kB. */
+static bool is_header_rejected(const struct reply_head *head, CURLcode code)
+{
+    bool is_too_large = code == CURLE_OUT_OF_MEMORY || (int)code == TOO_LARGE;
+    return head->state == HEAD_PARTIAL && head->status >= 200 &&
+           (code == CURLE_WEIRD_SERVER_REPLY || code == CURLE_BAD_CONTENT_ENCODING || is_too_large);
+}
+
 void exchange_conclude(struct exchange *exchange, CURLcode code)
 {
     struct job *job = exchange->job;
-    if (exchange->hop.head.state == HEAD_COMPLETE) {
+    exchange->hop.is_head_cut = is_header_rejected(&exchange->hop.head, code);
+    if (exchange->hop.head.state == HEAD_COMPLETE || exchange->hop.is_head_cut) {
         /* Whatever became of the body, the site has answered. */
         record_times(exchange);
         if (exchange->hop.head.location != NULL) {
-            raw_request_keep_cookies(exchange->easy, job->result.final_url, &exchange->hop.head);
             g_clear_pointer(&job->cookies, curl_slist_free_all);
             curl_easy_getinfo(exchange->easy, CURLINFO_COOKIELIST, &job->cookies);
         }

@@ -44,10 +44,10 @@ static void add_times(struct probe_times *sum, const struct probe_times *hop)
     sum->total_ns += hop->total_ns;
 }
 
-static bool is_redirect(const struct reply_head *head)
+static bool is_redirect(const struct hop *hop)
 {
-    int status = head->status;
-    return head->location != NULL &&
+    int status = hop->head.status;
+    return (hop->head.location != NULL || hop->is_head_cut) &&
            ((status >= 301 && status <= 303) || status == 307 || status == 308);
 }
 
@@ -145,7 +145,6 @@ static bool retry(struct job *job, const struct probe_options *options, int64_t 
     *pause_ns = MAX(asked_ns, jittered_ns);
 
     forget_attempt(job);
-    job->has_read_raw = false;
     job->result = (ProbeResult){
         .url = last.url,
         .final_url = probe_url_retain(last.url),
@@ -173,15 +172,7 @@ bool job_advance(struct job *job, const struct hop *hop, const struct probe_opti
     if (job->is_repeat) {
         return false;
     }
-    /* Having to ask again is our doing, so the first time it costs the site nothing. */
-    job->reads_raw = hop->is_unreadable;
-    if (!hop->is_unreadable || job->has_read_raw) {
-        add_times(&job->result.times, &hop->times);
-    }
-    if (hop->is_unreadable) {
-        job->has_read_raw = true;
-        return false;
-    }
+    add_times(&job->result.times, &hop->times);
     /* The URL stops working when the first certificate on its way does. */
     int64_t *expiry = &job->result.certificate_expiry;
     if (hop->certificate_expiry != 0 && (*expiry == 0 || hop->certificate_expiry < *expiry)) {
@@ -190,8 +181,10 @@ bool job_advance(struct job *job, const struct hop *hop, const struct probe_opti
 
     if (hop->cause != PROBE_CAUSE_NONE) {
         fail(job, hop->cause, g_strdup(hop->detail));
-    } else if (options->max_redirects == 0 || !is_redirect(&hop->head)) {
+    } else if (options->max_redirects == 0 || !is_redirect(hop)) {
         judge(&job->result, &hop->head, options);
+    } else if (hop->head.location == NULL) {
+        fail(job, PROBE_CAUSE_BAD_REDIRECT, g_strdup("a malformed header comes before Location"));
     } else if (follow(job, hop->head.location, options)) {
         return false;
     }

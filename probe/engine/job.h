@@ -7,8 +7,8 @@
 
 /* How one request ended. */
 struct hop {
-    enum probe_cause cause; /* PROBE_CAUSE_NONE if `head` is complete */
-    bool is_unreadable;     /* libcurl refused the reply, which a browser might not */
+    enum probe_cause cause; /* PROBE_CAUSE_NONE if `head` has the final status */
+    bool is_head_cut;       /* `head` ends at a header that libcurl rejected */
     bool needs_repeat;      /* it failed over our choice of connection, not through the site */
     bool is_held_back;      /* it was not admitted, and so never sent */
     char *detail;
@@ -23,9 +23,7 @@ struct job {
     void *context;
     bool has_begun;
     bool is_hosts_last; /* nothing else waits for this host, so its connection need not be kept */
-    bool reads_raw;     /* the next request is a raw_request */
-    bool has_read_raw;
-    bool is_repeat; /* the next request goes on a new connection */
+    bool is_repeat;     /* the next request goes on a new connection */
     int shortages;
     struct curl_slist *cookies;
     GPtrArray *visits;     /* each URL that redirected, with the cookies that it left */

@@ -6,7 +6,6 @@
 #include "exchange.h"
 #include "lookup.h"
 #include "poller.h"
-#include "raw_request.h"
 #include "tls.h"
 
 #include <errno.h>
@@ -17,21 +16,17 @@
 #define EVENTS_A_TURN 256
 /* After the headers a body gets this long to end, so that its connection can be used again. */
 #define DRAIN_NS (20 * NS_PER_MS)
-/* Raw requests are rare, so they are polled. */
-#define RAW_POLL_NS (2 * NS_PER_MS)
 #define IDLE_NS NS_PER_S
 
 enum stage {
     STAGE_RESOLVING,
     STAGE_TRANSFERRING,
-    STAGE_RAW,
 };
 
 struct request {
     struct exchange exchange; /* first, so that CURLINFO_PRIVATE points to both */
     enum stage stage;
-    GString *unsent; /* in STAGE_RAW */
-    GList link;      /* in `out` or `spare` */
+    GList link; /* in `out` or `spare` */
 };
 
 struct loop {
@@ -142,9 +137,6 @@ static void end_request(struct loop *loop, struct request *request)
     if (request->stage != STAGE_RESOLVING) {
         curl_multi_remove_handle(loop->multi, request->exchange.easy);
     }
-    if (request->stage == STAGE_RAW) {
-        g_string_free(request->unsent, TRUE);
-    }
     loop->ended(request->exchange.job, &request->exchange.hop, loop->context);
     exchange_reset(&request->exchange);
     g_queue_unlink(&loop->out, &request->link);
@@ -198,19 +190,6 @@ static void tend_lookup(struct loop *loop, struct request *request, int64_t now_
     }
 }
 
-static void tend_raw(struct loop *loop, struct request *request, int64_t now_ns)
-{
-    struct exchange *exchange = &request->exchange;
-    if (!raw_request_step(exchange->easy, request->unsent, &exchange->hop.head) ||
-        exchange->hop.head.state != HEAD_PARTIAL) {
-        conclude(loop, request, CURLE_OK);
-    } else if (now_ns >= exchange_deadline(exchange)) {
-        conclude(loop, request, CURLE_OPERATION_TIMEDOUT);
-    } else {
-        tend_by(loop, now_ns + RAW_POLL_NS);
-    }
-}
-
 static void tend_transfer(struct loop *loop, struct request *request, int64_t now_ns)
 {
     int64_t answered_ns = request->exchange.progress.answered_ns;
@@ -231,8 +210,6 @@ static void tend_requests(struct loop *loop, int64_t now_ns)
         struct request *request = at->data;
         if (request->stage == STAGE_RESOLVING) {
             tend_lookup(loop, request, now_ns);
-        } else if (request->stage == STAGE_RAW) {
-            tend_raw(loop, request, now_ns);
         } else {
             tend_transfer(loop, request, now_ns);
         }
@@ -276,17 +253,6 @@ void loop_start(struct loop *loop, struct job *job)
     }
 }
 
-static void begin_raw(struct loop *loop, struct request *request)
-{
-    struct exchange *exchange = &request->exchange;
-    request->stage = STAGE_RAW;
-    request->unsent = raw_request_create(exchange->job->result.final_url, exchange->job->cookies);
-    exchange->hop.head.cookies = g_ptr_array_new_with_free_func(g_free);
-    exchange->progress.requested_ns = lg_clock_now(NULL);
-    exchange->hop.certificate_expiry = certificate_expiry(exchange->easy);
-    tend_by(loop, 0);
-}
-
 static void run_curl(struct loop *loop, curl_socket_t fd, int flags, int64_t now_ns)
 {
     int count = 0;
@@ -296,12 +262,7 @@ static void run_curl(struct loop *loop, curl_socket_t fd, int flags, int64_t now
     while ((message = curl_multi_info_read(loop->multi, &count)) != NULL) {
         char *owner = NULL;
         curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &owner);
-        struct request *request = (struct request *)owner;
-        if (message->data.result == CURLE_OK && request->exchange.job->reads_raw) {
-            begin_raw(loop, request);
-        } else {
-            conclude(loop, request, message->data.result);
-        }
+        conclude(loop, (struct request *)owner, message->data.result);
     }
 }
 

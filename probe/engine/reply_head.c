@@ -42,9 +42,22 @@ static int read_retry_after(const char *value)
     return (int)CLAMP(seconds, 0, G_MAXINT);
 }
 
+static void add_to_location(struct reply_head *head, char *text)
+{
+    if (g_strstrip(text)[0] != '\0') {
+        g_autofree char *start = head->location;
+        head->location = start != NULL ? g_strconcat(start, " ", text, NULL) : g_strdup(text);
+    }
+}
+
 static void read_header(struct reply_head *head)
 {
     char *name = head->line->str;
+    if (head->is_in_location && (name[0] == ' ' || name[0] == '\t')) {
+        add_to_location(head, name);
+        return;
+    }
+    head->is_in_location = false;
     char *value = strchr(name, ':');
     if (value == NULL) {
         return;
@@ -55,11 +68,9 @@ static void read_header(struct reply_head *head)
         head->content_length = g_ascii_strtoll(value, NULL, 10);
     } else if (g_ascii_strcasecmp(name, "retry-after") == 0) {
         head->retry_after_s = read_retry_after(g_strstrip(value));
-    } else if (head->cookies != NULL && g_ascii_strcasecmp(name, "set-cookie") == 0) {
-        g_ptr_array_add(head->cookies, g_strdup(g_strstrip(value)));
-    } else if (g_ascii_strcasecmp(name, "location") == 0 && head->location == NULL &&
-               g_strstrip(value)[0] != '\0') {
-        head->location = g_strdup(value);
+    } else if (g_ascii_strcasecmp(name, "location") == 0 && head->location == NULL) {
+        head->is_in_location = true;
+        add_to_location(head, value);
     }
 }
 
@@ -70,6 +81,7 @@ static void end_headers(struct reply_head *head)
     } else {
         g_free(head->location);
         head->location = NULL;
+        head->is_in_location = false;
         head->status = 0;
         head->retry_after_s = 0;
         head->content_length = 0;
@@ -116,7 +128,6 @@ void reply_head_feed(struct reply_head *head, const char *bytes, size_t length)
 void reply_head_clear(struct reply_head *head)
 {
     g_free(head->location);
-    g_clear_pointer(&head->cookies, g_ptr_array_unref);
     if (head->line != NULL) {
         g_string_free(head->line, TRUE);
     }

@@ -19,7 +19,7 @@ struct reply_head {
     char *location;
     int retry_after_s;
     int64_t content_length; /* 0 if it is not given */
-    GPtrArray *cookies;     /* if the caller sets it, it gets each Set-Cookie value */
+    bool is_in_location;    /* a folded line would continue it */
     size_t bytes;
     GString *line;
 };

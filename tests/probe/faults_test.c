@@ -29,9 +29,9 @@ static void cookie_stays_with_its_host(void **state)
     static const char *const extras[] = {"", "no colon\r\n"};
     for (size_t i = 0; i < G_N_ELEMENTS(extras); i++) {
         g_autofree char *reply = g_strdup_printf(
-            "HTTP/1.1 302 Found\r\n%sSet-Cookie: a=b; Domain=other.localhost\r\nSet-Cookie: c=d\r\n"
-            "Location: http://other.localhost:%d/\r\n\r\n",
-            extras[i], f->port);
+            "HTTP/1.1 302 Found\r\nSet-Cookie: a=b; Domain=other.localhost\r\nSet-Cookie: c=d\r\n"
+            "Location: http://other.localhost:%d/\r\n%s\r\n",
+            f->port, extras[i]);
         assert_answered(probe_reply(f, reply), PROBE_OK, 200);
         assert_lacks(last_head(f), "Cookie");
     }
@@ -101,7 +101,6 @@ static void dripping_headers_fail_at_the_deadline(void **state)
     struct fixture *f = *state;
     f->options.timeout_ns = SHORT_NS;
     assert_failed(probe(f, "/drip?HTTP/1.1 200 OK%%0D%%0A"), "response timeout");
-    assert_failed(probe(f, "/drip?HTTP/1.1 200 OK%%0D%%0Ano colon%%0D%%0A"), "response timeout");
 }
 
 static void unfinished_headers_are_no_answer(void **state)
@@ -117,7 +116,6 @@ static void status_of_a_sloppy_reply_decides(void **state)
         "HTTP/1.1 418\n\n",
         "HTTP/1.0  418 Teapot\r\n\r\n",
         "http/1.1 418 Teapot\r\n\r\n",
-        "HTTP/1.2 418 Teapot\r\n\r\n",
         "\r\nHTTP/1.1 418 Teapot\r\n\r\n",
         "\xEF\xBB\xBFHTTP/1.1 418 Teapot\r\n\r\n",
         "HTTP/1.1 418 Teapot\r\nno colon\r\nBad Name : \x01\xff\r\n folded\r\n\r\n",
@@ -127,7 +125,8 @@ static void status_of_a_sloppy_reply_decides(void **state)
         "HTTP/1.1 418 Teapot\r\nTransfer-Encoding: chunked\r\n\r\nnot a chunk",
         "HTTP/1.1 418 Teapot\r\nContent-Encoding: gzip\r\n\r\nplain",
         "HTTP/1.1 103 Early Hints\r\nLocation: /\r\n\r\nHTTP/1.1 418 Teapot\r\n\r\n",
-        "HTTP/1.1 302 Found\r\nno colon\r\nlocation:/status/418\r\n\r\n",
+        "HTTP/1.1 302 Found\r\nlocation:/status/418\r\nno colon\r\n\r\n",
+        "HTTP/1.1 302 Found\r\nLocation:\r\n\t/status/418\r\n\r\n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(replies); i++) {
         if (probe_reply(*state, replies[i])->status != 418) {
@@ -207,7 +206,9 @@ static void certificate_is_verified_and_its_expiry_reported(void **state)
     g_clear_pointer(&f->engine, probe_engine_destroy);
     f->options.ca_file = ca_file;
     assert_int_equal(probe(f, "127.0.0.1:%d/", port)->certificate_expiry, tls_site_expiry(site));
-    assert_answered(probe(f, "https://127.0.0.1:%d/sloppy", port), PROBE_OK, 200);
+    const ProbeResult *sloppy = probe(f, "https://127.0.0.1:%d/sloppy", port);
+    assert_answered(sloppy, PROBE_OK, 200);
+    assert_int_equal(sloppy->certificate_expiry, tls_site_expiry(site));
     assert_failed(probe(f, "https://wrong-name.localhost:%d/", port), "TLS");
 
     tls_site_switch(site, 0, CERTIFICATE_EXPIRED);
@@ -274,6 +275,36 @@ static void redirect_hides_no_certificate_that_expires_sooner(void **state)
     assert_true(result->certificate_expiry > tls_site_expiry(site));
 }
 
+static void odd_reply_is_asked_for_once_and_never_guessed_at(void **state)
+{
+    struct fixture *f = *state;
+    assert_answered(probe_reply(f, "HTTP/1.1 200 OK\r\nno colon\r\n\r\n"), PROBE_OK, 200);
+    assert_int_equal(site_requests(f), 1);
+    assert_failed(probe_reply(f, "HTTP/1.1 302 Found\r\nno colon\r\nLocation: /\r\n\r\n"),
+                  "bad redirect");
+}
+
+static void cookies_of_an_odd_reply_keep_their_scope(void **state)
+{
+    struct fixture *f = *state;
+    static const char *const cases[][3] = {
+        {"Path=/app", "shop.a.localhost:%/apple", ""},
+        {"Path=/app", "shop.a.localhost:%/app/x", "sent"},
+        {"Path=/", "sub.shop.a.localhost:%/", ""},
+        {"Domain=a.localhost", "blog.a.localhost:%/", "sent"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_auto(GStrv) target = g_strsplit(cases[i][1], "%", 2);
+        g_autofree char *reply = g_strdup_printf(
+            "HTTP/1.1 302 Found\r\nSet-Cookie: c=d; %s\r\nLocation: //%s%d%s\r\nno colon\r\n\r\n",
+            cases[i][0], target[0], f->port, target[1]);
+        g_autofree char *escaped = g_uri_escape_string(reply, NULL, FALSE);
+        assert_int_equal(
+            probe(f, "http://shop.a.localhost:%d/send?%s", f->port, escaped)->redirects, 1);
+        assert_int_equal(strstr(last_head(f), "Cookie: c=d") != NULL, cases[i][2][0] != '\0');
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -296,6 +327,8 @@ int main(void)
         fixture_test(certificate_is_verified_and_its_expiry_reported),
         fixture_test(site_that_closes_kept_connections_is_ok),
         fixture_test(redirect_hides_no_certificate_that_expires_sooner),
+        fixture_test(odd_reply_is_asked_for_once_and_never_guessed_at),
+        fixture_test(cookies_of_an_odd_reply_keep_their_scope),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -34,7 +34,7 @@ static bool answer_redirect(const char *page, const char *arg, const char *head,
         reply_with(reply, 307, "Location", next);
     } else if (strcmp(page, "/cookie") == 0) {
         g_autofree char *headers =
-            g_strdup_printf("%s\r\nSet-Cookie: seen=yes\r\nLocation: /cookie?%s\r\n", arg, arg);
+            g_strdup_printf("Set-Cookie: seen=yes\r\nLocation: /cookie?%s\r\n%s\r\n", arg, arg);
         practice_reply_status(reply, strstr(head, "Cookie: seen=yes") != NULL ? 200 : 302, headers);
     } else {
         return false;

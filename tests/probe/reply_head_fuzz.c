@@ -23,7 +23,7 @@ static void follow(const char *location)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const char *bytes = (const char *)data;
-    struct reply_head whole = {.cookies = g_ptr_array_new_with_free_func(g_free)};
+    struct reply_head whole = {0};
     struct reply_head pieces = {0};
     reply_head_feed(&whole, bytes, size);
     for (size_t at = 0; at < size; at++) {
