@@ -132,7 +132,6 @@ bool exchange_init(struct exchange *exchange, const struct probe_options *option
     set_callbacks(exchange);
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(easy, CURLOPT_USERAGENT, USER_AGENT);
-    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     /* A reply with a stray byte before "HTTP/" then comes to on_body, and can be read after all. */
     curl_easy_setopt(easy, CURLOPT_HTTP09_ALLOWED, 1L);
     curl_easy_setopt(easy, CURLOPT_PATH_AS_IS, 1L);
@@ -262,6 +261,8 @@ void exchange_configure(struct exchange *exchange, const char *addresses)
     set_url(exchange, job->result.final_url);
     curl_easy_setopt(easy, CURLOPT_RESOLVE, exchange->addresses);
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, exchange->headers);
+    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION,
+                     (long)(job->avoids_http2 ? CURL_HTTP_VERSION_1_1 : CURL_HTTP_VERSION_2TLS));
     curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, (long)job->is_repeat);
     curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, (long)!progress->keeps_connection);
     /* The loop keeps the whole attempt's deadline, which is cheaper than a second libcurl timer. */

@@ -91,11 +91,15 @@ static void fail_to_answer(struct exchange *exchange, CURLcode code)
 }
 
 /* A site may close a kept connection at any time. libcurl then asks again, but only five times in
- * the life of a handle. */
-static bool needs_repeat(const struct exchange *exchange, CURLcode code)
+ * the life of a handle. And a site whose HTTP/2 is broken may do well in HTTP/1.1. */
+static void consider_repeat(struct exchange *exchange, CURLcode code)
 {
-    return !exchange->job->is_repeat && !exchange->progress.has_socket &&
-           exchange->hop.head.bytes == 0 && code != CURLE_OPERATION_TIMEDOUT;
+    struct hop *hop = &exchange->hop;
+    bool was_kept = !exchange->progress.has_socket && !exchange->job->is_repeat;
+    hop->has_broken_http2 = !was_kept && !exchange->job->avoids_http2 &&
+                            (code == CURLE_HTTP2 || code == CURLE_HTTP2_STREAM);
+    hop->needs_repeat = hop->has_broken_http2 ||
+                        (was_kept && hop->head.bytes == 0 && code != CURLE_OPERATION_TIMEDOUT);
 }
 
 /* libcurl gives up at a header that a browser would pass over: one with no colon, a bad
@@ -122,6 +126,6 @@ void exchange_conclude(struct exchange *exchange, CURLcode code)
         fail_to_connect(exchange, code);
     } else {
         fail_to_answer(exchange, code);
-        exchange->hop.needs_repeat = needs_repeat(exchange, code);
+        consider_repeat(exchange, code);
     }
 }

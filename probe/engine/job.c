@@ -169,6 +169,7 @@ bool job_advance(struct job *job, const struct hop *hop, const struct probe_opti
         return false;
     }
     job->is_repeat = hop->needs_repeat;
+    job->avoids_http2 = hop->has_broken_http2;
     if (job->is_repeat) {
         return false;
     }

@@ -10,7 +10,8 @@ struct hop {
     enum probe_cause cause; /* PROBE_CAUSE_NONE if `head` has the final status */
     bool is_head_cut;       /* `head` ends at a header that libcurl rejected */
     bool needs_repeat;      /* it failed over our choice of connection, not through the site */
-    bool is_held_back;      /* it was not admitted, and so never sent */
+    bool has_broken_http2;
+    bool is_held_back; /* it was not admitted, and so never sent */
     char *detail;
     struct reply_head head;
     struct probe_times times;
@@ -24,6 +25,7 @@ struct job {
     bool has_begun;
     bool is_hosts_last; /* nothing else waits for this host, so its connection need not be kept */
     bool is_repeat;     /* the next request goes on a new connection */
+    bool avoids_http2;  /* the same, in HTTP/1.1 */
     int shortages;
     struct curl_slist *cookies;
     GPtrArray *visits;     /* each URL that redirected, with the cookies that it left */

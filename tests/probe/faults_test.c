@@ -305,6 +305,20 @@ static void cookies_of_an_odd_reply_keep_their_scope(void **state)
     }
 }
 
+static void site_with_only_or_broken_http2_is_ok(void **state)
+{
+    struct fixture *f = *state;
+    g_autofree char *ca_file = fixture_file(f, "ca.pem", NULL);
+    g_autoptr(TlsSite) site = tls_site_create(ca_file);
+    f->options.ca_file = ca_file;
+    for (enum http2 http2 = HTTP2_ONLY; http2 <= HTTP2_BROKEN; http2++) {
+        tls_site_set_http2(site, http2);
+        const ProbeResult *result = probe(f, "https://127.0.0.1:%d/", tls_site_port(site));
+        assert_answered(result, PROBE_OK, 200);
+        assert_int_equal(result->certificate_expiry, tls_site_expiry(site));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -329,6 +343,7 @@ int main(void)
         fixture_test(redirect_hides_no_certificate_that_expires_sooner),
         fixture_test(odd_reply_is_asked_for_once_and_never_guessed_at),
         fixture_test(cookies_of_an_odd_reply_keep_their_scope),
+        fixture_test(site_with_only_or_broken_http2_is_ok),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

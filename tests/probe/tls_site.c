@@ -21,6 +21,7 @@ struct tls_site {
     pthread_t thread;
     atomic_int good_connections;
     _Atomic enum certificate kind;
+    _Atomic enum http2 http2;
 };
 
 static X509 *make_certificate(EVP_PKEY *key, const char *name, time_t expiry)
@@ -40,6 +41,55 @@ static X509 *make_certificate(EVP_PKEY *key, const char *name, time_t expiry)
     return certificate;
 }
 
+static int choose_protocol(SSL *tls, const unsigned char **chosen, unsigned char *length,
+                           const unsigned char *offer, unsigned offer_length, void *context)
+{
+    (void)tls;
+    const TlsSite *site = context;
+    if (site->http2 == HTTP2_NONE || memmem(offer, offer_length, "\2h2", 3) == NULL) {
+        return site->http2 == HTTP2_ONLY ? SSL_TLSEXT_ERR_ALERT_FATAL : SSL_TLSEXT_ERR_NOACK;
+    }
+    *chosen = (const unsigned char *)"h2";
+    *length = 2;
+    return SSL_TLSEXT_ERR_OK;
+}
+
+static bool read_exactly(SSL *tls, unsigned char *bytes, int length)
+{
+    int count = 0;
+    while (length > 0 && (count = SSL_read(tls, bytes, length)) > 0) {
+        bytes += count;
+        length -= count;
+    }
+    return length == 0;
+}
+
+/* Just enough of RFC 9113. A frame starts with its length (3 bytes), type, flags and stream (4). */
+static void serve_http2(SSL *tls, bool is_broken)
+{
+    enum {
+        PREFACE_BYTES = 24,
+        HEADERS = 1,
+        RESET = 3,
+        SETTINGS = 4,
+        ENDS_ALL = 5,
+        STATUS_200 = 0x88
+    };
+    static unsigned char payload[1 << 16];
+    unsigned char head[9] = {[3] = SETTINGS};
+    read_exactly(tls, payload, PREFACE_BYTES);
+    SSL_write(tls, head, sizeof head);
+    while (read_exactly(tls, head, sizeof head) &&
+           read_exactly(tls, payload, head[1] << 8 | head[2])) {
+        const unsigned char answer[] = {0, 0, 1,       HEADERS, ENDS_ALL,
+                                        0, 0, head[7], head[8], STATUS_200};
+        const unsigned char reset[] = {0, 0, 4, RESET, 0, 0, 0, head[7], head[8], 0, 0, 0, 2};
+        if (head[3] == HEADERS) {
+            SSL_write(tls, is_broken ? reset : answer, is_broken ? sizeof reset : sizeof answer);
+        }
+    }
+}
+
 static void serve_connection(TlsSite *site, int fd)
 {
     static const char good[] = "HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n";
@@ -51,8 +101,15 @@ static void serve_connection(TlsSite *site, int fd)
     SSL_use_PrivateKey(tls, site->key);
     SSL_set_fd(tls, fd);
     SSL_set_accept_state(tls);
+    const unsigned char *protocol = NULL;
+    unsigned is_http2 = 0;
+    SSL_do_handshake(tls);
+    SSL_get0_alpn_selected(tls, &protocol, &is_http2);
+    if (is_http2) {
+        serve_http2(tls, site->http2 == HTTP2_BROKEN);
+    }
     char request[4096] = "";
-    while (SSL_read(tls, request, sizeof request - 1) > 0) {
+    while (!is_http2 && SSL_read(tls, request, sizeof request - 1) > 0) {
         const char *reply = g_str_has_prefix(request, "GET /sloppy") ? sloppy : good;
         reply = g_str_has_prefix(request, "GET /moved") ? moved : reply;
         SSL_write(tls, reply, (int)strlen(reply));
@@ -90,6 +147,7 @@ TlsSite *tls_site_create(const char *ca_file)
     fclose(file);
 
     site->context = SSL_CTX_new(TLS_server_method());
+    SSL_CTX_set_alpn_select_cb(site->context, choose_protocol, site);
     site->listener = bind_loopback(&site->port);
     assert_int_equal(listen(site->listener, 16), 0);
     assert_int_equal(pthread_create(&site->thread, NULL, serve, site), 0);
@@ -123,4 +181,9 @@ void tls_site_switch(TlsSite *site, int good_connections, enum certificate kind)
 {
     site->good_connections = good_connections;
     site->kind = kind;
+}
+
+void tls_site_set_http2(TlsSite *site, enum http2 http2)
+{
+    site->http2 = http2;
 }

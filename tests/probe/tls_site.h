@@ -27,3 +27,10 @@ int64_t tls_site_expiry(const TlsSite *site);
 
 /* Shows this kind on every connection after the next `good_connections`. */
 void tls_site_switch(TlsSite *site, int good_connections, enum certificate kind);
+
+enum http2 {
+    HTTP2_NONE,
+    HTTP2_ONLY,
+    HTTP2_BROKEN, /* it resets every stream, and also speaks HTTP/1.1 */
+};
+void tls_site_set_http2(TlsSite *site, enum http2 http2);
