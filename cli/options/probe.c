@@ -29,6 +29,7 @@ void engine_flags_clear(EngineFlags *flags)
     g_strfreev(flags->allowed_hosts);
     g_strfreev(flags->allowed_nets);
     g_clear_pointer(&flags->guard, probe_guard_destroy);
+    g_clear_pointer(&flags->proxies, probe_proxies_destroy);
 }
 
 const GOptionEntry *engine_flags_entries(EngineFlags *flags)
@@ -114,6 +115,11 @@ bool engine_flags_read(EngineFlags *flags, struct probe_options *options, GError
     if (!read_limits(flags, options, error) || !read_guard(flags, error)) {
         return false;
     }
+    flags->proxies = probe_proxies_create(error);
+    if (flags->proxies == NULL) {
+        return false;
+    }
+    options->proxies = flags->proxies;
     options->ca_file = flags->ca_file;
     options->guard = flags->guard;
     return flags->accept == NULL || probe_statuses_parse(flags->accept, &options->accept, error);

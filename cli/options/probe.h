@@ -20,6 +20,7 @@ typedef struct {
     GStrv allowed_hosts;
     GStrv allowed_nets;
     ProbeGuard *guard;
+    ProbeProxies *proxies;
     GOptionEntry entries[13];
 } EngineFlags;
 

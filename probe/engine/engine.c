@@ -229,6 +229,15 @@ ProbeEngine *probe_engine_create(const struct probe_options *options, GError **e
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, init_curl);
 
+    const struct probe_proxy *proxy =
+        options->proxies != NULL ? probe_proxies_any(options->proxies) : NULL;
+    if (proxy != NULL && options->guard != NULL) {
+        error_set(error,
+                  "%s is set, and addresses cannot be guarded behind a proxy; "
+                  "set no_proxy='*' to connect directly",
+                  proxy->variable);
+        return NULL;
+    }
     int descriptors = descriptors_raise_limit() - SPARE_DESCRIPTORS;
     int loops = MIN(lg_cpu_count(), MAX_LOOPS);
     loops = CLAMP(descriptors / 64, 1, loops);
@@ -246,7 +255,7 @@ ProbeEngine *probe_engine_create(const struct probe_options *options, GError **e
         .trust = trust_create(options->ca_file, error),
         .descriptor_limit = room,
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .schedule = schedule_create(options->per_host, &resolver),
+        .schedule = schedule_create(options, &resolver),
         .wanted_limit = MIN(options->concurrency, room),
         .limit = MIN(options->concurrency, room),
     };

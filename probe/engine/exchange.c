@@ -136,8 +136,9 @@ bool exchange_init(struct exchange *exchange, const struct probe_options *option
     curl_easy_setopt(easy, CURLOPT_HTTP09_ALLOWED, 1L);
     curl_easy_setopt(easy, CURLOPT_PATH_AS_IS, 1L);
     curl_easy_setopt(easy, CURLOPT_COOKIEFILE, "");
-    /* Through a proxy from the environment, the guard and the times would see only the proxy. */
-    curl_easy_setopt(easy, CURLOPT_PROXY, "");
+    /* The engine chooses the proxy, so libcurl must not look at the environment. */
+    curl_easy_setopt(easy, CURLOPT_NOPROXY, "");
+    curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     /* libcurl scans its DNS cache after each transfer, so it must stay empty. */
     curl_easy_setopt(easy, CURLOPT_DNS_CACHE_TIMEOUT, 0L);
     /* A resumed session would hide a certificate that has changed. */
@@ -188,7 +189,9 @@ static long limit_ms(int64_t left_ns)
 static void set_addresses(struct exchange *exchange, const char *addresses)
 {
     const ProbeUrl *url = exchange->job->result.final_url;
-    g_autofree char *entry = g_strdup_printf("%s:%d:%s", url->host, url->port, addresses);
+    const struct probe_proxy *proxy = exchange->job->proxy;
+    g_autofree char *entry = g_strdup_printf("%s:%d:%s", proxy != NULL ? proxy->host : url->host,
+                                             proxy != NULL ? proxy->port : url->port, addresses);
     exchange->addresses = curl_slist_append(NULL, entry);
     exchange->names = curl_share_init();
     curl_share_setopt(exchange->names, CURLSHOPT_SHARE, CURL_LOCK_DATA_DNS);
@@ -221,7 +224,11 @@ static void set_url(struct exchange *exchange, ProbeUrl *url)
     curl_easy_setopt(exchange->easy, CURLOPT_URL, url->text);
     curl_easy_setopt(exchange->easy, CURLOPT_CURLU, is_parsed ? exchange->parsed : NULL);
     /* This is what is sent, and it is already escaped. libcurl 8 would drop an empty query. */
-    curl_easy_setopt(exchange->easy, CURLOPT_REQUEST_TARGET, url->path);
+    const struct probe_proxy *proxy = exchange->job->proxy;
+    bool is_relayed = proxy != NULL && !url->is_https && g_str_has_prefix(proxy->url, "http");
+    curl_easy_setopt(exchange->easy, CURLOPT_REQUEST_TARGET, is_relayed ? url->text : url->path);
+    curl_easy_setopt(exchange->easy, CURLOPT_PROXY, proxy != NULL ? proxy->url : "");
+    curl_easy_setopt(exchange->easy, CURLOPT_PROXYPORT, proxy != NULL ? (long)proxy->port : 0L);
 }
 
 /* The header line for a URL's credentials, or NULL if it has none. */

@@ -28,7 +28,8 @@ static void record_times(struct exchange *exchange)
 void exchange_fail(struct exchange *exchange, enum probe_cause cause, const char *detail)
 {
     record_times(exchange);
-    exchange->hop.cause = cause;
+    bool is_proxys_name = cause == PROBE_CAUSE_DNS && exchange->job->proxy != NULL;
+    exchange->hop.cause = is_proxys_name ? PROBE_CAUSE_PROXY : cause;
     exchange->hop.detail = g_strdup(detail);
     /* libcurl's messages may quote the site. */
     for (char *at = exchange->hop.detail; at != NULL && *at != '\0'; at++) {
@@ -39,6 +40,34 @@ void exchange_fail(struct exchange *exchange, enum probe_cause cause, const char
 static const char *error_text(const struct exchange *exchange, CURLcode code)
 {
     return exchange->error[0] != '\0' ? exchange->error : curl_easy_strerror(code);
+}
+
+static bool is_through_proxy(const struct exchange *exchange)
+{
+    long status = 0;
+    curl_easy_getinfo(exchange->easy, CURLINFO_HTTP_CONNECTCODE, &status);
+    return exchange->job->proxy->is_https ? status / 100 == 2
+                                          : exchange->progress.tls_started_ns != 0;
+}
+
+/* The site is blamed only if the proxy was reached, and then failed to reach the site. */
+static void fail_at_proxy(struct exchange *exchange, CURLcode code)
+{
+    long status = 0;
+    long socks = CURLPX_OK;
+    long request_bytes = 0;
+    curl_easy_getinfo(exchange->easy, CURLINFO_HTTP_CONNECTCODE, &status);
+    curl_easy_getinfo(exchange->easy, CURLINFO_PROXY_ERROR, &socks);
+    curl_easy_getinfo(exchange->easy, CURLINFO_REQUEST_SIZE, &request_bytes);
+    enum probe_cause cause = PROBE_CAUSE_PROXY;
+    if (status / 100 == 5 || socks == CURLPX_REPLY_HOST_UNREACHABLE ||
+        socks == CURLPX_REPLY_NETWORK_UNREACHABLE || socks == CURLPX_REPLY_CONNECTION_REFUSED) {
+        cause = PROBE_CAUSE_UNREACHABLE;
+    } else if (code == CURLE_OPERATION_TIMEDOUT &&
+               (request_bytes > 0 || !g_str_has_prefix(exchange->job->proxy->url, "http"))) {
+        cause = PROBE_CAUSE_CONNECT_TIMEOUT;
+    }
+    exchange_fail(exchange, cause, error_text(exchange, code));
 }
 
 static void fail_to_connect(struct exchange *exchange, CURLcode code)
@@ -52,6 +81,8 @@ static void fail_to_connect(struct exchange *exchange, CURLcode code)
     if (progress->is_short || code == CURLE_OUT_OF_MEMORY ||
         (is_in_tls && descriptors_exhausted())) {
         exchange_fail(exchange, PROBE_CAUSE_LOCAL_LIMIT, "out of file descriptors or memory");
+    } else if (exchange->job->proxy != NULL && !is_through_proxy(exchange)) {
+        fail_at_proxy(exchange, code);
     } else if (progress->refusal != NULL && !progress->has_socket) {
         exchange_fail(exchange, PROBE_CAUSE_BLOCKED, progress->refusal);
     } else if (code == CURLE_OPERATION_TIMEDOUT) {
@@ -115,7 +146,9 @@ void exchange_conclude(struct exchange *exchange, CURLcode code)
 {
     struct job *job = exchange->job;
     exchange->hop.is_head_cut = is_header_rejected(&exchange->hop.head, code);
-    if (exchange->hop.head.state == HEAD_COMPLETE || exchange->hop.is_head_cut) {
+    if (job->proxy != NULL && exchange->hop.head.status == 407) {
+        exchange_fail(exchange, PROBE_CAUSE_PROXY, "it wants a login (407)");
+    } else if (exchange->hop.head.state == HEAD_COMPLETE || exchange->hop.is_head_cut) {
         /* Whatever became of the body, the site has answered. */
         record_times(exchange);
         if (exchange->hop.head.location != NULL) {

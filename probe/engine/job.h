@@ -28,8 +28,9 @@ struct job {
     bool avoids_http2;  /* the same, in HTTP/1.1 */
     int shortages;
     struct curl_slist *cookies;
-    GPtrArray *visits;     /* each URL that redirected, with the cookies that it left */
-    struct lookup *lookup; /* while it has a request out to a name */
+    GPtrArray *visits;               /* each URL that redirected, with the cookies that it left */
+    const struct probe_proxy *proxy; /* of the request that is out, or NULL */
+    struct lookup *lookup; /* while that goes to a name: the proxy's, or else the host's */
 
     /* The schedule's. */
     struct host *host;

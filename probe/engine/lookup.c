@@ -159,9 +159,12 @@ const char *lookup_answer(const struct lookup *lookup)
     return lookup->answer->str;
 }
 
-bool lookup_is_stale(const struct lookup *lookup)
+bool lookup_serves(const struct lookup *lookup, const char *name)
 {
+    if (lookup == NULL || !g_str_equal(lookup->name, name)) {
+        return false;
+    }
     enum lookup_state state = lookup->state;
-    return state == LOOKUP_FOUND ? lg_clock_now(NULL) - lookup->created_ns > KEEP_NS
-                                 : state != LOOKUP_PENDING;
+    return state == LOOKUP_FOUND ? lg_clock_now(NULL) - lookup->created_ns <= KEEP_NS
+                                 : state == LOOKUP_PENDING;
 }

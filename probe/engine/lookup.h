@@ -34,5 +34,5 @@ enum lookup_state lookup_poll(struct lookup *lookup);
 /* Once it has ended: the addresses with commas between them, or what went wrong. */
 const char *lookup_answer(const struct lookup *lookup);
 
-/* Whether a new request should ask again. */
-bool lookup_is_stale(const struct lookup *lookup);
+/* Whether a new request for `name` can go by this lookup, which may be NULL. */
+bool lookup_serves(const struct lookup *lookup, const char *name);

@@ -46,6 +46,7 @@ const char *probe_cause_name(enum probe_cause cause)
         [PROBE_CAUSE_BLOCKED] = "blocked",
         [PROBE_CAUSE_QUEUE_TIMEOUT] = "queue timeout",
         [PROBE_CAUSE_LOCAL_LIMIT] = "local limit",
+        [PROBE_CAUSE_PROXY] = "proxy",
         [PROBE_CAUSE_STOPPED] = "stopped",
     };
     return names[cause];
@@ -53,6 +54,5 @@ const char *probe_cause_name(enum probe_cause cause)
 
 bool probe_cause_is_local(enum probe_cause cause)
 {
-    return cause == PROBE_CAUSE_QUEUE_TIMEOUT || cause == PROBE_CAUSE_LOCAL_LIMIT ||
-           cause == PROBE_CAUSE_STOPPED;
+    return cause >= PROBE_CAUSE_QUEUE_TIMEOUT;
 }

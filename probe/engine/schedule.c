@@ -14,6 +14,7 @@ struct host {
 
 struct schedule {
     int per_host;
+    const ProbeProxies *proxies;
     struct resolver resolver;
     uint64_t next_order;
     GHashTable *hosts;
@@ -30,11 +31,13 @@ static void host_free(void *data)
     g_free(host);
 }
 
-struct schedule *schedule_create(int per_host, const struct resolver *resolver)
+struct schedule *schedule_create(const struct probe_options *options,
+                                 const struct resolver *resolver)
 {
     struct schedule *schedule = g_new(struct schedule, 1);
     *schedule = (struct schedule){
-        .per_host = per_host,
+        .per_host = options->per_host,
+        .proxies = options->proxies,
         .resolver = *resolver,
         .hosts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, host_free),
         .ready = g_sequence_new(NULL),
@@ -179,10 +182,12 @@ struct job *schedule_take(struct schedule *schedule, int64_t now_ns)
     job->has_begun = true;
     job->is_hosts_last = host->waiting.length == 0;
 
-    if (!job->result.final_url->is_address) {
-        if (host->lookup == NULL || lookup_is_stale(host->lookup)) {
+    job->proxy = probe_proxy_for(schedule->proxies, job->result.final_url);
+    if (!(job->proxy != NULL ? job->proxy->is_address : job->result.final_url->is_address)) {
+        const char *name = job->proxy != NULL ? job->proxy->host : host->name;
+        if (!lookup_serves(host->lookup, name)) {
             lookup_release(host->lookup);
-            host->lookup = lookup_create(host->name, &schedule->resolver);
+            host->lookup = lookup_create(name, &schedule->resolver);
         }
         job->lookup = lookup_retain(host->lookup);
     }

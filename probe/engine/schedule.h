@@ -7,7 +7,8 @@
 
 struct schedule;
 
-struct schedule *schedule_create(int per_host, const struct resolver *resolver);
+struct schedule *schedule_create(const struct probe_options *options,
+                                 const struct resolver *resolver);
 
 /* It must be empty. */
 void schedule_destroy(struct schedule *schedule);

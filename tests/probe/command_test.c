@@ -110,12 +110,11 @@ static void secret_appears_in_no_output(void **state)
     assert_lacks(kept, "secret");
 }
 
-static void unicode_host_works_in_the_c_locale_and_proxies_are_ignored(void **state)
+static void unicode_host_works_in_the_c_locale(void **state)
 {
     struct fixture *f = *state;
-    g_autoptr(Outcome) outcome = lifeguard_script("LC_ALL=C http_proxy=%s no_proxy= \"$0\" " PROBE
-                                                  "http://bücher.localhost:%d/",
-                                                  f->origin, f->port);
+    g_autoptr(Outcome) outcome =
+        lifeguard_script("LC_ALL=C \"$0\" " PROBE "http://bücher.localhost:%d/", f->port);
     assert_int_equal(outcome->status, 0);
     assert_contains(last_head(f), "GET / HTTP/1.1\r\nHost: xn--bcher-kva.localhost");
 }
@@ -240,7 +239,7 @@ int main(void)
         fixture_test(bad_line_is_reported_and_the_rest_are_probed),
         fixture_test(bad_usage_contacts_nobody),
         fixture_test(secret_appears_in_no_output),
-        fixture_test(unicode_host_works_in_the_c_locale_and_proxies_are_ignored),
+        fixture_test(unicode_host_works_in_the_c_locale),
         fixture_test(few_descriptors_slow_it_down_and_fail_nothing),
         fixture_test(closed_output_ends_an_endless_list),
         fixture_test(guard_options_reach_the_engine),

@@ -6,6 +6,12 @@
 #include <netinet/in.h>
 #include <signal.h>
 
+/* Before any thread starts. A proxy of this machine's must not get the tests' requests. */
+__attribute__((constructor)) static void avoid_proxies(void)
+{
+    g_setenv("no_proxy", "*", TRUE);
+}
+
 int fixture_set_up(void **state)
 {
     signal(SIGPIPE, SIG_IGN);

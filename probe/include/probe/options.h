@@ -2,6 +2,7 @@
 #pragma once
 
 #include "probe/guard.h"
+#include "probe/proxy.h"
 #include "probe/url.h"
 
 #include <stdint.h>
@@ -40,11 +41,12 @@ struct probe_options {
     int retries;
     int max_redirects; /* with 0, a redirect's own status decides */
     struct probe_statuses accept;
-    bool fresh_connections;   /* never reuse one, so that every probe checks the certificate */
-    const char *ca_file;      /* certificates to trust in place of the system's, or NULL */
-    const ProbeGuard *guard;  /* must outlive the engine; NULL allows everything */
-    probe_resolve_fn resolve; /* NULL for the system's resolver */
-    probe_admit_fn admit;     /* NULL admits everything */
+    bool fresh_connections;      /* never reuse one, so that every probe checks the certificate */
+    const char *ca_file;         /* certificates to trust in place of the system's, or NULL */
+    const ProbeGuard *guard;     /* must outlive the engine; NULL allows everything */
+    const ProbeProxies *proxies; /* the same; NULL connects directly. Not with a guard */
+    probe_resolve_fn resolve;    /* NULL for the system's resolver */
+    probe_admit_fn admit;        /* NULL admits everything */
     void *admit_context;
 };
 

@@ -26,6 +26,7 @@ enum probe_cause {
     /* These say nothing about the site. */
     PROBE_CAUSE_QUEUE_TIMEOUT,
     PROBE_CAUSE_LOCAL_LIMIT, /* this machine stayed short of descriptors, threads or memory */
+    PROBE_CAUSE_PROXY,       /* it could not be reached, or turned us away */
     PROBE_CAUSE_STOPPED,     /* the engine was stopped first */
 };
 

@@ -29,6 +29,12 @@ static bool answer(const struct practice_request *request, struct practice_reply
     return true;
 }
 
+/* Before any thread starts. A proxy of this machine's must not get the tests' requests. */
+__attribute__((constructor)) static void avoid_proxies(void)
+{
+    g_setenv("no_proxy", "*", TRUE);
+}
+
 int fixture_set_up(void **state)
 {
     signal(SIGPIPE, SIG_IGN);
