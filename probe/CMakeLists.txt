@@ -1,4 +1,5 @@
-pkg_check_modules(openssl REQUIRED IMPORTED_TARGET libssl libcrypto)
+include(CheckCurl.cmake)
+pkg_check_modules(openssl REQUIRED IMPORTED_TARGET libssl>=3.0 libcrypto>=3.0)
 pkg_check_modules(idn2 REQUIRED IMPORTED_TARGET libidn2)
 
 lifeguard_part(probe

@@ -13,3 +13,12 @@ foreach(reader history reply_head url_list)
                      RUNS 4000)
 endforeach()
 target_include_directories(fuzz_reply_head PRIVATE ${PROJECT_SOURCE_DIR}/probe)
+
+# Debian's git brings this library with it.
+find_library(CURL_ON_GNUTLS libcurl-gnutls.so.4)
+if(CURL_ON_GNUTLS)
+    add_test(NAME probe_gnutls
+             COMMAND ${CMAKE_COMMAND} -S ${CMAKE_CURRENT_SOURCE_DIR}/gnutls -B gnutls
+                     -G ${CMAKE_GENERATOR} -DCURL_ON_GNUTLS=${CURL_ON_GNUTLS})
+    set_tests_properties(probe_gnutls PROPERTIES PASS_REGULAR_EXPRESSION "not built on OpenSSL")
+endif()
