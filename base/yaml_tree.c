@@ -6,6 +6,7 @@
 #include "yaml_syntax.h"
 
 #include <errno.h>
+#include <jansson.h>
 #include <stdio.h>
 #include <string.h>
 #include <yaml.h>
@@ -315,11 +316,46 @@ static bool check_size(const char *file, size_t length, GError **error)
            error_set(error, "%s:1:1: the file is too big; the limit is 1 MiB", file);
 }
 
+static bool is_json(const char *text, size_t length)
+{
+    size_t mark = length >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    json_auto_t *value = json_loadb(text + mark, length - mark, 0, NULL);
+    return value != NULL;
+}
+
+/* JSON writes an emoji as a pair of \u escapes, which libyaml refuses. In valid JSON, each pair
+ * becomes one \U escape, and spaces after its string keep what follows in its column. */
+static GString *join_surrogates(const char *json, size_t length)
+{
+    GString *out = g_string_sized_new(length);
+    int saved = 0;
+    for (const char *at = json; at < json + length; at++) {
+        if (at[0] == '\\' && at[1] == 'u' && g_ascii_tolower(at[2]) == 'd' && at[3] >= '8') {
+            g_autofree char *pair = g_strdup_printf("\"%.12s\"", at);
+            json_auto_t *character = json_loads(pair, JSON_DECODE_ANY, NULL);
+            g_string_append_printf(out, "\\U%08X", g_utf8_get_char(json_string_value(character)));
+            at += strlen("\\uD83D\\uDE80") - 1;
+            saved += 2;
+        } else if (at[0] == '\\') {
+            g_string_append_len(out, at++, 2);
+        } else if (at[0] == '"') {
+            g_string_append_printf(out, "\"%*s", saved, "");
+            saved = 0;
+        } else {
+            g_string_append_c(out, *at);
+        }
+    }
+    return out;
+}
+
 YamlNode *yaml_parse(const char *text, size_t length, const char *file, GError **error)
 {
     if (!check_size(file, length, error)) {
         return NULL;
     }
+    bool may_have_pairs = memmem(text, length, "\\u", 2) != NULL && is_json(text, length);
+    g_autoptr(GString) joined = may_have_pairs ? join_surrogates(text, length) : NULL;
+    text = joined != NULL ? joined->str : text;
     g_autoptr(GRefString) shared_file = g_ref_string_new(file);
     g_autoptr(GHashTable) anchors =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)yaml_node_destroy);
