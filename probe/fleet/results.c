@@ -13,6 +13,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <string.h>
 #include <unistd.h>
 
 #define PAGE_ENTRIES 1000
@@ -27,6 +28,7 @@ struct reader {
     int64_t first_job_ms;
     Progress *progress;
     bool has_workers;
+    bool is_through; /* it has come to the last entry that was asked for */
 };
 
 static bool render_result(struct reader *reader, const redisReply *entry, GString *out)
@@ -80,6 +82,13 @@ static bool has_reader(GError **error)
     return poll(&output, 1, 0) <= 0 || cannot_write(EPIPE, error);
 }
 
+/* IDs are two numbers with a hyphen between them. */
+static int compare_to_last(const struct reader *reader, const redisReply *entry)
+{
+    const char *last = reader->options->through;
+    return last != NULL ? strverscmp(entry_id(entry), last) : -1;
+}
+
 static bool print_page(struct reader *reader, const redisReply *entries, GError **error)
 {
     g_autoptr(GString) out = g_string_new(NULL);
@@ -90,6 +99,11 @@ static bool print_page(struct reader *reader, const redisReply *entries, GError 
     }
     for (size_t i = 0; i < MIN(entries->elements, PAGE_ENTRIES); i++) {
         const redisReply *entry = entries->element[i];
+        int order = compare_to_last(reader, entry);
+        reader->is_through = order >= 0;
+        if (order > 0) {
+            break;
+        }
         g_string_assign(reader->last_id, entry_id(entry));
         if (render_entry(reader, entry, out)) {
             deletion[2 + printed++] = entry_id(entry);
@@ -144,7 +158,7 @@ static void show_progress(const struct reader *reader)
 static bool read_pages(struct reader *reader, GError **error)
 {
     enum fleet_results_end end = reader->options->end;
-    while (stop_signal_received() == 0) {
+    while (stop_signal_received() == 0 && !reader->is_through) {
         bool waits =
             end == FLEET_END_NEVER || (end == FLEET_END_OF_BACKLOG && reader->export->backlog > 0);
         bool is_at_end = false;
@@ -170,7 +184,15 @@ bool fleet_results_print(FleetLink *link, const struct fleet_results_options *op
     g_autofree char *key = link_key(link, options->reads_dead ? "dead" : "results");
     g_autoptr(GString) last_id = g_string_new(options->after != NULL ? options->after : "0");
     g_autoptr(Progress) progress = progress_create("URLs");
-    struct reader reader = {link, options, export, key, last_id, INT64_MAX, progress, false};
+    struct reader reader = {
+        .link = link,
+        .options = options,
+        .export = export,
+        .key = key,
+        .last_id = last_id,
+        .first_job_ms = INT64_MAX,
+        .progress = progress,
+    };
 
     g_autoptr(GString) header = g_string_new(NULL);
     entry_render_header(&options->style, options->reads_dead, header);

@@ -7,6 +7,8 @@
 #include "fleet/results.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static bool read_range(bool follows, bool waits, const char *after,
                        struct fleet_results_options *options, GError **error)
@@ -21,6 +23,24 @@ static bool read_range(bool follows, bool waits, const char *after,
     options->end = follows ? FLEET_END_NEVER : end;
     options->after = after;
     return true;
+}
+
+/* A pipe takes what its reader may never look at, as `| head` does. */
+static bool check_trim(const struct fleet_results_options *options, GError **error)
+{
+    if (options->through != NULL) {
+        return g_regex_match_simple("^[1-9]\\d{0,18}-(0|[1-9]\\d{0,18})$", options->through,
+                                    G_REGEX_RAW, 0) ||
+               error_set(error, "--through takes a result's id, such as 1798880000000-0");
+    }
+    struct stat output = {0};
+    fstat(STDOUT_FILENO, &output);
+    bool keeps_nothing =
+        S_ISFIFO(output.st_mode) || S_ISSOCK(output.st_mode) || isatty(STDOUT_FILENO);
+    return !options->trims || !keeps_nothing ||
+           error_set(error,
+                     "--trim would delete results that nothing has kept; redirect the output "
+                     "to a file, or name the last id that you have with --through");
 }
 
 static void summarise(const struct fleet_results_options *options, const FleetExport *export)
@@ -73,6 +93,7 @@ static enum exit_status run(const struct command *command, int argc, char **argv
     g_auto(FleetFlags) fleet = {0};
     struct style_flags style = {0};
     g_autofree char *after = NULL;
+    g_autofree char *through = NULL;
     gboolean follows = FALSE;
     gboolean waits = FALSE;
     gboolean trims = FALSE;
@@ -82,7 +103,9 @@ static enum exit_status run(const struct command *command, int argc, char **argv
         {"follow", 'f', 0, flag, &follows, "Go on printing results as they come", NULL},
         {"wait", 0, 0, flag, &waits, "The same, until no job is left", NULL},
         {"after", 0, 0, G_OPTION_ARG_FILENAME, &after, "Start after the result with this id", "ID"},
-        {"trim", 0, 0, flag, &trims, "Delete from Redis what has been written out", NULL},
+        {"through", 0, 0, G_OPTION_ARG_FILENAME, &through, "End with the result with this id",
+         "ID"},
+        {"trim", 0, 0, flag, &trims, "Delete from Redis what has been written to a file", NULL},
         {"dead", 0, 0, flag, &reads_dead, "Print the jobs that were given up", NULL},
         G_OPTION_ENTRY_NULL,
     };
@@ -92,9 +115,10 @@ static enum exit_status run(const struct command *command, int argc, char **argv
         return EXIT_BAD_INPUT;
     }
     g_autoptr(GError) error = NULL;
-    struct fleet_results_options options = {.reads_dead = reads_dead, .trims = trims};
+    struct fleet_results_options options = {
+        .through = through, .reads_dead = reads_dead, .trims = trims};
     if (!style_flags_read(&style, &options.style, &error) ||
-        !read_range(follows, waits, after, &options, &error)) {
+        !read_range(follows, waits, after, &options, &error) || !check_trim(&options, &error)) {
         return command_misused(command, "%s", error->message);
     }
     return print(&fleet, &options);

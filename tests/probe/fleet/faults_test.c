@@ -111,6 +111,23 @@ static void a_worker_without_the_means_takes_no_job(void **state)
     assert_int_equal(status_count(f, "waiting"), 1);
 }
 
+static void trim_into_a_pipe_deletes_only_what_was_named(void **state)
+{
+    struct fixture *f = *state;
+    make_results(f, 20);
+    g_autoptr(Outcome) refused = run_script(f, "fleet results --trim | head -3");
+    assert_contains(refused->err, "--trim would delete");
+    assert_int_equal(count_results(f), 20);
+
+    json_auto_t *results = fetch_results(f, "");
+    const char *id = json_string_value(json_object_get(json_array_get(results, 11), "id"));
+    g_autofree char *options = g_strconcat("--trim --through ", id, NULL);
+    json_decref(fetch_results(f, options));
+    assert_int_equal(count_results(f), 8);
+    outcome_free(run_script(f, "fleet results --trim >out"));
+    assert_int_equal(count_results(f), 0);
+}
+
 int main(void)
 {
     if (!test_has_program("redis-server")) {
@@ -125,6 +142,7 @@ int main(void)
         fleet_test(a_wait_for_redis_is_announced_and_ends_on_ctrl_c),
         fleet_test(ctrl_c_while_a_server_says_nothing_is_answered),
         fleet_test(a_worker_without_the_means_takes_no_job),
+        fleet_test(trim_into_a_pipe_deletes_only_what_was_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -14,6 +14,8 @@
 #include <stdatomic.h>
 
 #define KEY(name) "lifeguard:{default}:" name
+/* The tests read from a pipe, into which a plain --trim is refused. */
+#define TRIM_ALL "--trim --through 9000000000000-0"
 
 struct fixture {
     struct redis_server redis;

@@ -188,7 +188,7 @@ static void lost_replies_neither_lose_nor_repeat_anything(void **state)
     assert_int_equal(site_counts(f, "a").requests, 220);
     assert_one_result_each(f, "OK");
 
-    g_autofree char *trimming = g_strconcat(via, " --trim", NULL);
+    g_autofree char *trimming = g_strconcat(via, " " TRIM_ALL, NULL);
     json_auto_t *results = fetch_results(f, trimming);
     assert_true(proxy.lost_replies > 0);
     assert_int_equal(json_array_size(results), 220);

@@ -61,7 +61,7 @@ static void a_newer_fleet_is_refused_and_left_alone(void **state)
     redis_do(&f->redis, "HSET " KEY("meta") " format 2");
     const char *commands[][2] = {{"submit", "a.invalid"},
                                  {"work", ""},
-                                 {"results", "--trim"},
+                                 {"results", TRIM_ALL},
                                  {"status", ""},
                                  {"set", "--per-host 1"}};
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
@@ -127,7 +127,7 @@ static void trim_deletes_only_what_was_printed(void **state)
     redis_do(&f->redis, "XADD " KEY("results") " 4-0 v 1 job 1-0 url a.invalid result OK status x");
     add_result(f, "5-0", "1");
 
-    g_autoptr(Outcome) outcome = fleet_run(f, "results", "--json --trim --after 1-0");
+    g_autoptr(Outcome) outcome = fleet_run(f, "results", "--json --after 1-0 " TRIM_ALL);
     assert_contains(outcome->out, "\"id\":\"5-0\"");
     assert_contains(outcome->err, "skipped entry 3-0");
     assert_contains(outcome->err, "skipped entry 4-0");
@@ -148,7 +148,7 @@ static void a_full_redis_refuses_new_jobs_and_lets_the_old_ones_end(void **state
 
     work_off(f, 1, "");
     assert_one_result_each(f, "OK");
-    json_decref(fetch_results(f, "--trim"));
+    json_decref(fetch_results(f, TRIM_ALL));
     assert_int_equal(count_results(f), 0);
 }
 

@@ -14,7 +14,8 @@ enum fleet_results_end {
 struct fleet_results_options {
     struct probe_style style;
     enum fleet_results_end end;
-    const char *after; /* an entry's ID, or NULL to start at the first */
+    const char *after;   /* an entry's ID, or NULL to start at the first */
+    const char *through; /* the ID of the last to read, or NULL */
     bool reads_dead;
     bool trims; /* it deletes each entry once that has been written out */
 };
