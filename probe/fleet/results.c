@@ -19,6 +19,13 @@
 #define PAGE_ENTRIES 1000
 #define BLOCK_MS "100"
 
+/* What shows a loss, when two of these are compared. */
+struct ledger {
+    long long created_ms; /* 0 if the fleet is older than that field */
+    long long submitted;
+    long long missing; /* jobs that are neither waiting nor ended */
+};
+
 struct reader {
     FleetLink *link;
     const struct fleet_results_options *options;
@@ -27,6 +34,8 @@ struct reader {
     GString *last_id;
     int64_t first_job_ms;
     Progress *progress;
+    struct ledger ledger;
+    bool has_ledger;
     bool has_workers;
     bool is_through; /* it has come to the last entry that was asked for */
 };
@@ -134,13 +143,41 @@ static bool read_page(struct reader *reader, bool waits, bool *is_at_end, GError
     return print_page(reader, entries, error);
 }
 
+/* A worker makes a lost fleet anew, and its empty backlog would pass for the end of the work. */
+static bool check_ledger(struct reader *reader, const json_t *status, GError **error)
+{
+    const struct ledger last = reader->ledger;
+    struct ledger now = {json_get_count(status, "created_ms"), json_get_count(status, "submitted"),
+                         0};
+    now.missing =
+        now.submitted - json_get_count(status, "backlog") - json_get_count(status, "ended");
+    bool has_lost =
+        reader->has_ledger && ((last.created_ms != 0 && now.created_ms != last.created_ms) ||
+                               now.submitted < last.submitted || now.missing > last.missing);
+    reader->ledger = now;
+    reader->has_ledger = true;
+    if (reader->options->end == FLEET_END_NEVER) {
+        return true;
+    }
+    bool is_empty = reader->options->end == FLEET_END_OF_BACKLOG && now.submitted == 0;
+    reader->export->has_lost_jobs = has_lost || is_empty;
+    if (has_lost) {
+        return error_set(error, "Redis has lost jobs or results, so these are not all; "
+                                "submit again the URLs that have no result");
+    }
+    return !is_empty ||
+           error_set(
+               error,
+               "the fleet has no jobs to wait for; none was submitted, or Redis has lost them");
+}
+
 static bool read_counts(struct reader *reader, GError **error)
 {
     json_auto_t *status = fleet_status_fetch(reader->link, error);
     reader->export->backlog = (uint64_t)json_get_count(status, "backlog");
     reader->export->dead = (uint64_t)json_get_count(status, "dead");
     reader->has_workers = json_array_size(json_object_get(status, "workers")) > 0;
-    return status != NULL;
+    return status != NULL && check_ledger(reader, status, error);
 }
 
 static void show_progress(const struct reader *reader)
@@ -166,7 +203,9 @@ static bool read_pages(struct reader *reader, GError **error)
             return false;
         }
         if (is_at_end && !waits) {
-            break;
+            /* A loss just before that page would have left it empty. */
+            json_auto_t *status = fleet_status_fetch(reader->link, error);
+            return status != NULL && check_ledger(reader, status, error);
         }
         if (is_at_end) {
             if (!has_reader(error) || !read_counts(reader, error)) {

@@ -82,7 +82,8 @@ static enum exit_status print(const FleetFlags *fleet, const struct fleet_result
     g_autoptr(FleetLink) link = fleet_flags_connect(fleet, &error);
     g_auto(FleetExport) export = {0};
     if (link == NULL || !fleet_results_print(link, options, &export, &error)) {
-        return fleet_failed(error);
+        enum exit_status status = fleet_failed(error);
+        return export.has_lost_jobs ? EXIT_UNDECIDED : status;
     }
     summarise(options, &export);
     return conclude(options, &export);

@@ -18,10 +18,22 @@ local function describe(name)
     }
 end
 
+---@param stream string
+---@return integer # the entries that it has ever had
+local function ever_added(stream)
+    if redis.call('EXISTS', key(stream)) == 0 then
+        return 0
+    end
+    return store.fields(redis.call('XINFO', 'STREAM', key(stream)))['entries-added']
+end
+
 local later = '(' .. store.now_ms
 local status = {
     exists = store.exists,
     backlog = redis.call('XLEN', key('jobs')),
+    created_ms = tonumber(redis.call('HGET', key('meta'), 'created_ms')) or 0,
+    submitted = ever_added('jobs'),
+    ended = ever_added('results') + ever_added('dead'),
     working = 0,
     put_off = redis.call('ZCOUNT', key('retry'), later, '+inf') +
         redis.call('ZCOUNT', key('suspects'), later, '+inf'),

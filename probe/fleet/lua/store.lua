@@ -45,6 +45,7 @@ end
 -- Makes the fleet if it is new.
 function store.create()
     redis.call('HSETNX', store.key('meta'), 'format', FORMAT)
+    redis.call('HSETNX', store.key('meta'), 'created_ms', store.now_ms)
     if not has_group() then
         redis.call('XGROUP', 'CREATE', store.key('jobs'), store.GROUP, '0', 'MKSTREAM')
     end

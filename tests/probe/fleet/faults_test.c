@@ -128,6 +128,26 @@ static void trim_into_a_pipe_deletes_only_what_was_named(void **state)
     assert_int_equal(count_results(f), 0);
 }
 
+static void a_wait_does_not_take_lost_jobs_for_finished_ones(void **state)
+{
+    struct fixture *f = *state;
+    const char *losses[] = {
+        "redis.call('XTRIM', KEYS[1], 'MAXLEN', 0)",
+        "redis.call('DEL', KEYS[1], KEYS[2]) redis.call('HSET', KEYS[2], 'format', 1)",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(losses); i++) {
+        submit_urls(f, "a", "/never", 5);
+        GSubprocess *waiter = fleet_start(f, "results", "--wait");
+        read_until(g_subprocess_get_stdout_pipe(waiter), "RESULT");
+        redis_do(&f->redis, "EVAL %s 2 " KEY("jobs") " " KEY("meta"), losses[i]);
+        g_autoptr(Outcome) outcome = lifeguard_finish(waiter, NULL);
+        assert_contains(outcome->err, "Redis has lost jobs");
+        assert_int_equal(outcome->status, 3);
+    }
+    g_autoptr(Outcome) late = fleet_run(f, "results", "--wait");
+    assert_int_equal(late->status, 3);
+}
+
 int main(void)
 {
     if (!test_has_program("redis-server")) {
@@ -143,6 +163,7 @@ int main(void)
         fleet_test(ctrl_c_while_a_server_says_nothing_is_answered),
         fleet_test(a_worker_without_the_means_takes_no_job),
         fleet_test(trim_into_a_pipe_deletes_only_what_was_named),
+        fleet_test(a_wait_does_not_take_lost_jobs_for_finished_ones),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

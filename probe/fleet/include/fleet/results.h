@@ -27,6 +27,7 @@ typedef struct {
     uint64_t damaged; /* entries that were reported on standard error, and left in place */
     uint64_t backlog; /* these two are the fleet's, near the end */
     uint64_t dead;
+    bool has_lost_jobs; /* that is why the reading failed */
 } FleetExport;
 
 void fleet_export_clear(FleetExport *export);
