@@ -85,6 +85,8 @@ static lg_result probe_job(void *arg)
     if (probe_engine_fetch(job->holding->engine, job->url, &result) == LG_OK &&
         result->cause != PROBE_CAUSE_STOPPED && !stall_watch_saw(job->holding->stalls, start_ns)) {
         json_object_set_new(job->report, "result", entry_from_result(result));
+        json_object_set_new(job->report, "is_blocked",
+                            json_boolean(result->cause == PROBE_CAUSE_BLOCKED));
         add_health(job->report, result);
     }
     return lg_value(NULL);

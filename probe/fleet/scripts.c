@@ -13,14 +13,14 @@ extern const struct embedded_file lua_files[];
 static const struct {
     const char *name;
     const char *flags;
-    const char *modules[7];
+    const char *modules[9];
 } scripts[SCRIPT_COUNT] = {
     [SCRIPT_SET] = {"set", "allow-oom", {"store", "slots"}},
     [SCRIPT_STATUS] = {"status", "no-writes", {"store"}},
     [SCRIPT_SUBMIT] = {"submit", "", {"store"}},
     [SCRIPT_SYNC] = {"sync",
                      "allow-oom",
-                     {"store", "breaker", "slots", "jobs", "intake", "leases"}},
+                     {"store", "breaker", "slots", "jobs", "guards", "intake", "leases"}},
 };
 
 static const char *file_text(const char *name)

@@ -38,6 +38,7 @@ struct fleet_worker {
     struct holding *holding;
     enum phase phase;
     int64_t phase_end_ns;
+    char *guard;     /* the same text for workers that may reach the same */
     char *name;      /* new for each lease */
     int64_t calls;   /* those that were answered under this name */
     json_t *request; /* until it is answered */
@@ -115,6 +116,7 @@ static json_t *compose(FleetWorker *worker)
                                      holding_capacity(worker->holding), "lease_ms",
                                      (json_int_t)(options->lease_ns / NS_PER_MS) + 1, "timeout_ms",
                                      (json_int_t)(options->probe.timeout_ns / NS_PER_MS) + 1));
+    json_set_text(request, "guard", worker->guard);
     return request;
 }
 
@@ -128,17 +130,21 @@ static void start_afresh(FleetWorker *worker)
     take_new_name(worker);
 }
 
-static size_t count_ended(FleetWorker *worker)
+static size_t count_ended(FleetWorker *worker, uint64_t appeals)
 {
+    uint64_t results = 0;
     size_t index = 0;
     json_t *job = NULL;
     json_array_foreach (json_object_get(worker->request, "ended"), index, job) {
         if (json_object_get(job, "result") != NULL) {
-            worker->results++;
+            results++;
         } else if (json_object_get(job, "is_unreadable") == NULL) {
             worker->handed_back++;
         }
     }
+    /* A blocked job that gets another chance has no result yet. */
+    worker->results += results - appeals;
+    worker->handed_back += appeals;
     return index;
 }
 
@@ -189,7 +195,7 @@ static void act_on(FleetWorker *worker, const json_t *reply)
         say(worker, "Joined fleet '%s' as %s.", fleet_link_name(worker->link), worker->name);
         worker->has_joined = true;
     }
-    size_t ended = count_ended(worker);
+    size_t ended = count_ended(worker, (uint64_t)json_get_count(reply, "appeals"));
     worker->backlog = json_get_count(reply, "backlog");
     follow_concurrency(worker, (int)json_get_count(reply, "concurrency"));
     bool has_movers = settle_moves(worker, json_object_get(reply, "moves"));
@@ -304,6 +310,7 @@ FleetWorker *fleet_worker_create(FleetLink *link, const struct fleet_worker_opti
     worker->link = link;
     worker->options = *options;
     worker->holding = holding_create(&options->probe, error);
+    worker->guard = probe_guard_digest(options->probe.guard);
     take_new_name(worker);
     return worker->holding != NULL ? g_steal_pointer(&worker) : NULL;
 }
@@ -313,6 +320,7 @@ void fleet_worker_destroy(FleetWorker *worker)
     holding_destroy(worker->holding);
     json_decref(worker->request);
     g_free(worker->fault);
+    g_free(worker->guard);
     g_free(worker->name);
     g_free(worker);
 }

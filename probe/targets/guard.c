@@ -7,6 +7,7 @@
 
 #include <string.h>
 
+#define DIGEST_CHARACTERS 16
 #define NOT_LISTED "not on the allow-list"
 
 struct probe_guard {
@@ -117,4 +118,19 @@ const char *probe_guard_refusal(const ProbeGuard *guard, const char *host, const
     }
     bool has_list = guard->patterns->len > 0 || guard->nets->len > 0;
     return has_list && !lists_host(guard, host) ? NOT_LISTED : NULL;
+}
+
+char *probe_guard_digest(const ProbeGuard *guard)
+{
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    if (guard != NULL) {
+        g_checksum_update(sum, (const guchar *)&guard->public_only, sizeof guard->public_only);
+        g_checksum_update(sum, (const guchar *)guard->nets->data,
+                          (gssize)(guard->nets->len * sizeof(struct net)));
+        for (guint i = 0; i < guard->patterns->len; i++) {
+            const char *pattern = guard->patterns->pdata[i];
+            g_checksum_update(sum, (const guchar *)pattern, (gssize)strlen(pattern) + 1);
+        }
+    }
+    return g_strndup(g_checksum_get_string(sum), DIGEST_CHARACTERS);
 }

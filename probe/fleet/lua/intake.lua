@@ -35,7 +35,7 @@ end
 ---@param job table
 ---@return boolean # false if the job must wait for a slot
 local function offer(choice, job)
-    if jobs.put_off(job.id, job.host) then
+    if (not job.is_new and guards.pass_on(job.id)) or jobs.put_off(job.id, job.host) then
         return true
     end
     local is_test = breaker.is_being_tested(job.host) and jobs.obeys_breaker(job.id)
@@ -88,7 +88,7 @@ end
 ---@param choice Choice
 local function take_retries(choice)
     while goes_on(choice) do
-        local id = pop_due('retry')
+        local id = guards.pop() or pop_due('retry')
         if not id then
             return
         end

@@ -22,6 +22,7 @@ local function remove(id)
     redis.call('XDEL', key('jobs'), id)
     redis.call('HDEL', key('deaths'), id)
     redis.call('HDEL', key('put-offs'), id)
+    redis.call('HDEL', key('refusals'), id)
     return was_pending
 end
 

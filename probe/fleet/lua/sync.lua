@@ -7,13 +7,16 @@ local per_host = store.settings.per_host or request.per_host
 local concurrency = math.min(store.settings.concurrency or request.concurrency, request.capacity)
 
 ---@param ended table with a result, or unreadable, or else handed back
-local function hand_in(ended)
+---@param reply table
+local function hand_in(ended, reply)
     local host = slots.host_of(worker, ended.id)
     if not host then
         return
     end
     slots.release(worker, ended.id)
-    if ended.result then
+    if ended.is_blocked and guards.appeal(ended.id) then
+        reply.appeals = reply.appeals + 1
+    elseif ended.result then
         jobs.finish(ended.id, worker, ended.result)
     elseif ended.is_unreadable then
         jobs.bury(ended.id, 'unreadable')
@@ -47,10 +50,11 @@ end
 
 ---@return table
 local function serve()
-    local reply = {concurrency = concurrency, moves = {}}
+    local reply = {concurrency = concurrency, moves = {}, appeals = 0}
     breaker.tick()
+    guards.tick()
     for _, ended in ipairs(request.ended) do
-        hand_in(ended)
+        hand_in(ended, reply)
     end
     for id, host in pairs(request.moves) do
         reply.moves[id] = move(id, host)

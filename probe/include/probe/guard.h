@@ -18,5 +18,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProbeGuard, probe_guard_destroy)
  * it may. With a NULL `address`: whether the name is refused wherever it leads. */
 const char *probe_guard_refusal(const ProbeGuard *guard, const char *host, const char *address);
 
+/* A short text that is the same for guards with the same entries. The guard may be NULL. */
+char *probe_guard_digest(const ProbeGuard *guard);
+
 /* The special range that an IPv4 or IPv6 address is in, as such a phrase. NULL if it is public. */
 const char *probe_address_class(const char *address);

@@ -179,6 +179,32 @@ static void one_job_tries_a_host_after_its_pause(void **state)
     await(site_counts(f, "a").held == 4);
 }
 
+static void a_job_that_one_worker_may_not_reach_goes_to_one_that_may(void **state)
+{
+    struct fixture *f = *state;
+    start_worker(f, "--concurrency 1");
+    await(count_workers(f) == 1);
+    fleet_start(f, "work", "");
+    await(count_workers(f) == 2);
+    submit_urls(f, "a", "/delay/1", 100);
+    await(count_results(f) == f->listed);
+    assert_one_result_each(f, "OK");
+}
+
+static void a_job_passed_to_a_worker_that_leaves_still_ends(void **state)
+{
+    struct fixture *f = *state;
+    GSubprocess *able = start_worker(f, "--concurrency 1");
+    submit_urls(f, "a", "/never", 5);
+    await(site_counts(f, "a").held == 1);
+    fleet_start(f, "work", "");
+    await(redis_do(&f->redis, "HLEN " KEY("refusals")) == 4);
+    assert_int_equal(count_results(f), 0);
+    g_free(end_worker(able, SIGINT));
+    await(count_results(f) == f->listed);
+    assert_one_result_each(f, "FAILED");
+}
+
 int main(void)
 {
     if (!test_has_program("redis-server")) {
@@ -197,6 +223,8 @@ int main(void)
         fleet_test(a_slow_host_is_put_off),
         fleet_test(a_job_is_put_off_only_so_often),
         fleet_test(one_job_tries_a_host_after_its_pause),
+        fleet_test(a_job_that_one_worker_may_not_reach_goes_to_one_that_may),
+        fleet_test(a_job_passed_to_a_worker_that_leaves_still_ends),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
