@@ -60,8 +60,9 @@ static bool explain_refusal(FleetLink *link, const redisReply *reply, GError **e
     const char *where = link->endpoint.text;
     bool is_replica = has_code(reply, "READONLY") || has_code(reply, "MASTERDOWN");
     bool is_crowded = has_code(reply, "ERR max number of clients");
-    link->may_recover =
-        is_replica || is_crowded || has_code(reply, "LOADING") || has_code(reply, "BUSY");
+    link->may_recover = is_replica || is_crowded || has_code(reply, "LOADING") ||
+                        has_code(reply, "BUSY") || has_code(reply, "NOREPLICAS") ||
+                        has_code(reply, "MISCONF");
     if (is_replica || is_crowded) {
         disconnect(link);
     }
@@ -172,9 +173,14 @@ static bool connect_once(FleetLink *link, GError **error)
 static bool check_server(FleetLink *link, GError **error)
 {
     g_autoptr(redisReply) info = exchange(link, (const char *[]){"INFO", NULL}, error);
+    if (info != NULL && has_code(info, "NOPERM")) {
+        fputs("lifeguard: cannot check that Redis keeps jobs safely, because this user may not run "
+              "INFO; add +info to its ACL\n",
+              stderr);
+        return true;
+    }
     if (info == NULL || info->type != REDIS_REPLY_STRING) {
-        /* A user who may not ask can still run a fleet. */
-        return info != NULL && (has_code(info, "NOPERM") || is_accepted(link, info, error));
+        return is_accepted(link, info, error);
     }
     link->is_volatile = server_is_volatile(info->str);
     if (!server_check(info->str, error)) {

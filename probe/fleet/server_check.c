@@ -21,9 +21,12 @@ bool server_check(const char *info, GError **error)
     if (says(info, "\ncluster_enabled:1")) {
         return error_set(error, "is part of a cluster; a fleet needs a single Redis");
     }
-    if (says(info, "\nmaxmemory_policy:allkeys") && !says(info, "\nmaxmemory:0\r")) {
-        return error_set(error, "may evict jobs when it is full; set its maxmemory-policy to "
-                                "noeviction");
+    /* The volatile policies evict the keys that keep a repeated batch from being added twice. */
+    bool evicts = says(info, "\nmaxmemory_policy:") && !says(info, "\nmaxmemory_policy:noeviction");
+    if (evicts && !says(info, "\nmaxmemory:0\r")) {
+        return error_set(
+            error, "may evict jobs or their records when it is full; set its maxmemory-policy to "
+                   "noeviction");
     }
     return true;
 }

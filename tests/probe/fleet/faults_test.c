@@ -148,6 +148,17 @@ static void a_wait_does_not_take_lost_jobs_for_finished_ones(void **state)
     assert_int_equal(late->status, 3);
 }
 
+static void a_lack_of_replicas_is_waited_out(void **state)
+{
+    struct fixture *f = *state;
+    redis_do(&f->redis, "CONFIG SET min-replicas-to-write 1");
+    GSubprocess *submitter = fleet_start(f, "submit", "a.invalid");
+    read_until(g_subprocess_get_stderr_pipe(submitter), "trying for up to");
+    redis_do(&f->redis, "CONFIG SET min-replicas-to-write 0");
+    g_autoptr(Outcome) outcome = lifeguard_finish(submitter, NULL);
+    assert_contains(outcome->out, "Submitted 1 URL.");
+}
+
 int main(void)
 {
     if (!test_has_program("redis-server")) {
@@ -164,6 +175,7 @@ int main(void)
         fleet_test(a_worker_without_the_means_takes_no_job),
         fleet_test(trim_into_a_pipe_deletes_only_what_was_named),
         fleet_test(a_wait_does_not_take_lost_jobs_for_finished_ones),
+        fleet_test(a_lack_of_replicas_is_waited_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -166,6 +166,19 @@ static void a_redis_that_could_lose_jobs_is_pointed_out(void **state)
     assert_int_equal(refused->status, 2);
 }
 
+static void no_evicting_policy_and_no_skipped_check_goes_unsaid(void **state)
+{
+    struct fixture *f = *state;
+    redis_do(&f->redis, "CONFIG SET maxmemory 1gb maxmemory-policy volatile-lru");
+    redis_do(&f->redis, "ACL SETUSER default resetkeys ~lifeguard:* -@dangerous +info +acl");
+    g_autoptr(Outcome) refused = fleet_run(f, "submit", "a.invalid");
+    assert_contains(refused->err, "may evict jobs");
+
+    redis_do(&f->redis, "ACL SETUSER default -info");
+    g_autoptr(Outcome) warned = fleet_run(f, "submit", "a.invalid");
+    assert_contains(warned->err, "add +info");
+}
+
 int main(void)
 {
     if (!test_has_program("redis-server")) {
@@ -181,6 +194,7 @@ int main(void)
         fleet_test(trim_deletes_only_what_was_printed),
         fleet_test(a_full_redis_refuses_new_jobs_and_lets_the_old_ones_end),
         fleet_test(a_redis_that_could_lose_jobs_is_pointed_out),
+        fleet_test(no_evicting_policy_and_no_skipped_check_goes_unsaid),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
