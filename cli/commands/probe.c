@@ -158,7 +158,7 @@ static enum exit_status conclude(const struct plan *plan, const ProbeSummary *su
     return is_decided ? EXIT_FINE : EXIT_UNDECIDED;
 }
 
-static enum exit_status run(const struct command *command, int argc, char **argv)
+static enum exit_status parse_and_probe(const struct command *command, int argc, char **argv)
 {
     g_auto(Flags) flags = {0};
     g_auto(GStrv) urls = parse_flags(command, argc, argv, &flags);
@@ -180,6 +180,11 @@ static enum exit_status run(const struct command *command, int argc, char **argv
         return command_failed(error);
     }
     return conclude(&plan, &summary);
+}
+
+static enum exit_status run(const struct command *command, int argc, char **argv)
+{
+    return run_with_secrets_hidden(command, argc, argv, parse_and_probe);
 }
 
 const struct command probe_command = {

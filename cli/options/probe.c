@@ -4,6 +4,7 @@
 #include "options/serve.h"
 
 #include "base/error.h"
+#include "probe/mask.h"
 
 #include <string.h>
 
@@ -14,6 +15,31 @@
 int64_t drain_serving(void *serving)
 {
     return serving_begin_drain(serving);
+}
+
+static void strike_secrets(char *argument)
+{
+    g_autofree char *masked = probe_mask(argument);
+    size_t same = 0;
+    while (argument[same] != '\0' && argument[same] == masked[same]) {
+        same++;
+    }
+    const char *at_sign = strrchr(argument, '@');
+    memset(argument + same, '*', strlen(argument + same));
+    memset(argument, '*', at_sign != NULL ? (size_t)(at_sign - argument) : 0);
+}
+
+enum exit_status run_with_secrets_hidden(const struct command *command, int argc, char **argv,
+                                         enum exit_status (*run)(const struct command *, int,
+                                                                 char **))
+{
+    g_auto(GStrv) copy = g_strdupv(argv);
+    for (int i = 1; i < argc; i++) {
+        strike_secrets(argv[i]);
+    }
+    /* Parsing takes words out of the array without freeing them. */
+    g_autofree char **words = g_memdup2(copy, (size_t)(argc + 1) * sizeof(char *));
+    return run(command, argc, words);
 }
 
 void engine_flags_clear(EngineFlags *flags)

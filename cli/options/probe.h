@@ -1,6 +1,8 @@
 /* The options that commands which probe have in common, as groups for command_parse. */
 #pragma once
 
+#include "command.h"
+
 #include "probe/options.h"
 #include "probe/render.h"
 
@@ -44,3 +46,9 @@ bool style_flags_read(const struct style_flags *flags, struct probe_style *style
 
 /* serving_begin_drain, as the `begin_drain` callback of a session or a worker. */
 int64_t drain_serving(void *serving);
+
+/* Runs a command on a copy of its arguments. In the originals, which every user of the machine can
+ * read in the process list, whatever could be a secret is struck out. */
+enum exit_status run_with_secrets_hidden(const struct command *command, int argc, char **argv,
+                                         enum exit_status (*run)(const struct command *, int,
+                                                                 char **));

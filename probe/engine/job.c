@@ -2,6 +2,7 @@
 #include "job.h"
 
 #include "base/duration.h"
+#include "probe/mask.h"
 
 #include <curl/curl.h>
 #include <string.h>
@@ -86,7 +87,8 @@ static bool follow(struct job *job, const char *location, const struct probe_opt
         return false;
     }
     if (visit(job, next) >= LOOP_VISITS) {
-        fail(job, PROBE_CAUSE_REDIRECT_LOOP, g_strdup_printf("back to %s", next->text));
+        g_autofree char *shown = probe_mask_redirect(next->text);
+        fail(job, PROBE_CAUSE_REDIRECT_LOOP, g_strdup_printf("back to %s", shown));
         return false;
     }
     if (result->redirects == options->max_redirects) {

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "entry.h"
 #include "fleet/settings.h"
+#include "probe/mask.h"
 #include "stall.h"
 
 #include <errno.h>
@@ -84,6 +85,7 @@ static lg_result probe_job(void *arg)
     g_autoptr(ProbeResult) result = NULL;
     if (probe_engine_fetch(job->holding->engine, job->url, &result) == LG_OK &&
         result->cause != PROBE_CAUSE_STOPPED && !stall_watch_saw(job->holding->stalls, start_ns)) {
+        probe_result_mask(result);
         json_object_set_new(job->report, "result", entry_from_result(result));
         json_object_set_new(job->report, "is_blocked",
                             json_boolean(result->cause == PROBE_CAUSE_BLOCKED));

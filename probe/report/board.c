@@ -2,6 +2,7 @@
 #include "probe/board.h"
 
 #include "base/duration.h"
+#include "probe/mask.h"
 
 #include <pthread.h>
 
@@ -24,14 +25,16 @@ static const struct {
 };
 
 struct entry {
-    ProbeUrl *url;
+    char *label;
+    bool has_result;
     double figures[FIGURE_COUNT];
 };
 
 struct probe_board {
     pthread_mutex_t lock;
-    GArray *entries;    /* lock: they are never removed */
-    GHashTable *places; /* lock: a URL's text to its index plus 1 */
+    GArray *entries;       /* lock: they are never removed */
+    GHashTable *places;    /* lock: a URL's key to its index plus 1 */
+    GHashTable *namesakes; /* lock: how many URLs have each masked form */
 };
 
 ProbeBoard *probe_board_create(void)
@@ -40,7 +43,8 @@ ProbeBoard *probe_board_create(void)
     *board = (ProbeBoard){
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .entries = g_array_new(FALSE, FALSE, sizeof(struct entry)),
-        .places = g_hash_table_new(g_str_hash, g_str_equal),
+        .places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .namesakes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     return board;
 }
@@ -48,12 +52,32 @@ ProbeBoard *probe_board_create(void)
 void probe_board_destroy(ProbeBoard *board)
 {
     for (guint i = 0; i < board->entries->len; i++) {
-        probe_url_release(g_array_index(board->entries, struct entry, i).url);
+        g_free(g_array_index(board->entries, struct entry, i).label);
     }
     g_array_unref(board->entries);
     g_hash_table_unref(board->places);
+    g_hash_table_unref(board->namesakes);
     pthread_mutex_destroy(&board->lock);
     g_free(board);
+}
+
+void probe_board_add(ProbeBoard *board, const ProbeUrl *url)
+{
+    if (board == NULL) {
+        return;
+    }
+    g_autofree char *key = probe_url_key(url->text);
+    pthread_mutex_lock(&board->lock);
+    if (board->entries->len < PROBE_BOARD_LIMIT && !g_hash_table_contains(board->places, key)) {
+        char *masked = probe_mask(url->text);
+        guint number = GPOINTER_TO_UINT(g_hash_table_lookup(board->namesakes, masked)) + 1;
+        struct entry entry = {.label = number > 1 ? g_strdup_printf("%s#%u", masked, number)
+                                                  : g_strdup(masked)};
+        guint place = g_array_append_val(board->entries, entry)->len;
+        g_hash_table_insert(board->places, g_steal_pointer(&key), GUINT_TO_POINTER(place));
+        g_hash_table_insert(board->namesakes, masked, GUINT_TO_POINTER(number));
+    }
+    pthread_mutex_unlock(&board->lock);
 }
 
 void probe_board_post(ProbeBoard *board, const ProbeResult *result)
@@ -61,14 +85,11 @@ void probe_board_post(ProbeBoard *board, const ProbeResult *result)
     if (board == NULL || probe_cause_is_local(result->cause)) {
         return;
     }
+    g_autofree char *key = probe_url_key(result->url->text);
     pthread_mutex_lock(&board->lock);
-    guint place = GPOINTER_TO_UINT(g_hash_table_lookup(board->places, result->url->text));
-    if (place == 0 && board->entries->len < PROBE_BOARD_LIMIT) {
-        struct entry entry = {.url = probe_url_retain(result->url)};
-        place = g_array_append_val(board->entries, entry)->len;
-        g_hash_table_insert(board->places, (char *)entry.url->text, GUINT_TO_POINTER(place));
-    }
+    guint place = GPOINTER_TO_UINT(g_hash_table_lookup(board->places, key));
     if (place > 0) {
+        g_array_index(board->entries, struct entry, place - 1).has_result = true;
         double *figures = g_array_index(board->entries, struct entry, place - 1).figures;
         figures[FIGURE_SUCCESS] = result->outcome == PROBE_OK;
         figures[FIGURE_DURATION] = (double)result->times.total_ns / NS_PER_S;
@@ -89,8 +110,8 @@ void probe_board_add_metrics(lg_metrics *metrics, void *context)
         lg_metrics_family(metrics, families[figure].name, LG_METRIC_GAUGE, families[figure].help);
         for (guint i = 0; i < entries->len; i++) {
             const struct entry *entry = &g_array_index(entries, struct entry, i);
-            if (figure != FIGURE_EXPIRY || entry->figures[figure] != 0) {
-                lg_metrics_sample(metrics, (const char *[]){"target", entry->url->text, NULL},
+            if (entry->has_result && (figure != FIGURE_EXPIRY || entry->figures[figure] != 0)) {
+                lg_metrics_sample(metrics, (const char *[]){"target", entry->label, NULL},
                                   entry->figures[figure]);
             }
         }

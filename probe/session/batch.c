@@ -79,6 +79,7 @@ static void on_url(ProbeUrl *url, void *context)
     struct row *row = g_new(struct row, 1);
     *row = (struct row){.batch = batch, .link.data = row};
     batch->submitted++;
+    probe_board_add(batch->session->board, url);
 
     pthread_mutex_lock(&batch->lock);
     batch->unfinished++;

@@ -2,6 +2,7 @@
 #include "checkpoint.h"
 
 #include "base/error.h"
+#include "probe/mask.h"
 
 #include <string.h>
 
@@ -63,7 +64,8 @@ static bool has_every_watched(GVariant *saved, const struct tallies *tallies)
     GVariantIter each;
     g_variant_iter_init(&each, saved);
     while (g_variant_iter_next(&each, "(&stttt@ax)", &url, NULL, NULL, NULL, NULL, NULL)) {
-        found += g_hash_table_contains(tallies->by_url, url);
+        g_autofree char *key = probe_url_key(url);
+        found += g_hash_table_contains(tallies->by_url, key);
     }
     return found == g_hash_table_size(tallies->by_url);
 }

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/stop_signal.h"
 #include "probe/append.h"
+#include "probe/mask.h"
 #include "probe/render.h"
 
 #include <errno.h>
@@ -150,7 +151,12 @@ void probe_history_render(const ProbeResult *result, GString *out)
         {.name = "history", .kind = PROBE_FIELD_COUNT, .number = PROBE_HISTORY_VERSION},
         {.name = "time", .kind = PROBE_FIELD_TIME, .number = result->ended_at_us / G_USEC_PER_SEC},
     };
-    probe_render_result(&(struct probe_style){.format = PROBE_FORMAT_JSON}, result,
+    g_autofree char *key = probe_url_key(result->url->text);
+    ProbeUrl url = {.text = key};
+    ProbeResult stored = *result;
+    stored.url = &url;
+    stored.final_url = result->redirects > 0 ? result->final_url : &url;
+    probe_render_result(&(struct probe_style){.format = PROBE_FORMAT_JSON}, &stored,
                         &(struct probe_fields){fields, G_N_ELEMENTS(fields)}, out);
 }
 
@@ -178,7 +184,8 @@ ProbeHistory *probe_history_open(const char *path, GError **error)
 {
     g_autoptr(ProbeHistory) history = g_new0(ProbeHistory, 1);
     history->path = g_strdup(path);
-    history->file = fopen(path, "a+e");
+    int fd = open(path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    history->file = fd >= 0 ? fdopen(fd, "a+") : NULL;
     return claim(history, error) ? g_steal_pointer(&history) : NULL;
 }
 

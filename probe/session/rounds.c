@@ -6,6 +6,7 @@
 #include "base/duration.h"
 #include "base/error.h"
 #include "base/stop_signal.h"
+#include "probe/mask.h"
 #include "watch_list.h"
 
 #include <errno.h>
@@ -51,6 +52,7 @@ static lg_result run_probe(void *arg)
     g_autoptr(ProbeResult) result = NULL;
     lg_status status = probe_engine_fetch(task->session->engine, watch->url, &result);
     if (status == LG_OK && result->cause != PROBE_CAUSE_STOPPED) {
+        probe_result_mask(result);
         probe_board_post(task->session->board, result);
         g_clear_pointer(&watch->latest, probe_result_destroy);
         watch->latest = g_steal_pointer(&result);
@@ -254,6 +256,9 @@ bool probe_rounds_run(const struct probe_session *session,
     if (!stop_signal_watch(error) ||
         !watch_list_load(&list, session->input, options->history_path, error)) {
         return false;
+    }
+    for (guint i = 0; i < list.watches->len; i++) {
+        probe_board_add(session->board, ((const struct watch *)list.watches->pdata[i])->url);
     }
     summary->bad_lines = list.bad_lines;
     if (stop_signal_received() != 0) {

@@ -1,6 +1,7 @@
 /* What is kept of each URL's past results. */
 #include "tally.h"
 
+#include "probe/mask.h"
 #include "probe/session.h"
 
 void tally_count(struct tally *tally, enum probe_outcome outcome, int64_t total_ns)
@@ -39,13 +40,14 @@ struct tally *tallies_add(struct tallies *tallies, const char *url)
 {
     struct tally *tally = g_new0(struct tally, 1);
     tally->latencies_ns = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    g_hash_table_insert(tallies->by_url, g_strdup(url), tally);
+    g_hash_table_insert(tallies->by_url, probe_url_key(url), tally);
     return tally;
 }
 
 struct tally *tallies_find(struct tallies *tallies, const char *url)
 {
-    struct tally *tally = g_hash_table_lookup(tallies->by_url, url);
+    g_autofree char *key = probe_url_key(url);
+    struct tally *tally = g_hash_table_lookup(tallies->by_url, key);
     if (tally != NULL) {
         return tally;
     }

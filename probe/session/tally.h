@@ -18,7 +18,7 @@ void tally_count(struct tally *tally, enum probe_outcome outcome, int64_t total_
 
 /* A tally for each watched URL, and for others in the history, which a later list may name. */
 struct tallies {
-    GHashTable *by_url;
+    GHashTable *by_url; /* by probe_url_key */
     guint others;
     bool lacks_others; /* there were too many to keep */
 };

@@ -2,6 +2,7 @@
 #include "watch_list.h"
 
 #include "base/error.h"
+#include "probe/mask.h"
 #include "probe/session.h"
 
 #include <inttypes.h>
@@ -32,8 +33,9 @@ static void on_url(ProbeUrl *url, void *context)
         g_hash_table_insert(list->by_url, (char *)url->text, watch);
     } else if (g_strcmp0(known->url->credentials, url->credentials) != 0) {
         /* Reports never show credentials, so they could not tell the two apart. */
+        g_autofree char *shown = probe_mask(url->text);
         g_autofree char *message = g_strdup_printf(
-            "%s is listed again with other credentials; only the first is watched", url->text);
+            "%s is listed again with other credentials; only the first is watched", shown);
         on_bad_line(message, list);
     }
 }

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/terminal.h"
+#include "probe/mask.h"
 
 #include <string.h>
 
@@ -98,7 +99,8 @@ void value_report(const struct probe_list_handler *handler, const char *place, c
                   const char *text)
 {
     const char *at_sign = strrchr(text, '@');
-    g_autofree char *valid = g_utf8_make_valid(at_sign != NULL ? at_sign : text, -1);
+    g_autofree char *masked = probe_mask(at_sign != NULL ? at_sign : text);
+    g_autofree char *valid = g_utf8_make_valid(masked, -1);
     bool is_cut = g_utf8_strlen(valid, -1) > QUOTED_CHARACTERS;
     if (is_cut) {
         *g_utf8_offset_to_pointer(valid, QUOTED_CHARACTERS) = '\0';

@@ -3,6 +3,7 @@
 #include "support/command.h"
 #include "tls_site.h"
 
+#include <glib/gstdio.h>
 #include <signal.h>
 #include <string.h>
 
@@ -166,6 +167,46 @@ static void metrics_show_each_url_and_each_stages_pool(void **state)
     assert_lacks(page, "secret");
 }
 
+static void secrets_reach_no_metric_history_or_process_list(void **state)
+{
+    struct fixture *f = *state;
+    g_autofree char *path = fixture_file(f, "history", NULL);
+    g_autofree char *reply = g_uri_escape_string(
+        "HTTP/1.1 302 Found\r\nLocation: /?s=SECRET-of-site&page=2\r\n\r\n", NULL, FALSE);
+    g_autofree char *urls = g_strdup_printf(
+        "'%s/?api_key=SECRET1&v=1' '%s/?api_key=SECRET2&v=1' http://bob:SECRET@127.0.0.1:%d/ "
+        "%s/hook/SECRET0123456789abcdefgh %s/send?%s",
+        f->origin, f->origin, f->port, f->origin, f->origin, reply);
+    g_autoptr(GSubprocess) process =
+        lifeguard_start(PROBE "--json --every 1h --serve 127.0.0.1:0 --history %s %s", path, urls);
+    g_autofree char *notice = read_line(g_subprocess_get_stderr_pipe(process));
+    g_free(read_line(g_subprocess_get_stdout_pipe(process)));
+    g_autofree char *page = scrape(notice);
+    g_autofree char *proc =
+        g_strdup_printf("/proc/%s/cmdline", g_subprocess_get_identifier(process));
+    g_autofree char *line = NULL;
+    size_t length = 0;
+    assert_true(g_file_get_contents(proc, &line, &length, NULL));
+    g_subprocess_send_signal(process, SIGTERM);
+    outcome_free(lifeguard_finish(process, NULL));
+
+    assert_null(memmem(line, length, "SECRET", strlen("SECRET")));
+    assert_lacks(page, "SECRET");
+    assert_contains(page, "/?api_key=***&v=1\"} 1\n");
+    assert_contains(page, "/?api_key=***&v=1#2\"} 1\n");
+    g_autofree char *kept = NULL;
+    assert_true(g_file_get_contents(path, &kept, NULL, NULL));
+    assert_lacks(kept, "SECRET");
+    assert_contains(kept, "/?s=***&page=2\"");
+    GStatBuf status;
+    assert_int_equal(g_stat(path, &status), 0);
+    assert_int_equal(status.st_mode & 0077, 0);
+
+    g_autoptr(Outcome) again = lifeguard(PROBE "--json --history %s %s", path, urls);
+    json_auto_t *lines = json_lines(again->out);
+    assert_int_equal(number_at(lines, 1, "probes"), 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -177,6 +218,7 @@ int main(void)
         fixture_test(ctrl_c_reports_the_part_of_a_round_that_is_known),
         fixture_test(ctrl_c_while_the_list_is_read_says_so),
         fixture_test(metrics_show_each_url_and_each_stages_pool),
+        fixture_test(secrets_reach_no_metric_history_or_process_list),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,5 @@
 /* lifeguard fleet: the prober across machines. This picks one of the commands beside it. */
+#include "options/probe.h"
 #include "shared.h"
 
 #include <stdio.h>
@@ -29,34 +30,24 @@ static void print_help(const struct command *fleet)
            fleet->examples);
 }
 
-/* Returns a copy of the arguments. In the originals, which every user of the machine can read in
- * the process list, whatever could be a URL's credentials is struck out. */
-static GStrv take_arguments(char **argv)
+static enum exit_status dispatch(const struct command *fleet, int argc, char **argv)
 {
-    GStrv copy = g_strdupv(argv);
-    for (; *argv != NULL; argv++) {
-        const char *at_sign = strrchr(*argv, '@');
-        memset(*argv, '*', at_sign != NULL ? (size_t)(at_sign - *argv) : 0);
-    }
-    return copy;
-}
-
-static enum exit_status run(const struct command *fleet, int argc, char **argv)
-{
-    g_auto(GStrv) arguments = take_arguments(argv);
-    const char *name = argc > 1 ? arguments[1] : "";
+    const char *name = argc > 1 ? argv[1] : "";
     if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, name)) {
         print_help(fleet);
         return EXIT_FINE;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         if (strcmp(name, short_name(commands[i])) == 0) {
-            /* Parsing takes words out of the array without freeing them. */
-            g_autofree char **words = g_memdup2(arguments + 1, (size_t)argc * sizeof(char *));
-            return commands[i]->run(commands[i], argc - 1, words);
+            return commands[i]->run(commands[i], argc - 1, argv + 1);
         }
     }
     return command_misused(fleet, "follow 'fleet' with submit, work, results, status or set");
+}
+
+static enum exit_status run(const struct command *command, int argc, char **argv)
+{
+    return run_with_secrets_hidden(command, argc, argv, dispatch);
 }
 
 const struct command fleet_command = {

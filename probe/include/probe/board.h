@@ -15,6 +15,10 @@ ProbeBoard *probe_board_create(void);
 void probe_board_destroy(ProbeBoard *board);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProbeBoard, probe_board_destroy)
 
+/* Gives a URL its place and its label, which has no secrets. URLs that differ only in those are
+ * numbered in the order of these calls. A NULL board does nothing. */
+void probe_board_add(ProbeBoard *board, const ProbeUrl *url);
+
 /* A result with a local cause says nothing about its site, and is ignored. So is a NULL board. */
 void probe_board_post(ProbeBoard *board, const ProbeResult *result);
 

@@ -37,11 +37,12 @@ struct probe_history_reader {
 bool probe_history_read(FILE *stream, const char *name, struct probe_history_reader *reader,
                         GError **error);
 
+/* The result must have been through probe_result_mask. Its URL is stored as probe_url_key. */
 void probe_history_render(const ProbeResult *result, GString *out);
 
 typedef struct probe_history ProbeHistory;
 
-/* Creates the file if need be, and locks it. */
+/* Creates the file if need be, for its owner alone, and locks it. */
 ProbeHistory *probe_history_open(const char *path, GError **error);
 void probe_history_close(ProbeHistory *history);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProbeHistory, probe_history_close)

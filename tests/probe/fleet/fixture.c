@@ -18,6 +18,10 @@ static bool answer(const struct practice_request *request, struct practice_reply
         reply->delay_ns = INT64_MAX;
     } else if (g_str_has_prefix(path, "/private")) {
         practice_reply_status(reply, strstr(request->head, "YW5uOnMzY3JldA==") ? 200 : 401, "");
+    } else if (g_str_has_prefix(path, "/login")) {
+        g_autofree char *location =
+            g_strdup_printf("Location: /;sid=s3cret/%030000d?session=s3cret\r\n", 0);
+        practice_reply_status(reply, 302, location);
     } else if (g_str_has_prefix(path, "/to/")) {
         g_auto(GStrv) parts = g_strsplit(path + strlen("/to/"), "/", 2);
         g_autofree char *location = g_strdup_printf("Location: http://%s.localhost:%d/%s\r\n",

@@ -4,6 +4,7 @@
  *     /gate          holds a request for ever while the gate is shut, and answers 200 after that
  *     /never         holds a request for ever
  *     /to/HOST/PATH  redirects there
+ *     /login         redirects to a URL of 30 kB with a session in it
  *     /private       answers 200 only to the user "ann" with the password "s3cret" */
 #pragma once
 

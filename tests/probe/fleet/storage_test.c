@@ -179,6 +179,17 @@ static void no_evicting_policy_and_no_skipped_check_goes_unsaid(void **state)
     assert_contains(warned->err, "add +info");
 }
 
+static void a_redirect_brings_redis_no_secret_and_few_bytes(void **state)
+{
+    struct fixture *f = *state;
+    submit_urls(f, "a", "/login", 50);
+    work_off(f, 1, "");
+    g_autoptr(Outcome) outcome = fleet_run(f, "results", "--json");
+    assert_contains(outcome->out, "/;sid=***/000");
+    assert_lacks(outcome->out, "s3cret");
+    assert_in_range(redis_do(&f->redis, "MEMORY USAGE " KEY("results") " SAMPLES 0"), 1, 50 * 1000);
+}
+
 int main(void)
 {
     if (!test_has_program("redis-server")) {
@@ -195,6 +206,7 @@ int main(void)
         fleet_test(a_full_redis_refuses_new_jobs_and_lets_the_old_ones_end),
         fleet_test(a_redis_that_could_lose_jobs_is_pointed_out),
         fleet_test(no_evicting_policy_and_no_skipped_check_goes_unsaid),
+        fleet_test(a_redirect_brings_redis_no_secret_and_few_bytes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
