@@ -6,7 +6,7 @@ lifeguard_part(probe
     SOURCES
         targets/address.c targets/cells.c targets/guard.c targets/host.c targets/input.c
         targets/layout.c targets/list.c targets/mask.c targets/proxy.c
-        targets/url.c targets/value.c
+        targets/headers.c targets/url.c targets/value.c
         engine/engine.c engine/exchange.c engine/exchange_end.c engine/fetch.c engine/job.c
         engine/lookup.c engine/loop.c engine/options.c engine/poller.c
         engine/reply_head.c engine/resources.c engine/result.c engine/schedule.c engine/tls.c

@@ -158,6 +158,19 @@ static enum exit_status conclude(const struct plan *plan, const ProbeSummary *su
     return is_decided ? EXIT_FINE : EXIT_UNDECIDED;
 }
 
+/* The first URL, if all the others are on its host. */
+static ProbeUrl *find_sole_site(GStrv urls)
+{
+    g_autoptr(ProbeUrl) first = probe_url_parse(urls[0], NULL);
+    for (; first != NULL && *urls != NULL; urls++) {
+        g_autoptr(ProbeUrl) url = probe_url_parse(*urls, NULL);
+        if (url == NULL || strcmp(*urls, "-") == 0 || strcmp(url->host, first->host) != 0) {
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&first);
+}
+
 static enum exit_status parse_and_probe(const struct command *command, int argc, char **argv)
 {
     g_auto(Flags) flags = {0};
@@ -169,6 +182,7 @@ static enum exit_status parse_and_probe(const struct command *command, int argc,
         return command_misused(command, "name a URL, or a list with --input");
     }
     g_autoptr(GError) error = NULL;
+    flags.engine.sole_site = flags.files == NULL ? find_sole_site(urls) : NULL;
     struct plan plan;
     if (!read_plan(&flags, &plan, &error)) {
         return command_misused(command, "%s", error->message);

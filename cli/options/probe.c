@@ -35,6 +35,9 @@ enum exit_status run_with_secrets_hidden(const struct command *command, int argc
 {
     g_auto(GStrv) copy = g_strdupv(argv);
     for (int i = 1; i < argc; i++) {
+        bool is_header = g_str_equal(copy[i - 1], "-H") || g_str_equal(copy[i - 1], "--header") ||
+                         g_str_has_prefix(copy[i], "--header=");
+        memset(argv[i], '*', is_header ? strlen(argv[i]) : 0);
         strike_secrets(argv[i]);
     }
     /* Parsing takes words out of the array without freeing them. */
@@ -52,6 +55,10 @@ void engine_flags_clear(EngineFlags *flags)
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         g_free(texts[i]);
     }
+    g_free(flags->user_agent);
+    g_strfreev(flags->header_entries);
+    probe_url_release(flags->sole_site);
+    g_clear_pointer(&flags->headers, probe_headers_destroy);
     g_strfreev(flags->allowed_hosts);
     g_strfreev(flags->allowed_nets);
     g_clear_pointer(&flags->guard, probe_guard_destroy);
@@ -75,6 +82,9 @@ const GOptionEntry *engine_flags_entries(EngineFlags *flags)
         {"max-redirects", 0, 0, text, &flags->max_redirects, "Redirects to follow (default 20)",
          "N"},
         {"accept", 0, 0, text, &flags->accept, "The healthy statuses (default 200-399)", "LIST"},
+        {"header", 'H', 0, texts, &flags->header_entries,
+         "Send 'HOST Name: ${VARIABLE}', or those in @FILE", "HEADER"},
+        {"user-agent", 0, 0, text, &flags->user_agent, "The User-Agent for every host", "TEXT"},
         {"cacert", 0, 0, text, &flags->ca_file, "Trust only these certificates", "FILE"},
         {"public-only", 0, 0, G_OPTION_ARG_NONE, &flags->public_only,
          "Refuse private and other special addresses", NULL},
@@ -135,10 +145,32 @@ static bool read_guard(EngineFlags *flags, GError **error)
     return flags->guard != NULL;
 }
 
+static bool read_headers(EngineFlags *flags, struct probe_options *options, GError **error)
+{
+    if (flags->user_agent != NULL) {
+        g_autofree char *given = flags->user_agent;
+        options->user_agent = flags->user_agent = probe_header_value(given, error);
+        if (flags->user_agent == NULL) {
+            g_prefix_error(error, "--user-agent: ");
+            return false;
+        }
+    }
+    if (flags->header_entries != NULL) {
+        options->headers = flags->headers = probe_headers_create(
+            (const char *const *)flags->header_entries, flags->sole_site, error);
+        if (flags->headers == NULL) {
+            g_prefix_error(error, "--header: ");
+            return false;
+        }
+    }
+    return true;
+}
+
 bool engine_flags_read(EngineFlags *flags, struct probe_options *options, GError **error)
 {
     *options = probe_options_default();
-    if (!read_limits(flags, options, error) || !read_guard(flags, error)) {
+    if (!read_limits(flags, options, error) || !read_guard(flags, error) ||
+        !read_headers(flags, options, error)) {
         return false;
     }
     flags->proxies = probe_proxies_create(error);

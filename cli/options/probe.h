@@ -21,9 +21,13 @@ typedef struct {
     gboolean public_only; /* set it before parsing to make it the default */
     GStrv allowed_hosts;
     GStrv allowed_nets;
+    GStrv header_entries;
+    char *user_agent;
+    ProbeUrl *sole_site; /* set it before reading, if all URLs are on this one's host */
+    ProbeHeaders *headers;
     ProbeGuard *guard;
     ProbeProxies *proxies;
-    GOptionEntry entries[13];
+    GOptionEntry entries[15];
 } EngineFlags;
 
 void engine_flags_clear(EngineFlags *flags);

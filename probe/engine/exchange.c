@@ -131,7 +131,8 @@ bool exchange_init(struct exchange *exchange, const struct probe_options *option
     exchange->parsed = curl_url();
     set_callbacks(exchange);
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(easy, CURLOPT_USERAGENT, USER_AGENT);
+    curl_easy_setopt(easy, CURLOPT_USERAGENT,
+                     options->user_agent != NULL ? options->user_agent : USER_AGENT);
     /* A reply with a stray byte before "HTTP/" then comes to on_body, and can be read after all. */
     curl_easy_setopt(easy, CURLOPT_HTTP09_ALLOWED, 1L);
     curl_easy_setopt(easy, CURLOPT_PATH_AS_IS, 1L);
@@ -246,6 +247,25 @@ static char *authorization_header(const ProbeUrl *url)
     return g_strconcat("Authorization: Basic ", encoded, NULL);
 }
 
+/* A URL's own credentials take the place of an Authorization header for its host. */
+static void list_headers(struct exchange *exchange)
+{
+    const ProbeResult *result = &exchange->job->result;
+    const ProbeHeaders *headers = exchange->options->headers;
+    g_autofree char *login = authorization_header(result->final_url);
+    if (login != NULL) {
+        exchange->headers = curl_slist_append(NULL, login);
+    }
+    g_autoptr(GPtrArray) lines =
+        headers != NULL ? probe_headers_for(headers, result->url, result->final_url) : NULL;
+    for (guint i = 0; lines != NULL && i < lines->len; i++) {
+        if (login == NULL ||
+            g_ascii_strncasecmp(lines->pdata[i], login, strlen("Authorization:")) != 0) {
+            exchange->headers = curl_slist_append(exchange->headers, lines->pdata[i]);
+        }
+    }
+}
+
 void exchange_configure(struct exchange *exchange, const char *addresses)
 {
     CURL *easy = exchange->easy;
@@ -258,10 +278,7 @@ void exchange_configure(struct exchange *exchange, const char *addresses)
     if (addresses != NULL) {
         set_addresses(exchange, addresses);
     }
-    g_autofree char *authorization = authorization_header(job->result.final_url);
-    if (authorization != NULL) {
-        exchange->headers = curl_slist_append(NULL, authorization);
-    }
+    list_headers(exchange);
     for (const struct curl_slist *cookie = job->cookies; cookie != NULL; cookie = cookie->next) {
         curl_easy_setopt(easy, CURLOPT_COOKIELIST, cookie->data);
     }

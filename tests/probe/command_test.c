@@ -230,6 +230,47 @@ static void a_slow_first_url_does_not_stop_the_reading(void **state)
     assert_int_equal(outcome->status, 1);
 }
 
+static void header_goes_only_to_its_own_host(void **state)
+{
+    struct fixture *f = *state;
+    g_autofree char *path =
+        fixture_file(f, "headers", "\xEF\xBB\xBF# keys\r\nA.localhost X-Key: Bearer ${KEY}\r\n");
+    static const struct {
+        const char *from, *to;
+        bool is_sent;
+    } cases[] = {{"a", "a", true}, {"a", "b", false}, {"a", "sub.a", false}, {"b", "a", false}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Outcome) outcome = lifeguard_script(
+            "KEY=s3cret \"$0\" " PROBE
+            "-H @%s --user-agent me/1 'http://%s.localhost:%d/to?//%s.localhost:%d/'",
+            path, cases[i].from, f->port, cases[i].to, f->port);
+        assert_int_equal(outcome->status, 0);
+        assert_int_equal(strstr(last_head(f), "\r\nX-Key: Bearer s3cret\r\n") != NULL,
+                         cases[i].is_sent);
+        assert_contains(last_head(f), "\r\nUser-Agent: me/1\r\n");
+    }
+    outcome_free(lifeguard(PROBE "-H 'X-Key: a b:c' %s", f->origin));
+    assert_contains(last_head(f), "\r\nX-Key: a b:c\r\n");
+}
+
+static void unclear_header_is_refused_without_being_shown(void **state)
+{
+    struct fixture *f = *state;
+    static const char *const cases[][2] = {
+        {"X-Key: s3cret", "which host"},
+        {"a.invalid X-Key: s3cret ${NOT_SET_HERE}", "NOT_SET_HERE is not set"},
+        {"a.invalid X-Key: s3cret\r\nX-More: 1", "one line"},
+        {"s3cret", "write a header like"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Outcome) outcome =
+            lifeguard(PROBE "-H '%s' %s a.invalid", cases[i][0], f->origin);
+        assert_contains(outcome->err, cases[i][1]);
+        assert_lacks(outcome->err, "s3cret");
+    }
+    assert_int_equal(site_requests(f), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -248,6 +289,8 @@ int main(void)
         fixture_test(sigterm_stops_intake_and_lets_probes_under_way_end),
         fixture_test(long_input_is_read_only_so_far_ahead),
         fixture_test(a_slow_first_url_does_not_stop_the_reading),
+        fixture_test(header_goes_only_to_its_own_host),
+        fixture_test(unclear_header_is_refused_without_being_shown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "probe/guard.h"
+#include "probe/headers.h"
 #include "probe/proxy.h"
 #include "probe/url.h"
 
@@ -45,6 +46,8 @@ struct probe_options {
     const char *ca_file;         /* certificates to trust in place of the system's, or NULL */
     const ProbeGuard *guard;     /* must outlive the engine; NULL allows everything */
     const ProbeProxies *proxies; /* the same; NULL connects directly. Not with a guard */
+    const ProbeHeaders *headers; /* the same; may be NULL */
+    const char *user_agent;      /* the same; NULL for our own */
     probe_resolve_fn resolve;    /* NULL for the system's resolver */
     probe_admit_fn admit;        /* NULL admits everything */
     void *admit_context;
