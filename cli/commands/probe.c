@@ -20,6 +20,7 @@ typedef struct {
     char *rounds;
     char *down_after;
     char *history;
+    char *history_limit;
     EngineFlags engine;
     struct style_flags style;
     ServeOptions serve;
@@ -34,6 +35,7 @@ static void flags_clear(Flags *flags)
     g_free(flags->rounds);
     g_free(flags->down_after);
     g_free(flags->history);
+    g_free(flags->history_limit);
     engine_flags_clear(&flags->engine);
     serve_options_clear(&flags->serve);
 }
@@ -62,6 +64,8 @@ static GStrv parse_flags(const struct command *command, int argc, char **argv, F
          "Failures in a row that mean down (default 3)", "N"},
         {"history", 0, 0, text, &flags->history, "Keep the rounds' results across restarts",
          "FILE"},
+        {"history-limit", 0, 0, text, &flags->history_limit,
+         "Keep the figures, and drop old records past this", "SIZE"},
         G_OPTION_ENTRY_NULL,
     };
     const GOptionEntry *const groups[] = {
@@ -72,6 +76,23 @@ static GStrv parse_flags(const struct command *command, int argc, char **argv, F
         NULL,
     };
     return command_parse(command, argc, argv, groups);
+}
+
+static bool read_history_limit(const Flags *flags, int64_t *bytes, GError **error)
+{
+    if (flags->history_limit == NULL) {
+        return true;
+    }
+    if (!g_regex_match_simple("^[1-9]\\d{0,5} ?[kmg]b?$", flags->history_limit,
+                              G_REGEX_RAW | G_REGEX_CASELESS, 0)) {
+        return error_set(error, "--history-limit: '%s' is not a size such as 500MB or 2GB",
+                         flags->history_limit);
+    }
+    char *unit = NULL;
+    *bytes = g_ascii_strtoll(flags->history_limit, &unit, 10) * 1000;
+    *bytes *= strpbrk(unit, "mMgG") != NULL ? 1000 : 1;
+    *bytes *= strpbrk(unit, "gG") != NULL ? 1000 : 1;
+    return flags->history != NULL || error_set(error, "--history-limit needs --history");
 }
 
 /* With a history and no --every there is one round, for cron to repeat. */
@@ -92,7 +113,8 @@ static bool read_rounds(const Flags *flags, struct plan *plan, GError **error)
         .history_path = flags->history,
     };
     plan->engine.fresh_connections = plan->has_rounds;
-    return flag_read_duration("every", flags->every, FLAG_ABOVE_ZERO, &rounds->every_ns, error) &&
+    return read_history_limit(flags, &rounds->history_limit_bytes, error) &&
+           flag_read_duration("every", flags->every, FLAG_ABOVE_ZERO, &rounds->every_ns, error) &&
            flag_read_count("rounds", flags->rounds, 1, G_MAXINT, &rounds->rounds, error) &&
            flag_read_count("down-after", flags->down_after, 1, G_MAXINT, &rounds->down_after,
                            error);

@@ -163,3 +163,8 @@ bool checkpoint_update(struct checkpoint *checkpoint, const ProbeHistory *histor
     plan_next(checkpoint, end.bytes, length);
     return true;
 }
+
+void checkpoint_start_over(struct checkpoint *checkpoint)
+{
+    plan_next(checkpoint, 0, 0);
+}

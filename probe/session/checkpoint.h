@@ -20,3 +20,6 @@ void checkpoint_restore(struct checkpoint *checkpoint, const ProbeHistory *histo
  * a failure it is not tried again. */
 bool checkpoint_update(struct checkpoint *checkpoint, const ProbeHistory *history,
                        const struct tallies *tallies, GError **error);
+
+/* For when the history goes on in a new file. */
+void checkpoint_start_over(struct checkpoint *checkpoint);

@@ -1,4 +1,4 @@
-/* Past results, as a file of JSON Lines that only grows. */
+/* Past results, as a file of JSON Lines. */
 #include "probe/history.h"
 
 #include "base/duration.h"
@@ -104,7 +104,10 @@ static json_int_t read_line(const struct line *line, struct probe_history_reader
     reader->lacks_newline = !line->is_ended;
 
     struct probe_record record;
-    if (version == PROBE_HISTORY_VERSION && parse_record(value, &record)) {
+    json_t *figures = version == PROBE_HISTORY_VERSION ? json_object_get(value, "figures") : NULL;
+    if (figures != NULL && (reader->figures == NULL || reader->figures(figures, reader->context))) {
+        reader->is_history = true;
+    } else if (version == PROBE_HISTORY_VERSION && parse_record(value, &record)) {
         reader->is_history = true;
         reader->records++;
         reader->record(&record, reader->context);
@@ -246,4 +249,60 @@ bool probe_history_append(ProbeHistory *history, const GString *lines, GError **
         history->end.lines++;
     }
     return true;
+}
+
+static void swap_files(ProbeHistory *history, ProbeHistory *next)
+{
+    const ProbeHistory last = *history;
+    *history = (ProbeHistory){last.path, next->file, next->status, next->end};
+    next->file = last.file;
+}
+
+static void pass_over(const struct probe_record *record, void *context)
+{
+    (void)record;
+    (void)context;
+}
+
+bool probe_history_follow(ProbeHistory *history, bool *is_new, GError **error)
+{
+    struct stat named;
+    bool is_same = stat(history->path, &named) == 0 && named.st_ino == history->status.st_ino &&
+                   named.st_dev == history->status.st_dev;
+    if (is_same && named.st_size >= history->end.bytes) {
+        return true;
+    }
+    *is_new = true;
+    g_autoptr(ProbeHistory) next = is_same ? NULL : probe_history_open(history->path, error);
+    struct probe_history_reader reader = {.record = pass_over};
+    if ((!is_same && next == NULL) ||
+        !probe_history_load(is_same ? history : next, &reader, error)) {
+        return false;
+    }
+    if (stop_signal_received() != 0) {
+        return error_set(error, "stopped before %s was read", history->path);
+    }
+    if (!is_same) {
+        swap_files(history, next);
+    }
+    return true;
+}
+
+bool probe_history_renew(ProbeHistory *history, const GString *lines, GError **error)
+{
+    g_autofree char *previous = g_strconcat(history->path, ".previous", NULL);
+    g_autofree char *draft = g_strdup_printf("%s.%08x", history->path, g_random_int());
+    g_autoptr(ProbeHistory) next = probe_history_open(draft, error);
+    bool is_renewed = next != NULL && probe_history_append(next, lines, error) &&
+                      ((fchmod(fileno(next->file), (mode_t)probe_history_mode(history)) == 0 &&
+                        (unlink(previous) == 0 || errno == ENOENT) &&
+                        link(history->path, previous) == 0 && rename(draft, history->path) == 0) ||
+                       cannot_write(history, error));
+    if (is_renewed) {
+        next->status.st_mode = history->status.st_mode;
+        swap_files(history, next);
+    } else {
+        unlink(draft);
+    }
+    return is_renewed;
 }

@@ -68,7 +68,7 @@ static lg_result run_report(void *arg)
     for (guint i = 0; i < watches->len; i++) {
         rounds->stopped += !((const struct watch *)watches->pdata[i])->is_fresh;
     }
-    watch_list_record(rounds->list, &rounds->error);
+    watch_list_record(rounds->list);
     if (rounds->stopped < watches->len) {
         g_autoptr(GString) out = g_string_new(NULL);
         round_render(&rounds->report, &rounds->session->style, out);
@@ -241,6 +241,9 @@ static bool run_rounds(const struct probe_session *session,
     summarize(&rounds, summary);
     summary->elapsed_ns = lg_clock_now(NULL) - start_ns;
     close(rounds.ended_fd);
+    if (rounds.error == NULL) {
+        rounds.error = g_steal_pointer(&list->write_error);
+    }
     if (rounds.error != NULL) {
         g_propagate_error(error, rounds.error);
     }
@@ -252,7 +255,7 @@ bool probe_rounds_run(const struct probe_session *session,
                       GError **error)
 {
     int64_t start_ns = lg_clock_now(NULL);
-    g_auto(WatchList) list = {0};
+    g_auto(WatchList) list = {.history_limit_bytes = options->history_limit_bytes};
     if (!stop_signal_watch(error) ||
         !watch_list_load(&list, session->input, options->history_path, error)) {
         return false;

@@ -1,7 +1,7 @@
 /* What is kept of one URL's past results. Its size has a bound, so a watch can run for years. */
 #pragma once
 
-#include "probe/result.h"
+#include "probe/history.h"
 
 /* Percentiles are of this many latest replies. */
 #define TALLY_LATENCIES 1000
@@ -31,3 +31,13 @@ struct tally *tallies_add(struct tallies *tallies, const char *url);
 
 /* For a URL from the past. NULL if it is not watched and there is no room for another. */
 struct tally *tallies_find(struct tallies *tallies, const char *url);
+
+/* Appends a history's line of figures for each URL. Read back, it stands for all the URL's earlier
+ * records, so that those may be gone. */
+void tallies_render(const struct tallies *tallies, GString *out);
+
+/* About how much that is. */
+int64_t tallies_bytes(const struct tallies *tallies);
+
+/* A history reader's `figures`, with the tallies as its context. */
+bool tallies_take_figures(json_t *figures, void *tallies);

@@ -14,6 +14,7 @@ void watch_list_clear(WatchList *list)
     g_clear_pointer(&list->watches, g_ptr_array_unref);
     tallies_clear(&list->tallies);
     g_free(list->checkpoint.path);
+    g_clear_error(&list->write_error);
 }
 
 static void on_bad_line(const char *message, void *context)
@@ -54,7 +55,8 @@ static bool load_history(WatchList *list, const char *path, GError **error)
     if (list->history == NULL) {
         return false;
     }
-    struct probe_history_reader reader = {.record = on_record, .context = &list->tallies};
+    struct probe_history_reader reader = {
+        .record = on_record, .figures = tallies_take_figures, .context = &list->tallies};
     list->checkpoint.path = g_strconcat(path, ".checkpoint", NULL);
     checkpoint_restore(&list->checkpoint, list->history, &list->tallies, &reader);
     if (!probe_history_load(list->history, &reader, error)) {
@@ -90,7 +92,37 @@ bool watch_list_load(WatchList *list, ProbeInput *input, const char *history_pat
            load_history(list, history_path, error);
 }
 
-bool watch_list_record(WatchList *list, GError **error)
+static void warn(const GError *fault, const char *consequence)
+{
+    g_autofree char *text = terminal_printable(fault->message);
+    fprintf(stderr, "lifeguard: %s; %s\n", text, consequence);
+}
+
+/* A limit below the size of the figures would renew the file in every round. */
+static bool is_over_limit(const WatchList *list)
+{
+    int64_t bytes = probe_history_end(list->history).bytes;
+    return list->history_limit_bytes > 0 && bytes > list->history_limit_bytes &&
+           bytes > 2 * tallies_bytes(&list->tallies);
+}
+
+static bool store(WatchList *list, const GString *records, GError **error)
+{
+    if (!probe_history_follow(list->history, &list->lacks_figures, error) ||
+        !probe_history_append(list->history, records, error)) {
+        return false;
+    }
+    bool renews = is_over_limit(list);
+    if (!renews && !list->lacks_figures) {
+        return true;
+    }
+    g_autoptr(GString) figures = g_string_new(NULL);
+    tallies_render(&list->tallies, figures);
+    checkpoint_start_over(&list->checkpoint);
+    return (renews ? probe_history_renew : probe_history_append)(list->history, figures, error);
+}
+
+void watch_list_record(WatchList *list)
 {
     g_autoptr(GString) lines = g_string_new(NULL);
     for (guint i = 0; i < list->watches->len; i++) {
@@ -101,15 +133,21 @@ bool watch_list_record(WatchList *list, GError **error)
         }
     }
     if (list->history == NULL) {
-        return true;
+        return;
     }
-    if (!probe_history_append(list->history, lines, error)) {
-        return false;
+    g_autoptr(GError) last_error = g_steal_pointer(&list->write_error);
+    list->lacks_figures = !store(list, lines, &list->write_error);
+    if (list->write_error != NULL) {
+        if (last_error == NULL) {
+            warn(list->write_error, "the rounds go on without their records");
+        }
+        return;
+    }
+    if (last_error != NULL) {
+        fputs("lifeguard: the history is being written again\n", stderr);
     }
     g_autoptr(GError) fault = NULL;
     if (!checkpoint_update(&list->checkpoint, list->history, &list->tallies, &fault)) {
-        g_autofree char *text = terminal_printable(fault->message);
-        fprintf(stderr, "lifeguard: %s; the next start will take longer\n", text);
+        warn(fault, "the next start will take longer");
     }
-    return true;
 }

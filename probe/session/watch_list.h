@@ -12,6 +12,9 @@ typedef struct {
     struct tallies tallies;
     ProbeHistory *history; /* may be NULL */
     struct checkpoint checkpoint;
+    int64_t history_limit_bytes; /* 0 for none */
+    bool lacks_figures;          /* the history does not add up to the tallies */
+    GError *write_error;         /* why the last round is not in the history, or NULL */
     uint64_t bad_lines;
 } WatchList;
 
@@ -22,5 +25,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WatchList, watch_list_clear)
  * early on a stop signal, for which the watch must have been started, and no round may follow. */
 bool watch_list_load(WatchList *list, ProbeInput *input, const char *history_path, GError **error);
 
-/* Counts the fresh results that say something of their sites, and adds them to the history. */
-bool watch_list_record(WatchList *list, GError **error);
+/* Counts the fresh results that say something of their sites, and adds them to the history. If that
+ * fails it warns, and the figures are stored once it works again. */
+void watch_list_record(WatchList *list);

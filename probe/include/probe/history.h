@@ -1,8 +1,9 @@
-/* Past results, as a file of JSON Lines that only grows. */
+/* Past results, as a file of JSON Lines. */
 #pragma once
 
 #include "probe/result.h"
 
+#include <jansson.h>
 #include <stdio.h>
 
 #define PROBE_HISTORY_VERSION 1
@@ -22,6 +23,8 @@ struct probe_history_place {
 
 struct probe_history_reader {
     void (*record)(const struct probe_record *record, void *context);
+    /* Takes what replaces all that is known of one URL, and says if it is whole. May be NULL. */
+    bool (*figures)(json_t *figures, void *context);
     void *context;
     /* Filled in by reading. The first two start as zero, unless it goes on from an earlier one. */
     struct probe_history_place whole; /* up to a torn last line */
@@ -63,3 +66,11 @@ char *probe_history_fingerprint(const ProbeHistory *history, int64_t bytes);
 
 /* Appends all of the lines and syncs them, or leaves the file as it was. */
 bool probe_history_append(ProbeHistory *history, const GString *lines, GError **error);
+
+/* If the file has been moved away or cut short, goes on with the one that has its name now, and
+ * sets `is_new`. */
+bool probe_history_follow(ProbeHistory *history, bool *is_new, GError **error);
+
+/* Goes on with a new file that holds only `lines`. The present one replaces FILE.previous. At every
+ * moment one of the two has the history's name. */
+bool probe_history_renew(ProbeHistory *history, const GString *lines, GError **error);

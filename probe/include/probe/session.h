@@ -38,7 +38,8 @@ struct probe_rounds_options {
     int64_t every_ns;
     int rounds; /* 0 for no end */
     int down_after;
-    const char *history_path; /* may be NULL */
+    const char *history_path;    /* may be NULL */
+    int64_t history_limit_bytes; /* 0 keeps every record */
 };
 
 /* Probes the whole list again and again. `summary` is of each URL's latest result. */
