@@ -34,6 +34,7 @@ struct job {
 
     /* The schedule's. */
     struct host *host;
+    size_t counted_bytes; /* of what sites have given it, while it waits */
     uint64_t order;
     int64_t due_ns; /* since when it has been ready, or when it will be */
     GList host_link;

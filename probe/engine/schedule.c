@@ -1,7 +1,11 @@
 /* Which job goes next: a queue for each host, and the hosts in order of their claim. */
 #include "schedule.h"
 
+#include <curl/curl.h>
 #include <string.h>
+
+/* While the redirects that wait are larger than this, no new job begins until half have gone. */
+#define MAX_REDIRECT_BYTES ((size_t)16 << 20)
 
 /* It exists while it has jobs waiting or out. */
 struct host {
@@ -20,7 +24,9 @@ struct schedule {
     GHashTable *hosts;
     GSequence *ready;  /* of hosts that have a job and room for it */
     GSequence *paused; /* of jobs, by `due_ns` */
-    GQueue new_jobs;   /* those that have not begun, oldest first */
+    size_t redirect_bytes;
+    bool is_overfull;
+    GQueue new_jobs; /* those that have not begun, oldest first */
 };
 
 static void host_free(void *data)
@@ -82,7 +88,8 @@ static int compare_due(const void *left, const void *right, void *unused)
 /* After any change to the host's first job or its count. It may free the host. */
 static void place_host(struct schedule *schedule, struct host *host)
 {
-    bool is_ready = host->waiting.length > 0 && host->active < schedule->per_host;
+    bool is_ready = host->waiting.length > 0 && host->active < schedule->per_host &&
+                    (!schedule->is_overfull || first_job(host)->has_begun);
     if (is_ready && host->entry != NULL) {
         /* Sorting is slow even with nothing to compare, and a list of one site is common. */
         if (g_hash_table_size(schedule->hosts) > 1) {
@@ -98,12 +105,37 @@ static void place_host(struct schedule *schedule, struct host *host)
     }
 }
 
-void schedule_set_per_host(struct schedule *schedule, int per_host)
+static void place_all_hosts(struct schedule *schedule)
 {
-    schedule->per_host = per_host;
     g_autoptr(GList) hosts = g_hash_table_get_values(schedule->hosts);
     for (GList *at = hosts; at != NULL; at = at->next) {
         place_host(schedule, at->data);
+    }
+}
+
+void schedule_set_per_host(struct schedule *schedule, int per_host)
+{
+    schedule->per_host = per_host;
+    place_all_hosts(schedule);
+}
+
+static size_t redirect_bytes(const struct job *job)
+{
+    size_t bytes = job->result.redirects > 0 ? probe_url_bytes(job->result.final_url) : 0;
+    for (const struct curl_slist *cookie = job->cookies; cookie != NULL; cookie = cookie->next) {
+        bytes += strlen(cookie->data);
+    }
+    return bytes;
+}
+
+static void count_bytes(struct schedule *schedule, struct job *job, size_t bytes)
+{
+    schedule->redirect_bytes += bytes - job->counted_bytes;
+    job->counted_bytes = bytes;
+    bool was_overfull = schedule->is_overfull;
+    schedule->is_overfull = schedule->redirect_bytes > MAX_REDIRECT_BYTES / (was_overfull ? 2 : 1);
+    if (schedule->is_overfull != was_overfull) {
+        place_all_hosts(schedule);
     }
 }
 
@@ -127,6 +159,7 @@ static void enqueue(struct schedule *schedule, struct job *job)
     if (first_job(host) == job) {
         place_host(schedule, host);
     }
+    count_bytes(schedule, job, redirect_bytes(job));
 }
 
 static void dequeue(struct schedule *schedule, struct job *job, int64_t now_ns)
@@ -137,6 +170,7 @@ static void dequeue(struct schedule *schedule, struct job *job, int64_t now_ns)
     }
     job->result.times.queued_ns += MAX(now_ns - job->due_ns, 0);
     place_host(schedule, job->host);
+    count_bytes(schedule, job, 0);
 }
 
 void schedule_add(struct schedule *schedule, struct job *job, int64_t now_ns, int64_t pause_ns)

@@ -17,6 +17,8 @@
 #include <unistd.h>
 
 #define PAGE_ENTRIES 1000
+#define FIRST_PAGE_ENTRIES 32
+#define PAGE_BYTES ((size_t)1 << 20) /* Redis holds a page in memory while it sends it */
 #define BLOCK_MS "100"
 
 /* What shows a loss, when two of these are compared. */
@@ -32,6 +34,7 @@ struct reader {
     FleetExport *export;
     char *key;
     GString *last_id;
+    size_t page_entries;
     int64_t first_job_ms;
     Progress *progress;
     struct ledger ledger;
@@ -118,6 +121,9 @@ static bool print_page(struct reader *reader, const redisReply *entries, GError 
             deletion[2 + printed++] = entry_id(entry);
         }
     }
+    if (printed > 0) {
+        reader->page_entries = CLAMP(PAGE_BYTES * printed / out->len, 1, PAGE_ENTRIES);
+    }
     bool trims = reader->options->trims && printed > 0;
     if (!write_out(out, trims, error)) {
         return false;
@@ -129,7 +135,7 @@ static bool print_page(struct reader *reader, const redisReply *entries, GError 
 /* Says in `is_at_end` whether that was the last of what the stream holds now. */
 static bool read_page(struct reader *reader, bool waits, bool *is_at_end, GError **error)
 {
-    const char *count = G_STRINGIFY(PAGE_ENTRIES);
+    g_autofree char *count = g_strdup_printf("%zu", reader->page_entries);
     const char *after = reader->last_id->str;
     const char *now[] = {"XREAD", "COUNT", count, "STREAMS", reader->key, after, NULL};
     const char *soon[] = {"XREAD",   "BLOCK",     BLOCK_MS, "COUNT", count,
@@ -139,7 +145,7 @@ static bool read_page(struct reader *reader, bool waits, bool *is_at_end, GError
         return false;
     }
     const redisReply *entries = reply->elements > 0 ? reply->element[0]->element[1] : reply;
-    *is_at_end = entries->elements < PAGE_ENTRIES;
+    *is_at_end = entries->elements < reader->page_entries;
     return print_page(reader, entries, error);
 }
 
@@ -229,6 +235,7 @@ bool fleet_results_print(FleetLink *link, const struct fleet_results_options *op
         .export = export,
         .key = key,
         .last_id = last_id,
+        .page_entries = FIRST_PAGE_ENTRIES,
         .first_job_ms = INT64_MAX,
         .progress = progress,
     };

@@ -33,6 +33,7 @@ struct batch {
     pthread_mutex_t lock;
     GQueue rows;           /* lock: in the order of printing */
     uint64_t unfinished;   /* lock */
+    size_t url_bytes;      /* lock: of the unfinished */
     size_t held_bytes;     /* lock: of the rows that have their text */
     ProbeSummary *summary; /* lock */
 };
@@ -40,6 +41,7 @@ struct batch {
 struct row {
     struct batch *batch;
     char *text; /* lock: NULL until its probe ends */
+    size_t url_bytes;
     GList link;
 };
 
@@ -61,6 +63,7 @@ static void on_done(const ProbeResult *result, void *context)
 
     pthread_mutex_lock(&batch->lock);
     row->text = trimmed;
+    batch->url_bytes -= row->url_bytes;
     batch->held_bytes += row_bytes(row);
     if (!batch->options->in_input_order) {
         g_queue_push_tail_link(&batch->rows, &row->link);
@@ -77,12 +80,13 @@ static void on_url(ProbeUrl *url, void *context)
 {
     struct batch *batch = context;
     struct row *row = g_new(struct row, 1);
-    *row = (struct row){.batch = batch, .link.data = row};
+    *row = (struct row){.batch = batch, .url_bytes = probe_url_bytes(url), .link.data = row};
     batch->submitted++;
     probe_board_add(batch->session->board, url);
 
     pthread_mutex_lock(&batch->lock);
     batch->unfinished++;
+    batch->url_bytes += row->url_bytes;
     if (batch->options->in_input_order) {
         g_queue_push_tail_link(&batch->rows, &row->link);
     }
@@ -158,7 +162,8 @@ static bool await(struct batch *batch, int input_fd, int stop_fd)
 static bool has_room(struct batch *batch)
 {
     pthread_mutex_lock(&batch->lock);
-    bool is_roomy = batch->unfinished < PROBE_LOOK_AHEAD && batch->held_bytes < PROBE_HELD_BYTES;
+    bool is_roomy = batch->unfinished < PROBE_LOOK_AHEAD && batch->url_bytes < PROBE_URLS_BYTES &&
+                    batch->held_bytes < PROBE_HELD_BYTES;
     pthread_mutex_unlock(&batch->lock);
     return is_roomy;
 }

@@ -30,6 +30,7 @@ static void on_url(ProbeUrl *url, void *context)
     const struct watch *known = g_hash_table_lookup(list->by_url, url->text);
     if (known == NULL) {
         struct watch *watch = watch_create(url, tallies_add(&list->tallies, url->text));
+        list->url_bytes += probe_url_bytes(url);
         g_ptr_array_add(list->watches, watch);
         g_hash_table_insert(list->by_url, (char *)url->text, watch);
     } else if (g_strcmp0(known->url->credentials, url->credentials) != 0) {
@@ -83,9 +84,10 @@ bool watch_list_load(WatchList *list, ProbeInput *input, const char *history_pat
         if (!probe_input_read(input, &handler, error)) {
             return false;
         }
-        if (list->watches->len > PROBE_MAX_WATCHED) {
-            return error_set(error, "rounds watch at most %d URLs; split the list",
-                             PROBE_MAX_WATCHED);
+        if (list->watches->len > PROBE_MAX_WATCHED || list->url_bytes > PROBE_URLS_BYTES) {
+            return error_set(error,
+                             "rounds watch at most %d URLs, of %zu MiB in all; split the list",
+                             PROBE_MAX_WATCHED, PROBE_URLS_BYTES >> 20);
         }
     }
     return history_path == NULL || list->watches->len == 0 ||

@@ -9,6 +9,7 @@
 typedef struct {
     GPtrArray *watches; /* in the order of the input, each URL once */
     GHashTable *by_url;
+    size_t url_bytes;
     struct tallies tallies;
     ProbeHistory *history; /* may be NULL */
     struct checkpoint checkpoint;

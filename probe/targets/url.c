@@ -306,6 +306,11 @@ char *probe_url_with_credentials(const ProbeUrl *url)
     return g_strdup_printf("%.*s%s@%s", prefix, url->text, url->credentials, url->text + prefix);
 }
 
+size_t probe_url_bytes(const ProbeUrl *url)
+{
+    return strlen(url->text) + (url->credentials != NULL ? strlen(url->credentials) : 0);
+}
+
 ProbeUrl *probe_url_retain(ProbeUrl *url)
 {
     ((struct counted_url *)url)->holders++;

@@ -271,6 +271,28 @@ static void unclear_header_is_refused_without_being_shown(void **state)
     assert_int_equal(site_requests(f), 0);
 }
 
+static void long_urls_are_read_only_so_many_bytes_ahead(void **state)
+{
+    struct fixture *f = *state;
+    const int fitting = PROBE_URLS_BYTES / 30000;
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (int i = 0; i < 2 * fitting; i++) {
+        g_string_append_printf(list, "%s/hold?%029950d\n",
+                               i == fitting - 1 ? "http://far.invalid" : f->origin, i);
+    }
+    g_autofree char *path = fixture_file(f, "list", list->str);
+    g_autoptr(GSubprocess) process =
+        lifeguard_start(PROBE "--json --order finished --grace 1s --input %s", path);
+    g_free(read_line(g_subprocess_get_stdout_pipe(process)));
+    g_subprocess_send_signal(process, SIGTERM);
+    g_autoptr(Outcome) outcome = lifeguard_finish(process, NULL);
+    assert_contains(outcome->err, "Stopped with 5");
+    assert_contains(outcome->err, "not read");
+
+    g_autoptr(Outcome) rounds = lifeguard(PROBE "--every 1h --input %s", path);
+    assert_contains(rounds->err, "16 MiB in all");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -291,6 +313,7 @@ int main(void)
         fixture_test(a_slow_first_url_does_not_stop_the_reading),
         fixture_test(header_goes_only_to_its_own_host),
         fixture_test(unclear_header_is_refused_without_being_shown),
+        fixture_test(long_urls_are_read_only_so_many_bytes_ahead),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -319,6 +319,18 @@ static void site_with_only_or_broken_http2_is_ok(void **state)
     }
 }
 
+static void long_redirects_to_a_stuck_host_do_not_pile_up(void **state)
+{
+    struct fixture *f = *state;
+    f->options.queue_timeout_ns = 3 * NS_PER_S;
+    for (int i = 0; i < 700; i++) {
+        submit(f, "/to?//stuck.localhost:%d/hold?%030000d", f->port, i);
+    }
+    wait_until(result_count(f) > 0);
+    assert_failed(result_at(f, 0), "queue timeout");
+    assert_in_range(site_requests(f), 0, 600);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -344,6 +356,7 @@ int main(void)
         fixture_test(odd_reply_is_asked_for_once_and_never_guessed_at),
         fixture_test(cookies_of_an_odd_reply_keep_their_scope),
         fixture_test(site_with_only_or_broken_http2_is_ok),
+        fixture_test(long_redirects_to_a_stuck_host_do_not_pile_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

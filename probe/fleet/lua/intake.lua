@@ -5,11 +5,14 @@ local key = store.key
 
 -- Jobs looked at in one call, which keeps it to milliseconds.
 local STEPS = 500
+-- Of URLs in one reply, which Redis keeps until the next call.
+local BYTES = 256 * 1024
 
 ---@class Choice
 ---@field worker string
 ---@field room integer
 ---@field per_host integer
+---@field bytes integer
 ---@field steps integer
 ---@field taken table[]
 
@@ -27,7 +30,8 @@ local function give(choice, job)
         jobs.assign(job.id, choice.worker)
     end
     slots.take(choice.worker, job.id, job.host)
-    choice.room = choice.room - 1
+    choice.bytes = choice.bytes + #job.url
+    choice.room = choice.bytes < BYTES and choice.room - 1 or 0
     table.insert(choice.taken, job)
 end
 
@@ -137,12 +141,14 @@ end
 ---@return table[] # the jobs, which the worker now holds
 ---@return boolean # whether another call might find more at once
 function intake.take(worker, room, per_host)
-    local choice = {worker = worker, room = room, per_host = per_host, steps = STEPS, taken = {}}
+    local choice = {
+        worker = worker, room = room, per_host = per_host, bytes = 0, steps = STEPS, taken = {},
+    }
     take_suspect(choice)
     take_retries(choice)
     take_waiting(choice)
     take_new(choice)
-    return choice.taken, choice.room > 0 and choice.steps <= 0
+    return choice.taken, choice.bytes >= BYTES or (choice.room > 0 and choice.steps <= 0)
 end
 
 return intake

@@ -9,9 +9,10 @@
 #include "probe/render.h"
 #include "probe/summary.h"
 
-/* A single pass pauses its reading while this many URLs have no result, or while results of this
- * size wait to be printed after an earlier URL's. */
+/* A single pass pauses its reading while this many URLs, or URLs of this size, have no result, or
+ * while results of this size wait to be printed after an earlier URL's. */
 #define PROBE_LOOK_AHEAD 20000
+#define PROBE_URLS_BYTES ((size_t)16 << 20) /* also the most that rounds watch */
 #define PROBE_HELD_BYTES ((size_t)64 << 20)
 #define PROBE_MAX_WATCHED PROBE_BOARD_LIMIT
 

@@ -31,6 +31,9 @@ char *probe_url_with_credentials(const ProbeUrl *url);
 /* A host in the form of `host` above, from a name in any script or an address. NULL if invalid. */
 char *probe_host_parse(const char *text, bool *is_address);
 
+/* The length of its text and its credentials. */
+size_t probe_url_bytes(const ProbeUrl *url);
+
 /* Both are safe from any thread. Releasing NULL does nothing. */
 ProbeUrl *probe_url_retain(ProbeUrl *url);
 void probe_url_release(ProbeUrl *url);
