@@ -10,6 +10,6 @@ lifeguard_part(fleet
     PRIVATE PkgConfig::hiredis)
 
 include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
-set(scripts breaker guards intake jobs leases slots set status store submit sync)
+set(scripts breaker detours guards intake jobs leases slots set status store submit sync)
 list(TRANSFORM scripts REPLACE ".+" "lua/\\0.lua")
 lifeguard_embed(fleet lua_files ${scripts})

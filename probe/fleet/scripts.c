@@ -20,7 +20,8 @@ static const struct {
     [SCRIPT_SUBMIT] = {"submit", "", {"store"}},
     [SCRIPT_SYNC] = {"sync",
                      "allow-oom",
-                     {"store", "breaker", "slots", "jobs", "guards", "intake", "leases"}},
+                     {"store", "breaker", "slots", "jobs", "guards", "detours", "intake",
+                      "leases"}},
 };
 
 static const char *file_text(const char *name)

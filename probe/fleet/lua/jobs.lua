@@ -23,6 +23,7 @@ local function remove(id)
     redis.call('HDEL', key('deaths'), id)
     redis.call('HDEL', key('put-offs'), id)
     redis.call('HDEL', key('refusals'), id)
+    redis.call('SREM', key('detoured'), id)
     return was_pending
 end
 

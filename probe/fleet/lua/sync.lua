@@ -28,6 +28,9 @@ local function hand_in(ended, reply)
     end
 end
 
+-- The worker's jobs that this call has left waiting for a slot.
+local waiting = 0
+
 -- The job gives up its slot before it joins another line, so no two can wait for each other.
 ---@param id string
 ---@param host string
@@ -45,7 +48,15 @@ local function move(id, host)
         end
         slots.take(worker, id, host)
     end
-    return slots.rank(worker, id, host) < per_host and 'placed' or 'waiting'
+    if slots.rank(worker, id, host) < per_host then
+        return 'placed'
+    elseif waiting >= concurrency / 2 and detours.may_take(id) then
+        slots.release(worker, id)
+        detours.add(id, host)
+        return 'gone'
+    end
+    waiting = waiting + 1
+    return 'waiting'
 end
 
 ---@return table
@@ -59,6 +70,7 @@ local function serve()
     for id, host in pairs(request.moves) do
         reply.moves[id] = move(id, host)
     end
+    detours.tick(per_host)
     leases.expire_others(request.lease_ms)
     local room = request.state == 'working' and concurrency - request.busy or 0
     reply.jobs, reply.has_more = intake.take(worker, room, per_host)

@@ -205,6 +205,25 @@ static void a_job_passed_to_a_worker_that_leaves_still_ends(void **state)
     assert_one_result_each(f, "FAILED");
 }
 
+static void redirects_to_a_full_host_hold_up_no_other_job(void **state)
+{
+    struct fixture *f = *state;
+    for (int i = 0; i < 20; i++) {
+        g_autofree char *host = g_strdup_printf("spoke%d", i);
+        list_urls(f, host, "/to/hub/gate", 10);
+    }
+    submit_urls(f, "quick", "/status/200", 50);
+    GSubprocess *worker = start_worker(f, "--concurrency 32");
+    await(count_results(f) == 50);
+    g_free(end_worker(worker, SIGINT));
+    assert_in_range(site_counts(f, "hub").peak, 1, 4);
+
+    f->is_gate_open = true;
+    work_off(f, 2, "");
+    assert_one_result_each(f, "OK");
+    assert_int_equal(redis_do(&f->redis, "KEYS " KEY("detour*")), 0);
+}
+
 int main(void)
 {
     if (!test_has_program("redis-server")) {
@@ -225,6 +244,7 @@ int main(void)
         fleet_test(one_job_tries_a_host_after_its_pause),
         fleet_test(a_job_that_one_worker_may_not_reach_goes_to_one_that_may),
         fleet_test(a_job_passed_to_a_worker_that_leaves_still_ends),
+        fleet_test(redirects_to_a_full_host_hold_up_no_other_job),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
