@@ -55,6 +55,7 @@ void engine_flags_clear(EngineFlags *flags)
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         g_free(texts[i]);
     }
+    g_free(flags->max_pause);
     g_free(flags->user_agent);
     g_strfreev(flags->header_entries);
     probe_url_release(flags->sole_site);
@@ -77,6 +78,8 @@ const GOptionEntry *engine_flags_entries(EngineFlags *flags)
          "Limit on DNS, connecting and TLS (default 3s)", "TIME"},
         {"queue-timeout", 0, 0, text, &flags->queue_timeout,
          "Limit on time in the queue (default none)", "TIME"},
+        {"max-pause", 0, 0, text, &flags->max_pause,
+         "Longest Retry-After to wait out (default 10s)", "TIME"},
         {"retries", 0, 0, text, &flags->retries, "Further attempts, with back-off (default 0)",
          "N"},
         {"max-redirects", 0, 0, text, &flags->max_redirects, "Redirects to follow (default 20)",
@@ -114,6 +117,8 @@ static bool read_limits(const EngineFlags *flags, struct probe_options *options,
                               error) &&
            flag_read_duration("connect-timeout", flags->connect_timeout, FLAG_ABOVE_ZERO,
                               &options->connect_timeout_ns, error) &&
+           flag_read_duration("max-pause", flags->max_pause, FLAG_ABOVE_ZERO,
+                              &options->max_pause_ns, error) &&
            flag_read_duration("queue-timeout", flags->queue_timeout, FLAG_ABOVE_ZERO,
                               &options->queue_timeout_ns, error);
 }

@@ -14,6 +14,7 @@ typedef struct {
     char *connect_timeout;
     char *timeout;
     char *queue_timeout;
+    char *max_pause;
     char *retries;
     char *max_redirects;
     char *accept;
@@ -27,7 +28,7 @@ typedef struct {
     ProbeHeaders *headers;
     ProbeGuard *guard;
     ProbeProxies *proxies;
-    GOptionEntry entries[15];
+    GOptionEntry entries[16];
 } EngineFlags;
 
 void engine_flags_clear(EngineFlags *flags);

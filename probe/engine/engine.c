@@ -101,6 +101,7 @@ static void on_request_ended(struct job *job, const struct hop *hop, void *conte
 {
     struct worker *worker = context;
     ProbeEngine *engine = worker->engine;
+    int host_pause_s = probe_host_pause_s(hop->head.status, hop->head.retry_after_s);
     int64_t pause_ns = 0;
     bool has_result = job_advance(job, hop, &engine->options, &pause_ns);
     int64_t now_ns = lg_clock_now(NULL);
@@ -110,6 +111,9 @@ static void on_request_ended(struct job *job, const struct hop *hop, void *conte
     worker->active--;
     worker->is_woken = true;
     adapt_limit_locked(engine, hop->cause == PROBE_CAUSE_LOCAL_LIMIT, now_ns);
+    if (host_pause_s > 0 && !engine->options.accept.has[hop->head.status]) {
+        schedule_pause_host(engine->schedule, job, now_ns, host_pause_s * NS_PER_S);
+    }
     schedule_release(engine->schedule, job);
     if (!has_result) {
         schedule_add(engine->schedule, job, now_ns, pause_ns);
@@ -137,6 +141,13 @@ static int64_t expire_locked(ProbeEngine *engine, int64_t now_ns, GQueue *expire
 static void start_if_admitted(struct worker *worker, struct job *job)
 {
     const struct probe_options *options = &worker->engine->options;
+    if (job->host_pause_s > 0) {
+        g_autofree char *detail =
+            g_strdup_printf("not asked: after a 429, the host wants %d s more", job->host_pause_s);
+        on_request_ended(job, &(struct hop){.cause = PROBE_CAUSE_HOST_PAUSED, .detail = detail},
+                         worker);
+        return;
+    }
     enum probe_admission admission =
         options->admit != NULL
             ? options->admit(job->result.url, job->result.final_url->host, options->admit_context)

@@ -176,6 +176,7 @@ bool job_advance(struct job *job, const struct hop *hop, const struct probe_opti
         return false;
     }
     add_times(&job->result.times, &hop->times);
+    job->result.attempts -= hop->cause == PROBE_CAUSE_HOST_PAUSED && job->result.redirects == 0;
     /* The URL stops working when the first certificate on its way does. */
     int64_t *expiry = &job->result.certificate_expiry;
     if (hop->certificate_expiry != 0 && (*expiry == 0 || hop->certificate_expiry < *expiry)) {

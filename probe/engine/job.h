@@ -23,6 +23,7 @@ struct job {
     probe_done_fn done;
     void *context;
     bool has_begun;
+    int host_pause_s;   /* if not 0, what is left of a pause that is too long to wait out */
     bool is_hosts_last; /* nothing else waits for this host, so its connection need not be kept */
     bool is_repeat;     /* the next request goes on a new connection */
     bool avoids_http2;  /* the same, in HTTP/1.1 */

@@ -60,6 +60,7 @@ struct probe_options probe_options_default(void)
         .per_host = 4,
         .connect_timeout_ns = 3 * NS_PER_S,
         .timeout_ns = 5 * NS_PER_S,
+        .max_pause_ns = 10 * NS_PER_S,
         .max_redirects = 20,
     };
     add_statuses(&options.accept, 200, 399);

@@ -1,6 +1,9 @@
 /* What one probe found. */
 #include "probe/result.h"
 
+/* One reply must not blind a monitor for days. */
+#define MAX_HOST_PAUSE_S 3600
+
 ProbeResult *probe_result_copy(const ProbeResult *result)
 {
     ProbeResult *copy = g_memdup2(result, sizeof *result);
@@ -46,6 +49,7 @@ const char *probe_cause_name(enum probe_cause cause)
         [PROBE_CAUSE_BLOCKED] = "blocked",
         [PROBE_CAUSE_QUEUE_TIMEOUT] = "queue timeout",
         [PROBE_CAUSE_LOCAL_LIMIT] = "local limit",
+        [PROBE_CAUSE_HOST_PAUSED] = "host paused",
         [PROBE_CAUSE_PROXY] = "proxy",
         [PROBE_CAUSE_STOPPED] = "stopped",
     };
@@ -55,4 +59,9 @@ const char *probe_cause_name(enum probe_cause cause)
 bool probe_cause_is_local(enum probe_cause cause)
 {
     return cause >= PROBE_CAUSE_QUEUE_TIMEOUT;
+}
+
+int probe_host_pause_s(int status, int retry_after_s)
+{
+    return status == 429 ? MIN(retry_after_s, MAX_HOST_PAUSE_S) : 0;
 }

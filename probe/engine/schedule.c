@@ -1,18 +1,23 @@
 /* Which job goes next: a queue for each host, and the hosts in order of their claim. */
 #include "schedule.h"
 
+#include "base/duration.h"
+
 #include <curl/curl.h>
 #include <string.h>
 
 /* While the redirects that wait are larger than this, no new job begins until half have gone. */
 #define MAX_REDIRECT_BYTES ((size_t)16 << 20)
 
-/* It exists while it has jobs waiting or out. */
+/* It exists while it has jobs waiting or out, or is paused. */
 struct host {
     char *name;
     int active;
     GQueue waiting;
     GSequenceIter *entry; /* in `ready`, if it is there */
+    GSequenceIter *pause; /* in `paused_hosts`, if it is there */
+    int64_t paused_until_ns;
+    bool turns_jobs_away; /* the pause is too long to wait out */
     struct lookup *lookup;
 };
 
@@ -22,8 +27,10 @@ struct schedule {
     struct resolver resolver;
     uint64_t next_order;
     GHashTable *hosts;
-    GSequence *ready;  /* of hosts that have a job and room for it */
-    GSequence *paused; /* of jobs, by `due_ns` */
+    GSequence *ready;        /* of hosts that have a job and room for it */
+    GSequence *paused;       /* of jobs, by `due_ns` */
+    GSequence *paused_hosts; /* by `paused_until_ns` */
+    int64_t max_pause_ns;
     size_t redirect_bytes;
     bool is_overfull;
     GQueue new_jobs; /* those that have not begun, oldest first */
@@ -47,6 +54,8 @@ struct schedule *schedule_create(const struct probe_options *options,
         .resolver = *resolver,
         .hosts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, host_free),
         .ready = g_sequence_new(NULL),
+        .paused_hosts = g_sequence_new(NULL),
+        .max_pause_ns = options->max_pause_ns,
         .paused = g_sequence_new(NULL),
     };
     return schedule;
@@ -57,6 +66,7 @@ void schedule_destroy(struct schedule *schedule)
     g_hash_table_unref(schedule->hosts);
     g_sequence_free(schedule->ready);
     g_sequence_free(schedule->paused);
+    g_sequence_free(schedule->paused_hosts);
     g_free(schedule);
 }
 
@@ -88,7 +98,8 @@ static int compare_due(const void *left, const void *right, void *unused)
 /* After any change to the host's first job or its count. It may free the host. */
 static void place_host(struct schedule *schedule, struct host *host)
 {
-    bool is_ready = host->waiting.length > 0 && host->active < schedule->per_host &&
+    bool is_ready = host->waiting.length > 0 && (host->pause == NULL || host->turns_jobs_away) &&
+                    host->active < schedule->per_host &&
                     (!schedule->is_overfull || first_job(host)->has_begun);
     if (is_ready && host->entry != NULL) {
         /* Sorting is slow even with nothing to compare, and a list of one site is common. */
@@ -100,7 +111,7 @@ static void place_host(struct schedule *schedule, struct host *host)
     } else {
         g_clear_pointer(&host->entry, g_sequence_remove);
     }
-    if (host->waiting.length == 0 && host->active == 0) {
+    if (host->waiting.length == 0 && host->active == 0 && host->pause == NULL) {
         g_hash_table_remove(schedule->hosts, host->name);
     }
 }
@@ -183,18 +194,53 @@ void schedule_add(struct schedule *schedule, struct job *job, int64_t now_ns, in
     }
 }
 
+static int compare_pauses(const void *left, const void *right, void *unused)
+{
+    (void)unused;
+    const struct host *a = left;
+    const struct host *b = right;
+    return (a->paused_until_ns > b->paused_until_ns) - (a->paused_until_ns < b->paused_until_ns);
+}
+
+void schedule_pause_host(struct schedule *schedule, const struct job *job, int64_t now_ns,
+                         int64_t pause_ns)
+{
+    struct host *host = job->host;
+    if (schedule->max_pause_ns > 0 && now_ns + pause_ns > host->paused_until_ns) {
+        g_clear_pointer(&host->pause, g_sequence_remove);
+        host->paused_until_ns = now_ns + pause_ns;
+        host->turns_jobs_away = pause_ns > schedule->max_pause_ns;
+        host->pause = g_sequence_insert_sorted(schedule->paused_hosts, host, compare_pauses, NULL);
+        place_host(schedule, host);
+    }
+}
+
+static int64_t resume_hosts(struct schedule *schedule, int64_t now_ns)
+{
+    while (!g_sequence_is_empty(schedule->paused_hosts)) {
+        struct host *host = g_sequence_get(g_sequence_get_begin_iter(schedule->paused_hosts));
+        if (host->paused_until_ns > now_ns) {
+            return host->paused_until_ns;
+        }
+        g_clear_pointer(&host->pause, g_sequence_remove);
+        place_host(schedule, host);
+    }
+    return INT64_MAX;
+}
+
 int64_t schedule_resume(struct schedule *schedule, int64_t now_ns)
 {
+    int64_t next_host_ns = resume_hosts(schedule, now_ns);
     while (!g_sequence_is_empty(schedule->paused)) {
         GSequenceIter *first = g_sequence_get_begin_iter(schedule->paused);
         struct job *job = g_sequence_get(first);
         if (job->due_ns > now_ns) {
-            return job->due_ns;
+            return MIN(job->due_ns, next_host_ns);
         }
         g_sequence_remove(first);
         enqueue(schedule, job);
     }
-    return INT64_MAX;
+    return next_host_ns;
 }
 
 bool schedule_has_ready(const struct schedule *schedule)
@@ -214,6 +260,8 @@ struct job *schedule_take(struct schedule *schedule, int64_t now_ns)
     host->active++;
     dequeue(schedule, job, now_ns);
     job->has_begun = true;
+    job->host_pause_s =
+        host->pause != NULL ? (int)((host->paused_until_ns - now_ns) / NS_PER_S) + 1 : 0;
     job->is_hosts_last = host->waiting.length == 0;
 
     job->proxy = probe_proxy_for(schedule->proxies, job->result.final_url);

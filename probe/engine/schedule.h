@@ -18,7 +18,7 @@ void schedule_set_per_host(struct schedule *schedule, int per_host);
 /* Queues the job for the host of its next request, to go after `pause_ns` at the earliest. */
 void schedule_add(struct schedule *schedule, struct job *job, int64_t now_ns, int64_t pause_ns);
 
-/* Queues the jobs whose pause has ended. Returns when the next one's will, or INT64_MAX. */
+/* Ends the pauses of jobs and hosts that are over. Returns when the next will be, or INT64_MAX. */
 int64_t schedule_resume(struct schedule *schedule, int64_t now_ns);
 
 bool schedule_has_ready(const struct schedule *schedule);
@@ -27,6 +27,10 @@ bool schedule_has_ready(const struct schedule *schedule);
  * the slots. There must be one. It counts against its host until it is released. */
 struct job *schedule_take(struct schedule *schedule, int64_t now_ns);
 void schedule_release(struct schedule *schedule, struct job *job);
+
+/* Leaves the host of a job that is out alone for this long. */
+void schedule_pause_host(struct schedule *schedule, const struct job *job, int64_t now_ns,
+                         int64_t pause_ns);
 
 /* When the oldest job that has not begun was added, or INT64_MAX. */
 int64_t schedule_oldest_new(const struct schedule *schedule);

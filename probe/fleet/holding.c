@@ -75,6 +75,8 @@ static void add_health(json_t *report, const ProbeResult *result)
     bool has_failed =
         result->outcome == PROBE_FAILED || (result->outcome == PROBE_HTTP_ERROR && is_overloaded);
     json_object_set_new(report, "has_failed", json_boolean(has_failed));
+    int pause_s = has_failed ? probe_host_pause_s(result->status, result->retry_after_s) : 0;
+    json_object_set_new(report, "pause_s", json_integer(pause_s));
     json_object_set_new(report, "total_ms", json_integer(result->times.total_ns / NS_PER_MS));
 }
 
@@ -232,6 +234,7 @@ static bool start_parts(struct holding *holding, const struct probe_options *opt
     /* Asking for the most shows what the descriptors allow. */
     struct probe_options engine = *options;
     engine.concurrency = FLEET_MAX_CONCURRENCY;
+    engine.max_pause_ns = 0; /* Redis pauses a host, for every worker */
     engine.admit = admit;
     engine.admit_context = holding;
     holding->engine = probe_engine_create(&engine, error);

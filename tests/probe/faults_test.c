@@ -66,7 +66,8 @@ static void rate_limit_is_marked_and_a_long_wait_is_not_made(void **state)
     f->options.retries = 3;
     const char *const waits[] = {"60", "Fri, 31 Dec 2100 23:59:59 GMT", "99999999999999999999"};
     for (size_t i = 0; i < G_N_ELEMENTS(waits); i++) {
-        const ProbeResult *result = probe(f, "/limited?%s", waits[i]);
+        const ProbeResult *result =
+            probe(f, "http://h%zu.localhost:%d/limited?%s", i, f->port, waits[i]);
         assert_answered(result, PROBE_HTTP_ERROR, 429);
         assert_int_equal(result->cause, PROBE_CAUSE_RATE_LIMITED);
         assert_int_equal(result->attempts, 1);
@@ -331,6 +332,29 @@ static void long_redirects_to_a_stuck_host_do_not_pile_up(void **state)
     assert_in_range(site_requests(f), 0, 600);
 }
 
+static void host_that_asks_for_a_long_pause_is_left_alone(void **state)
+{
+    struct fixture *f = *state;
+    for (int i = 0; i < 300; i++) {
+        submit(f, "/limited?600");
+    }
+    wait_until(result_count(f) == 300);
+    assert_in_range(site_requests(f), 1, f->options.per_host);
+    const ProbeResult *unasked = probe(f, "/");
+    assert_failed(unasked, "host paused");
+    assert_int_equal(unasked->attempts, 0);
+    assert_answered(probe(f, "http://other.localhost:%d/", f->port), PROBE_OK, 200);
+}
+
+static void short_pause_is_waited_out(void **state)
+{
+    struct fixture *f = *state;
+    int64_t start_us = g_get_monotonic_time();
+    assert_answered(probe(f, "/limited?1"), PROBE_HTTP_ERROR, 429);
+    assert_answered(probe(f, "/"), PROBE_OK, 200);
+    assert_true(g_get_monotonic_time() - start_us >= G_USEC_PER_SEC);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -357,6 +381,8 @@ int main(void)
         fixture_test(cookies_of_an_odd_reply_keep_their_scope),
         fixture_test(site_with_only_or_broken_http2_is_ok),
         fixture_test(long_redirects_to_a_stuck_host_do_not_pile_up),
+        fixture_test(host_that_asks_for_a_long_pause_is_left_alone),
+        fixture_test(short_pause_is_waited_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

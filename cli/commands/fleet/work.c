@@ -19,12 +19,14 @@ static void log_line(const char *line)
     fprintf(stderr, "%s\n", line);
 }
 
-/* A fleet's jobs wait in Redis, so this option is refused and the help leaves it out. */
+/* A fleet's jobs wait in Redis, so these options are refused and the help leaves them out. */
 static const GOptionEntry *engine_entries(EngineFlags *engine)
 {
     engine_flags_entries(engine);
     for (GOptionEntry *entry = engine->entries; entry->long_name != NULL; entry++) {
-        entry->flags |= entry->arg_data == &engine->queue_timeout ? G_OPTION_FLAG_HIDDEN : 0;
+        bool is_refused =
+            entry->arg_data == &engine->queue_timeout || entry->arg_data == &engine->max_pause;
+        entry->flags |= is_refused ? G_OPTION_FLAG_HIDDEN : 0;
     }
     return engine->entries;
 }
@@ -39,8 +41,9 @@ static bool read_options(EngineFlags *engine, const char *lease,
         !flag_read_duration("lease", lease, LEAST_LEASE_NS, &options->lease_ns, error)) {
         return false;
     }
-    if (engine->queue_timeout != NULL) {
-        return error_set(error, "--queue-timeout does not apply: a fleet's jobs wait in Redis");
+    if (engine->queue_timeout != NULL || engine->max_pause != NULL) {
+        return error_set(error, "--%s does not apply: a fleet's jobs wait in Redis",
+                         engine->max_pause != NULL ? "max-pause" : "queue-timeout");
     }
     if (engine->per_host == NULL) {
         /* One worker's concurrency says nothing of what the whole fleet may send to a host. */

@@ -9,12 +9,27 @@ local MEMORY = 30
 -- Ends the pauses that are over. It comes before the other calls.
 function breaker.tick()
     redis.call('ZREMRANGEBYSCORE', key('open'), '-inf', store.now_ms)
+    redis.call('ZREMRANGEBYSCORE', key('asked'), '-inf', store.now_ms)
 end
 
 ---@param host string
 ---@return number? # the end of the host's pause, or nil if it has none
 function breaker.open_until(host)
     return tonumber(redis.call('ZSCORE', key('open'), host))
+end
+
+-- A pause that the host itself has asked for, which holds for every job.
+---@param host string
+---@param pause_ms integer
+function breaker.obey(host, pause_ms)
+    redis.call('ZADD', key('open'), 'GT', store.now_ms + pause_ms, host)
+    redis.call('ZADD', key('asked'), 'GT', store.now_ms + pause_ms, host)
+end
+
+---@param host string
+---@return number? # the end of such a pause, or nil
+function breaker.asked_until(host)
+    return tonumber(redis.call('ZSCORE', key('asked'), host))
 end
 
 ---@param host string

@@ -114,7 +114,11 @@ end
 ---@return boolean # whether it did
 function jobs.put_off(id, host)
     local until_ms = breaker.open_until(host)
-    if not until_ms or not jobs.obeys_breaker(id) then
+    local asked_ms = until_ms and breaker.asked_until(host)
+    if asked_ms then
+        jobs.hand_back(id, asked_ms)
+        return true
+    elseif not until_ms or not jobs.obeys_breaker(id) then
         return false
     end
     redis.call('HINCRBY', key('put-offs'), id, 1)

@@ -25,6 +25,9 @@ local function hand_in(ended, reply)
     end
     if ended.has_failed ~= nil then
         breaker.record(host, ended.has_failed, ended.total_ms)
+        if ended.pause_s > 0 then
+            breaker.obey(host, ended.pause_s * 1000)
+        end
     end
 end
 
@@ -42,6 +45,8 @@ local function move(id, host)
     end
     if last_host ~= host then
         breaker.record(last_host, false, 0)
+    end
+    if last_host ~= host or breaker.asked_until(host) then
         slots.release(worker, id)
         if jobs.put_off(id, host) then
             return 'gone'

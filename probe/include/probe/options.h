@@ -39,6 +39,9 @@ struct probe_options {
     int64_t connect_timeout_ns; /* for each name lookup, connection and TLS handshake together */
     int64_t timeout_ns;         /* for one attempt with its redirects, not counting time queued */
     int64_t queue_timeout_ns;   /* for the wait before the first request; 0 for no limit */
+    /* A 429 with Retry-After pauses its host. Other URLs wait out a pause up to this long, and
+     * end unasked during a longer one. With 0 no host is paused. */
+    int64_t max_pause_ns;
     int retries;
     int max_redirects; /* with 0, a redirect's own status decides */
     struct probe_statuses accept;

@@ -26,6 +26,7 @@ enum probe_cause {
     /* These say nothing about the site. */
     PROBE_CAUSE_QUEUE_TIMEOUT,
     PROBE_CAUSE_LOCAL_LIMIT, /* this machine stayed short of descriptors, threads or memory */
+    PROBE_CAUSE_HOST_PAUSED, /* its host had asked another probe for a long pause */
     PROBE_CAUSE_PROXY,       /* it could not be reached, or turned us away */
     PROBE_CAUSE_STOPPED,     /* the engine was stopped first */
 };
@@ -64,6 +65,9 @@ const char *probe_outcome_name(enum probe_outcome outcome);
 
 /* Plain words, such as "connect timeout". NULL for PROBE_CAUSE_NONE. */
 const char *probe_cause_name(enum probe_cause cause);
+
+/* For how long a reply with this status and Retry-After asks us to leave its host alone, or 0. */
+int probe_host_pause_s(int status, int retry_after_s);
 
 /* Whether the probe ended for a reason of our own, so that the site must not be blamed. */
 bool probe_cause_is_local(enum probe_cause cause);

@@ -18,6 +18,8 @@ static bool answer(const struct practice_request *request, struct practice_reply
         reply->delay_ns = INT64_MAX;
     } else if (g_str_has_prefix(path, "/private")) {
         practice_reply_status(reply, strstr(request->head, "YW5uOnMzY3JldA==") ? 200 : 401, "");
+    } else if (g_str_has_prefix(path, "/limited")) {
+        practice_reply_status(reply, 429, "Retry-After: 3600\r\n");
     } else if (g_str_has_prefix(path, "/login")) {
         g_autofree char *location =
             g_strdup_printf("Location: /;sid=s3cret/%030000d?session=s3cret\r\n", 0);

@@ -5,6 +5,7 @@
  *     /never         holds a request for ever
  *     /to/HOST/PATH  redirects there
  *     /login         redirects to a URL of 30 kB with a session in it
+ *     /limited       answers 429, and asks for an hour
  *     /private       answers 200 only to the user "ann" with the password "s3cret" */
 #pragma once
 

@@ -224,6 +224,17 @@ static void redirects_to_a_full_host_hold_up_no_other_job(void **state)
     assert_int_equal(redis_do(&f->redis, "KEYS " KEY("detour*")), 0);
 }
 
+static void a_host_that_asks_for_a_pause_gets_it_from_every_worker(void **state)
+{
+    struct fixture *f = *state;
+    fleet_set(f, "--per-host 1 --breaker-put-offs 0");
+    submit_urls(f, "busy", "/limited", 50);
+    start_worker(f, "");
+    start_worker(f, "");
+    await(status_count(f, "put_off") == 49);
+    assert_int_equal(site_counts(f, "busy").requests, 1);
+}
+
 int main(void)
 {
     if (!test_has_program("redis-server")) {
@@ -245,6 +256,7 @@ int main(void)
         fleet_test(a_job_that_one_worker_may_not_reach_goes_to_one_that_may),
         fleet_test(a_job_passed_to_a_worker_that_leaves_still_ends),
         fleet_test(redirects_to_a_full_host_hold_up_no_other_job),
+        fleet_test(a_host_that_asks_for_a_pause_gets_it_from_every_worker),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
