@@ -1,5 +1,6 @@
 /* A history that is bounded, rotated or cannot be written keeps its figures. */
 #include "fixture.h"
+#include "stored.h"
 #include "support/command.h"
 
 #include <glib/gstdio.h>
@@ -89,12 +90,36 @@ static void rounds_outlast_a_full_disk(void **state)
     assert_figures_carry_on(f, process, path);
 }
 
+static void history_of_the_first_release_opens_whole(void **state)
+{
+    struct fixture *f = *state;
+    g_autofree char *stored = read_stored("history.jsonl", f->port);
+    g_autofree char *path = fixture_file(f, "history", stored);
+    for (int probes = 4; probes <= 5; probes++) {
+        g_autoptr(Outcome) outcome =
+            lifeguard(PROBE "--history %s http://shop.localhost:%d/?api_key=old-key "
+                            "http://shop.localhost:%d/status/503 http://shop.localhost:%d/to?/ "
+                            "http://gone.invalid/",
+                      path, f->port, f->port, f->port);
+        assert_lacks(outcome->err, "lifeguard:");
+        json_auto_t *lines = json_lines(outcome->out);
+        for (size_t i = 0; i < 4; i++) {
+            assert_int_equal(number_at(lines, i, "probes"), probes);
+            assert_int_equal(number_at(lines, i, "failures_in_a_row"), i % 2 == 0 ? 0 : probes);
+        }
+    }
+    g_autofree char *kept = NULL;
+    assert_true(g_file_get_contents(path, &kept, NULL, NULL));
+    assert_true(g_str_has_prefix(kept, stored));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         fixture_test(limit_drops_records_and_keeps_figures),
         fixture_test(file_can_be_moved_away_or_emptied_meanwhile),
         fixture_test(rounds_outlast_a_full_disk),
+        fixture_test(history_of_the_first_release_opens_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

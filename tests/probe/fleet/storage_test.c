@@ -1,4 +1,5 @@
 /* What is stored in Redis: its format, entries from elsewhere, trimming, and a full server. */
+#include "../stored.h"
 #include "fixture.h"
 
 #include "base/json_text.h"
@@ -190,6 +191,29 @@ static void a_redirect_brings_redis_no_secret_and_few_bytes(void **state)
     assert_in_range(redis_do(&f->redis, "MEMORY USAGE " KEY("results") " SAMPLES 0"), 1, 50 * 1000);
 }
 
+static void a_fleet_of_the_first_release_opens_whole_and_goes_on(void **state)
+{
+    struct fixture *f = *state;
+    g_autofree char *stored = read_stored("fleet.jsonl", f->site_port);
+    g_auto(GStrv) commands = g_strsplit(g_strchomp(stored), "\n", -1);
+    for (size_t i = 0; commands[i] != NULL; i++) {
+        redis_do(&f->redis, "EVAL %s 0 %s", "redis.call(unpack(cjson.decode(ARGV[1])))",
+                 commands[i]);
+    }
+    g_autofree char *printed = read_stored("results.csv", f->site_port);
+    g_autoptr(Outcome) outcome = fleet_run(f, "results", "--csv");
+    assert_string_equal(outcome->out, printed);
+    assert_int_equal(status_count(f, "backlog"), 6);
+
+    GSubprocess *waiter = fleet_start(f, "results", "--wait");
+    work_off(f, 1, "");
+    g_autoptr(Outcome) waited = lifeguard_finish(waiter, NULL);
+    assert_contains(waited->out, "10 URLs");
+    assert_int_equal(site_counts(f, "shop").requests, 6);
+    assert_in_range(site_counts(f, "shop").peak, 1, 2);
+    assert_int_equal(status_count(f, "dead"), 1);
+}
+
 int main(void)
 {
     if (!test_has_program("redis-server")) {
@@ -207,6 +231,7 @@ int main(void)
         fleet_test(a_redis_that_could_lose_jobs_is_pointed_out),
         fleet_test(no_evicting_policy_and_no_skipped_check_goes_unsaid),
         fleet_test(a_redirect_brings_redis_no_secret_and_few_bytes),
+        fleet_test(a_fleet_of_the_first_release_opens_whole_and_goes_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
