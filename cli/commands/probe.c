@@ -205,7 +205,7 @@ static enum exit_status parse_and_probe(const struct command *command, int argc,
     }
     g_autoptr(GError) error = NULL;
     flags.engine.sole_site = flags.files == NULL ? find_sole_site(urls) : NULL;
-    struct plan plan;
+    struct plan plan = {0};
     if (!read_plan(&flags, &plan, &error)) {
         return command_misused(command, "%s", error->message);
     }

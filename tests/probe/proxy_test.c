@@ -129,6 +129,19 @@ static void https_goes_through_a_tunnel(void **state)
     }
 }
 
+static void scenario_reaches_its_practice_site_directly(void **state)
+{
+    struct fixture *f = *state;
+    g_autofree char *path = fixture_file(f, "scenario.yaml",
+                                         "pools: {p: {threads: 1}}\n"
+                                         "stages: {s: {pool: p, steps: [probe: /status/200]}}\n"
+                                         "load: [{stage: s, requests: 2}]\n");
+    g_autoptr(Outcome) outcome =
+        lifeguard_script("no_proxy= NO_PROXY= http_proxy=%s \"$0\" run %s", f->origin, path);
+    assert_int_equal(outcome->status, 0);
+    assert_int_equal(site_requests(f), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -137,6 +150,7 @@ int main(void)
         fixture_test(site_is_not_blamed_for_the_proxy),
         fixture_test(guard_and_proxy_are_refused_together),
         fixture_test(https_goes_through_a_tunnel),
+        fixture_test(scenario_reaches_its_practice_site_directly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
