@@ -171,7 +171,8 @@ static bool cannot_write(const ProbeHistory *history, GError **error)
 static bool claim(ProbeHistory *history, GError **error)
 {
     if (history->file == NULL || fstat(fileno(history->file), &history->status) != 0) {
-        return cannot_write(history, error);
+        cannot_write(history, error);
+        return false;
     }
     if (!S_ISREG(history->status.st_mode)) {
         return error_set(error, "%s is not a regular file; a history must be", history->path);
