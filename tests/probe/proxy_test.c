@@ -25,6 +25,7 @@ static void request_goes_to_the_proxy_with_no_lookup_of_its_own(void **state)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
         g_autoptr(Outcome) outcome = run(f->port, settings[i], "'http://site.invalid/a?b'");
+        assert_lacks(outcome->out, "FAILED");
         assert_int_equal(site_requests(f), i + 1);
         assert_contains(last_head(f), "GET http://site.invalid/a?b HTTP/1.1\r\n");
         assert_contains(last_head(f), "Proxy-Authorization: Basic YW5uOnB3\r\n");
