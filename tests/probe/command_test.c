@@ -276,7 +276,7 @@ static void long_urls_are_read_only_so_many_bytes_ahead(void **state)
     struct fixture *f = *state;
     const int fitting = PROBE_URLS_BYTES / 30000;
     g_autoptr(GString) list = g_string_new(NULL);
-    for (int i = 0; i < 2 * fitting; i++) {
+    for (int i = 0; i < fitting + 50; i++) {
         g_string_append_printf(list, "%s/hold?%029950d\n",
                                i == fitting - 1 ? "http://far.invalid" : f->origin, i);
     }

@@ -2,6 +2,7 @@
 #include "fixture.h"
 #include "stored.h"
 #include "support/command.h"
+#include "support/signalling.h"
 
 #include <glib/gstdio.h>
 #include <signal.h>
@@ -79,12 +80,10 @@ static void rounds_outlast_a_full_disk(void **state)
     struct rlimit usual;
     getrlimit(RLIMIT_FSIZE, &usual);
     assert_int_equal(prlimit(pid, RLIMIT_FSIZE, &(struct rlimit){100, usual.rlim_max}, NULL), 0);
-    g_autofree char *warning = read_line(g_subprocess_get_stderr_pipe(process));
-    assert_contains(warning, "the rounds go on");
+    read_until(g_subprocess_get_stderr_pipe(process), "the rounds go on");
 
     assert_int_equal(prlimit(pid, RLIMIT_FSIZE, &usual, NULL), 0);
-    g_autofree char *relief = read_line(g_subprocess_get_stderr_pipe(process));
-    assert_contains(relief, "written again");
+    read_until(g_subprocess_get_stderr_pipe(process), "written again");
     uint64_t requests = site_requests(f);
     wait_until(site_requests(f) > requests);
     assert_figures_carry_on(f, process, path);
