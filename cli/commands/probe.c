@@ -14,11 +14,13 @@
 
 typedef struct {
     GStrv files;
+    char *column;
     char *order;
     char *every;
     char *rounds;
     char *down_after;
     char *history;
+    char *history_limit;
     EngineFlags engine;
     struct style_flags style;
     ServeOptions serve;
@@ -27,11 +29,13 @@ typedef struct {
 static void flags_clear(Flags *flags)
 {
     g_strfreev(flags->files);
+    g_free(flags->column);
     g_free(flags->order);
     g_free(flags->every);
     g_free(flags->rounds);
     g_free(flags->down_after);
     g_free(flags->history);
+    g_free(flags->history_limit);
     engine_flags_clear(&flags->engine);
     serve_options_clear(&flags->serve);
 }
@@ -50,7 +54,9 @@ static GStrv parse_flags(const struct command *command, int argc, char **argv, F
     const GOptionArg text = G_OPTION_ARG_FILENAME;
     const GOptionEntry own[] = {
         {"input", 'i', 0, G_OPTION_ARG_FILENAME_ARRAY, &flags->files,
-         "Read URLs, one a line; - is standard input", "FILE"},
+         "Read a list, CSV or TSV; - is standard input", "FILE"},
+        {"column", 0, 0, text, &flags->column, "The column of URLs: a title, a number or 'none'",
+         "COLUMN"},
         {"order", 0, 0, text, &flags->order, "Print in 'input' order, or as 'finished'", "ORDER"},
         {"every", 0, 0, text, &flags->every, "Probe in rounds, this far apart", "TIME"},
         {"rounds", 0, 0, text, &flags->rounds, "End after this many rounds", "N"},
@@ -58,6 +64,8 @@ static GStrv parse_flags(const struct command *command, int argc, char **argv, F
          "Failures in a row that mean down (default 3)", "N"},
         {"history", 0, 0, text, &flags->history, "Keep the rounds' results across restarts",
          "FILE"},
+        {"history-limit", 0, 0, text, &flags->history_limit,
+         "Keep the figures, and drop old records past this", "SIZE"},
         G_OPTION_ENTRY_NULL,
     };
     const GOptionEntry *const groups[] = {
@@ -68,6 +76,23 @@ static GStrv parse_flags(const struct command *command, int argc, char **argv, F
         NULL,
     };
     return command_parse(command, argc, argv, groups);
+}
+
+static bool read_history_limit(const Flags *flags, int64_t *bytes, GError **error)
+{
+    if (flags->history_limit == NULL) {
+        return true;
+    }
+    if (!g_regex_match_simple("^[1-9]\\d{0,5} ?[kmg]b?$", flags->history_limit,
+                              G_REGEX_RAW | G_REGEX_CASELESS, 0)) {
+        return error_set(error, "--history-limit: '%s' is not a size such as 500MB or 2GB",
+                         flags->history_limit);
+    }
+    char *unit = NULL;
+    *bytes = g_ascii_strtoll(flags->history_limit, &unit, 10) * 1000;
+    *bytes *= strpbrk(unit, "mMgG") != NULL ? 1000 : 1;
+    *bytes *= strpbrk(unit, "gG") != NULL ? 1000 : 1;
+    return flags->history != NULL || error_set(error, "--history-limit needs --history");
 }
 
 /* With a history and no --every there is one round, for cron to repeat. */
@@ -88,7 +113,8 @@ static bool read_rounds(const Flags *flags, struct plan *plan, GError **error)
         .history_path = flags->history,
     };
     plan->engine.fresh_connections = plan->has_rounds;
-    return flag_read_duration("every", flags->every, FLAG_ABOVE_ZERO, &rounds->every_ns, error) &&
+    return read_history_limit(flags, &rounds->history_limit_bytes, error) &&
+           flag_read_duration("every", flags->every, FLAG_ABOVE_ZERO, &rounds->every_ns, error) &&
            flag_read_count("rounds", flags->rounds, 1, G_MAXINT, &rounds->rounds, error) &&
            flag_read_count("down-after", flags->down_after, 1, G_MAXINT, &rounds->down_after,
                            error);
@@ -154,7 +180,20 @@ static enum exit_status conclude(const struct plan *plan, const ProbeSummary *su
     return is_decided ? EXIT_FINE : EXIT_UNDECIDED;
 }
 
-static enum exit_status run(const struct command *command, int argc, char **argv)
+/* The first URL, if all the others are on its host. */
+static ProbeUrl *find_sole_site(GStrv urls)
+{
+    g_autoptr(ProbeUrl) first = probe_url_parse(urls[0], NULL);
+    for (; first != NULL && *urls != NULL; urls++) {
+        g_autoptr(ProbeUrl) url = probe_url_parse(*urls, NULL);
+        if (url == NULL || strcmp(*urls, "-") == 0 || strcmp(url->host, first->host) != 0) {
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&first);
+}
+
+static enum exit_status parse_and_probe(const struct command *command, int argc, char **argv)
 {
     g_auto(Flags) flags = {0};
     g_auto(GStrv) urls = parse_flags(command, argc, argv, &flags);
@@ -165,17 +204,23 @@ static enum exit_status run(const struct command *command, int argc, char **argv
         return command_misused(command, "name a URL, or a list with --input");
     }
     g_autoptr(GError) error = NULL;
-    struct plan plan;
+    flags.engine.sole_site = flags.files == NULL ? find_sole_site(urls) : NULL;
+    struct plan plan = {0};
     if (!read_plan(&flags, &plan, &error)) {
         return command_misused(command, "%s", error->message);
     }
-    g_autoptr(ProbeInput) input =
-        probe_input_open((const char *const *)urls, (const char *const *)flags.files, &error);
+    g_autoptr(ProbeInput) input = probe_input_open(
+        (const char *const *)urls, (const char *const *)flags.files, flags.column, &error);
     g_auto(ProbeSummary) summary = {0};
     if (input == NULL || !probe(&plan, &flags.serve, input, &summary, &error)) {
         return command_failed(error);
     }
     return conclude(&plan, &summary);
+}
+
+static enum exit_status run(const struct command *command, int argc, char **argv)
+{
+    return run_with_secrets_hidden(command, argc, argv, parse_and_probe);
 }
 
 const struct command probe_command = {

@@ -4,6 +4,7 @@
 #include "options/serve.h"
 
 #include "base/error.h"
+#include "probe/mask.h"
 
 #include <string.h>
 
@@ -16,6 +17,34 @@ int64_t drain_serving(void *serving)
     return serving_begin_drain(serving);
 }
 
+static void strike_secrets(char *argument)
+{
+    g_autofree char *masked = probe_mask(argument);
+    size_t same = 0;
+    while (argument[same] != '\0' && argument[same] == masked[same]) {
+        same++;
+    }
+    const char *at_sign = strrchr(argument, '@');
+    memset(argument + same, '*', strlen(argument + same));
+    memset(argument, '*', at_sign != NULL ? (size_t)(at_sign - argument) : 0);
+}
+
+enum exit_status run_with_secrets_hidden(const struct command *command, int argc, char **argv,
+                                         enum exit_status (*run)(const struct command *, int,
+                                                                 char **))
+{
+    g_auto(GStrv) copy = g_strdupv(argv);
+    for (int i = 1; i < argc; i++) {
+        bool is_header = g_str_equal(copy[i - 1], "-H") || g_str_equal(copy[i - 1], "--header") ||
+                         g_str_has_prefix(copy[i], "--header=");
+        memset(argv[i], '*', is_header ? strlen(argv[i]) : 0);
+        strike_secrets(argv[i]);
+    }
+    /* Parsing takes words out of the array without freeing them. */
+    g_autofree char **words = g_memdup2(copy, (size_t)(argc + 1) * sizeof(char *));
+    return run(command, argc, words);
+}
+
 void engine_flags_clear(EngineFlags *flags)
 {
     char *texts[] = {
@@ -26,9 +55,15 @@ void engine_flags_clear(EngineFlags *flags)
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         g_free(texts[i]);
     }
+    g_free(flags->max_pause);
+    g_free(flags->user_agent);
+    g_strfreev(flags->header_entries);
+    probe_url_release(flags->sole_site);
+    g_clear_pointer(&flags->headers, probe_headers_destroy);
     g_strfreev(flags->allowed_hosts);
     g_strfreev(flags->allowed_nets);
     g_clear_pointer(&flags->guard, probe_guard_destroy);
+    g_clear_pointer(&flags->proxies, probe_proxies_destroy);
 }
 
 const GOptionEntry *engine_flags_entries(EngineFlags *flags)
@@ -43,11 +78,16 @@ const GOptionEntry *engine_flags_entries(EngineFlags *flags)
          "Limit on DNS, connecting and TLS (default 3s)", "TIME"},
         {"queue-timeout", 0, 0, text, &flags->queue_timeout,
          "Limit on time in the queue (default none)", "TIME"},
+        {"max-pause", 0, 0, text, &flags->max_pause,
+         "Longest Retry-After to wait out (default 10s)", "TIME"},
         {"retries", 0, 0, text, &flags->retries, "Further attempts, with back-off (default 0)",
          "N"},
         {"max-redirects", 0, 0, text, &flags->max_redirects, "Redirects to follow (default 20)",
          "N"},
         {"accept", 0, 0, text, &flags->accept, "The healthy statuses (default 200-399)", "LIST"},
+        {"header", 'H', 0, texts, &flags->header_entries,
+         "Send 'HOST Name: ${VARIABLE}', or those in @FILE", "HEADER"},
+        {"user-agent", 0, 0, text, &flags->user_agent, "The User-Agent for every host", "TEXT"},
         {"cacert", 0, 0, text, &flags->ca_file, "Trust only these certificates", "FILE"},
         {"public-only", 0, 0, G_OPTION_ARG_NONE, &flags->public_only,
          "Refuse private and other special addresses", NULL},
@@ -77,6 +117,8 @@ static bool read_limits(const EngineFlags *flags, struct probe_options *options,
                               error) &&
            flag_read_duration("connect-timeout", flags->connect_timeout, FLAG_ABOVE_ZERO,
                               &options->connect_timeout_ns, error) &&
+           flag_read_duration("max-pause", flags->max_pause, FLAG_ABOVE_ZERO,
+                              &options->max_pause_ns, error) &&
            flag_read_duration("queue-timeout", flags->queue_timeout, FLAG_ABOVE_ZERO,
                               &options->queue_timeout_ns, error);
 }
@@ -108,12 +150,39 @@ static bool read_guard(EngineFlags *flags, GError **error)
     return flags->guard != NULL;
 }
 
+static bool read_headers(EngineFlags *flags, struct probe_options *options, GError **error)
+{
+    if (flags->user_agent != NULL) {
+        g_autofree char *given = flags->user_agent;
+        options->user_agent = flags->user_agent = probe_header_value(given, error);
+        if (flags->user_agent == NULL) {
+            g_prefix_error(error, "--user-agent: ");
+            return false;
+        }
+    }
+    if (flags->header_entries != NULL) {
+        options->headers = flags->headers = probe_headers_create(
+            (const char *const *)flags->header_entries, flags->sole_site, error);
+        if (flags->headers == NULL) {
+            g_prefix_error(error, "--header: ");
+            return false;
+        }
+    }
+    return true;
+}
+
 bool engine_flags_read(EngineFlags *flags, struct probe_options *options, GError **error)
 {
     *options = probe_options_default();
-    if (!read_limits(flags, options, error) || !read_guard(flags, error)) {
+    if (!read_limits(flags, options, error) || !read_guard(flags, error) ||
+        !read_headers(flags, options, error)) {
         return false;
     }
+    flags->proxies = probe_proxies_create(error);
+    if (flags->proxies == NULL) {
+        return false;
+    }
+    options->proxies = flags->proxies;
     options->ca_file = flags->ca_file;
     options->guard = flags->guard;
     return flags->accept == NULL || probe_statuses_parse(flags->accept, &options->accept, error);

@@ -1,6 +1,8 @@
 /* The options that commands which probe have in common, as groups for command_parse. */
 #pragma once
 
+#include "command.h"
+
 #include "probe/options.h"
 #include "probe/render.h"
 
@@ -12,6 +14,7 @@ typedef struct {
     char *connect_timeout;
     char *timeout;
     char *queue_timeout;
+    char *max_pause;
     char *retries;
     char *max_redirects;
     char *accept;
@@ -19,8 +22,13 @@ typedef struct {
     gboolean public_only; /* set it before parsing to make it the default */
     GStrv allowed_hosts;
     GStrv allowed_nets;
+    GStrv header_entries;
+    char *user_agent;
+    ProbeUrl *sole_site; /* set it before reading, if all URLs are on this one's host */
+    ProbeHeaders *headers;
     ProbeGuard *guard;
-    GOptionEntry entries[13];
+    ProbeProxies *proxies;
+    GOptionEntry entries[16];
 } EngineFlags;
 
 void engine_flags_clear(EngineFlags *flags);
@@ -43,3 +51,9 @@ bool style_flags_read(const struct style_flags *flags, struct probe_style *style
 
 /* serving_begin_drain, as the `begin_drain` callback of a session or a worker. */
 int64_t drain_serving(void *serving);
+
+/* Runs a command on a copy of its arguments. In the originals, which every user of the machine can
+ * read in the process list, whatever could be a secret is struck out. */
+enum exit_status run_with_secrets_hidden(const struct command *command, int argc, char **argv,
+                                         enum exit_status (*run)(const struct command *, int,
+                                                                 char **));

@@ -2,7 +2,6 @@
 #include "exchange.h"
 
 #include "base/duration.h"
-#include "raw_request.h"
 #include "resources.h"
 #include "tls.h"
 
@@ -94,8 +93,10 @@ static size_t on_header(char *bytes, size_t size, size_t count, void *context)
 
 static size_t on_body(char *bytes, size_t size, size_t count, void *context)
 {
-    (void)bytes;
     struct exchange *exchange = context;
+    if (exchange->hop.head.state == HEAD_PARTIAL) {
+        return on_header(bytes, size, count, context);
+    }
     exchange->progress.body_bytes += size * count;
     bool drains = exchange->hop.head.state == HEAD_COMPLETE &&
                   exchange->progress.body_bytes <= MAX_DRAINED_BYTES;
@@ -130,12 +131,15 @@ bool exchange_init(struct exchange *exchange, const struct probe_options *option
     exchange->parsed = curl_url();
     set_callbacks(exchange);
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(easy, CURLOPT_USERAGENT, USER_AGENT);
-    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+    curl_easy_setopt(easy, CURLOPT_USERAGENT,
+                     options->user_agent != NULL ? options->user_agent : USER_AGENT);
+    /* A reply with a stray byte before "HTTP/" then comes to on_body, and can be read after all. */
+    curl_easy_setopt(easy, CURLOPT_HTTP09_ALLOWED, 1L);
     curl_easy_setopt(easy, CURLOPT_PATH_AS_IS, 1L);
     curl_easy_setopt(easy, CURLOPT_COOKIEFILE, "");
-    /* Through a proxy from the environment, the guard and the times would see only the proxy. */
-    curl_easy_setopt(easy, CURLOPT_PROXY, "");
+    /* The engine chooses the proxy, so libcurl must not look at the environment. */
+    curl_easy_setopt(easy, CURLOPT_NOPROXY, "");
+    curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     /* libcurl scans its DNS cache after each transfer, so it must stay empty. */
     curl_easy_setopt(easy, CURLOPT_DNS_CACHE_TIMEOUT, 0L);
     /* A resumed session would hide a certificate that has changed. */
@@ -186,7 +190,9 @@ static long limit_ms(int64_t left_ns)
 static void set_addresses(struct exchange *exchange, const char *addresses)
 {
     const ProbeUrl *url = exchange->job->result.final_url;
-    g_autofree char *entry = g_strdup_printf("%s:%d:%s", url->host, url->port, addresses);
+    const struct probe_proxy *proxy = exchange->job->proxy;
+    g_autofree char *entry = g_strdup_printf("%s:%d:%s", proxy != NULL ? proxy->host : url->host,
+                                             proxy != NULL ? proxy->port : url->port, addresses);
     exchange->addresses = curl_slist_append(NULL, entry);
     exchange->names = curl_share_init();
     curl_share_setopt(exchange->names, CURLSHOPT_SHARE, CURL_LOCK_DATA_DNS);
@@ -219,7 +225,45 @@ static void set_url(struct exchange *exchange, ProbeUrl *url)
     curl_easy_setopt(exchange->easy, CURLOPT_URL, url->text);
     curl_easy_setopt(exchange->easy, CURLOPT_CURLU, is_parsed ? exchange->parsed : NULL);
     /* This is what is sent, and it is already escaped. libcurl 8 would drop an empty query. */
-    curl_easy_setopt(exchange->easy, CURLOPT_REQUEST_TARGET, url->path);
+    const struct probe_proxy *proxy = exchange->job->proxy;
+    bool is_relayed = proxy != NULL && !url->is_https && g_str_has_prefix(proxy->url, "http");
+    curl_easy_setopt(exchange->easy, CURLOPT_REQUEST_TARGET, is_relayed ? url->text : url->path);
+    curl_easy_setopt(exchange->easy, CURLOPT_PROXY, proxy != NULL ? proxy->url : "");
+    curl_easy_setopt(exchange->easy, CURLOPT_PROXYPORT, proxy != NULL ? (long)proxy->port : 0L);
+}
+
+/* The header line for a URL's credentials, or NULL if it has none. */
+static char *authorization_header(const ProbeUrl *url)
+{
+    if (url->credentials == NULL) {
+        return NULL;
+    }
+    bool has_password = strchr(url->credentials, ':') != NULL;
+    g_autofree char *pair = g_strconcat(url->credentials, has_password ? "" : ":", NULL);
+    int length = 0;
+    char *plain = curl_easy_unescape(NULL, pair, 0, &length);
+    g_autofree char *encoded = g_base64_encode((const guchar *)plain, (gsize)length);
+    curl_free(plain);
+    return g_strconcat("Authorization: Basic ", encoded, NULL);
+}
+
+/* A URL's own credentials take the place of an Authorization header for its host. */
+static void list_headers(struct exchange *exchange)
+{
+    const ProbeResult *result = &exchange->job->result;
+    const ProbeHeaders *headers = exchange->options->headers;
+    g_autofree char *login = authorization_header(result->final_url);
+    if (login != NULL) {
+        exchange->headers = curl_slist_append(NULL, login);
+    }
+    g_autoptr(GPtrArray) lines =
+        headers != NULL ? probe_headers_for(headers, result->url, result->final_url) : NULL;
+    for (guint i = 0; lines != NULL && i < lines->len; i++) {
+        if (login == NULL ||
+            g_ascii_strncasecmp(lines->pdata[i], login, strlen("Authorization:")) != 0) {
+            exchange->headers = curl_slist_append(exchange->headers, lines->pdata[i]);
+        }
+    }
 }
 
 void exchange_configure(struct exchange *exchange, const char *addresses)
@@ -234,19 +278,17 @@ void exchange_configure(struct exchange *exchange, const char *addresses)
     if (addresses != NULL) {
         set_addresses(exchange, addresses);
     }
-    g_autofree char *authorization = authorization_header(job->result.final_url);
-    if (authorization != NULL) {
-        exchange->headers = curl_slist_append(NULL, authorization);
-    }
+    list_headers(exchange);
     for (const struct curl_slist *cookie = job->cookies; cookie != NULL; cookie = cookie->next) {
         curl_easy_setopt(easy, CURLOPT_COOKIELIST, cookie->data);
     }
     set_url(exchange, job->result.final_url);
     curl_easy_setopt(easy, CURLOPT_RESOLVE, exchange->addresses);
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, exchange->headers);
-    curl_easy_setopt(easy, CURLOPT_CONNECT_ONLY, (long)job->reads_raw);
-    curl_easy_setopt(easy, CURLOPT_FORBID_REUSE,
-                     (long)(!progress->keeps_connection && !job->reads_raw));
+    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION,
+                     (long)(job->avoids_http2 ? CURL_HTTP_VERSION_1_1 : CURL_HTTP_VERSION_2TLS));
+    curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, (long)job->is_repeat);
+    curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, (long)!progress->keeps_connection);
     /* The loop keeps the whole attempt's deadline, which is cheaper than a second libcurl timer. */
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS,
                      limit_ms(exchange_connect_deadline(exchange) - now_ns));

@@ -2,6 +2,7 @@
 #include "job.h"
 
 #include "base/duration.h"
+#include "probe/mask.h"
 
 #include <curl/curl.h>
 #include <string.h>
@@ -44,10 +45,10 @@ static void add_times(struct probe_times *sum, const struct probe_times *hop)
     sum->total_ns += hop->total_ns;
 }
 
-static bool is_redirect(const struct reply_head *head)
+static bool is_redirect(const struct hop *hop)
 {
-    int status = head->status;
-    return head->location != NULL &&
+    int status = hop->head.status;
+    return (hop->head.location != NULL || hop->is_head_cut) &&
            ((status >= 301 && status <= 303) || status == 307 || status == 308);
 }
 
@@ -86,7 +87,8 @@ static bool follow(struct job *job, const char *location, const struct probe_opt
         return false;
     }
     if (visit(job, next) >= LOOP_VISITS) {
-        fail(job, PROBE_CAUSE_REDIRECT_LOOP, g_strdup_printf("back to %s", next->text));
+        g_autofree char *shown = probe_mask_redirect(next->text);
+        fail(job, PROBE_CAUSE_REDIRECT_LOOP, g_strdup_printf("back to %s", shown));
         return false;
     }
     if (result->redirects == options->max_redirects) {
@@ -145,7 +147,6 @@ static bool retry(struct job *job, const struct probe_options *options, int64_t 
     *pause_ns = MAX(asked_ns, jittered_ns);
 
     forget_attempt(job);
-    job->has_read_raw = false;
     job->result = (ProbeResult){
         .url = last.url,
         .final_url = probe_url_retain(last.url),
@@ -169,23 +170,25 @@ bool job_advance(struct job *job, const struct hop *hop, const struct probe_opti
         job->result.times.queued_ns += SHORTAGE_PAUSE_NS;
         return false;
     }
-    /* Having to ask again is our doing, so the first time it costs the site nothing. */
-    job->reads_raw = hop->is_unreadable;
-    if (!hop->is_unreadable || job->has_read_raw) {
-        add_times(&job->result.times, &hop->times);
-    }
-    if (hop->is_unreadable) {
-        job->has_read_raw = true;
+    job->is_repeat = hop->needs_repeat;
+    job->avoids_http2 = hop->has_broken_http2;
+    if (job->is_repeat) {
         return false;
     }
-    if (hop->certificate_expiry != 0) {
-        job->result.certificate_expiry = hop->certificate_expiry;
+    add_times(&job->result.times, &hop->times);
+    job->result.attempts -= hop->cause == PROBE_CAUSE_HOST_PAUSED && job->result.redirects == 0;
+    /* The URL stops working when the first certificate on its way does. */
+    int64_t *expiry = &job->result.certificate_expiry;
+    if (hop->certificate_expiry != 0 && (*expiry == 0 || hop->certificate_expiry < *expiry)) {
+        *expiry = hop->certificate_expiry;
     }
 
     if (hop->cause != PROBE_CAUSE_NONE) {
         fail(job, hop->cause, g_strdup(hop->detail));
-    } else if (options->max_redirects == 0 || !is_redirect(&hop->head)) {
+    } else if (options->max_redirects == 0 || !is_redirect(hop)) {
         judge(&job->result, &hop->head, options);
+    } else if (hop->head.location == NULL) {
+        fail(job, PROBE_CAUSE_BAD_REDIRECT, g_strdup("a malformed header comes before Location"));
     } else if (follow(job, hop->head.location, options)) {
         return false;
     }

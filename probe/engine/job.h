@@ -7,9 +7,11 @@
 
 /* How one request ended. */
 struct hop {
-    enum probe_cause cause; /* PROBE_CAUSE_NONE if `head` is complete */
-    bool is_unreadable;     /* libcurl refused the reply, which a browser might not */
-    bool is_held_back;      /* it was not admitted, and so never sent */
+    enum probe_cause cause; /* PROBE_CAUSE_NONE if `head` has the final status */
+    bool is_head_cut;       /* `head` ends at a header that libcurl rejected */
+    bool needs_repeat;      /* it failed over our choice of connection, not through the site */
+    bool has_broken_http2;
+    bool is_held_back; /* it was not admitted, and so never sent */
     char *detail;
     struct reply_head head;
     struct probe_times times;
@@ -21,16 +23,19 @@ struct job {
     probe_done_fn done;
     void *context;
     bool has_begun;
+    int host_pause_s;   /* if not 0, what is left of a pause that is too long to wait out */
     bool is_hosts_last; /* nothing else waits for this host, so its connection need not be kept */
-    bool reads_raw;     /* the next request is a raw_request */
-    bool has_read_raw;
+    bool is_repeat;     /* the next request goes on a new connection */
+    bool avoids_http2;  /* the same, in HTTP/1.1 */
     int shortages;
     struct curl_slist *cookies;
-    GPtrArray *visits;     /* each URL that redirected, with the cookies that it left */
-    struct lookup *lookup; /* while it has a request out to a name */
+    GPtrArray *visits;               /* each URL that redirected, with the cookies that it left */
+    const struct probe_proxy *proxy; /* of the request that is out, or NULL */
+    struct lookup *lookup; /* while that goes to a name: the proxy's, or else the host's */
 
     /* The schedule's. */
     struct host *host;
+    size_t counted_bytes; /* of what sites have given it, while it waits */
     uint64_t order;
     int64_t due_ns; /* since when it has been ready, or when it will be */
     GList host_link;

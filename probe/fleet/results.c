@@ -13,10 +13,20 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <string.h>
 #include <unistd.h>
 
 #define PAGE_ENTRIES 1000
+#define FIRST_PAGE_ENTRIES 32
+#define PAGE_BYTES ((size_t)1 << 20) /* Redis holds a page in memory while it sends it */
 #define BLOCK_MS "100"
+
+/* What shows a loss, when two of these are compared. */
+struct ledger {
+    long long created_ms; /* 0 if the fleet is older than that field */
+    long long submitted;
+    long long missing; /* jobs that are neither waiting nor ended */
+};
 
 struct reader {
     FleetLink *link;
@@ -24,9 +34,13 @@ struct reader {
     FleetExport *export;
     char *key;
     GString *last_id;
+    size_t page_entries;
     int64_t first_job_ms;
     Progress *progress;
+    struct ledger ledger;
+    bool has_ledger;
     bool has_workers;
+    bool is_through; /* it has come to the last entry that was asked for */
 };
 
 static bool render_result(struct reader *reader, const redisReply *entry, GString *out)
@@ -80,6 +94,13 @@ static bool has_reader(GError **error)
     return poll(&output, 1, 0) <= 0 || cannot_write(EPIPE, error);
 }
 
+/* IDs are two numbers with a hyphen between them. */
+static int compare_to_last(const struct reader *reader, const redisReply *entry)
+{
+    const char *last = reader->options->through;
+    return last != NULL ? strverscmp(entry_id(entry), last) : -1;
+}
+
 static bool print_page(struct reader *reader, const redisReply *entries, GError **error)
 {
     g_autoptr(GString) out = g_string_new(NULL);
@@ -90,10 +111,18 @@ static bool print_page(struct reader *reader, const redisReply *entries, GError 
     }
     for (size_t i = 0; i < MIN(entries->elements, PAGE_ENTRIES); i++) {
         const redisReply *entry = entries->element[i];
+        int order = compare_to_last(reader, entry);
+        reader->is_through = order >= 0;
+        if (order > 0) {
+            break;
+        }
         g_string_assign(reader->last_id, entry_id(entry));
         if (render_entry(reader, entry, out)) {
             deletion[2 + printed++] = entry_id(entry);
         }
+    }
+    if (printed > 0) {
+        reader->page_entries = CLAMP(PAGE_BYTES * printed / out->len, 1, PAGE_ENTRIES);
     }
     bool trims = reader->options->trims && printed > 0;
     if (!write_out(out, trims, error)) {
@@ -106,7 +135,7 @@ static bool print_page(struct reader *reader, const redisReply *entries, GError 
 /* Says in `is_at_end` whether that was the last of what the stream holds now. */
 static bool read_page(struct reader *reader, bool waits, bool *is_at_end, GError **error)
 {
-    const char *count = G_STRINGIFY(PAGE_ENTRIES);
+    g_autofree char *count = g_strdup_printf("%zu", reader->page_entries);
     const char *after = reader->last_id->str;
     const char *now[] = {"XREAD", "COUNT", count, "STREAMS", reader->key, after, NULL};
     const char *soon[] = {"XREAD",   "BLOCK",     BLOCK_MS, "COUNT", count,
@@ -116,8 +145,36 @@ static bool read_page(struct reader *reader, bool waits, bool *is_at_end, GError
         return false;
     }
     const redisReply *entries = reply->elements > 0 ? reply->element[0]->element[1] : reply;
-    *is_at_end = entries->elements < PAGE_ENTRIES;
+    *is_at_end = entries->elements < reader->page_entries;
     return print_page(reader, entries, error);
+}
+
+/* A worker makes a lost fleet anew, and its empty backlog would pass for the end of the work. */
+static bool check_ledger(struct reader *reader, const json_t *status, GError **error)
+{
+    const struct ledger last = reader->ledger;
+    struct ledger now = {json_get_count(status, "created_ms"), json_get_count(status, "submitted"),
+                         0};
+    now.missing =
+        now.submitted - json_get_count(status, "backlog") - json_get_count(status, "ended");
+    bool has_lost =
+        reader->has_ledger && ((last.created_ms != 0 && now.created_ms != last.created_ms) ||
+                               now.submitted < last.submitted || now.missing > last.missing);
+    reader->ledger = now;
+    reader->has_ledger = true;
+    if (reader->options->end == FLEET_END_NEVER) {
+        return true;
+    }
+    bool is_empty = reader->options->end == FLEET_END_OF_BACKLOG && now.submitted == 0;
+    reader->export->has_lost_jobs = has_lost || is_empty;
+    if (has_lost) {
+        return error_set(error, "Redis has lost jobs or results, so these are not all; "
+                                "submit again the URLs that have no result");
+    }
+    return !is_empty ||
+           error_set(
+               error,
+               "the fleet has no jobs to wait for; none was submitted, or Redis has lost them");
 }
 
 static bool read_counts(struct reader *reader, GError **error)
@@ -126,7 +183,7 @@ static bool read_counts(struct reader *reader, GError **error)
     reader->export->backlog = (uint64_t)json_get_count(status, "backlog");
     reader->export->dead = (uint64_t)json_get_count(status, "dead");
     reader->has_workers = json_array_size(json_object_get(status, "workers")) > 0;
-    return status != NULL;
+    return status != NULL && check_ledger(reader, status, error);
 }
 
 static void show_progress(const struct reader *reader)
@@ -144,7 +201,7 @@ static void show_progress(const struct reader *reader)
 static bool read_pages(struct reader *reader, GError **error)
 {
     enum fleet_results_end end = reader->options->end;
-    while (stop_signal_received() == 0) {
+    while (stop_signal_received() == 0 && !reader->is_through) {
         bool waits =
             end == FLEET_END_NEVER || (end == FLEET_END_OF_BACKLOG && reader->export->backlog > 0);
         bool is_at_end = false;
@@ -152,7 +209,9 @@ static bool read_pages(struct reader *reader, GError **error)
             return false;
         }
         if (is_at_end && !waits) {
-            break;
+            /* A loss just before that page would have left it empty. */
+            json_auto_t *status = fleet_status_fetch(reader->link, error);
+            return status != NULL && check_ledger(reader, status, error);
         }
         if (is_at_end) {
             if (!has_reader(error) || !read_counts(reader, error)) {
@@ -170,7 +229,16 @@ bool fleet_results_print(FleetLink *link, const struct fleet_results_options *op
     g_autofree char *key = link_key(link, options->reads_dead ? "dead" : "results");
     g_autoptr(GString) last_id = g_string_new(options->after != NULL ? options->after : "0");
     g_autoptr(Progress) progress = progress_create("URLs");
-    struct reader reader = {link, options, export, key, last_id, INT64_MAX, progress, false};
+    struct reader reader = {
+        .link = link,
+        .options = options,
+        .export = export,
+        .key = key,
+        .last_id = last_id,
+        .page_entries = FIRST_PAGE_ENTRIES,
+        .first_job_ms = INT64_MAX,
+        .progress = progress,
+    };
 
     g_autoptr(GString) header = g_string_new(NULL);
     entry_render_header(&options->style, options->reads_dead, header);

@@ -1,10 +1,11 @@
-/* Past results, as a file of JSON Lines that only grows. */
+/* Past results, as a file of JSON Lines. */
 #include "probe/history.h"
 
 #include "base/duration.h"
 #include "base/error.h"
 #include "base/stop_signal.h"
 #include "probe/append.h"
+#include "probe/mask.h"
 #include "probe/render.h"
 
 #include <errno.h>
@@ -103,7 +104,10 @@ static json_int_t read_line(const struct line *line, struct probe_history_reader
     reader->lacks_newline = !line->is_ended;
 
     struct probe_record record;
-    if (version == PROBE_HISTORY_VERSION && parse_record(value, &record)) {
+    json_t *figures = version == PROBE_HISTORY_VERSION ? json_object_get(value, "figures") : NULL;
+    if (figures != NULL && (reader->figures == NULL || reader->figures(figures, reader->context))) {
+        reader->is_history = true;
+    } else if (version == PROBE_HISTORY_VERSION && parse_record(value, &record)) {
         reader->is_history = true;
         reader->records++;
         reader->record(&record, reader->context);
@@ -150,7 +154,12 @@ void probe_history_render(const ProbeResult *result, GString *out)
         {.name = "history", .kind = PROBE_FIELD_COUNT, .number = PROBE_HISTORY_VERSION},
         {.name = "time", .kind = PROBE_FIELD_TIME, .number = result->ended_at_us / G_USEC_PER_SEC},
     };
-    probe_render_result(&(struct probe_style){.format = PROBE_FORMAT_JSON}, result,
+    g_autofree char *key = probe_url_key(result->url->text);
+    ProbeUrl url = {.text = key};
+    ProbeResult stored = *result;
+    stored.url = &url;
+    stored.final_url = result->redirects > 0 ? result->final_url : &url;
+    probe_render_result(&(struct probe_style){.format = PROBE_FORMAT_JSON}, &stored,
                         &(struct probe_fields){fields, G_N_ELEMENTS(fields)}, out);
 }
 
@@ -162,7 +171,8 @@ static bool cannot_write(const ProbeHistory *history, GError **error)
 static bool claim(ProbeHistory *history, GError **error)
 {
     if (history->file == NULL || fstat(fileno(history->file), &history->status) != 0) {
-        return cannot_write(history, error);
+        cannot_write(history, error);
+        return false;
     }
     if (!S_ISREG(history->status.st_mode)) {
         return error_set(error, "%s is not a regular file; a history must be", history->path);
@@ -178,7 +188,8 @@ ProbeHistory *probe_history_open(const char *path, GError **error)
 {
     g_autoptr(ProbeHistory) history = g_new0(ProbeHistory, 1);
     history->path = g_strdup(path);
-    history->file = fopen(path, "a+e");
+    int fd = open(path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    history->file = fd >= 0 ? fdopen(fd, "a+") : NULL;
     return claim(history, error) ? g_steal_pointer(&history) : NULL;
 }
 
@@ -239,4 +250,60 @@ bool probe_history_append(ProbeHistory *history, const GString *lines, GError **
         history->end.lines++;
     }
     return true;
+}
+
+static void swap_files(ProbeHistory *history, ProbeHistory *next)
+{
+    const ProbeHistory last = *history;
+    *history = (ProbeHistory){last.path, next->file, next->status, next->end};
+    next->file = last.file;
+}
+
+static void pass_over(const struct probe_record *record, void *context)
+{
+    (void)record;
+    (void)context;
+}
+
+bool probe_history_follow(ProbeHistory *history, bool *is_new, GError **error)
+{
+    struct stat named;
+    bool is_same = stat(history->path, &named) == 0 && named.st_ino == history->status.st_ino &&
+                   named.st_dev == history->status.st_dev;
+    if (is_same && named.st_size >= history->end.bytes) {
+        return true;
+    }
+    *is_new = true;
+    g_autoptr(ProbeHistory) next = is_same ? NULL : probe_history_open(history->path, error);
+    struct probe_history_reader reader = {.record = pass_over};
+    if ((!is_same && next == NULL) ||
+        !probe_history_load(is_same ? history : next, &reader, error)) {
+        return false;
+    }
+    if (stop_signal_received() != 0) {
+        return error_set(error, "stopped before %s was read", history->path);
+    }
+    if (!is_same) {
+        swap_files(history, next);
+    }
+    return true;
+}
+
+bool probe_history_renew(ProbeHistory *history, const GString *lines, GError **error)
+{
+    g_autofree char *previous = g_strconcat(history->path, ".previous", NULL);
+    g_autofree char *draft = g_strdup_printf("%s.%08x", history->path, g_random_int());
+    g_autoptr(ProbeHistory) next = probe_history_open(draft, error);
+    bool is_renewed = next != NULL && probe_history_append(next, lines, error) &&
+                      ((fchmod(fileno(next->file), (mode_t)probe_history_mode(history)) == 0 &&
+                        (unlink(previous) == 0 || errno == ENOENT) &&
+                        link(history->path, previous) == 0 && rename(draft, history->path) == 0) ||
+                       cannot_write(history, error));
+    if (is_renewed) {
+        next->status.st_mode = history->status.st_mode;
+        swap_files(history, next);
+    } else {
+        unlink(draft);
+    }
+    return is_renewed;
 }

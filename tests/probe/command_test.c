@@ -110,12 +110,11 @@ static void secret_appears_in_no_output(void **state)
     assert_lacks(kept, "secret");
 }
 
-static void unicode_host_works_in_the_c_locale_and_proxies_are_ignored(void **state)
+static void unicode_host_works_in_the_c_locale(void **state)
 {
     struct fixture *f = *state;
-    g_autoptr(Outcome) outcome = lifeguard_script("LC_ALL=C http_proxy=%s no_proxy= \"$0\" " PROBE
-                                                  "http://bücher.localhost:%d/",
-                                                  f->origin, f->port);
+    g_autoptr(Outcome) outcome =
+        lifeguard_script("LC_ALL=C \"$0\" " PROBE "http://bücher.localhost:%d/", f->port);
     assert_int_equal(outcome->status, 0);
     assert_contains(last_head(f), "GET / HTTP/1.1\r\nHost: xn--bcher-kva.localhost");
 }
@@ -231,6 +230,69 @@ static void a_slow_first_url_does_not_stop_the_reading(void **state)
     assert_int_equal(outcome->status, 1);
 }
 
+static void header_goes_only_to_its_own_host(void **state)
+{
+    struct fixture *f = *state;
+    g_autofree char *path =
+        fixture_file(f, "headers", "\xEF\xBB\xBF# keys\r\nA.localhost X-Key: Bearer ${KEY}\r\n");
+    static const struct {
+        const char *from, *to;
+        bool is_sent;
+    } cases[] = {{"a", "a", true}, {"a", "b", false}, {"a", "sub.a", false}, {"b", "a", false}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Outcome) outcome = lifeguard_script(
+            "KEY=s3cret \"$0\" " PROBE
+            "-H @%s --user-agent me/1 'http://%s.localhost:%d/to?//%s.localhost:%d/'",
+            path, cases[i].from, f->port, cases[i].to, f->port);
+        assert_int_equal(outcome->status, 0);
+        assert_int_equal(strstr(last_head(f), "\r\nX-Key: Bearer s3cret\r\n") != NULL,
+                         cases[i].is_sent);
+        assert_contains(last_head(f), "\r\nUser-Agent: me/1\r\n");
+    }
+    outcome_free(lifeguard(PROBE "-H 'X-Key: a b:c' %s", f->origin));
+    assert_contains(last_head(f), "\r\nX-Key: a b:c\r\n");
+}
+
+static void unclear_header_is_refused_without_being_shown(void **state)
+{
+    struct fixture *f = *state;
+    static const char *const cases[][2] = {
+        {"X-Key: s3cret", "which host"},
+        {"a.invalid X-Key: s3cret ${NOT_SET_HERE}", "NOT_SET_HERE is not set"},
+        {"a.invalid X-Key: s3cret\r\nX-More: 1", "one line"},
+        {"s3cret", "write a header like"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Outcome) outcome =
+            lifeguard(PROBE "-H '%s' %s a.invalid", cases[i][0], f->origin);
+        assert_contains(outcome->err, cases[i][1]);
+        assert_lacks(outcome->err, "s3cret");
+    }
+    assert_int_equal(site_requests(f), 0);
+}
+
+static void long_urls_are_read_only_so_many_bytes_ahead(void **state)
+{
+    struct fixture *f = *state;
+    const int fitting = PROBE_URLS_BYTES / 30000;
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (int i = 0; i < fitting + 50; i++) {
+        g_string_append_printf(list, "%s/hold?%029950d\n",
+                               i == fitting - 1 ? "http://far.invalid" : f->origin, i);
+    }
+    g_autofree char *path = fixture_file(f, "list", list->str);
+    g_autoptr(GSubprocess) process =
+        lifeguard_start(PROBE "--json --order finished --grace 1s --input %s", path);
+    g_free(read_line(g_subprocess_get_stdout_pipe(process)));
+    g_subprocess_send_signal(process, SIGTERM);
+    g_autoptr(Outcome) outcome = lifeguard_finish(process, NULL);
+    assert_contains(outcome->err, "Stopped with 5");
+    assert_contains(outcome->err, "not read");
+
+    g_autoptr(Outcome) rounds = lifeguard(PROBE "--every 1h --input %s", path);
+    assert_contains(rounds->err, "16 MiB in all");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -240,7 +302,7 @@ int main(void)
         fixture_test(bad_line_is_reported_and_the_rest_are_probed),
         fixture_test(bad_usage_contacts_nobody),
         fixture_test(secret_appears_in_no_output),
-        fixture_test(unicode_host_works_in_the_c_locale_and_proxies_are_ignored),
+        fixture_test(unicode_host_works_in_the_c_locale),
         fixture_test(few_descriptors_slow_it_down_and_fail_nothing),
         fixture_test(closed_output_ends_an_endless_list),
         fixture_test(guard_options_reach_the_engine),
@@ -249,6 +311,9 @@ int main(void)
         fixture_test(sigterm_stops_intake_and_lets_probes_under_way_end),
         fixture_test(long_input_is_read_only_so_far_ahead),
         fixture_test(a_slow_first_url_does_not_stop_the_reading),
+        fixture_test(header_goes_only_to_its_own_host),
+        fixture_test(unclear_header_is_refused_without_being_shown),
+        fixture_test(long_urls_are_read_only_so_many_bytes_ahead),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,13 +7,16 @@ local per_host = store.settings.per_host or request.per_host
 local concurrency = math.min(store.settings.concurrency or request.concurrency, request.capacity)
 
 ---@param ended table with a result, or unreadable, or else handed back
-local function hand_in(ended)
+---@param reply table
+local function hand_in(ended, reply)
     local host = slots.host_of(worker, ended.id)
     if not host then
         return
     end
     slots.release(worker, ended.id)
-    if ended.result then
+    if ended.is_blocked and guards.appeal(ended.id) then
+        reply.appeals = reply.appeals + 1
+    elseif ended.result then
         jobs.finish(ended.id, worker, ended.result)
     elseif ended.is_unreadable then
         jobs.bury(ended.id, 'unreadable')
@@ -22,8 +25,14 @@ local function hand_in(ended)
     end
     if ended.has_failed ~= nil then
         breaker.record(host, ended.has_failed, ended.total_ms)
+        if ended.pause_s > 0 then
+            breaker.obey(host, ended.pause_s * 1000)
+        end
     end
 end
+
+-- The worker's jobs that this call has left waiting for a slot.
+local waiting = 0
 
 -- The job gives up its slot before it joins another line, so no two can wait for each other.
 ---@param id string
@@ -36,25 +45,37 @@ local function move(id, host)
     end
     if last_host ~= host then
         breaker.record(last_host, false, 0)
+    end
+    if last_host ~= host or breaker.asked_until(host) then
         slots.release(worker, id)
         if jobs.put_off(id, host) then
             return 'gone'
         end
         slots.take(worker, id, host)
     end
-    return slots.rank(worker, id, host) < per_host and 'placed' or 'waiting'
+    if slots.rank(worker, id, host) < per_host then
+        return 'placed'
+    elseif waiting >= concurrency / 2 and detours.may_take(id) then
+        slots.release(worker, id)
+        detours.add(id, host)
+        return 'gone'
+    end
+    waiting = waiting + 1
+    return 'waiting'
 end
 
 ---@return table
 local function serve()
-    local reply = {concurrency = concurrency, moves = {}}
+    local reply = {concurrency = concurrency, moves = {}, appeals = 0}
     breaker.tick()
+    guards.tick()
     for _, ended in ipairs(request.ended) do
-        hand_in(ended)
+        hand_in(ended, reply)
     end
     for id, host in pairs(request.moves) do
         reply.moves[id] = move(id, host)
     end
+    detours.tick(per_host)
     leases.expire_others(request.lease_ms)
     local room = request.state == 'working' and concurrency - request.busy or 0
     reply.jobs, reply.has_more = intake.take(worker, room, per_host)

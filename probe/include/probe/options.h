@@ -2,6 +2,8 @@
 #pragma once
 
 #include "probe/guard.h"
+#include "probe/headers.h"
+#include "probe/proxy.h"
 #include "probe/url.h"
 
 #include <stdint.h>
@@ -37,14 +39,20 @@ struct probe_options {
     int64_t connect_timeout_ns; /* for each name lookup, connection and TLS handshake together */
     int64_t timeout_ns;         /* for one attempt with its redirects, not counting time queued */
     int64_t queue_timeout_ns;   /* for the wait before the first request; 0 for no limit */
+    /* A 429 with Retry-After pauses its host. Other URLs wait out a pause up to this long, and
+     * end unasked during a longer one. With 0 no host is paused. */
+    int64_t max_pause_ns;
     int retries;
     int max_redirects; /* with 0, a redirect's own status decides */
     struct probe_statuses accept;
-    bool fresh_connections;   /* never reuse one, so that every probe checks the certificate */
-    const char *ca_file;      /* certificates to trust in place of the system's, or NULL */
-    const ProbeGuard *guard;  /* must outlive the engine; NULL allows everything */
-    probe_resolve_fn resolve; /* NULL for the system's resolver */
-    probe_admit_fn admit;     /* NULL admits everything */
+    bool fresh_connections;      /* never reuse one, so that every probe checks the certificate */
+    const char *ca_file;         /* certificates to trust in place of the system's, or NULL */
+    const ProbeGuard *guard;     /* must outlive the engine; NULL allows everything */
+    const ProbeProxies *proxies; /* the same; NULL connects directly. Not with a guard */
+    const ProbeHeaders *headers; /* the same; may be NULL */
+    const char *user_agent;      /* the same; NULL for our own */
+    probe_resolve_fn resolve;    /* NULL for the system's resolver */
+    probe_admit_fn admit;        /* NULL admits everything */
     void *admit_context;
 };
 

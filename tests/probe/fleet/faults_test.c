@@ -111,6 +111,54 @@ static void a_worker_without_the_means_takes_no_job(void **state)
     assert_int_equal(status_count(f, "waiting"), 1);
 }
 
+static void trim_into_a_pipe_deletes_only_what_was_named(void **state)
+{
+    struct fixture *f = *state;
+    make_results(f, 20);
+    g_autoptr(Outcome) refused = run_script(f, "fleet results --trim | head -3");
+    assert_contains(refused->err, "--trim would delete");
+    assert_int_equal(count_results(f), 20);
+
+    json_auto_t *results = fetch_results(f, "");
+    const char *id = json_string_value(json_object_get(json_array_get(results, 11), "id"));
+    g_autofree char *options = g_strconcat("--trim --through ", id, NULL);
+    json_decref(fetch_results(f, options));
+    assert_int_equal(count_results(f), 8);
+    outcome_free(run_script(f, "fleet results --trim >out"));
+    assert_int_equal(count_results(f), 0);
+}
+
+static void a_wait_does_not_take_lost_jobs_for_finished_ones(void **state)
+{
+    struct fixture *f = *state;
+    const char *losses[] = {
+        "redis.call('XTRIM', KEYS[1], 'MAXLEN', 0)",
+        "redis.call('DEL', KEYS[1], KEYS[2]) redis.call('HSET', KEYS[2], 'format', 1)",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(losses); i++) {
+        submit_urls(f, "a", "/never", 5);
+        GSubprocess *waiter = fleet_start(f, "results", "--wait");
+        read_until(g_subprocess_get_stdout_pipe(waiter), "RESULT");
+        redis_do(&f->redis, "EVAL %s 2 " KEY("jobs") " " KEY("meta"), losses[i]);
+        g_autoptr(Outcome) outcome = lifeguard_finish(waiter, NULL);
+        assert_contains(outcome->err, "Redis has lost jobs");
+        assert_int_equal(outcome->status, 3);
+    }
+    g_autoptr(Outcome) late = fleet_run(f, "results", "--wait");
+    assert_int_equal(late->status, 3);
+}
+
+static void a_lack_of_replicas_is_waited_out(void **state)
+{
+    struct fixture *f = *state;
+    redis_do(&f->redis, "CONFIG SET min-replicas-to-write 1");
+    GSubprocess *submitter = fleet_start(f, "submit", "a.invalid");
+    read_until(g_subprocess_get_stderr_pipe(submitter), "trying for up to");
+    redis_do(&f->redis, "CONFIG SET min-replicas-to-write 0");
+    g_autoptr(Outcome) outcome = lifeguard_finish(submitter, NULL);
+    assert_contains(outcome->out, "Submitted 1 URL.");
+}
+
 int main(void)
 {
     if (!test_has_program("redis-server")) {
@@ -125,6 +173,9 @@ int main(void)
         fleet_test(a_wait_for_redis_is_announced_and_ends_on_ctrl_c),
         fleet_test(ctrl_c_while_a_server_says_nothing_is_answered),
         fleet_test(a_worker_without_the_means_takes_no_job),
+        fleet_test(trim_into_a_pipe_deletes_only_what_was_named),
+        fleet_test(a_wait_does_not_take_lost_jobs_for_finished_ones),
+        fleet_test(a_lack_of_replicas_is_waited_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

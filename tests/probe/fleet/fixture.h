@@ -4,6 +4,8 @@
  *     /gate          holds a request for ever while the gate is shut, and answers 200 after that
  *     /never         holds a request for ever
  *     /to/HOST/PATH  redirects there
+ *     /login         redirects to a URL of 30 kB with a session in it
+ *     /limited       answers 429, and asks for an hour
  *     /private       answers 200 only to the user "ann" with the password "s3cret" */
 #pragma once
 
@@ -14,6 +16,8 @@
 #include <stdatomic.h>
 
 #define KEY(name) "lifeguard:{default}:" name
+/* The tests read from a pipe, into which a plain --trim is refused. */
+#define TRIM_ALL "--trim --through 9000000000000-0"
 
 struct fixture {
     struct redis_server redis;

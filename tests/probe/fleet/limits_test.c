@@ -179,6 +179,62 @@ static void one_job_tries_a_host_after_its_pause(void **state)
     await(site_counts(f, "a").held == 4);
 }
 
+static void a_job_that_one_worker_may_not_reach_goes_to_one_that_may(void **state)
+{
+    struct fixture *f = *state;
+    start_worker(f, "--concurrency 1");
+    await(count_workers(f) == 1);
+    fleet_start(f, "work", "");
+    await(count_workers(f) == 2);
+    submit_urls(f, "a", "/delay/1", 100);
+    await(count_results(f) == f->listed);
+    assert_one_result_each(f, "OK");
+}
+
+static void a_job_passed_to_a_worker_that_leaves_still_ends(void **state)
+{
+    struct fixture *f = *state;
+    GSubprocess *able = start_worker(f, "--concurrency 1");
+    submit_urls(f, "a", "/never", 5);
+    await(site_counts(f, "a").held == 1);
+    fleet_start(f, "work", "");
+    await(redis_do(&f->redis, "HLEN " KEY("refusals")) == 4);
+    assert_int_equal(count_results(f), 0);
+    g_free(end_worker(able, SIGINT));
+    await(count_results(f) == f->listed);
+    assert_one_result_each(f, "FAILED");
+}
+
+static void redirects_to_a_full_host_hold_up_no_other_job(void **state)
+{
+    struct fixture *f = *state;
+    for (int i = 0; i < 20; i++) {
+        g_autofree char *host = g_strdup_printf("spoke%d", i);
+        list_urls(f, host, "/to/hub/gate", 10);
+    }
+    submit_urls(f, "quick", "/status/200", 50);
+    GSubprocess *worker = start_worker(f, "--concurrency 32");
+    await(count_results(f) == 50);
+    g_free(end_worker(worker, SIGINT));
+    assert_in_range(site_counts(f, "hub").peak, 1, 4);
+
+    f->is_gate_open = true;
+    work_off(f, 2, "");
+    assert_one_result_each(f, "OK");
+    assert_int_equal(redis_do(&f->redis, "KEYS " KEY("detour*")), 0);
+}
+
+static void a_host_that_asks_for_a_pause_gets_it_from_every_worker(void **state)
+{
+    struct fixture *f = *state;
+    fleet_set(f, "--per-host 1 --breaker-put-offs 0");
+    submit_urls(f, "busy", "/limited", 50);
+    start_worker(f, "");
+    start_worker(f, "");
+    await(status_count(f, "put_off") == 49);
+    assert_int_equal(site_counts(f, "busy").requests, 1);
+}
+
 int main(void)
 {
     if (!test_has_program("redis-server")) {
@@ -197,6 +253,10 @@ int main(void)
         fleet_test(a_slow_host_is_put_off),
         fleet_test(a_job_is_put_off_only_so_often),
         fleet_test(one_job_tries_a_host_after_its_pause),
+        fleet_test(a_job_that_one_worker_may_not_reach_goes_to_one_that_may),
+        fleet_test(a_job_passed_to_a_worker_that_leaves_still_ends),
+        fleet_test(redirects_to_a_full_host_hold_up_no_other_job),
+        fleet_test(a_host_that_asks_for_a_pause_gets_it_from_every_worker),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,5 @@
 /* What is stored in Redis: its format, entries from elsewhere, trimming, and a full server. */
+#include "../stored.h"
 #include "fixture.h"
 
 #include "base/json_text.h"
@@ -61,7 +62,7 @@ static void a_newer_fleet_is_refused_and_left_alone(void **state)
     redis_do(&f->redis, "HSET " KEY("meta") " format 2");
     const char *commands[][2] = {{"submit", "a.invalid"},
                                  {"work", ""},
-                                 {"results", "--trim"},
+                                 {"results", TRIM_ALL},
                                  {"status", ""},
                                  {"set", "--per-host 1"}};
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
@@ -127,7 +128,7 @@ static void trim_deletes_only_what_was_printed(void **state)
     redis_do(&f->redis, "XADD " KEY("results") " 4-0 v 1 job 1-0 url a.invalid result OK status x");
     add_result(f, "5-0", "1");
 
-    g_autoptr(Outcome) outcome = fleet_run(f, "results", "--json --trim --after 1-0");
+    g_autoptr(Outcome) outcome = fleet_run(f, "results", "--json --after 1-0 " TRIM_ALL);
     assert_contains(outcome->out, "\"id\":\"5-0\"");
     assert_contains(outcome->err, "skipped entry 3-0");
     assert_contains(outcome->err, "skipped entry 4-0");
@@ -148,7 +149,7 @@ static void a_full_redis_refuses_new_jobs_and_lets_the_old_ones_end(void **state
 
     work_off(f, 1, "");
     assert_one_result_each(f, "OK");
-    json_decref(fetch_results(f, "--trim"));
+    json_decref(fetch_results(f, TRIM_ALL));
     assert_int_equal(count_results(f), 0);
 }
 
@@ -166,6 +167,53 @@ static void a_redis_that_could_lose_jobs_is_pointed_out(void **state)
     assert_int_equal(refused->status, 2);
 }
 
+static void no_evicting_policy_and_no_skipped_check_goes_unsaid(void **state)
+{
+    struct fixture *f = *state;
+    redis_do(&f->redis, "CONFIG SET maxmemory 1gb maxmemory-policy volatile-lru");
+    redis_do(&f->redis, "ACL SETUSER default resetkeys ~lifeguard:* -@dangerous +info +acl");
+    g_autoptr(Outcome) refused = fleet_run(f, "submit", "a.invalid");
+    assert_contains(refused->err, "may evict jobs");
+
+    redis_do(&f->redis, "ACL SETUSER default -info");
+    g_autoptr(Outcome) warned = fleet_run(f, "submit", "a.invalid");
+    assert_contains(warned->err, "add +info");
+}
+
+static void a_redirect_brings_redis_no_secret_and_few_bytes(void **state)
+{
+    struct fixture *f = *state;
+    submit_urls(f, "a", "/login", 50);
+    work_off(f, 1, "");
+    g_autoptr(Outcome) outcome = fleet_run(f, "results", "--json");
+    assert_contains(outcome->out, "/;sid=***/000");
+    assert_lacks(outcome->out, "s3cret");
+    assert_in_range(redis_do(&f->redis, "MEMORY USAGE " KEY("results") " SAMPLES 0"), 1, 50 * 1000);
+}
+
+static void a_fleet_of_the_first_release_opens_whole_and_goes_on(void **state)
+{
+    struct fixture *f = *state;
+    g_autofree char *stored = read_stored("fleet.jsonl", f->site_port);
+    g_auto(GStrv) commands = g_strsplit(g_strchomp(stored), "\n", -1);
+    for (size_t i = 0; commands[i] != NULL; i++) {
+        redis_do(&f->redis, "EVAL %s 0 %s", "redis.call(unpack(cjson.decode(ARGV[1])))",
+                 commands[i]);
+    }
+    g_autofree char *printed = read_stored("results.csv", f->site_port);
+    g_autoptr(Outcome) outcome = fleet_run(f, "results", "--csv");
+    assert_string_equal(outcome->out, printed);
+    assert_int_equal(status_count(f, "backlog"), 6);
+
+    GSubprocess *waiter = fleet_start(f, "results", "--wait");
+    work_off(f, 1, "");
+    g_autoptr(Outcome) waited = lifeguard_finish(waiter, NULL);
+    assert_contains(waited->out, "10 URLs");
+    assert_int_equal(site_counts(f, "shop").requests, 6);
+    assert_in_range(site_counts(f, "shop").peak, 1, 2);
+    assert_int_equal(status_count(f, "dead"), 1);
+}
+
 int main(void)
 {
     if (!test_has_program("redis-server")) {
@@ -181,6 +229,9 @@ int main(void)
         fleet_test(trim_deletes_only_what_was_printed),
         fleet_test(a_full_redis_refuses_new_jobs_and_lets_the_old_ones_end),
         fleet_test(a_redis_that_could_lose_jobs_is_pointed_out),
+        fleet_test(no_evicting_policy_and_no_skipped_check_goes_unsaid),
+        fleet_test(a_redirect_brings_redis_no_secret_and_few_bytes),
+        fleet_test(a_fleet_of_the_first_release_opens_whole_and_goes_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -14,7 +14,8 @@ enum fleet_results_end {
 struct fleet_results_options {
     struct probe_style style;
     enum fleet_results_end end;
-    const char *after; /* an entry's ID, or NULL to start at the first */
+    const char *after;   /* an entry's ID, or NULL to start at the first */
+    const char *through; /* the ID of the last to read, or NULL */
     bool reads_dead;
     bool trims; /* it deletes each entry once that has been written out */
 };
@@ -26,6 +27,7 @@ typedef struct {
     uint64_t damaged; /* entries that were reported on standard error, and left in place */
     uint64_t backlog; /* these two are the fleet's, near the end */
     uint64_t dead;
+    bool has_lost_jobs; /* that is why the reading failed */
 } FleetExport;
 
 void fleet_export_clear(FleetExport *export);
