@@ -1,7 +1,8 @@
 /* The sockets that one loop waits for.
  *
  * libcurl drops a kept connection's socket after each reply and asks for it again with the next
- * request. Here it stays in epoll meanwhile, which saves two system calls of a request's six. */
+ * request. Here it stays in epoll meanwhile, which saves two system calls of a request's six.
+ * The one-host row of bench/probe measures it. */
 #pragma once
 
 #include <glib.h>

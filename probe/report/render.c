@@ -1,7 +1,8 @@
 /* Results as a table, JSON Lines or CSV.
  *
  * JSON is written by hand, because a tree of values for each result costs as much as the probe
- * itself on a fast network. Every text is printable ASCII, so two characters need escaping. */
+ * itself on a fast network, as the one-host row of bench/probe shows. Every text is printable
+ * ASCII, so two characters need escaping. */
 #include "probe/render.h"
 
 #include "base/duration.h"
