@@ -129,6 +129,23 @@ static void a_safe_design_has_no_worst_case(void **state)
     assert_contains(run->err, "No schedule can freeze");
 }
 
+static void another_runtimes_freeze_is_undecided_here(void **state)
+{
+    (void)state;
+    g_autoptr(Outcome) run = lifeguard("run '%s/tests/data/froze-on-jdk/%s' --worst-case",
+                                       SOURCE_DIR, "forkjoin-join-runs-other-task.yaml");
+    assert_int_equal(run->status, 3);
+    assert_contains(run->err, "Only another runtime freezes so");
+}
+
+static void a_schedule_of_the_first_release_still_replays(void **state)
+{
+    (void)state;
+    g_autoptr(Outcome) run = lifeguard(
+        "run pinned-carriers --replay '%s/tests/data/pinned-carriers-0.1.0.schedule'", SOURCE_DIR);
+    assert_contains(run->out, "deadlock, frozen");
+}
+
 static void hold_stays_frozen_until_a_signal(void **state)
 {
     (void)state;
@@ -217,6 +234,8 @@ int main(void)
         cmocka_unit_test(json_has_the_figures_of_the_frozen_pool),
         cmocka_unit_test(an_outcome_worse_than_expected_is_a_finding),
         cmocka_unit_test(a_worst_case_is_saved_and_replayed),
+        cmocka_unit_test(another_runtimes_freeze_is_undecided_here),
+        cmocka_unit_test(a_schedule_of_the_first_release_still_replays),
         cmocka_unit_test(a_trace_shows_the_frozen_waits_and_no_gate),
         cmocka_unit_test(the_report_names_the_same_places_as_the_checker),
         cmocka_unit_test(a_safe_design_has_no_worst_case),
