@@ -51,7 +51,9 @@ static enum exit_status dispatch(int argc, char **argv)
     /* "help run" is "run --help". */
     if (strcmp(argv[0], "help") == 0) {
         memmove(argv, argv + 1, (size_t)(argc - 1) * sizeof *argv);
-        argv[argc - 1] = "--help";
+        /* Not a literal, since commands strike secrets out of their arguments. */
+        static char help_option[] = "--help";
+        argv[argc - 1] = help_option;
     }
     const char *name = argv[0];
     if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0) {

@@ -59,7 +59,7 @@ static struct sighting find_use(const Scenario *scenario, const CheckResult *res
                                 enum freedom freedom)
 {
     g_autoptr(Model) model = model_create_with(scenario, result->freedoms);
-    struct sighting best = {EVIDENCE_NONE};
+    struct sighting best = {.evidence = EVIDENCE_NONE};
     for (guint i = 0; i < result->schedule->len && best.evidence < EVIDENCE_STRONG; i++) {
         struct move move = g_array_index(result->schedule, struct move, i);
         struct sighting sighting = sight(model, move, freedom);
@@ -75,7 +75,7 @@ GArray *freedom_uses_find(const Scenario *scenario, const CheckResult *result)
     /* Late wake comes last, since it often only lets fewer requests do what another freedom does.
      */
     for (Freedoms one = FREEDOM_LAST; one > 0; one /= 2) {
-        struct sighting found = {EVIDENCE_NONE};
+        struct sighting found = {.evidence = EVIDENCE_NONE};
         if ((result->freedoms & one) != 0) {
             found = find_use(scenario, result, (enum freedom)one);
         }
