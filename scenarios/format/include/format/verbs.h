@@ -65,8 +65,8 @@ enum commutes {
 
 struct verb_traits {
     const char *name;
-    enum operand operand;
     const char *modifiers[6]; /* ends with NULL */
+    enum operand operand;
     enum waits_for waits_for;
     enum permit_effect permit_effect;
     enum commutes commutes;
