@@ -124,7 +124,7 @@ static GStrv play_designs(const char *input, const char *classes)
 
 static void nothing_called_safe_freezes_and_most_that_is_condemned_does(void **state)
 {
-    g_autofree enum verdict *verdicts = g_new(enum verdict, seed_count);
+    g_autofree enum verdict *verdicts = g_new0(enum verdict, seed_count);
     g_autofree char *input = judge_designs(verdicts);
     g_auto(GStrv) lines = play_designs(input, *state);
     assert_int_equal(g_strv_length(lines), seed_count);
