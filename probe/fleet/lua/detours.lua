@@ -34,8 +34,8 @@ local function restart(host, limit)
         redis.call('SADD', coming, id)
         jobs.hand_back(id)
     end
-    if redis.call('EXISTS', key('detour', host)) == 0 then
-        redis.call('DEL', coming)
+    -- Those on their way still count when none waits here, or a trickle would pass the limit.
+    if redis.call('EXISTS', key('detour', host), coming) == 0 then
         redis.call('SREM', key('detours'), host)
     end
 end
