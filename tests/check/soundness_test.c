@@ -78,6 +78,7 @@ static void compare_on_designs(Comparison compare, int scale, guint32 count, gui
         g_autoptr(Scenario) scenario = draw_scenario(seed, scale, &text);
         if (scenario == NULL) {
             fail_msg("seed %u does not load:\n%s", seed, text);
+            break; /* The analyser cannot see that fail_msg ends the test. */
         }
         bool is_timed = strstr(text, "time") != NULL;
         const struct sample sample = {seed,
