@@ -29,7 +29,8 @@ static void counts_agree_and_real_threads_are_never_faster(void **state)
         {"per-stage-pools", FIXED_FETCH "load.0.requests=20"},
         {"inline-fetch", FIXED_FETCH "load.0.requests=20"},
         {"virtual-threads", FIXED_FETCH "load.0.requests=20"},
-        {"nested-fan-out", NULL},
+        /* With more threads, a partition's children may be queued ahead of its siblings. */
+        {"nested-fan-out", "pools.reads.threads=1"},
         {"nested-fan-out-helped", NULL},
         {"mutual-wait", NULL},
         {"caller-runs", NULL},
