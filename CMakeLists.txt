@@ -17,7 +17,7 @@ add_subdirectory(pool)
 if(LIFEGUARD_TOOLS)
     include(cmake/Dependencies.cmake)
     include(cmake/Helpers.cmake)
-    foreach(part base
+    foreach(part base agent
                  monitor monitor/top
                  probe probe/fleet
                  scenarios/format scenarios/model scenarios/run scenarios/simulate
