@@ -27,3 +27,5 @@ function(lifeguard_agent name)
     set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/agent)
     install(TARGETS ${name} DESTINATION ${CMAKE_INSTALL_LIBDIR}/lifeguard)
 endfunction()
+
+add_subdirectory(look)

@@ -2,11 +2,12 @@ add_executable(lifeguard-command
     command.c main.c
     commands/check.c commands/compare.c commands/demo.c commands/diagnose.c commands/list.c
     commands/probe.c commands/run.c commands/show.c commands/simulate.c commands/top.c
-    commands/workshop.c
+    commands/watch.c commands/workshop.c
     commands/fleet/fleet.c commands/fleet/results.c commands/fleet/set.c commands/fleet/shared.c
     commands/fleet/status.c commands/fleet/submit.c commands/fleet/work.c
     options/flag.c options/output.c options/probe.c options/report.c options/run.c
-    options/scenario.c options/scenario_files.c options/serve.c options/simulate.c options/trace.c)
+    options/scenario.c options/scenario_files.c options/serve.c options/simulate.c options/trace.c
+    options/watched_jvm.c)
 set_target_properties(lifeguard-command PROPERTIES
     OUTPUT_NAME lifeguard RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(lifeguard-command PRIVATE .)

@@ -28,6 +28,15 @@ struct frame {
     char text[];                         /* "package.Class.method(File.java:1)" */
 };
 
+/* What following a thread's wait through the heap showed. From best to worst. */
+enum outlook {
+    OUTLOOK_UNSEEN, /* there is only a dump */
+    OUTLOOK_MOVES,
+    OUTLOOK_IN_DOUBT, /* it leads only to waits that cannot be followed */
+    OUTLOOK_STALLED,  /* it leads nowhere, but a time limit or a cancellation may end it */
+    OUTLOOK_FROZEN,
+};
+
 #define CPU_UNKNOWN (-1.0)
 
 /* Strings belong to the dump, and equal objects are equal pointers. */
@@ -62,6 +71,12 @@ struct thread {
     struct thread *holder;
     struct thread *last_holder; /* where the chain of holders ends or meets a cycle */
     bool is_in_cycle;
+
+    /* Set by a look into the JVM. */
+    const struct jvm_sizes *sizes; /* of its pool, or NULL */
+    enum outlook outlook;
+    bool is_wait_followed; /* to a thread or a pool */
+    const char *evidence;
 };
 
 struct hold {
@@ -74,6 +89,7 @@ enum dump_format {
     FORMAT_JSTACK,  /* also Thread.print and kill -3 */
     FORMAT_MXBEAN,  /* ThreadMXBean's own text, VisualVM, and Spring Boot's text and JSON */
     FORMAT_TO_FILE, /* Thread.dump_to_file, as text or JSON */
+    FORMAT_LIVE,    /* made from what our agent saw */
 };
 
 struct dump {
@@ -102,6 +118,9 @@ struct dump {
 
 struct dump *dump_create(enum dump_format format, const char *file, size_t line);
 void dump_destroy(struct dump *dump);
+
+/* reader.c: the last dump in the text, or NULL. */
+struct dump *dump_read_text(char *text, size_t length);
 
 const char *dump_intern(struct dump *dump, struct span text);
 struct thread *dump_find_thread(struct dump *dump, struct span key);

@@ -269,3 +269,15 @@ DumpFindings *dump_reader_finish(DumpReader *reader)
 {
     return dump_history_finish(reader->history);
 }
+
+struct dump *dump_read_text(char *text, size_t length)
+{
+    g_autoptr(DumpReader) reader = dump_reader_create();
+    FILE *stream = fmemopen(text, length, "r");
+    if (stream == NULL) {
+        return NULL;
+    }
+    dump_reader_read(reader, stream, "the JVM", NULL);
+    fclose(stream);
+    return dump_history_take_latest(reader->history);
+}

@@ -109,23 +109,25 @@ static bool start_threads(lg_monitor *monitor, GError **error)
             return false;
         }
     }
-    if (options->clock == NULL) {
+    if (options->clock == NULL && monitor->source.take == NULL) {
         monitor->ticker = ticker_start("lg-monitor", options->interval_ns, tick, monitor, error);
         return monitor->ticker != NULL;
     }
     return true;
 }
 
-lg_status lg_monitor_create(const lg_monitor_options *options, lg_monitor **monitor,
-                            lg_monitor_error *error)
+lg_status monitor_create_foreign(const lg_monitor_options *options,
+                                 const struct foreign_source *source, lg_monitor **monitor,
+                                 lg_monitor_error *error)
 {
     lg_monitor *made = g_new(lg_monitor, 1);
     *made = (lg_monitor){
         .options = options != NULL ? *options : (lg_monitor_options){0},
+        .source = *source,
         .check_lock = PTHREAD_MUTEX_INITIALIZER,
     };
     made->start_ns = lg_clock_now(made->options.clock);
-    made->sampler = sampler_create(made->options.clock);
+    made->sampler = sampler_create(source, made->options.clock);
 
     g_autoptr(GError) cause = NULL;
     bool is_valid = read_options(made, &cause);
@@ -139,6 +141,12 @@ lg_status lg_monitor_create(const lg_monitor_options *options, lg_monitor **moni
     *monitor = made;
     lg_monitor_poll(made);
     return LG_OK;
+}
+
+lg_status lg_monitor_create(const lg_monitor_options *options, lg_monitor **monitor,
+                            lg_monitor_error *error)
+{
+    return monitor_create_foreign(options, &(struct foreign_source){0}, monitor, error);
 }
 
 void lg_monitor_destroy(lg_monitor *monitor)

@@ -14,7 +14,8 @@
 
 /* All but the marked fields are fixed at create. */
 struct lg_monitor {
-    lg_monitor_options options; /* only its limits, callbacks and clock are valid later */
+    lg_monitor_options options;   /* only its limits, callbacks and clock are valid later */
+    struct foreign_source source; /* zero for this process */
     GStrv labels;
     int64_t start_ns;
     Sampler *sampler;

@@ -10,6 +10,8 @@
 
 #define HTTP_FINE 200
 #define HTTP_UNAVAILABLE 503
+#define SILENT_NS LG_SECONDS(10)
+#define SILENT_TEXT "the process does not answer\n"
 
 static void write_monitor_metrics(lg_metrics *metrics, lg_monitor *monitor, const Sample *sample)
 {
@@ -44,22 +46,35 @@ static void answer_metrics(HttpExchange *exchange, lg_monitor *monitor)
     http_reply(exchange, HTTP_FINE, EXPOSITION_CONTENT_TYPE, text->str, text->len);
 }
 
+static bool is_silent(const ForeignSnapshot *snapshot)
+{
+    return snapshot != NULL && lg_clock_now(NULL) - snapshot->taken_ns > SILENT_NS;
+}
+
 static void answer_live(HttpExchange *exchange, lg_monitor *monitor)
 {
-    (void)monitor;
-    g_autofree lg_deadlock *report = g_new(lg_deadlock, 1);
-    if (lg_deadlock_find(report)) {
+    g_autofree lg_deadlock *own = g_new(lg_deadlock, 1);
+    const struct foreign_source *source = &monitor->source;
+    ForeignSnapshot *foreign = source->take != NULL ? source->take(source->context) : NULL;
+    const lg_deadlock *report = foreign != NULL         ? foreign->snapshot.deadlock
+                                : lg_deadlock_find(own) ? own
+                                                        : NULL;
+    if (report != NULL) {
         g_autofree char *text = deadlock_text(report);
         http_reply_text(exchange, HTTP_UNAVAILABLE, text);
+    } else if (is_silent(foreign)) {
+        http_reply_text(exchange, HTTP_UNAVAILABLE, SILENT_TEXT);
     } else {
         http_reply_text(exchange, HTTP_FINE, "ok\n");
     }
+    foreign_snapshot_release(foreign);
 }
 
 static void answer_ready(HttpExchange *exchange, lg_monitor *monitor)
 {
-    g_autoptr(Sample) sample = sample_take(monitor->options.clock);
+    g_autoptr(Sample) sample = sample_take_from(&monitor->source, monitor->options.clock);
     g_autoptr(GString) reasons = g_string_new(monitor->draining ? "draining\n" : "");
+    g_string_append(reasons, is_silent(sample->foreign) ? SILENT_TEXT : "");
     if (sample->snapshot->deadlock != NULL) {
         g_string_append(reasons, "deadlock\n");
     }
@@ -79,7 +94,7 @@ static void answer_ready(HttpExchange *exchange, lg_monitor *monitor)
 
 json_t *monitor_json(lg_monitor *monitor)
 {
-    g_autoptr(Sample) sample = sample_take(monitor->options.clock);
+    g_autoptr(Sample) sample = sample_take_from(&monitor->source, monitor->options.clock);
     g_autoptr(GArray) raised = episodes_raised(monitor->episodes, sample);
     json_t *alarms = json_array();
     for (size_t i = 0; i < raised->len; i++) {

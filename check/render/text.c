@@ -100,7 +100,7 @@ static void append_freedoms(GString *out, const Review *review, const struct pal
     }
 }
 
-static void append_fixes(GString *out, const Review *review, const struct palette *palette)
+void review_render_fixes(const Review *review, const struct palette *palette, GString *out)
 {
     append_heading(out, palette, "Fixes, each one checked");
     for (guint i = 0; i < review->fixes->len; i++) {
@@ -136,5 +136,5 @@ void review_render(const Review *review, const struct palette *palette, GString 
     int heading = (int)strcspn(report, "\n");
     g_string_append_printf(out, "\n%s%.*s%s%s", palette->bold, heading, report, palette->reset,
                            report + heading);
-    append_fixes(out, review, palette);
+    review_render_fixes(review, palette, out);
 }

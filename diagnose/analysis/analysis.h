@@ -47,6 +47,9 @@ bool trends_vouch_for(const struct trends *trends, const struct group *group);
 void suspects_judge(struct jvm_pool *pool, const struct dump *dump, const struct group *group,
                     const struct trends *trends);
 
+/* looked.c: for a dump of FORMAT_LIVE. The evidence that it sets still belongs to the dump. */
+void looked_judge(struct jvm_pool *pool, const struct group *group);
+
 /* doubts.c: notes what the dump cannot show. */
 void doubts_note(struct jvm_diagnosis *diagnosis, const struct dump *dump);
 

@@ -147,11 +147,15 @@ static struct jvm_pool judge_pool(struct jvm_diagnosis *diagnosis,
     struct wait_counts counts = count_workers(group, &pool);
     pool.has_unseen_lock = counts.on_unseen_lock > 0;
     pool.is_behind_cycle = counts.deadlocked == pool.workers;
-    if (pool.is_behind_cycle) {
+    if (pool.is_behind_cycle && !diagnosis->is_live) {
         pool.state = diagnosis->has_unproved_cycles ? JVM_POOL_STARVED : JVM_POOL_DEADLOCKED;
     } else {
         pool.state = read_state(&pool, &counts);
         apply_trend(&pool, comparison, group);
+    }
+    if (diagnosis->is_live) {
+        looked_judge(&pool, group);
+        pool.evidence = keep(diagnosis, pool.evidence);
     }
     return pool;
 }
@@ -197,7 +201,8 @@ static void judge_pools(struct jvm_diagnosis *diagnosis, const struct dump_pair 
             diagnosis->verdict = DUMP_SUSPECTED;
         }
         /* The report of a cycle already names its threads. */
-        bool is_news = pool.state == JVM_POOL_PARTLY_STUCK && dumps->latest->cycles->len == 0;
+        bool is_news = pool.state == JVM_POOL_PARTLY_STUCK &&
+                       (dumps->latest->cycles->len == 0 || diagnosis->is_live);
         if (pool.kind != JVM_NO_POOL || is_news) {
             g_array_append_val(diagnosis->pools, pool);
         } else {
@@ -269,6 +274,7 @@ struct jvm_diagnosis *dump_diagnosis_create(const struct dump_pair *dumps,
     diagnosis->cycles = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     diagnosis->source = keep(diagnosis, latest->source);
     diagnosis->threads = latest->threads->len;
+    diagnosis->is_live = latest->format == FORMAT_LIVE;
     doubts_note(diagnosis, latest);
     diagnosis->has_unproved_report = latest->has_jvm_report && latest->cycles->len == 0;
     /* jstack stops every thread first. Thread.dump_to_file does not, so a thread may have let its
@@ -278,7 +284,9 @@ struct jvm_diagnosis *dump_diagnosis_create(const struct dump_pair *dumps,
         dump_interval(dumps->earlier, latest, &diagnosis->interval_s);
     }
     judge_pools(diagnosis, dumps, witness);
-    judge_cycles(diagnosis, dumps);
+    if (!diagnosis->is_live) {
+        judge_cycles(diagnosis, dumps);
+    }
     return diagnosis;
 }
 
@@ -287,6 +295,8 @@ void dump_diagnosis_free(void *data)
     struct jvm_diagnosis *diagnosis = data;
     g_array_unref(diagnosis->pools);
     g_ptr_array_unref(diagnosis->cycles);
+    g_free(diagnosis->report);
+    g_free(diagnosis->scenario);
     g_string_chunk_free(diagnosis->strings);
     g_free(diagnosis);
 }

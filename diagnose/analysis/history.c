@@ -45,6 +45,12 @@ void dump_history_destroy(struct history *history)
     g_free(history);
 }
 
+struct dump *dump_history_take_latest(struct history *history)
+{
+    struct jvm *jvm = g_queue_peek_tail(&history->jvms);
+    return jvm != NULL ? g_steal_pointer(&jvm->dumps.latest) : NULL;
+}
+
 void dump_findings_free(DumpFindings *findings)
 {
     if (findings != NULL) {

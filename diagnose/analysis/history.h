@@ -12,4 +12,7 @@ void dump_history_add(struct history *history, struct dump *dump);
 /* For a dump whose banner was found and whose threads were not. */
 void dump_history_note_unreadable(struct history *history);
 
+/* Gives up the dump that was added last, or NULL. Nothing but destroying may follow. */
+struct dump *dump_history_take_latest(struct history *history);
+
 DumpFindings *dump_history_finish(struct history *history);

@@ -127,11 +127,14 @@ static const struct thread *end_of_chain(const struct thread *thread)
 bool thread_is_stuck(const struct thread *thread)
 {
     const struct thread *last = end_of_chain(thread);
+    if (last->outlook != OUTLOOK_UNSEEN) {
+        return last->outlook != OUTLOOK_MOVES;
+    }
     return last->is_in_cycle || activity_awaits_work(last->activity);
 }
 
 bool thread_is_on_unseen_lock(const struct thread *thread)
 {
     const struct thread *last = end_of_chain(thread);
-    return last->activity == JVM_ON_LOCK && last->holder == NULL;
+    return last->activity == JVM_ON_LOCK && last->holder == NULL && last->outlook <= OUTLOOK_MOVES;
 }

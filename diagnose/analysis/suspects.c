@@ -4,15 +4,19 @@
 /* A dump names no holder of a connection, a permit or a read lock, and the waiter may be one. */
 static bool awaits_unowned(const struct thread *thread)
 {
-    return thread->activity == JVM_ON_CONNECTION || thread->activity == JVM_ON_PERMIT ||
-           (thread->wants_write_lock && thread_is_on_unseen_lock(thread));
+    bool wants_unowned_lock = thread->wants_write_lock && thread->activity == JVM_ON_LOCK &&
+                              (thread->holder == NULL || thread_is_on_unseen_lock(thread));
+    return thread->outlook != OUTLOOK_MOVES &&
+           (thread->activity == JVM_ON_CONNECTION || thread->activity == JVM_ON_PERMIT ||
+            wants_unowned_lock);
 }
 
 /* An event loop's tasks can run on no other thread, and a lock's holder may await its waiter. */
 static bool is_sign_alone(const struct thread *thread)
 {
     return thread_is_stuck(thread) &&
-           (thread->pool_kind == JVM_EVENT_LOOPS || thread->last_holder != NULL);
+           (thread->pool_kind == JVM_EVENT_LOOPS || thread->last_holder != NULL ||
+            thread->outlook == OUTLOOK_STALLED);
 }
 
 /* Whether several workers wait, and none is at work that would give something back. */
@@ -56,12 +60,21 @@ static void count_suspects(struct jvm_pool *pool, const struct dump *dump,
     }
 }
 
+static bool can_grow_now(const struct thread *worker, const struct group *group)
+{
+    return worker->sizes != NULL && worker->sizes->queued == 0 &&
+           group->workers->len < (unsigned)worker->sizes->max_threads;
+}
+
 /* Other pools rest in I/O for ever, but a request is meant to end. */
 static bool is_motionless_server(const struct group *group, const struct trends *trends)
 {
     for (unsigned i = 0; i < group->workers->len; i++) {
         const struct thread *worker = group->workers->pdata[i];
-        if (!worker->serves_request || worker->activity == JVM_IDLE ||
+        /* A look can tell a wait for a slow neighbour, and a pool that may still grow. */
+        bool is_excused = worker->outlook != OUTLOOK_UNSEEN &&
+                          (worker->activity != JVM_IN_IO || can_grow_now(worker, group));
+        if (!worker->serves_request || worker->activity == JVM_IDLE || is_excused ||
             trends_of_thread(trends, worker) != JVM_TREND_STILL) {
             return false;
         }

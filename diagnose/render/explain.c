@@ -102,6 +102,13 @@ static const struct story blocked_loop = {
     "shared-pool",
 };
 
+static const struct story starved_consumers = {
+    "What would fill the queue or signal them is a task in this same pool's queue.",
+    "Their input comes from outside, and the queued tasks only wait their turn.",
+    "Give consumers threads of their own, apart from the tasks that feed them.",
+    NULL,
+};
+
 static const struct story lock_upgrade = {
     "A thread that holds the read lock asks for the write lock, which can never be granted.",
     "A slow reader holds the lock. A dump does not show who holds a read lock.",
@@ -176,6 +183,9 @@ static const struct story *find_story(const struct jvm_pool *pool)
     if (pool->state == JVM_POOL_PARTLY_STUCK && pool->stuck == 0) {
         return &lock_upgrade;
     }
+    if (pool->doing[JVM_ON_INPUT] + pool->doing[JVM_ON_CONDITION] == pool->workers) {
+        return &starved_consumers;
+    }
     if (pool->kind == JVM_EVENT_LOOPS) {
         return &blocked_loop;
     }
@@ -242,9 +252,11 @@ static char *summarize(const struct jvm_pool *pool)
                                all, all);
     case JVM_POOL_SATURATED:
         return summarize_saturated(pool);
+    case JVM_POOL_DEADLOCKED:
+        return g_strdup_printf("%u of %u workers are in the deadlock, or behind it.", pool->frozen,
+                               all);
     case JVM_POOL_IDLE:
     case JVM_POOL_WORKING:
-    case JVM_POOL_DEADLOCKED:
         break;
     }
     return NULL;
@@ -266,9 +278,10 @@ static char *gather_evidence(const struct jvm_diagnosis *diagnosis, const struct
         [JVM_TREND_RETRYING] = "they waited there too. They have woken since, but a retry after a "
                                "timeout looks the same as progress.",
     };
-    g_autoptr(GString) text = g_string_new(NULL);
-    if (trends[pool->trend] != NULL && pool->state >= JVM_POOL_PARTLY_STUCK) {
-        g_string_append(text, "In the dump before");
+    const bool is_finding = pool->state >= JVM_POOL_PARTLY_STUCK;
+    g_autoptr(GString) text = g_string_new(is_finding ? pool->evidence : NULL);
+    if (trends[pool->trend] != NULL && is_finding) {
+        add_sentence(text, diagnosis->is_live ? "At the look before" : "In the dump before");
         if (diagnosis->interval_s > 0) {
             g_string_append_printf(text, ", %.1f s earlier", diagnosis->interval_s);
         }
@@ -299,15 +312,15 @@ Explanation explain_pool(const struct jvm_diagnosis *diagnosis, const struct jvm
     if (explanation.summary != NULL) {
         explanation.evidence = gather_evidence(diagnosis, pool);
     }
-    if (pool->is_behind_cycle) {
+    if (pool->is_behind_cycle || pool->frozen > 0) {
         return explanation;
     }
     const struct story *story = find_story(pool);
     if (pool->state >= JVM_POOL_PARTLY_STUCK) {
         explanation.cause = story->cause;
-        explanation.alternative = story->alternative;
+        explanation.alternative = diagnosis->is_live ? NULL : story->alternative;
         explanation.next_step = g_strconcat(
-            pool->trend <= JVM_TREND_NEW
+            pool->trend <= JVM_TREND_NEW && !diagnosis->is_live
                 ? "Take another dump in ten seconds and diagnose both: a busy pool shows progress. "
                 : "",
             story->fix, NULL);

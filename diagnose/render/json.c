@@ -1,6 +1,7 @@
 /* Findings as JSON. */
 #include "diagnose/render.h"
 
+#include "base/deadlock_json.h"
 #include "base/json_text.h"
 #include "explain.h"
 
@@ -16,6 +17,20 @@ static json_t *sites_json(const GArray *sites)
     return list;
 }
 
+static json_t *figure_json(const struct jvm_pool *pool, int64_t figure)
+{
+    return pool->has_sizes && figure != JVM_NOT_KEPT ? json_integer(figure) : json_null();
+}
+
+static void add_sizes(json_t *object, const struct jvm_pool *pool)
+{
+    json_object_set_new(object, "core_threads", figure_json(pool, pool->sizes.core_threads));
+    json_object_set_new(object, "max_threads", figure_json(pool, pool->sizes.max_threads));
+    json_object_set_new(object, "queued", figure_json(pool, pool->sizes.queued));
+    json_object_set_new(object, "queue_bound", figure_json(pool, pool->sizes.queue));
+    json_object_set_new(object, "when_full", json_text(pool->sizes.when_full));
+}
+
 static json_t *pool_json(const struct jvm_diagnosis *diagnosis, const struct jvm_pool *pool)
 {
     g_auto(Explanation) explanation = explain_pool(diagnosis, pool);
@@ -23,6 +38,9 @@ static json_t *pool_json(const struct jvm_diagnosis *diagnosis, const struct jvm
     json_object_set_new(object, "name", json_text(pool->name));
     json_object_set_new(object, "kind", json_text(explain_kind(pool->kind)));
     json_object_set_new(object, "workers", json_integer(pool->workers));
+    if (diagnosis->is_live) {
+        add_sizes(object, pool);
+    }
     json_object_set_new(object, "state", json_text(explain_state(pool->state)));
     json_object_set_new(object, "sites", sites_json(pool->sites));
     json_object_set_new(object, "summary", json_text(explanation.summary));
@@ -80,6 +98,10 @@ static json_t *jvm_json(const struct jvm_diagnosis *diagnosis)
     json_object_set_new(object, "pools", pools_json(diagnosis));
     json_object_set_new(object, "cycles", cycles_json(diagnosis->cycles));
     json_object_set_new(object, "notes", notes_json(diagnosis));
+    if (diagnosis->is_live) {
+        json_object_set_new(object, "deadlock", deadlock_json(diagnosis->report));
+        json_object_set_new(object, "scenario", json_text(diagnosis->scenario));
+    }
     return object;
 }
 

@@ -25,9 +25,20 @@ GPtrArray *explain_limits(const struct jvm_diagnosis *diagnosis)
         {diagnosis->has_cut_stacks,
          "The tool cut the stacks short, which hides what some threads wait for and which pool "
          "they are in. 'jcmd PID Thread.print -l' gives whole stacks."},
-        {diagnosis->omits_virtual_threads,
+        {diagnosis->omits_virtual_threads && !diagnosis->is_live,
          "This JVM uses virtual threads, and this format omits them. "
          "'jcmd PID Thread.dump_to_file -format=json FILE' shows them."},
+        {diagnosis->omits_virtual_threads && diagnosis->is_live,
+         "This JVM uses virtual threads, which an agent cannot list. Diagnose what "
+         "'jcmd PID Thread.dump_to_file -format=json FILE' writes too."},
+        {diagnosis->is_partial, "The queues hold more than the agent reads in one look, or it ran "
+                                "out of memory, so some waits could not be followed."},
+        {diagnosis->lacks_monitors,
+         "Threads stay blocked on monitors, whose holders only a thread dump names, and this JVM "
+         "gives none on request. 'kill -3 PID' makes it print one."},
+        {diagnosis->verdict == DUMP_SUSPECTED && !diagnosis->is_live,
+         "While the JVM still runs, 'lifeguard diagnose --pid PID' can follow these waits to their "
+         "tasks."},
         {diagnosis->may_hide_blocked,
          "Several threads seem to run, as threads that are blocked on monitors would."},
         {diagnosis->lacks_locks,

@@ -1,6 +1,7 @@
 /* Findings as text for a terminal. */
 #include "diagnose/render.h"
 
+#include "base/deadlock_text.h"
 #include "base/table.h"
 #include "base/words.h"
 #include "explain.h"
@@ -9,6 +10,7 @@
 #define MAX_EXPLAINED 8
 #define MAX_ROWS 20
 #define MAX_NAME_COLUMNS 36
+#define MAX_LIVE_NAME_COLUMNS 24
 
 struct page {
     GString *out;
@@ -101,6 +103,9 @@ static void render_pool(const struct page *page, const struct jvm_diagnosis *dia
  * waits in a way of its own. */
 static bool deserves_words(const struct jvm_pool *pool)
 {
+    if (pool->frozen > 0) {
+        return false; /* the report has said it */
+    }
     if (pool->kind == JVM_FAMILY) {
         return pool->state > JVM_POOL_SATURATED;
     }
@@ -108,31 +113,48 @@ static bool deserves_words(const struct jvm_pool *pool)
            (pool->state != JVM_POOL_SATURATED || pool->workers > 1 || pool->kind == JVM_CARRIERS);
 }
 
-static char *short_name(const char *name)
+static char *short_name(const char *name, long columns)
 {
     g_autofree char *printable = g_strdelimit(terminal_printable(name), "\n", ' ');
-    if (g_utf8_strlen(printable, -1) <= MAX_NAME_COLUMNS) {
+    if (g_utf8_strlen(printable, -1) <= columns) {
         return g_steal_pointer(&printable);
     }
-    g_autofree char *start = g_utf8_substring(printable, 0, MAX_NAME_COLUMNS - 3);
+    g_autofree char *start = g_utf8_substring(printable, 0, columns - 3);
     return g_strconcat(start, "...", NULL);
 }
 
-static void render_table(const struct page *page, const GArray *pools)
+static void add_figure(Table *table, const struct jvm_pool *pool, int64_t figure)
 {
-    static const char *const headings[] = {"Pool", "Kind", "Workers", "Idle", "State"};
-    g_autoptr(Table) table = table_create("llrrl");
-    for (size_t i = 0; i < G_N_ELEMENTS(headings); i++) {
-        table_add(table, "%s", headings[i]);
+    if (!pool->has_sizes || figure == JVM_NOT_KEPT || figure == LG_UNLIMITED) {
+        table_add(table, "%s", pool->has_sizes && figure == LG_UNLIMITED ? "any" : "-");
+    } else {
+        table_add(table, "%" G_GINT64_FORMAT, figure);
+    }
+}
+
+static void render_table(const struct page *page, const GArray *pools, bool is_live)
+{
+    static const char *const of_dump[] = {"Pool", "Kind", "Workers", "Idle", "State", NULL};
+    static const char *const of_look[] = {"Pool", "Kind",   "Size",  "Idle", "Core",
+                                          "Max",  "Queued", "State", NULL};
+    g_autoptr(Table) table = table_create(is_live ? "llrrrrrl" : "llrrl");
+    for (const char *const *heading = is_live ? of_look : of_dump; *heading != NULL; heading++) {
+        table_add(table, "%s", *heading);
     }
     for (unsigned i = 0; i < MIN(pools->len, MAX_ROWS); i++) {
         const struct jvm_pool *pool = &g_array_index(pools, struct jvm_pool, i);
-        g_autofree char *name = short_name(pool->name);
+        g_autofree char *name =
+            short_name(pool->name, is_live ? MAX_LIVE_NAME_COLUMNS : MAX_NAME_COLUMNS);
         g_autofree char *state = g_strdelimit(g_strdup(explain_state(pool->state)), "_", ' ');
         table_add(table, "%s", name);
         table_add(table, "%s", explain_kind(pool->kind));
         table_add(table, "%u", pool->workers);
         table_add(table, "%u", pool->doing[JVM_IDLE]);
+        if (is_live) {
+            add_figure(table, pool, pool->sizes.core_threads);
+            add_figure(table, pool, pool->sizes.max_threads);
+            add_figure(table, pool, pool->sizes.queued);
+        }
         table_add(table, "%s", state);
     }
     g_string_append_c(page->out, '\n');
@@ -158,11 +180,18 @@ static void render_verdict(const struct page *page, const struct jvm_diagnosis *
     const char *meaning = diagnosis->has_unproved_cycles
                               ? "threads seem to wait for each other's locks in a cycle."
                               : verdicts[diagnosis->verdict].meaning;
+    static const char *const of_look[] = {
+        [DUMP_CLEAR] = "no wait is stuck and no pool is starved.",
+        [DUMP_UNKNOWN] = "no freeze in sight, but part of this JVM could not be seen.",
+        [DUMP_SUSPECTED] = "threads stay stuck, in waits that allow no proof.",
+        [DUMP_DEADLOCK] = "proved from the JVM's own objects.",
+    };
+    meaning = diagnosis->is_live ? of_look[diagnosis->verdict] : meaning;
     g_string_append_printf(page->out, "%s%s%s: %s\n", verdicts[diagnosis->verdict].colour,
                            explain_verdict(diagnosis->verdict), page->palette->reset, meaning);
-    paragraph(page, "", "%u thread%s and %u pool%s in the dump at %s", diagnosis->threads,
+    paragraph(page, "", "%u thread%s and %u pool%s in %s%s", diagnosis->threads,
               plural(diagnosis->threads), diagnosis->pools->len, plural(diagnosis->pools->len),
-              diagnosis->source);
+              diagnosis->is_live ? "" : "the dump at ", diagnosis->source);
     g_autoptr(GPtrArray) limits = explain_limits(diagnosis);
     for (unsigned i = 0; i < limits->len; i++) {
         paragraph(page, "Note: ", "%s", (const char *)limits->pdata[i]);
@@ -172,6 +201,11 @@ static void render_verdict(const struct page *page, const struct jvm_diagnosis *
 static void render_jvm(const struct page *page, const struct jvm_diagnosis *diagnosis)
 {
     render_verdict(page, diagnosis);
+    if (diagnosis->report != NULL) {
+        g_autofree char *report = deadlock_text(diagnosis->report);
+        g_autofree char *printable = terminal_printable(report);
+        g_string_append_printf(page->out, "\n%s", printable);
+    }
     for (unsigned i = 0; i < diagnosis->cycles->len; i++) {
         render_cycle(page, diagnosis->cycles->pdata[i]);
     }
@@ -189,7 +223,7 @@ static void render_jvm(const struct page *page, const struct jvm_diagnosis *diag
         }
     }
     if (diagnosis->pools->len > 0) {
-        render_table(page, diagnosis->pools);
+        render_table(page, diagnosis->pools, diagnosis->is_live);
     }
 }
 

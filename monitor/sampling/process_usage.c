@@ -70,14 +70,30 @@ int64_t process_cpu_ns(void)
     return cpu.tv_sec * NS_PER_S + cpu.tv_nsec;
 }
 
-struct process_usage process_usage_read(void)
+static size_t resident_bytes(const char *statm)
 {
-    struct process_usage usage = {.cpu_ns = process_cpu_ns()};
     int64_t total_pages = 0;
     int64_t resident_pages = 0;
-    if (proc_read_pair("/proc/self/statm", &total_pages, &resident_pages)) {
-        usage.resident_bytes = (size_t)(resident_pages * sysconf(_SC_PAGESIZE));
-    }
+    proc_read_pair(statm, &total_pages, &resident_pages);
+    return (size_t)(resident_pages * sysconf(_SC_PAGESIZE));
+}
+
+struct process_usage process_usage_read(void)
+{
+    struct process_usage usage = {.cpu_ns = process_cpu_ns(),
+                                  .resident_bytes = resident_bytes("/proc/self/statm")};
     usage.has_heap = read_heap(&usage);
     return usage;
+}
+
+struct process_usage process_usage_of(int pid)
+{
+    clockid_t clock = 0;
+    struct timespec cpu = {0};
+    if (clock_getcpuclockid(pid, &clock) == 0) {
+        clock_gettime(clock, &cpu);
+    }
+    g_autofree char *statm = g_strdup_printf("/proc/%d/statm", pid);
+    return (struct process_usage){.cpu_ns = cpu.tv_sec * NS_PER_S + cpu.tv_nsec,
+                                  .resident_bytes = resident_bytes(statm)};
 }

@@ -17,6 +17,9 @@ struct process_usage {
 
 struct process_usage process_usage_read(void);
 
+/* Of another process, and so without its heap. */
+struct process_usage process_usage_of(int pid);
+
 /* The processor time of all its threads so far. */
 int64_t process_cpu_ns(void);
 

@@ -36,6 +36,7 @@ static void list_pools(Sample *sample)
             .stats = &pool->stats,
             .workers = pool->workers,
             .deadlocked = pool->is_frozen,
+            .foreign = sample->foreign != NULL ? &sample->foreign->pools[i] : NULL,
         };
     }
 }
@@ -51,16 +52,24 @@ static void list_permits(Sample *sample)
     }
 }
 
-Sample *sample_take(const lg_clock *clock)
+Sample *sample_take_from(const struct foreign_source *source, const lg_clock *clock)
 {
     Sample *sample = g_new0(Sample, 1);
     sample->time_ns = lg_clock_now(clock);
-    if (lg_snapshot_create(&sample->snapshot) != LG_OK) {
+    if (source->take != NULL) {
+        sample->foreign = source->take(source->context);
+        sample->snapshot = &sample->foreign->snapshot;
+    } else if (lg_snapshot_create(&sample->snapshot) != LG_OK) {
         g_error("no memory for a snapshot of the pools"); /* as every GLib allocation does */
     }
     list_pools(sample);
     list_permits(sample);
     return sample;
+}
+
+Sample *sample_take(const lg_clock *clock)
+{
+    return sample_take_from(&(struct foreign_source){0}, clock);
 }
 
 void sample_destroy(Sample *sample)
@@ -73,13 +82,22 @@ void sample_destroy(Sample *sample)
     }
     g_free(sample->pools);
     g_free(sample->permits);
-    lg_snapshot_destroy(sample->snapshot);
+    if (sample->foreign != NULL) {
+        foreign_snapshot_release(sample->foreign);
+    } else {
+        lg_snapshot_destroy(sample->snapshot);
+    }
     g_free(sample);
 }
 
-static json_t *process_json(void)
+struct process_usage sample_usage(const Sample *sample)
 {
-    struct process_usage usage = process_usage_read();
+    return sample->foreign != NULL ? process_usage_of(sample->foreign->pid) : process_usage_read();
+}
+
+static json_t *process_json(const Sample *sample)
+{
+    struct process_usage usage = sample_usage(sample);
     json_t *heap = usage.has_heap ? json_integer((json_int_t)usage.heap_allocated) : json_null();
     return json_pack("{s:f, s:I, s:o}", "cpu_ms", (double)usage.cpu_ns / NS_PER_MS,
                      "resident_bytes", (json_int_t)usage.resident_bytes, "heap_bytes", heap);
@@ -90,17 +108,38 @@ static json_t *process_json(void)
 static json_t *worker_json(const lg_worker_stats *worker)
 {
     json_t *object = worker_stats_json(worker);
-    if (worker->state == LG_WORKER_RUNNING && worker->task_ns >= NS_PER_S) {
+    if (worker->state == LG_WORKER_RUNNING && worker->task_ns >= NS_PER_S && worker->tid != 0) {
         json_object_set_new(object, "in_system_call",
                             json_boolean(process_thread_is_asleep(worker->tid)));
     }
     return object;
 }
 
+static void remove_figures(json_t *object, bool are_kept, const char *const *keys)
+{
+    for (; !are_kept && *keys != NULL; keys++) {
+        json_object_del(object, *keys);
+    }
+}
+
+static void remove_unkept(json_t *object, const struct foreign_pool *pool)
+{
+    remove_figures(object, false,
+                   (const char *[]){"suspended", "blocked", "failed", "cancelled", "rejected",
+                                    "hazards", NULL});
+    remove_figures(object, pool->keeps_completed, (const char *[]){"completed", NULL});
+    remove_figures(
+        object, pool->keeps_queue,
+        (const char *[]){"queued", "ready", "delayed", "oldest_queued_ms", "queue_bound", NULL});
+}
+
 static json_t *pool_json(const struct pool_sample *pool, bool in_full)
 {
     json_t *object = pool_stats_json(pool->stats);
     json_object_set_new(object, "deadlocked", json_boolean(pool->deadlocked));
+    if (pool->foreign != NULL) {
+        remove_unkept(object, pool->foreign);
+    }
     if (in_full) {
         json_t *workers = json_array();
         for (int32_t i = 0; i < pool->stats->threads; i++) {
@@ -134,7 +173,7 @@ json_t *sample_json(const Sample *sample, int64_t start_ns, bool in_full)
     }
     json_t *document = json_pack("{s:f, s:o, s:o, s:o}", "uptime_ms",
                                  (double)(sample->time_ns - start_ns) / NS_PER_MS, "process",
-                                 process_json(), "pools", pools, "permits", permits);
+                                 process_json(sample), "pools", pools, "permits", permits);
     if (in_full) {
         json_object_set_new(document, "deadlock", deadlock_json(sample->snapshot->deadlock));
         json_object_set_new(document, "last_broken_deadlock", last_broken_json(sample->snapshot));

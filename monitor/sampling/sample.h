@@ -1,6 +1,9 @@
 /* The process's pools at one instant. Every view, alarm and decision starts from one. */
 #pragma once
 
+#include "monitor/foreign.h"
+#include "process_usage.h"
+
 #include <glib.h>
 #include <jansson.h>
 #include <lifeguard/snapshot.h>
@@ -16,6 +19,7 @@ struct pool_sample {
     const lg_pool_stats *stats;
     const lg_worker_stats *workers;
     bool deadlocked;
+    const struct foreign_pool *foreign; /* NULL for a pool of this process */
     /* Only a sampler fills in these, since they need the past. */
     struct thread_times times; /* of all the threads that it has had */
     lg_histogram recent_queue_time;
@@ -30,6 +34,7 @@ struct permits_sample {
 typedef struct {
     int64_t time_ns;
     lg_snapshot *snapshot;
+    ForeignSnapshot *foreign; /* which holds `snapshot`, if that is of another process */
     struct pool_sample *pools;
     size_t pool_count;
     struct permits_sample *permits;
@@ -37,8 +42,13 @@ typedef struct {
 } Sample;
 
 Sample *sample_take(const lg_clock *clock);
+
+/* Of the source, or of this process if its `take` is NULL. */
+Sample *sample_take_from(const struct foreign_source *source, const lg_clock *clock);
 void sample_destroy(Sample *sample);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sample, sample_destroy)
+
+struct process_usage sample_usage(const Sample *sample);
 
 /* The document that /pools serves. Without `in_full` it has only what the status block shows. */
 json_t *sample_json(const Sample *sample, int64_t start_ns, bool in_full);

@@ -28,6 +28,7 @@ struct pool_record {
 };
 
 struct sampler {
+    struct foreign_source source;
     const lg_clock *clock;
     /* Held while a sample is taken, so that the records see samples in order. */
     pthread_mutex_t lock;
@@ -41,10 +42,11 @@ static void pool_record_free(void *pointer)
     g_free(record);
 }
 
-Sampler *sampler_create(const lg_clock *clock)
+Sampler *sampler_create(const struct foreign_source *source, const lg_clock *clock)
 {
     Sampler *sampler = g_new(Sampler, 1);
-    *sampler = (Sampler){clock, PTHREAD_MUTEX_INITIALIZER, pool_states_create(pool_record_free)};
+    *sampler =
+        (Sampler){*source, clock, PTHREAD_MUTEX_INITIALIZER, pool_states_create(pool_record_free)};
     return sampler;
 }
 
@@ -118,6 +120,10 @@ static lg_histogram recent(struct window *window, const lg_histogram *all, bool 
 
 static void add_history_locked(Sampler *sampler, struct pool_sample *pool, int64_t now_ns)
 {
+    if (pool->foreign != NULL) {
+        pool->times.cpu_ns = pool->foreign->cpu_ns;
+        return;
+    }
     bool is_new = false;
     struct pool_record *record = pool_states_get(sampler->pools, pool, sizeof *record, &is_new);
     update_times(record, pool, now_ns);
@@ -134,7 +140,7 @@ static void add_history_locked(Sampler *sampler, struct pool_sample *pool, int64
 Sample *sampler_take(Sampler *sampler)
 {
     pthread_mutex_lock(&sampler->lock);
-    Sample *sample = sample_take(sampler->clock);
+    Sample *sample = sample_take_from(&sampler->source, sampler->clock);
     for (size_t i = 0; i < sample->pool_count; i++) {
         add_history_locked(sampler, &sample->pools[i], sample->time_ns);
     }

@@ -8,7 +8,7 @@
 
 typedef struct sampler Sampler;
 
-Sampler *sampler_create(const lg_clock *clock);
+Sampler *sampler_create(const struct foreign_source *source, const lg_clock *clock);
 void sampler_destroy(Sampler *sampler);
 
 /* Safe from any thread. What a thread uses between the last sample and its exit is not counted. */

@@ -193,13 +193,23 @@ static char *trend_text(const json_t *trend, size_t length, bool unicode)
     return g_string_free(text, FALSE);
 }
 
+/* Not every pool of a JVM keeps every count. */
+static void add_count(Table *table, const json_t *pool, const char *key)
+{
+    if (json_object_get(pool, key) != NULL) {
+        table_add(table, "%lld", json_get_count(pool, key));
+    } else {
+        table_add(table, "-");
+    }
+}
+
 static void add_rate(Table *table, const struct feed *feed, const char *name, const json_t *pool)
 {
     const json_t *before = json_object_get(json_object_get(feed->before, "pools"), name);
     int64_t elapsed_ns =
         json_get_ns(feed->document, "uptime_ms") - json_get_ns(feed->before, "uptime_ms");
     long long done = json_get_count(pool, "completed") - json_get_count(before, "completed");
-    if (before != NULL && elapsed_ns > 0 && done >= 0) {
+    if (json_object_get(before, "completed") != NULL && elapsed_ns > 0 && done >= 0) {
         table_add(table, "%.0f", (double)done * NS_PER_S / (double)elapsed_ns);
     } else {
         table_add(table, "-");
@@ -218,9 +228,9 @@ static void add_pool_row(Table *table, const struct feed *feed, const char *name
     table_add(table, "%lld", active - waiting);
     table_add(table, "%lld", waiting);
     table_add(table, "%lld", json_get_count(pool, "threads") - active);
-    table_add(table, "%lld", json_get_count(pool, "completed"));
+    add_count(table, pool, "completed");
     add_rate(table, feed, name, pool);
-    table_add(table, "%lld", json_get_count(pool, "queued"));
+    add_count(table, pool, "queued");
     table_add(table, "%s",
               json_get_count(pool, "ready") > 0
                   ? duration_format(json_get_ns(pool, "oldest_queued_ms")).text

@@ -64,9 +64,15 @@ static char *tasks_text(const json_t *pool, const struct palette *palette)
 {
     bool deadlocked = json_is_true(json_object_get(pool, "deadlocked"));
     GString *text = g_string_new(deadlocked ? palette->bad : palette->bold);
-    g_string_append_printf(text, "%lld active, %lld completed, %lld queued%s; %lld waiting",
-                           json_get_count(pool, "active"), json_get_count(pool, "completed"),
-                           json_get_count(pool, "queued"), palette->reset,
+    g_string_append_printf(text, "%lld active", json_get_count(pool, "active"));
+    /* Not every pool of a JVM counts these. */
+    for (const char *const *key = (const char *[]){"completed", "queued", NULL}; *key != NULL;
+         key++) {
+        if (json_object_get(pool, *key) != NULL) {
+            g_string_append_printf(text, ", %lld %s", json_get_count(pool, *key), *key);
+        }
+    }
+    g_string_append_printf(text, "%s; %lld waiting", palette->reset,
                            json_get_count(pool, "waiting"));
     if (json_get_count(pool, "suspended") > 0) {
         g_string_append_printf(text, ", %lld suspended", json_get_count(pool, "suspended"));

@@ -3,7 +3,6 @@
 #include "pool_metrics.h"
 
 #include "exposition.h"
-#include "sampling/process_usage.h"
 
 #include <math.h>
 
@@ -15,7 +14,7 @@ static double seconds(int64_t duration_ns)
 struct figure {
     const char *name;
     const char *help;
-    double value;
+    double value; /* NAN leaves it out */
 };
 
 #define MAX_FIGURES 24
@@ -31,9 +30,17 @@ static double queue_remaining(const lg_pool_stats *stats)
     return MAX((double)stats->sizes.queue - (double)stats->ready, 0);
 }
 
+static double kept(bool is_kept, double value)
+{
+    return is_kept ? value : NAN;
+}
+
 static struct figures pool_figures(const struct pool_sample *pool)
 {
     const lg_pool_stats *stats = pool->stats;
+    const bool own = pool->foreign == NULL;
+    const bool queue = own || pool->foreign->keeps_queue;
+    const bool completed = own || pool->foreign->keeps_completed;
     // clang-format off
     return (struct figures){pool->name, {
         {"executor_active_threads", "Threads that hold a task.", stats->active},
@@ -42,35 +49,39 @@ static struct figures pool_figures(const struct pool_sample *pool)
         {"executor_pool_max_threads", "The most threads that the pool may have.",
          stats->sizes.max_threads},
         {"executor_queued_tasks", "Tasks that are queued, due or not.",
-         (double)(stats->ready + stats->delayed)},
-        {"executor_queue_remaining_tasks", "Free places in the queue.", queue_remaining(stats)},
+         kept(queue, (double)(stats->ready + stats->delayed))},
+        {"executor_queue_remaining_tasks", "Free places in the queue.",
+         kept(queue, queue_remaining(stats))},
         {"executor_completed_tasks_total", "Runs that have ended, failed ones included.",
-         (double)stats->completed},
+         kept(completed, (double)stats->completed)},
         {"lifeguard_waiting_threads", "Threads whose task is in a wait or a sleep.",
          stats->waiting},
-        {"lifeguard_ready_tasks", "Queued tasks that lack only a thread.", (double)stats->ready},
-        {"lifeguard_delayed_tasks", "Tasks that are not yet due.", (double)stats->delayed},
+        {"lifeguard_ready_tasks", "Queued tasks that lack only a thread.",
+         kept(queue, (double)stats->ready)},
+        {"lifeguard_delayed_tasks", "Tasks that are not yet due.",
+         kept(queue, (double)stats->delayed)},
         {"lifeguard_suspended_tasks", "Virtual threads that wait without a carrier.",
-         (double)stats->suspended},
+         kept(own, (double)stats->suspended)},
         {"lifeguard_blocked_submitters", "Callers that wait for room in the queue.",
-         (double)stats->blocked},
+         kept(own, (double)stats->blocked)},
         {"lifeguard_oldest_queued_seconds", "The age of the task at the head of the queue.",
-         seconds(stats->oldest_queued_ns)},
+         kept(queue, seconds(stats->oldest_queued_ns))},
         {"lifeguard_rejected_tasks_total", "Tasks that found the pool full.",
-         (double)stats->rejected},
+         kept(own, (double)stats->rejected)},
         {"lifeguard_cancelled_tasks_total", "Tasks that were cancelled before they ran.",
-         (double)stats->cancelled},
-        {"lifeguard_failed_tasks_total", "Runs that ended with an error.", (double)stats->failed},
+         kept(own, (double)stats->cancelled)},
+        {"lifeguard_failed_tasks_total", "Runs that ended with an error.",
+         kept(own, (double)stats->failed)},
         {"lifeguard_deadlocks_total", "Deadlocks that involved the pool.",
          (double)stats->deadlocks},
         {"lifeguard_hazards_total", "Waits that enough load could turn into a deadlock.",
-         (double)stats->hazards},
+         kept(own, (double)stats->hazards)},
         {"lifeguard_deadlocked", "1 while the pool is frozen in a deadlock.", pool->deadlocked},
         {"lifeguard_cpu_seconds_total", "Processor time of the pool's threads.",
          seconds(pool->times.cpu_ns)},
         {"lifeguard_run_queue_delay_seconds_total",
          "Time that the pool's threads were ready to run but had no processor.",
-         seconds(pool->times.delay_ns)},
+         kept(own, seconds(pool->times.delay_ns))},
     }};
     // clang-format on
 }
@@ -94,9 +105,16 @@ static void write_figures(lg_metrics *metrics, const struct figures *owners, siz
     for (size_t i = 0; count > 0 && owners[0].each[i].name != NULL; i++) {
         const struct figure *first = &owners[0].each[i];
         bool is_counter = g_str_has_suffix(first->name, "_total");
-        lg_metrics_family(metrics, first->name, is_counter ? LG_METRIC_COUNTER : LG_METRIC_GAUGE,
-                          first->help);
+        bool has_heading = false;
         for (size_t k = 0; k < count; k++) {
+            if (isnan(owners[k].each[i].value)) {
+                continue;
+            }
+            if (!has_heading) {
+                lg_metrics_family(metrics, first->name,
+                                  is_counter ? LG_METRIC_COUNTER : LG_METRIC_GAUGE, first->help);
+                has_heading = true;
+            }
             const char *labels[] = {"name", owners[k].owner, NULL};
             lg_metrics_sample(metrics, owners[k].owner != NULL ? labels : NULL,
                               owners[k].each[i].value);
@@ -106,7 +124,7 @@ static void write_figures(lg_metrics *metrics, const struct figures *owners, siz
 
 static void write_process(lg_metrics *metrics, const Sample *sample)
 {
-    struct process_usage usage = process_usage_read();
+    struct process_usage usage = sample_usage(sample);
     // clang-format off
     const struct figures process = {NULL, {
         {"lifeguard_process_deadlocked", "1 while any wait is frozen, in a pool or outside one.",
@@ -226,7 +244,8 @@ void pool_metrics_write(lg_metrics *metrics, const Sample *sample)
         pools[i] = pool_figures(&sample->pools[i]);
     }
     write_figures(metrics, pools, sample->pool_count);
-    for (size_t i = 0; sample->pool_count > 0 && i < G_N_ELEMENTS(timers); i++) {
+    const bool has_times = sample->pool_count > 0 && sample->foreign == NULL;
+    for (size_t i = 0; has_times && i < G_N_ELEMENTS(timers); i++) {
         write_timer(metrics, &timers[i], sample);
     }
 

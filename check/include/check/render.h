@@ -38,6 +38,9 @@ void settings_render(GStrv settings, const char *prefix, const struct palette *p
 void review_render_summary(const Review *review, const struct palette *palette, GString *out);
 void review_render(const Review *review, const struct palette *palette, GString *out);
 
+/* The last part of that, for a deadlock or a stall. */
+void review_render_fixes(const Review *review, const struct palette *palette, GString *out);
+
 json_t *review_json(const Review *review);
 
 /* The wait graph of the frozen state, for Graphviz. Without one, a graph that says so. */

@@ -1,7 +1,8 @@
-/* What JVM thread dumps show, as data. docs/diagnose.md gives the rules. */
+/* What JVM thread dumps, or a look into a JVM, show, as data. docs/diagnose.md gives the rules. */
 #pragma once
 
 #include <glib.h>
+#include <lifeguard/deadlock.h>
 #include <stdbool.h>
 
 /* From best to worst. */
@@ -74,6 +75,17 @@ struct jvm_site {
     unsigned workers;
 };
 
+#define JVM_NOT_KEPT (-1)
+
+/* Only a look into the JVM gives these. */
+struct jvm_sizes {
+    int32_t core_threads;
+    int32_t max_threads;   /* or LG_UNLIMITED */
+    int64_t queue;         /* its bound, 0 for a hand-off, LG_UNLIMITED or JVM_NOT_KEPT */
+    int64_t queued;        /* or JVM_NOT_KEPT */
+    const char *when_full; /* as a scenario names it, or NULL for the application's own policy */
+};
+
 struct jvm_pool {
     const char *name;
     enum jvm_pool_kind kind;
@@ -88,6 +100,10 @@ struct jvm_pool {
     bool has_unseen_lock; /* a worker waits for a lock whose holder the dump omits */
     bool is_behind_cycle; /* every worker is in a lock cycle, or behind one */
     const char *holder;   /* a thread outside the pool that holds up its workers, or NULL */
+    bool has_sizes;
+    struct jvm_sizes sizes;
+    unsigned frozen;      /* workers that a look proved stuck */
+    const char *evidence; /* what a look saw of the others, or NULL */
 };
 
 /* One thread of a lock cycle. The next one holds the lock that it waits for. */
@@ -117,6 +133,12 @@ struct jvm_diagnosis {
     bool lacks_locks;           /* the format has none */
     bool lacks_holders;         /* of the locks that several threads wait for */
     bool has_unproved_report;   /* the JVM reports a deadlock that the stacks do not prove */
+
+    bool is_live;        /* from a look into the JVM, to which alone the rest applies */
+    bool is_partial;     /* the agent left objects out */
+    bool lacks_monitors; /* threads stay blocked, and the JVM gave no dump to say on what */
+    lg_deadlock *report; /* with DUMP_DEADLOCK, or else NULL */
+    char *scenario;      /* likewise */
     GStringChunk *strings;
 };
 

@@ -1,0 +1,136 @@
+/* What was seen of the waits that cannot be proved stuck, in words. */
+#include "base/words.h"
+#include "reading.h"
+
+#include <inttypes.h>
+
+struct connections {
+    unsigned waiting_holders;
+    unsigned held; /* by those, where the pool's classes are known */
+    int64_t size;
+};
+
+static struct connections count_connections(const Reading *reading)
+{
+    struct connections count = {0};
+    g_autoptr(GHashTable) entries = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < reading->look->threads->len; i++) {
+        const struct look_thread *raw = reading->threads[i].raw;
+        if (reading->threads[i].thread->activity != JVM_ON_CONNECTION ||
+            !thread_has_connection(reading->look, raw)) {
+            continue;
+        }
+        count.waiting_holders++;
+        for (unsigned k = 0; k < raw->locals->len; k++) {
+            int64_t id = g_array_index(raw->locals, struct local, k).id;
+            struct object *entry = object_get(look_object(reading->look, id), "poolEntry");
+            const struct object *config = object_get(object_get(entry, "hikariPool"), "config");
+            count.held += entry != NULL && g_hash_table_add(entries, entry);
+            count.size = MAX(count.size, object_number(config, "maxPoolSize"));
+        }
+    }
+    return count;
+}
+
+static char *about_connections(const Reading *reading)
+{
+    const struct connections count = count_connections(reading);
+    if (count.held > 0 && count.held == count.size) {
+        return g_strdup_printf("All %u connections are on the stacks of threads that wait for "
+                               "another.",
+                               count.held);
+    }
+    if (count.waiting_holders > 0) {
+        return g_strdup_printf("Of the threads that wait for a connection, %u already have one on "
+                               "their stack.",
+                               count.waiting_holders);
+    }
+    return g_strdup("No thread that can move has a connection on its stack.");
+}
+
+static bool has_pool_that_drops(const Reading *reading)
+{
+    for (unsigned i = 0; i < reading->executors->len; i++) {
+        const char *policy = ((struct executor *)reading->executors->pdata[i])->sizes.when_full;
+        if (policy != NULL && g_str_has_prefix(policy, "discard")) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static char *about_stall(const struct seen_thread *seen)
+{
+    const char *way_out = "Only a time limit or a cancellation can end this.";
+    if (seen->wait.on_thread != NULL) {
+        return g_strdup_printf("\"%s\" waits for \"%s\", which is stuck too. %s", seen->raw->name,
+                               seen->wait.on_thread->name, way_out);
+    }
+    return g_strdup_printf("\"%s\" waits for pool %s, all of whose threads are stuck too. %s",
+                           seen->raw->name,
+                           seen->wait.on_pool != NULL ? seen->wait.on_pool->name : "?", way_out);
+}
+
+static char *about_doubt(const Reading *reading, const struct seen_thread *seen)
+{
+    const struct object *object = seen->wait.object;
+    const GPtrArray *pools = place_of(reading->places, object)->held_in;
+    if (object_is(object, OBJECT_SEMAPHORE)) {
+        int64_t left = object_number(object, "state");
+        return g_strdup_printf("The semaphore has %" PRId64 " permit%s left, and no thread that "
+                               "can move is in the code that waits for it.",
+                               left, plural((uint64_t)left));
+    }
+    if (pools != NULL && !seen->thread->is_wait_followed) {
+        return g_strdup_printf("Tasks that refer to the awaited %s are queued in %s, all of whose "
+                               "threads wait.",
+                               object_is(object, OBJECT_LATCH) ? "latch" : "future",
+                               ((struct executor *)pools->pdata[0])->name);
+    }
+    const struct executor *own = seen->raw->executor;
+    if (own != NULL && own->sizes.queued > own->delayed) {
+        return g_strdup_printf("Behind them, the pool has %" PRId64 " in its queue.",
+                               own->sizes.queued - own->delayed);
+    }
+    return NULL;
+}
+
+/* A task that a pool dropped, and a lock whose owner died with it, leave no pool full. */
+static char *about_loss(const Reading *reading, const struct seen_thread *seen)
+{
+    const struct object *object = seen->wait.object;
+    if (seen->thread->is_wait_followed || seen->thread->is_timed) {
+        return NULL;
+    }
+    const struct object *owner = object_get(object, "exclusiveOwnerThread");
+    if (owner != NULL && owner->thread == NULL &&
+        !g_str_has_suffix(owner->class_name, "VirtualThread")) {
+        return g_strdup_printf("The lock's owner, \"%s\", has ended.",
+                               object_has(owner, "name") ? object_text(owner, "name") : "");
+    }
+    if (object_is(object, OBJECT_FUTURE_TASK) && has_pool_that_drops(reading)) {
+        return g_strdup("The awaited task is in no queue and on no thread, and a pool here "
+                        "discards tasks when it is full.");
+    }
+    return NULL;
+}
+
+void evidence_note(Reading *reading)
+{
+    g_autofree char *connections = about_connections(reading);
+    for (unsigned i = 0; i < reading->look->threads->len; i++) {
+        const struct seen_thread *seen = &reading->threads[i];
+        struct thread *thread = seen->thread;
+        g_autofree char *text = NULL;
+        if (thread->outlook == OUTLOOK_STALLED) {
+            text = about_stall(seen);
+        } else if (thread->outlook == OUTLOOK_IN_DOUBT && thread->activity == JVM_ON_CONNECTION) {
+            text = g_strdup(connections);
+        } else if (thread->outlook == OUTLOOK_IN_DOUBT) {
+            text = about_loss(reading, seen);
+            thread->outlook = text != NULL ? OUTLOOK_STALLED : OUTLOOK_IN_DOUBT;
+            text = text != NULL ? text : about_doubt(reading, seen);
+        }
+        thread->evidence = text != NULL ? dump_intern(reading->dump, span_of(text)) : NULL;
+    }
+}

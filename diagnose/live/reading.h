@@ -1,0 +1,117 @@
+/* A look, with all that is worked out from it. The steps are listed in the order in which they run.
+ */
+#pragma once
+
+#include "diagnose/live.h"
+#include "dump.h"
+#include "executors.h"
+
+/* What would end a thread's wait. */
+struct wait {
+    const struct object *object;         /* the future, lock, latch or the like, if it was found */
+    const struct look_thread *on_thread; /* that holds the lock or runs the task */
+    const struct executor *on_pool;      /* that must run `task`, or make room */
+    const struct object *task;
+    bool is_for_lock;
+    const char *lock_id; /* tells one lock from another */
+    const char *lock_class;
+};
+
+/* A thread, as the agent saw it and as the analysis of dumps does. */
+struct seen_thread {
+    const struct look_thread *raw;
+    struct thread *thread;
+    struct wait wait;
+    bool is_new; /* it was not frozen in the reading before, so it is not proved to be */
+};
+
+typedef struct {
+    Look *look;
+    GPtrArray *executors;
+    struct dump *dump;
+    struct seen_thread *threads; /* in the look's order */
+    GHashTable *by_raw;
+    struct places *places;
+    unsigned frozen; /* how many threads */
+    bool lacks_monitors;
+} Reading;
+
+/* reading.c: takes the look over. `monitors` is NULL, or a thread dump that was taken after the
+ * look from which stillness is counted. */
+Reading *reading_create(Look *look, const struct dump *monitors, const char *source);
+void reading_free(Reading *reading);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reading, reading_free)
+
+struct seen_thread *reading_thread(const Reading *reading, const struct look_thread *raw);
+
+/* Where one task or future is, and who else can reach it. */
+struct place {
+    GPtrArray *queued_in;                 /* struct executor whose queued tasks would run it */
+    const struct object *queued_as;       /* such a task */
+    const struct look_thread *running_on; /* if only that thread's stack shows it */
+    GPtrArray *producers;                 /* the steps that would complete it */
+    GPtrArray *held_in;                   /* struct executor whose queued tasks only refer to it */
+    GPtrArray *on_stacks;                 /* struct look_thread */
+    const struct object *signalled_by;    /* for a signaller, its future */
+    bool has_timer;                       /* that refers to it, or will end it */
+};
+
+/* places.c */
+struct places *places_find(const Look *look, const GPtrArray *executors);
+void places_free(struct places *places);
+
+/* Never NULL, though its arrays may be. */
+const struct place *place_of(const struct places *places, const struct object *object);
+
+/* Whether a frame is one in which a thread runs a step of a CompletableFuture or a ForkJoinTask. */
+bool frame_runs_step(const char *frame);
+
+/* What has to happen for a future to end. */
+struct needs {
+    enum {
+        NEEDS_NOTHING, /* it has ended, or is about to */
+        NEEDS_UNKNOWN, /* nothing that was found will end it */
+        NEEDS_ANY,
+        NEEDS_ALL,
+    } kind;
+    const struct look_thread *thread;
+    const GPtrArray *pools;
+    GPtrArray *futures; /* the caller's to free */
+};
+
+/* futures.c */
+struct needs future_needs(const struct places *places, const struct object *future);
+
+/* outlooks.c: finds each thread's wait, and sets its outlook. */
+void outlooks_find(Reading *reading);
+bool thread_has_connection(const Look *look, const struct look_thread *raw);
+
+/* evidence.c: says what was seen of each wait that is in doubt. */
+void evidence_note(Reading *reading);
+
+/* labels.c: "Invoice.run" and its place, for what a thread is doing or a task would do. */
+lg_task_info label_thread(const struct dump *dump, const struct thread *thread);
+lg_task_info label_task(const struct object *task);
+lg_task_info label_place(const char *frame);
+
+/* report.c: for a reading with frozen threads. */
+lg_deadlock *report_create(const Reading *reading);
+lg_wait_info report_wait(const Reading *reading, const struct seen_thread *seen);
+
+/* report.c: the struct seen_thread that make the freeze, without those that only wait behind it. */
+GPtrArray *report_find_core(const Reading *reading);
+
+/* report.c: "Object" for the first lock of that class in the freeze, then "Object-2". */
+GHashTable *report_name_locks(const Reading *reading);
+
+/* scenario.c: the freeze as a scenario, at its real sizes. */
+char *scenario_of_freeze(const Reading *reading);
+
+/* inspect.c: looks again after `earlier`, which must be the session's latest look, and takes the
+ * costly steps that threads which have stood still since call for. Its frozen threads are proved.
+ */
+Reading *inspect_thoroughly(LiveJvm *jvm, const Look *earlier, GError **error);
+
+/* inspect.c: whether a frozen pool would get another thread from more work, and its queue has not
+ * been the same since `earlier`, which may be NULL. */
+bool inspect_may_outgrow(const Reading *reading, const Look *earlier);
