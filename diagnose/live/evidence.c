@@ -106,7 +106,8 @@ static char *about_loss(const Reading *reading, const struct seen_thread *seen)
     if (owner != NULL && owner->thread == NULL &&
         !g_str_has_suffix(owner->class_name, "VirtualThread")) {
         return g_strdup_printf("The lock's owner, \"%s\", has ended.",
-                               object_has(owner, "name") ? object_text(owner, "name") : "");
+                               object_text(owner, "name") != NULL ? object_text(owner, "name")
+                                                                  : "");
     }
     if (object_is(object, OBJECT_FUTURE_TASK) && has_pool_that_drops(reading)) {
         return g_strdup("The awaited task is in no queue and on no thread, and a pool here "

@@ -17,6 +17,8 @@ struct pool_record {
     char name[LG_NAME_BYTES];
     uint32_t id;
     uint64_t completed;
+    uint64_t last_seen; /* what the latest look made it */
+    int64_t completed_by_retired;
     uint64_t started;
     int64_t quiet_since_ns; /* tasks have been ready, and none has started */
     int64_t cpu_ns;
@@ -140,7 +142,7 @@ static lg_worker_stats add_worker(const struct step *step, const struct look_thr
     struct worker_record *record =
         carry_over(step->workers_before, step->history->workers, raw->id, sizeof *record);
     const int64_t cpu_ns = MAX(raw->cpu_after_ns, record->cpu_ns);
-    pool->cpu_ns += cpu_ns - record->cpu_ns;
+    pool->cpu_ns += MIN(cpu_ns - record->cpu_ns, INT64_MAX - pool->cpu_ns);
     lg_worker_stats stats = {.completed = (uint64_t)object_number(raw->worker, "completedTasks")};
     g_free(thread_name_stem(raw->name, &stats.thread));
     if (worker_is_idle(raw)) {
@@ -168,14 +170,28 @@ static lg_pool_stats own_figures(const struct executor *executor)
     };
 }
 
+/* A worker that retires during a look may be counted twice or not at all. While workers come and
+ * go, the lower of two looks is taken, and the count never falls. */
+static uint64_t count_completed(const struct executor *executor, struct pool_record *record)
+{
+    const uint64_t seen = (uint64_t)MAX(executor->completed, 0);
+    const int64_t of_retired = object_number(executor->object, "completedTaskCount");
+    const bool is_steady = of_retired == record->completed_by_retired &&
+                           executor->workers->len == (unsigned)executor->threads;
+    const bool is_first = record->peak_threads == 0;
+    record->completed =
+        MAX(record->completed, is_steady || is_first ? seen : MIN(seen, record->last_seen));
+    record->last_seen = seen;
+    record->completed_by_retired = of_retired;
+    return record->completed;
+}
+
 static void add_past(const struct step *step, const struct executor *executor,
                      struct pool_record *record, lg_pool_snapshot *pool)
 {
     lg_pool_stats *stats = &pool->stats;
     const int64_t now_ns = step->reading->look->taken_ns;
-    /* A worker that retires during a look may be counted nowhere. */
-    stats->completed = record->completed =
-        MAX(record->completed, (uint64_t)MAX(executor->completed, 0));
+    stats->completed = count_completed(executor, record);
     stats->peak_threads = record->peak_threads = MAX(record->peak_threads, executor->peak_threads);
     /* Where tasks are not counted, only a pool that uses no processor time surely starts none. */
     uint64_t started = executor->completed != JVM_NOT_KEPT

@@ -14,6 +14,7 @@ struct builder {
     GHashTable *known;  /* the awaited objects */
     GPtrArray *pending; /* the same, in the order in which they were met */
     bool is_anyone_at_work;
+    bool is_permit_awaited;
 };
 
 static void moves_with_each(Graph *graph, const void *thing, const GPtrArray *others,
@@ -126,10 +127,12 @@ static void find_wait(const Reading *reading, struct seen_thread *seen)
     }
 }
 
+/* A thread of its own that is in I/O is most likely a listener at rest. */
 static bool is_at_work(const struct thread *thread)
 {
-    return thread->site != NULL && thread->activity >= JVM_RUNNING &&
-           thread->activity <= JVM_SLEEPING;
+    return thread->site != NULL &&
+           (thread->activity == JVM_RUNNING || thread->activity == JVM_SLEEPING ||
+            (thread->activity == JVM_IN_IO && thread->pool_kind != JVM_NO_POOL));
 }
 
 bool thread_has_connection(const Look *look, const struct look_thread *raw)
@@ -143,18 +146,35 @@ bool thread_has_connection(const Look *look, const struct look_thread *raw)
     return false;
 }
 
-/* Permits record no owner. A thread that is in the same method of the application is taken for one.
- * The method's name, as the dump keeps it, stands for all such threads. */
-static void link_by_methods(struct builder *builder, const struct seen_thread *seen, bool waits)
+/* Permits record no owner, so a thread that is in the method which waits for one is taken for an
+ * owner. That method may only wrap the wait, so its caller counts too, among like-named threads.
+ * Each is a node of the graph, by its name as the dump keeps it. */
+static void link_by_methods(struct builder *builder, const struct seen_thread *seen)
 {
     struct dump *dump = builder->reading->dump;
-    for (unsigned depth = 0; depth < seen->thread->frame_count; depth++) {
+    const bool waits = seen->thread->activity == JVM_ON_PERMIT;
+    uint32_t number = 0;
+    g_autofree char *family = thread_name_stem(seen->raw->name, &number);
+    g_autoptr(GString) name = g_string_new(NULL);
+    unsigned methods = 0;
+    for (unsigned depth = 0; depth < seen->thread->frame_count && !(waits && methods == 2);
+         depth++) {
         const struct frame *frame = thread_frame(dump, seen->thread, depth);
-        if (frame->pattern == NULL) {
-            const char *method = dump_intern(dump, span_until(span_of(frame->text), '('));
-            graph_moves_with(builder->graph, waits ? (const void *)seen->raw : method,
-                             waits ? method : (const void *)seen->raw, VIEW_DOUBT);
+        if (frame->pattern != NULL) {
+            continue;
         }
+        const struct span method = span_until(span_of(frame->text), '(');
+        g_string_printf(name, "%s %.*s", family, (int)method.length, method.text);
+        const char *anywhere = dump_intern(dump, method);
+        const char *in_family = dump_intern(dump, span_of(name->str));
+        if (waits) {
+            graph_moves_with(builder->graph, seen->raw, methods == 0 ? anywhere : in_family,
+                             VIEW_DOUBT);
+        } else {
+            graph_moves_with(builder->graph, anywhere, seen->raw, VIEW_DOUBT);
+            graph_moves_with(builder->graph, in_family, seen->raw, VIEW_DOUBT);
+        }
+        methods++;
     }
 }
 
@@ -210,8 +230,8 @@ static void add_thread(struct builder *builder, struct seen_thread *seen)
     if (seen->is_new || (!is_on_monitor && !(sleeps_for_good && raw->is_still))) {
         graph_moves(graph, raw, VIEW_PROOF);
     }
-    if (thread->activity != JVM_IDLE) {
-        link_by_methods(builder, seen, thread->activity == JVM_ON_PERMIT);
+    if (builder->is_permit_awaited && thread->activity != JVM_IDLE) {
+        link_by_methods(builder, seen);
     }
     if (thread_has_connection(builder->reading->look, raw)) {
         graph_moves_with(graph, &connections, raw, VIEW_DOUBT);
@@ -258,11 +278,12 @@ void outlooks_find(Reading *reading)
     g_autoptr(Graph) graph = graph_create();
     g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) pending = g_ptr_array_new();
-    struct builder builder = {reading, graph, known, pending, false};
+    struct builder builder = {reading, graph, known, pending, false, false};
     const unsigned count = reading->look->threads->len;
     reading->frozen = 0;
     for (unsigned i = 0; i < count; i++) {
         builder.is_anyone_at_work |= is_at_work(reading->threads[i].thread);
+        builder.is_permit_awaited |= reading->threads[i].thread->activity == JVM_ON_PERMIT;
     }
     for (unsigned i = 0; i < count; i++) {
         add_thread(&builder, &reading->threads[i]);

@@ -4,3 +4,5 @@ endforeach()
 lifeguard_test(field SOURCES findings.c LIBRARIES diagnose PkgConfig::zlib)
 
 lifeguard_fuzzer(thread_dump LIBRARIES diagnose SEEDS ${CMAKE_CURRENT_SOURCE_DIR}/data RUNS 1500)
+
+add_subdirectory(live)

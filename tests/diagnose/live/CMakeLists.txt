@@ -1,0 +1,7 @@
+foreach(test verdicts harmless watch)
+    lifeguard_test(${test} SOURCES program.c)
+endforeach()
+target_compile_definitions(live_harmless_test PRIVATE AGENT_FOLDER="${PROJECT_BINARY_DIR}/agent")
+
+lifeguard_fuzzer(answer LIBRARIES diagnose SEEDS ${CMAKE_CURRENT_SOURCE_DIR}/seeds RUNS 3000)
+target_include_directories(fuzz_answer PRIVATE ${PROJECT_SOURCE_DIR}/diagnose)
