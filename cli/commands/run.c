@@ -29,6 +29,7 @@ struct request {
     struct run_options options;
     int64_t status_interval_ns;
     bool shows_view;   /* --top has the screen */
+    bool is_unsteered; /* --worst-case has no schedule */
     bool is_undecided; /* --worst-case has no schedule, and no proof that there is none */
     RunTrace *trace;
 };
@@ -40,6 +41,7 @@ static void explain_no_schedule(struct request *request, const CheckResult *own)
     g_autoptr(Review) review =
         own->verdict == VERDICT_SAFE ? review_scenario(request->scenario, &options) : NULL;
     request->is_undecided = review == NULL || review->result->verdict != VERDICT_SAFE;
+    request->is_unsteered = true;
     bool others_freeze = review != NULL && review->frozen != NULL;
     fprintf(stderr, "%s, so it runs unsteered%s.\n",
             others_freeze           ? "Only another runtime freezes so, and lifeguard's pool cannot"
@@ -150,6 +152,9 @@ static RunResult *play_to_end(const struct request *request, Run *run, Serving *
         wind_down(run, serving);
     }
     g_autoptr(RunResult) result = run_conclude(run, error);
+    if (result != NULL) {
+        result->has_no_worst_case = request->is_unsteered;
+    }
     bool is_saved = result != NULL && run_trace_write(request->trace, request->flags->trace, error);
     return is_saved ? g_steal_pointer(&result) : NULL;
 }

@@ -127,10 +127,10 @@ static void find_wait(const Reading *reading, struct seen_thread *seen)
     }
 }
 
-/* A thread of its own that is in I/O is most likely a listener at rest. */
+/* A thread of its own that is in I/O is most likely a listener at rest, and so is a main thread. */
 static bool is_at_work(const struct thread *thread)
 {
-    return thread->site != NULL &&
+    return thread->site != NULL && !g_str_equal(thread->name, "main") &&
            (thread->activity == JVM_RUNNING || thread->activity == JVM_SLEEPING ||
             (thread->activity == JVM_IN_IO && thread->pool_kind != JVM_NO_POOL));
 }
@@ -181,14 +181,16 @@ static void link_by_methods(struct builder *builder, const struct seen_thread *s
 /* Stands in the graph for every connection pool. */
 static const char connections;
 
-/* Consumers rest on a queue all day, unless their producer is stuck in line behind them. */
+/* A bare condition may be a future of the application's own making. Consumers rest on a queue all
+ * day, unless their producer is stuck in line behind them. */
 static bool may_starve_on_input(const struct builder *builder, const struct seen_thread *seen)
 {
     const struct executor *pool = seen->raw->executor;
     const enum jvm_activity activity = seen->thread->activity;
-    return (activity == JVM_ON_INPUT || activity == JVM_ON_CONDITION) && pool != NULL &&
-           !seen->thread->is_timed && seen->thread->site != NULL &&
-           pool->sizes.queued > pool->delayed && !builder->is_anyone_at_work;
+    return (activity == JVM_ON_CONDITION ||
+            (activity == JVM_ON_INPUT && !builder->is_anyone_at_work)) &&
+           pool != NULL && pool->sizes.queued > pool->delayed && !seen->thread->is_timed &&
+           seen->thread->site != NULL;
 }
 
 static void add_unfollowed(struct builder *builder, const struct seen_thread *seen)

@@ -139,10 +139,9 @@ static void append_verdict(const RunResult *result, const struct palette *palett
     append_outcome(result, text);
     g_string_append_c(text, '.');
     if (verdict < expect && result->unsent == 0 && !result->interrupted) {
-        g_string_append_printf(text,
-                               " The scenario expects a %s, which this schedule missed; "
-                               "--worst-case looks for one that does not.",
-                               verdict_name(expect));
+        g_string_append_printf(
+            text, " The scenario expects a %s, which this schedule missed%s.", verdict_name(expect),
+            result->has_no_worst_case ? "" : "; --worst-case looks for one that does not");
     } else if (verdict >= expect && verdict != VERDICT_UNKNOWN && verdict != VERDICT_SAFE) {
         g_string_append_printf(text, " That is %s expected.",
                                verdict == expect ? "as" : "worse than");

@@ -36,6 +36,7 @@ typedef struct run_result {
     enum verdict verdict;
     bool frozen;
     bool interrupted;
+    bool has_no_worst_case; /* the caller looked for one, and sets this */
     uint64_t seed;
     int64_t elapsed_ns; /* until the last task ended, or the last thread blocked */
     uint64_t unsent;    /* requests that had not arrived when the load stopped */

@@ -21,6 +21,7 @@ class Servers extends Program {
     static int tomcatPort;
     static int jettyPort;
 
+    @SuppressWarnings("deprecation") // its successor is only in the latest releases
     static void tomcat() throws Exception {
         Tomcat tomcat = new Tomcat();
         tomcat.setBaseDir(System.getProperty("java.class.path").split(":")[0]);
