@@ -51,8 +51,8 @@ static int64_t cpu_time(struct session *session, jthread thread)
     return error == JVMTI_ERROR_NONE ? cpu_ns : -1;
 }
 
-/* Written before the objects as 'T' and after them as 'U', so that a thread which ran in between
- * gives itself away. */
+/* Written before the objects as 'T' and, in a deep look, after them as 'U', so that a thread which
+ * ran in between gives itself away. */
 static void describe_threads(struct session *session, char letter, const jthread *threads,
                              jint count)
 {
@@ -116,7 +116,9 @@ static bool look(struct session *session, const char *request)
         stacks_describe_locals(session);
     }
     objects_describe(session);
-    describe_threads(session, 'U', threads, count);
+    if (session->is_deep) {
+        describe_threads(session, 'U', threads, count);
+    }
     session_deallocate(session, threads);
     free(session->frames);
     session->frames = NULL;

@@ -8,7 +8,8 @@
 #include "base/stop_signal.h"
 #include "base/terminal.h"
 
-#define INTERVAL_NS (500 * NS_PER_MS)
+/* It takes two looks to see a freeze, which should show within 2 s. */
+#define INTERVAL_NS (700 * NS_PER_MS)
 
 /* A freeze is told once, and not again for each thread that joins it. */
 static void tell_new_freeze(const WatchedJvm *watched, bool *was_frozen)

@@ -16,7 +16,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#define LISTENER_WAIT_US (5 * G_USEC_PER_SEC)
+#define LISTENER_WAIT_US (5UL * G_USEC_PER_SEC)
 #define CALL_BACK_MS 1000
 
 /* Files of ours in the JVM's /tmp, which are removed when this goes out of scope. */

@@ -5,7 +5,7 @@
 #include "reading.h"
 #include "session.h"
 
-#define PATIENCE_NS (1000 * 1000 * 1000)
+#define PATIENCE_NS LG_SECONDS(1)
 #define MAX_ROUNDS 3
 
 static Reading *read_jvm(LiveJvm *jvm, unsigned extras, const Look *earlier,

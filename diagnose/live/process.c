@@ -20,7 +20,9 @@ static char *read_proc(pid_t pid, const char *name)
         return g_strdup("");
     }
     for (gsize i = 0; i < length; i++) {
-        text[i] = text[i] != '\0' ? text[i] : ' ';
+        if (text[i] == '\0') {
+            text[i] = ' ';
+        }
     }
     return text;
 }

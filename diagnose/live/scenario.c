@@ -140,18 +140,18 @@ static void add_to_stage(struct writer *writer, const struct seen_thread *seen)
  */
 static void open_circle(struct stage *entry)
 {
-    struct stage *stage = entry;
-    do {
+    g_autoptr(GPtrArray) circle = g_ptr_array_new();
+    for (struct stage *stage = entry; stage != NULL && (stage != entry || circle->len == 0);
+         stage = stage->child) {
         if (stage->for_queue != NULL) {
             stage->child = NULL;
             return;
         }
-        stage = stage->child;
-    } while (stage != entry);
-    do {
-        stage->is_once = true;
-        stage = stage->child;
-    } while (stage != entry);
+        g_ptr_array_add(circle, stage);
+    }
+    for (unsigned i = 0; i < circle->len; i++) {
+        ((struct stage *)circle->pdata[i])->is_once = true;
+    }
 }
 
 static void link_stages(struct writer *writer, const GPtrArray *core)

@@ -146,6 +146,11 @@ Look *session_look(LiveJvm *jvm, unsigned extras, const Look *earlier, GError **
     }
     Look *look = look_parse(answer->str);
     look->is_deep = extras & LOOK_DEEP;
+    /* A shallow look proves nothing, and saves the second reading of each thread's time. */
+    for (unsigned i = 0; !look->is_deep && i < look->threads->len; i++) {
+        struct look_thread *thread = look->threads->pdata[i];
+        thread->cpu_after_ns = thread->cpu_before_ns;
+    }
     if (earlier != NULL) {
         look_follow(look, earlier);
     }

@@ -3,14 +3,13 @@
 #include "history.h"
 #include "session.h"
 
-#define SECOND_NS INT64_C(1000000000)
-#define LABEL_AFTER_NS (5 * SECOND_NS)
+#define LABEL_AFTER_NS LG_SECONDS(5)
 /* A queue that has not changed for this long is not about to fill. */
-#define SETTLED_NS (SECOND_NS / 3)
+#define SETTLED_NS LG_MS(300)
 /* The rest after a dig, as a multiple of what it took. */
 #define REST_FACTOR 200
 #define URGENT_REST_FACTOR 10
-#define MAX_URGENT_REST_NS SECOND_NS
+#define MAX_URGENT_REST_NS LG_MS(500)
 
 struct jvm_watch {
     LiveJvm *jvm;
