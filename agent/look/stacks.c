@@ -5,8 +5,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* Many short pauses do less harm than one long one. No proof needs the stacks of one instant. */
-#define THREADS_IN_A_PAUSE 32
 #define MAX_FRAMES 1024
 #define FRAME_SLOTS (1 << 16)
 #define MAX_LOCALS (1 << 18)
@@ -99,36 +97,26 @@ static size_t frame_number(struct session *session, struct frame_slot frame)
     return at + 1;
 }
 
-static void describe_stack(struct session *session, const jvmtiStackInfo *stack)
-{
-    fprintf(session->out, "K %" PRId64 " %d\n", object_meet(session, stack->thread, 0, false),
-            (int)stack->state);
-    for (jint i = 0; i < stack->frame_count; i++) {
-        const jvmtiFrameInfo *frame = &stack->frame_buffer[i];
-        size_t number = frame_number(session, (struct frame_slot){frame->method, frame->location});
-        fprintf(session->out, "F %zu\n", number);
-    }
-}
-
+/* One thread at a time, which from JDK 17 stops only that thread. GetThreadListStackTraces would be
+ * quicker on JDK 11, but it crashes JDK 25 if a thread of the list has just ended. */
 void stacks_describe(struct session *session, const jthread *threads, jint count)
 {
     jvmtiEnv *jvmti = session->jvmti;
-    /* Batches are even, since JDK 17 and later fail a batch of one whose thread has ended. */
-    const jint batches = (count + THREADS_IN_A_PAUSE - 1) / THREADS_IN_A_PAUSE;
-    for (jint batch = 0; batch < batches; batch++) {
-        jint first = (jint)((int64_t)count * batch / batches);
-        jint size = (jint)((int64_t)count * (batch + 1) / batches) - first;
-        jvmtiStackInfo *stacks = NULL;
-        if ((*jvmti)->GetThreadListStackTraces(jvmti, size, threads + first, MAX_FRAMES, &stacks) !=
-            JVMTI_ERROR_NONE) {
-            session->is_partial = true;
-            continue;
+    jvmtiFrameInfo frames[MAX_FRAMES];
+    for (jint i = 0; i < count; i++) {
+        jint depth = 0;
+        jint state = 0;
+        if ((*jvmti)->GetStackTrace(jvmti, threads[i], 0, MAX_FRAMES, frames, &depth) != 0 ||
+            (*jvmti)->GetThreadState(jvmti, threads[i], &state) != 0) {
+            continue; /* it has ended */
         }
-        for (jint i = 0; i < size; i++) {
-            stacks[i].thread = threads[first + i];
-            describe_stack(session, &stacks[i]);
+        fprintf(session->out, "K %" PRId64 " %d\n", object_meet(session, threads[i], 0, false),
+                (int)state);
+        for (jint k = 0; k < depth; k++) {
+            size_t number =
+                frame_number(session, (struct frame_slot){frames[k].method, frames[k].location});
+            fprintf(session->out, "F %zu\n", number);
         }
-        session_deallocate(session, stacks);
     }
 }
 

@@ -7,7 +7,7 @@
 
 enum look_extra {
     LOOK_DEEP = 1,   /* queued tasks and the links between futures, and not only counters */
-    LOOK_STACKS = 2, /* pauses the JVM for about a millisecond, once for every 32 threads */
+    LOOK_STACKS = 2, /* stops each thread for a moment */
     LOOK_LOCALS = 4, /* pauses it for as long as it takes to scan all its roots */
 };
 

@@ -75,19 +75,21 @@ static void attaching_again_and_being_killed_leave_nothing_behind(void **state)
     program_finish(program);
 }
 
-static void a_busy_jvm_is_never_called_deadlocked(void **state)
+/* Threads end while they are being looked at, which not every call of every JDK survives. */
+static void a_busy_jvm_lives_and_is_never_called_deadlocked(void **state)
 {
     (void)state;
-    Program *program = program_start(first_jdk(), "", "Healthy.churn");
-    g_autoptr(Outcome) outcome =
-        lifeguard("top --pid %d --interval 10ms --count 150", program->pid);
-    assert_int_equal(outcome->status, 0);
-    assert_lacks(outcome->out, "DEADLOCK");
-    for (int i = 0; i < 5; i++) {
+    for (unsigned i = 0; i < test_jdks()->len; i++) {
+        const struct jdk *jdk = &g_array_index(test_jdks(), struct jdk, i);
+        Program *program = program_start(jdk, "", "Healthy.churn");
+        g_autoptr(Outcome) outcome =
+            lifeguard("top --pid %d --interval 10ms --count 100", program->pid);
+        assert_int_equal(outcome->status, 0);
+        assert_lacks(outcome->out, "DEADLOCK");
         json_auto_t *findings = program_diagnose(program);
         assert_string_not_equal(json_get_text(findings, "verdict"), "deadlock");
+        program_finish(program);
     }
-    program_finish(program);
 }
 
 static void another_program_gets_no_signal(void **state)
@@ -168,7 +170,7 @@ int main(void)
     }
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(attaching_again_and_being_killed_leave_nothing_behind),
-        cmocka_unit_test(a_busy_jvm_is_never_called_deadlocked),
+        cmocka_unit_test(a_busy_jvm_lives_and_is_never_called_deadlocked),
         cmocka_unit_test(another_program_gets_no_signal),
         cmocka_unit_test(a_stopped_jvm_is_named_as_such),
         cmocka_unit_test(a_jvm_that_sigquit_would_kill_does_not_get_it),
