@@ -83,6 +83,7 @@ static void check_one(struct batch *batch, const char *argument)
     if (scenario == NULL) {
         command_failed(error);
         junit_add_unreadable(&batch->junit, argument, error->message);
+        report_option_add_unreadable(batch->report, argument, error->message);
         batch->unreadable++;
         return;
     }

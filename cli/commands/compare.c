@@ -32,8 +32,11 @@ static GPtrArray *contend(const GPtrArray *scenarios, const struct simulate_opti
             return NULL;
         }
         g_ptr_array_add(contenders, contender);
+        json_auto_t *comparison = comparison_json(contenders);
+        json_t *design = json_array_get(json_object_get(comparison, "designs"), i);
         if (!simulate_check_uninterrupted(error) ||
-            !simulate_add_to_report(report, contender->simulation, options, error)) {
+            !simulate_add_to_report(report, contender->simulation, options, "compare",
+                                    json_incref(design), error)) {
             return NULL;
         }
     }

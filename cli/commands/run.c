@@ -245,6 +245,7 @@ static enum exit_status run_and_report(struct request *request, ReportOption *re
         enum exit_status status = command_failed(error);
         return request->is_undecided && stop_signal_received() != 0 ? EXIT_UNDECIDED : status;
     }
+    playback_add_result(playback, "run", run_summary_json(result));
     report_option_add(report, playback, run_verdict_name(result->verdict));
     return report_option_write(report, &error) ? exit_status_of(request, result->verdict)
                                                : command_failed(error);

@@ -28,14 +28,18 @@ static enum exit_status judge(const struct request *request, enum verdict verdic
     return is_partial ? EXIT_UNDECIDED : EXIT_FINE;
 }
 
-static bool write_report(const struct request *request, const Simulation *result, GError **error)
+/* `runs`, which may be NULL, are those that `result` is one of. */
+static bool write_report(const struct request *request, const Simulation *result, const Runs *runs,
+                         GError **error)
 {
     return result != NULL &&
-           simulate_add_to_report(request->report, result, &request->options, error) &&
+           simulate_add_to_report(
+               request->report, result, &request->options, runs != NULL ? "runs" : "simulate",
+               runs != NULL ? runs_json(runs) : simulation_json(result), error) &&
            report_option_write(request->report, error);
 }
 
-/* Of many runs, the report shows the one that froze soonest, or else the first. */
+/* Of many runs, the report plays the one that froze soonest, or else the first. */
 static bool write_report_of_runs(const struct request *request, const Runs *runs, GError **error)
 {
     if (runs == NULL || request->report->path == NULL) {
@@ -44,14 +48,14 @@ static bool write_report_of_runs(const struct request *request, const Runs *runs
     struct simulate_options options = request->options;
     options.seed = (runs->earliest != NULL ? runs->earliest : runs->outcomes)->seed;
     g_autoptr(Simulation) result = simulate(request->scenario, &options, error);
-    return write_report(request, result, error);
+    return write_report(request, result, runs, error);
 }
 
 static enum exit_status simulate_once(const struct request *request)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Simulation) result = simulate(request->scenario, &request->options, &error);
-    bool is_done = write_report(request, result, &error);
+    bool is_done = write_report(request, result, NULL, &error);
     simulate_flags_hide_progress(request->flags);
     if (!is_done) {
         return simulate_failed(error);

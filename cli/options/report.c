@@ -2,6 +2,7 @@
 #include "options/report.h"
 #include "options/output.h"
 
+#include "base/json_text.h"
 #include "base/output_file.h"
 #include "report/page.h"
 
@@ -13,7 +14,7 @@ ReportOption *report_option_create(void)
         .long_name = "report",
         .arg = G_OPTION_ARG_FILENAME,
         .arg_data = &option->path,
-        .description = "Also write a page that plays it back",
+        .description = "Also write a page that shows and plays it",
         .arg_description = "FILE.html",
     };
     return option;
@@ -44,9 +45,15 @@ void report_option_add(ReportOption *option, Playback *playback, const char *out
     }
 }
 
+void report_option_add_unreadable(ReportOption *option, const char *name, const char *message)
+{
+    json_array_append_new(option->playbacks, json_pack("{so so}", "name", json_text(name), "error",
+                                                       json_text(message)));
+}
+
 bool report_option_write(const ReportOption *option, GError **error)
 {
-    if (json_array_size(option->playbacks) == 0) {
+    if (option->path == NULL || json_array_size(option->playbacks) == 0) {
         return true;
     }
     g_autoptr(GString) page = page_render_report(option->playbacks);

@@ -24,5 +24,8 @@ Playback *report_option_playback(const ReportOption *option, const Scenario *sce
  * NULL for `playback` does nothing. */
 void report_option_add(ReportOption *option, Playback *playback, const char *outcome);
 
-/* Writes the page, if any playback was added. */
+/* Puts a scenario that could not be read on the page, which would else pass for a report on all. */
+void report_option_add_unreadable(ReportOption *option, const char *name, const char *message);
+
+/* Writes the page, if it is wanted and anything was added. */
 bool report_option_write(const ReportOption *option, GError **error);

@@ -83,10 +83,12 @@ bool simulate_flags_read(SimulateFlags *flags, const char *const *defaults,
 }
 
 bool simulate_add_to_report(ReportOption *report, const Simulation *simulation,
-                            const struct simulate_options *options, GError **error)
+                            const struct simulate_options *options, const char *kind,
+                            json_t *result, GError **error)
 {
     g_autoptr(Playback) playback =
         report_option_playback(report, simulation->scenario, PLAYBACK_SIMULATION);
+    playback_add_result(playback, kind, result);
     if (playback != NULL && !playback_hear_simulation(playback, simulation, *options, error)) {
         return false;
     }

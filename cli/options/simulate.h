@@ -33,9 +33,11 @@ bool simulate_flags_read(SimulateFlags *flags, const char *const *defaults,
                          ScenarioOptions *changes, struct simulate_options *options,
                          GError **error);
 
-/* Adds a simulation that was made with these options to the report, if one is wanted. */
+/* Adds a simulation that was made with these options to the report, if one is wanted.
+ * `kind` and `result` are as for playback_add_result. */
 bool simulate_add_to_report(ReportOption *report, const Simulation *simulation,
-                            const struct simulate_options *options, GError **error);
+                            const struct simulate_options *options, const char *kind,
+                            json_t *result, GError **error);
 
 /* Fails after Ctrl-C. That also cuts a check short, which must not pass for its verdict. */
 bool simulate_check_uninterrupted(GError **error);

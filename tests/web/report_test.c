@@ -56,7 +56,7 @@ static void a_safe_design_is_shown_under_a_burst(void **state)
 {
     json_auto_t *playbacks = playbacks_of(*state, "check per-stage-pools timed-wait");
     assert_null(frozen_frame(json_at(playbacks, "0")));
-    assert_contains(text_at(playbacks, "0.notes.0"), "Safe at any load");
+    assert_contains(text_at(playbacks, "0.results.check.margin"), "Safe at any load");
     assert_int_equal(int_at(playbacks, "0.frames.-1.ended"), 15);
     assert_string_equal(text_at(playbacks, "1.frames.-1.freeze.verdict"), "stall");
 }

@@ -8,7 +8,7 @@
 
 int student_arrive(void **state)
 {
-    *state = workshop_create();
+    *state = workshop_create(NULL, NULL);
     return 0;
 }
 
@@ -31,7 +31,8 @@ json_t *student_lessons(const Workshop *workshop)
     assert_int_equal(reply.status, 200);
     g_autofree char *page =
         g_strndup(g_bytes_get_data(reply.body, NULL), g_bytes_get_size(reply.body));
-    return page_data(page);
+    json_auto_t *data = page_data(page);
+    return json_incref(json_at(data, "lessons"));
 }
 
 static json_t *ask(const Workshop *workshop, const char *path, json_t *question)

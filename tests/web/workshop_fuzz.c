@@ -24,7 +24,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static Workshop *workshop;
     if (workshop == NULL) {
-        workshop = workshop_create();
+        workshop = workshop_create(NULL, NULL);
     }
     post(workshop, "/api/play", (const char *)data, size);
     post(workshop, "/api/check", (const char *)data, size);

@@ -3,6 +3,7 @@
 
 #include "base/deadlock_text.h"
 #include "base/json_text.h"
+#include "conditions.h"
 #include "events/from_run.h"
 #include "model/report.h"
 #include "moves/from_moves.h"
@@ -17,12 +18,15 @@ struct playback {
     RunFollower *run;
     struct run_listener next;
     json_t *notes;
+    json_t *results;
+    int64_t duration_ns;
 };
 
 Playback *playback_create(const Scenario *scenario, enum playback_source source)
 {
     Playback *playback = g_new(Playback, 1);
-    *playback = (Playback){scenario, source, frame_sampler_create(scenario), .notes = json_array()};
+    *playback = (Playback){scenario, source, frame_sampler_create(scenario), .notes = json_array(),
+                           .results = json_object()};
     if (source == PLAYBACK_RUN) {
         playback->run = run_follower_create(scenario, playback->sampler);
     } else {
@@ -37,7 +41,14 @@ void playback_destroy(Playback *playback)
     g_clear_pointer(&playback->run, run_follower_destroy);
     frame_sampler_destroy(playback->sampler);
     json_decref(playback->notes);
+    json_decref(playback->results);
     g_free(playback);
+}
+
+void playback_allow(Playback *playback, Freedoms freedoms)
+{
+    move_follower_destroy(playback->moves);
+    playback->moves = move_follower_create(playback->scenario, freedoms, playback->sampler);
 }
 
 void playback_hear_move(Playback *playback, int64_t time_ns, struct move move)
@@ -56,8 +67,7 @@ void playback_mark_freeze(Playback *playback, const lg_deadlock *report)
 
 void playback_hear_schedule(Playback *playback, const GArray *schedule, Freedoms freedoms)
 {
-    move_follower_destroy(playback->moves);
-    playback->moves = move_follower_create(playback->scenario, freedoms, playback->sampler);
+    playback_allow(playback, freedoms);
     for (guint i = 0; i < schedule->len; i++) {
         playback_hear_move(playback, i + 1, g_array_index(schedule, struct move, i));
     }
@@ -85,6 +95,19 @@ struct run_listener playback_listen(Playback *playback, struct run_listener next
     }
     playback->next = next;
     return (struct run_listener){hear_run, playback};
+}
+
+void playback_add_result(Playback *playback, const char *kind, json_t *result)
+{
+    if (playback != NULL) {
+        json_object_set(playback->results, kind, result);
+    }
+    json_decref(result);
+}
+
+void playback_set_duration(Playback *playback, int64_t duration_ns)
+{
+    playback->duration_ns = duration_ns;
 }
 
 void playback_add_note(Playback *playback, const char *text)
@@ -121,11 +144,13 @@ static void add_design(const Scenario *scenario, json_t *playback)
     json_t *pools = json_array();
     for (int i = 0; i < scenario->pool_count; i++) {
         const struct pool_spec *spec = &scenario->pools[i].spec;
+        bool drops = spec->when_full == LG_WHEN_FULL_DISCARD ||
+                     spec->when_full == LG_WHEN_FULL_DISCARD_OLDEST;
         json_array_append_new(pools,
-                              json_pack("{ss si so so sb}", "name", scenario->pools[i].name, "core",
-                                        spec->threads, "max", limit_json(spec->max_threads),
+                              json_pack("{ss si so so sb sb}", "name", scenario->pools[i].name,
+                                        "core", spec->threads, "max", limit_json(spec->max_threads),
                                         "queue", limit_json(spec->queue), "carriers",
-                                        spec->on_wait == LG_ON_WAIT_SUSPEND));
+                                        spec->on_wait == LG_ON_WAIT_SUSPEND, "drops", drops));
     }
     json_t *permits = json_array();
     for (int i = 0; i < scenario->permit_count; i++) {
@@ -134,7 +159,8 @@ static void add_design(const Scenario *scenario, json_t *playback)
     }
     json_t *stages = json_array();
     for (int i = 0; i < scenario->stage_count; i++) {
-        json_array_append_new(stages, json_pack("{ss sb}", "name", scenario->stages[i].name, "once",
+        json_array_append_new(stages, json_pack("{ss si sb}", "name", scenario->stages[i].name,
+                                                "pool", scenario->stages[i].pool, "once",
                                                 scenario->stages[i].once));
     }
     json_object_set_new(playback, "pools", pools);
@@ -158,6 +184,9 @@ json_t *playback_finish(Playback *playback, const char *outcome)
     json_t *json = json_pack("{so so ss ss sO}", "name", json_text(scenario->name), "about",
                              json_text(scenario->about), "source", sources[playback->source],
                              "outcome", outcome, "notes", playback->notes);
+    json_object_set(json, "results", playback->results);
+    json_object_set_new(json, "loads", loads_json(scenario, playback->duration_ns));
+    json_object_set_new(json, "settings", settings_json(scenario));
     add_design(scenario, json);
     frame_sampler_finish(playback->sampler, json);
     return json;

@@ -4,12 +4,9 @@
 #include "base/duration.h"
 #include "base/json_text.h"
 #include "check/render.h"
+#include "own_design.h"
 #include "report/review_playback.h"
 #include "rules.h"
-
-#include <string.h>
-
-#define DESIGN_FILE "design"
 
 static const struct check_options budget = {.timeout_ns = 3 * NS_PER_S, .memory_bytes = 128 << 20};
 
@@ -29,16 +26,6 @@ json_t *judge_rules(const Lesson *lesson)
 static json_t *problem_json(int line, const char *message)
 {
     return json_pack("{si so}", "line", line, "message", json_text(message));
-}
-
-/* The loader says "design:LINE:COLUMN: what is wrong", with less of the place where it has less. */
-static json_t *load_problem(const char *message)
-{
-    if (g_str_has_prefix(message, DESIGN_FILE ":")) {
-        message += strlen(DESIGN_FILE ":");
-    }
-    int line = (int)g_ascii_strtoll(message, NULL, 10);
-    return problem_json(line, message + strspn(message, "0123456789: "));
 }
 
 /* Returns whether the design keeps every rule. */
@@ -67,14 +54,29 @@ static json_t *freeze_problem(const Review *review, const char *subject)
     return problem_json(review->fault->line, message);
 }
 
+/* Explains the fixes that students most often try in vain. NULL if this is none of them. */
+static const char *advice_on(const Review *review)
+{
+    const struct step *fault = review->fault;
+    if (fault != NULL && step_acquires(fault) && fault->count > 1) {
+        return "`count` repeats a step, so it takes the permits one at a time. Every task can "
+               "still "
+               "get its first and then wait for another.";
+    }
+    if (review->result->verdict == VERDICT_STALL) {
+        return "A timed wait does not help. The task holds all that it held before until its time "
+               "runs out, so nothing moves, and then its request fails.";
+    }
+    return NULL;
+}
+
 /* Takes the reference to `problem`, which is NULL for a pass. */
 static void conclude(json_t *judgement, const Review *review, json_t *problem)
 {
     json_array_append_new(json_object_get(judgement, "problems"),
                           problem != NULL ? problem : json_null());
     json_object_set_new(judgement, "passed", json_boolean(problem == NULL));
-    g_autofree char *proof = problem == NULL ? reason_text(review) : NULL;
-    json_object_set_new(judgement, "proof", json_text(proof));
+    json_object_set_new(judgement, "advice", json_text(advice_on(review)));
 
     g_autoptr(Playback) playback = playback_create(review->scenario, PLAYBACK_SCHEDULE);
     playback_hear_review(playback, review);
@@ -116,10 +118,10 @@ json_t *judge_design(const Lesson *lesson, const char *text, size_t length)
 {
     json_t *problems = json_array();
     json_t *judgement = json_pack("{sb so}", "passed", false, "problems", problems);
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Scenario) design = scenario_parse(text, length, DESIGN_FILE, NULL, &error);
+    json_t *error = NULL;
+    g_autoptr(Scenario) design = design_parse(text, length, &error);
     if (design == NULL) {
-        json_object_set_new(judgement, "error", load_problem(error->message));
+        json_object_set_new(judgement, "error", error);
     } else if (add_rule_problems(lesson, design, problems)) {
         add_review(lesson, design, judgement);
     }

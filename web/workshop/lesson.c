@@ -68,7 +68,9 @@ static bool read_lesson(const struct embedded_file *file, Lesson *lesson, GError
         return false;
     }
     lesson->start = scenario_parse(design->text, strlen(design->text), lesson->id, NULL, error);
-    return lesson->start != NULL &&
+    const YamlNode *play =
+        lesson->start != NULL ? yaml_require(lesson->document, "play", error) : NULL;
+    return play != NULL && yaml_read_flag(yaml_get(play, "steals"), &lesson->steals, error) &&
            read_limits(yaml_require(fix, "rules", error), &lesson->limits, error);
 }
 

@@ -23,6 +23,7 @@ typedef struct {
     YamlNode *document;
     Scenario *start;
     struct limits limits;
+    bool steals; /* in the game, a thread that waits may run any queued task */
 } Lesson;
 
 /* All of them, in order. A lesson that cannot be read is a fault in the build, and aborts. */

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-/* The server answers one request at a time, so a large design is refused before it is checked. */
+/* A class may share one server, so a large design is refused before it is checked. */
 #define MAX_STEPS 12
 
 /* A stage, in the scenario that it belongs to. */

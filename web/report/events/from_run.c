@@ -16,7 +16,8 @@ struct run_follower {
     int *threads;          /* for each pool, the most that it has had */
     PermitLines *permits;
     guint timed_waits;
-    GArray *last_moment_of; /* for each greater number of those, when there last were so many */
+    uint64_t last_move;     /* the latest moment that was more than a request's arrival */
+    GArray *last_moment_of; /* for each greater number of timed waits, its last such moment */
     enum verdict worst;
     /* The wait that closes a deadlock can be heard after the report, so the mark is held back. */
     lg_deadlock *report;
@@ -251,8 +252,7 @@ static void hear_resume(RunFollower *follower, struct actor *actor, const struct
     if (actor->is_in_timed_wait) {
         GArray *moments = follower->last_moment_of;
         g_array_set_size(moments, MAX(moments->len, follower->timed_waits + 1));
-        g_array_index(moments, uint64_t, follower->timed_waits--) =
-            frame_sampler_moment(follower->sampler);
+        g_array_index(moments, uint64_t, follower->timed_waits--) = follower->last_move;
         actor->is_in_timed_wait = false;
     }
     if (!actor->has_started || actor->card.activity == ACTIVITY_AWAITS_ROOM) {
@@ -322,18 +322,21 @@ static void queue_ready_tasks(RunFollower *follower)
     }
 }
 
-/* A stall is reported as its first wait runs out, and others may be heard to run out before that.
- */
+/* A stall began with the last move. It is reported only as its first wait runs out, and others may
+ * be heard to run out before that. */
 static uint64_t moment_of_report(const RunFollower *follower)
 {
     const lg_deadlock *report = follower->report;
+    if (follower->worst != VERDICT_STALL) {
+        return frame_sampler_moment(follower->sampler);
+    }
     size_t timed = 0;
     for (size_t i = 0; i < report->wait_count; i++) {
         timed += report->waits[i].timed ? report->waits[i].count : 0;
     }
     return timed > follower->timed_waits && timed < follower->last_moment_of->len
                ? g_array_index(follower->last_moment_of, uint64_t, timed)
-               : frame_sampler_moment(follower->sampler);
+               : follower->last_move;
 }
 
 void run_follower_finish(RunFollower *follower)
@@ -383,5 +386,9 @@ void run_follower_hear(RunFollower *follower, const struct run_event *event)
         hear_permit(follower, actor, event);
     } else {
         hear_last(follower, actor, event);
+    }
+    bool is_arrival = event->kind == RUN_EVENT_SUBMIT && event->parent == 0;
+    if (event->report == NULL && !is_arrival) {
+        follower->last_move = frame_sampler_moment(follower->sampler);
     }
 }

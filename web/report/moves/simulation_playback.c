@@ -1,10 +1,6 @@
 /* A simulation, as a playback. */
 #include "report/simulation_playback.h"
 
-#include "base/duration.h"
-
-#include <inttypes.h>
-
 struct camera {
     Playback *playback;
     const lg_deadlock *report; /* until it has been marked */
@@ -34,11 +30,6 @@ bool playback_hear_simulation(Playback *playback, const Simulation *known,
     options.context = &camera;
     g_autoptr(Simulation) again = simulate(known->scenario, &options, error);
     mark_if_past(&camera, INT64_MAX);
-
-    g_autofree char *note = g_strdup_printf("%" PRId64 " of %" PRId64
-                                            " requests completed in %s, with seed %" PRIu64 ".",
-                                            known->requests.completed, known->requests.sent,
-                                            duration_format(known->elapsed_ns).text, known->seed);
-    playback_add_note(playback, note);
+    playback_set_duration(playback, options.duration_ns);
     return again != NULL;
 }

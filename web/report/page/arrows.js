@@ -1,13 +1,19 @@
-// Curved arrows between elements, on a layer above them.
+// Arrows between elements, on a layer above them. Each has a track of its own.
+import { Router, THROUGH_CARD, THROUGH_TEXT } from './routes.js';
+
+/** @import { Point } from './routes.js' */
 
 /**
- * A `back` arrow leaves from the left, for the seats above or beside it.
- * @typedef {{from: HTMLElement, to: HTMLElement, back?: boolean}} Arrow
+ * @typedef {object} Arrow
+ * @property {HTMLElement} from
+ * @property {HTMLElement} to
+ * @property {boolean} [isForThread] It goes from a queue to its pool's seats
+ * @property {boolean} [isBystander] It is no part of the ring beside it
  */
 
-/** @typedef {{x: number, y: number, dx: number, dy: number}} Port A point and the way out of it */
-
 const SVG = 'http://www.w3.org/2000/svg';
+const CELL_REM = 0.36;
+const HEAD_REM = 0.55;
 
 /**
  * Where an element will be in its container once it has stopped sliding.
@@ -18,90 +24,93 @@ function restingBox({ offsetLeft, offsetTop, offsetWidth, offsetHeight }) {
 }
 
 /**
- * @param {DOMRect} box
- * @param {number} dx
- * @param {number} dy
- * @returns {Port}
+ * @param {string} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {...Element} children
  */
-function portOf(box, dx, dy) {
-    return {
-        x: box.x + (box.width * (1 + dx)) / 2,
-        y: box.y + (box.height * (1 + dy)) / 2,
-        dx,
-        dy,
-    };
+function svg(tag, attributes, ...children) {
+    const element = document.createElementNS(SVG, tag);
+    Object.entries(attributes).forEach(([name, value]) => element.setAttribute(name, `${value}`));
+    element.append(...children);
+    return element;
 }
 
 /**
+ * The point that lies `length` from one point toward another, but at most `share` of the way.
+ * @param {Point} from
+ * @param {Point} to
+ * @param {number} length
+ * @param {number} share
+ */
+function toward(from, to, length, share) {
+    const part = Math.min(length / Math.hypot(to.x - from.x, to.y - from.y), share);
+    return { x: from.x + (to.x - from.x) * part, y: from.y + (to.y - from.y) * part };
+}
+
+/**
+ * A dot, a shaft with round corners, and a head. The casing makes a bridge where two cross.
  * @param {Arrow} arrow
- * @returns {[Port, Port]}
- */
-function choosePorts(arrow) {
-    const [from, to] = [restingBox(arrow.from), restingBox(arrow.to)];
-    if (arrow.back) {
-        return [portOf(from, -1, 0), portOf(to, from.top >= to.bottom ? -1 : 1, 0)];
-    }
-    if (arrow.from.parentElement === arrow.to.parentElement && from.x === to.x) {
-        // One above the other, with no room between them.
-        return [portOf(from, 1, 0), portOf(to, 1, 0)];
-    }
-    if (to.top >= from.bottom) {
-        return [portOf(from, 0, 1), portOf(to, 0, -1)];
-    }
-    if (to.bottom <= from.top) {
-        return [portOf(from, 0, -1), portOf(to, 0, 1)];
-    }
-    return [portOf(from, 0, 1), portOf(to, 0, 1)];
-}
-
-/**
- * @param {string} classes
- * @param {string} outline
- */
-function svgPath(classes, outline) {
-    const path = document.createElementNS(SVG, 'path');
-    path.setAttribute('class', classes);
-    path.setAttribute('d', outline);
-    return path;
-}
-
-/**
- * @param {Arrow} arrow
- * @param {[Port, Port]} ports
+ * @param {Point[]} route
  * @param {number} rem
  */
-function arrowPaths(arrow, [start, tip], rem) {
-    const head = 0.55 * rem;
-    const end = { x: tip.x + tip.dx * head, y: tip.y + tip.dy * head };
-    const turnsBack = start.dx === tip.dx && start.dy === tip.dy;
-    const reach = turnsBack ? 1.5 * rem : Math.min(Math.abs(end.y - start.y) * 0.5, 5 * rem);
-    const curve =
-        `M${start.x} ${start.y} C${start.x + start.dx * reach} ${start.y + start.dy * reach} ` +
-        `${end.x + tip.dx * reach} ${end.y + tip.dy * reach} ${end.x} ${end.y}`;
-    const [wingX, wingY] = [tip.dy * head * 0.6, tip.dx * head * 0.6];
-    const point = `M${tip.x} ${tip.y} L${end.x + wingX} ${end.y + wingY} l${-2 * wingX} ${-2 * wingY}z`;
-    return [svgPath(arrow.back ? 'shaft back' : 'shaft', curve), svgPath('head', point)];
+function arrowShape({ isForThread, isBystander }, route, rem) {
+    const [start, tip] = [route[0], route[route.length - 1]];
+    const neck = toward(tip, route[route.length - 2], HEAD_REM * rem, 1);
+    const corners = route.slice(1, -1).map((corner, i) => {
+        const [into, out] = [route[i], route[i + 2]].map((to) => toward(corner, to, rem / 2, 0.4));
+        return `L${into.x} ${into.y} Q${corner.x} ${corner.y} ${out.x} ${out.y}`;
+    });
+    const d = `M${start.x} ${start.y} ${corners.join(' ')} L${neck.x} ${neck.y}`;
+    const [wingX, wingY] = [(tip.y - neck.y) * 0.6, (tip.x - neck.x) * 0.6];
+    const head = `M${tip.x} ${tip.y} L${neck.x + wingX} ${neck.y + wingY} l${-2 * wingX} ${-2 * wingY}z`;
+    return svg(
+        'g',
+        { class: `arrow${isForThread ? ' for-thread' : ''}${isBystander ? ' bystander' : ''}` },
+        svg('path', { class: 'casing', d }),
+        svg('path', { class: 'shaft', d }),
+        svg('circle', { class: 'tail', cx: start.x, cy: start.y, r: rem / 5 }),
+        svg('path', { class: 'head', d: head }),
+    );
 }
 
 /**
- * Adds the layer to `container`, which must be the offset parent of each end.
+ * @param {HTMLElement} container
+ * @param {number} rem
+ */
+function routerFor(container, rem) {
+    const router = new Router(container.offsetWidth, container.offsetHeight, CELL_REM * rem);
+    /** @type {[string, number][]} */
+    const obstacles = [
+        ['.card, .more, .share', THROUGH_CARD],
+        ['h3 > *, .line > .label, .seat > .label > *', THROUGH_TEXT],
+    ];
+    for (const [selector, toll] of obstacles) {
+        for (const element of container.querySelectorAll(selector)) {
+            router.avoid(restingBox(/** @type {HTMLElement} */ (element)), toll);
+        }
+    }
+    return router;
+}
+
+/**
+ * Adds the layer to `container`, which must be the offset parent of each end. Earlier arrows get
+ * the better routes.
  * @param {HTMLElement} container
  * @param {Arrow[]} arrows
  */
 export function drawArrows(container, arrows) {
-    const rem = parseFloat(getComputedStyle(document.documentElement).fontSize);
-    const layer = document.createElementNS(SVG, 'svg');
-    layer.setAttribute('class', 'arrows');
-    layer.ariaHidden = 'true';
-    const ports = arrows.map(choosePorts);
-    for (const [start] of ports) {
-        // An arrow that left from the tip of another would look as if it had two heads.
-        if (ports.some(([, tip]) => tip.x === start.x && tip.y === start.y)) {
-            start.x += Math.abs(start.dy) * 2 * rem;
-            start.y += Math.abs(start.dx) * 0.7 * rem;
-        }
-    }
-    layer.append(...arrows.flatMap((arrow, i) => arrowPaths(arrow, ports[i], rem)));
     container.querySelector('.arrows')?.remove();
-    container.append(layer);
+    if (arrows.length === 0) {
+        return;
+    }
+    const rem = parseFloat(getComputedStyle(document.documentElement).fontSize);
+    const router = routerFor(container, rem);
+    // An arrow to a row of seats can end anywhere around it, so it gives way to the others.
+    const shapes = arrows
+        .toSorted((a, b) => Number(a.isForThread ?? 0) - Number(b.isForThread ?? 0))
+        .flatMap((arrow) => {
+            const route = router.route(restingBox(arrow.from), restingBox(arrow.to));
+            return route.length > 0 ? arrowShape(arrow, route, rem) : [];
+        });
+    container.append(svg('svg', { class: 'arrows', 'aria-hidden': 'true' }, ...shapes));
 }

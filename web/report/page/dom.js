@@ -50,6 +50,34 @@ export function icon(name) {
     return element;
 }
 
+/**
+ * A button that copies some text, and says whether it could.
+ * @param {string} label
+ * @param {() => string | Promise<string>} text
+ */
+export function copyButton(label, text) {
+    const element = button('copy', label, async () => {
+        element.style.minWidth = `${element.offsetWidth}px`;
+        try {
+            await navigator.clipboard.writeText(await text());
+            fill(element, 'Copied');
+        } catch {
+            fill(element, 'Not allowed to copy');
+        }
+    });
+    element.addEventListener('pointerleave', () => fill(element, label));
+    return element;
+}
+
+/**
+ * Something that stays folded until it is asked for.
+ * @param {string} title
+ * @param {...Child} contents
+ */
+export function folded(title, ...contents) {
+    return el('details', '', el('summary', '', title), ...contents);
+}
+
 /** @param {number} number */
 export function digits(number) {
     return number.toLocaleString('en-US');
@@ -71,6 +99,16 @@ export function isShortcut(event) {
     const isTyping =
         event.target instanceof HTMLTextAreaElement || event.target instanceof HTMLSelectElement;
     return !isTyping && !event.ctrlKey && !event.metaKey && !event.altKey;
+}
+
+/** A control that the mouse pressed would keep the focus, and take the next Space for itself. */
+export function keepKeysAfterClicks() {
+    addEventListener('click', ({ detail }) => {
+        const control = document.activeElement;
+        if (detail > 0 && control instanceof HTMLElement && control.matches('button, summary')) {
+            control.blur();
+        }
+    });
 }
 
 /**

@@ -1,6 +1,8 @@
-// Plays playbacks side by side on one clock: scenes above, controls between, timelines below.
+// Plays playbacks side by side on one clock: the controls, and under them a scene and a timeline for
+// each. The controls come first, so that nothing that grows can move them.
 import { Axis } from './axis.js';
 import { button, el, fill, icon, isShortcut } from './dom.js';
+import { legend } from './legend.js';
 import { SceneView, showStatus } from './scene.js';
 import { Timeline } from './timeline.js';
 
@@ -43,15 +45,26 @@ function freezeAt(frames, index) {
 /** One playback's part of the player. */
 class Screen {
     #status = el('div', 'status');
+    #view = el('div', 'view');
     #scene;
     #shown = -1;
 
-    /** @param {Playback} playback */
-    constructor(playback) {
+    /**
+     * @param {Playback} playback
+     * @param {Node} [heading]
+     */
+    constructor(playback, heading) {
         this.playback = playback;
         this.#scene = new SceneView(playback);
+        fill(this.#view, this.#status, this.#scene.element);
         this.timeline = new Timeline(playback);
-        this.element = el('div', 'screen', this.#status, this.#scene.element);
+        this.element = el(
+            'div',
+            'screen',
+            el('div', '', heading),
+            this.#view,
+            this.timeline.element,
+        );
     }
 
     /**
@@ -71,8 +84,8 @@ class Screen {
         const freeze = freezeAt(frames, index);
         showStatus(this.#status, caption, freeze);
         this.#scene.show(frame, { isFrozen: freeze !== undefined, glide });
-        // It only ever grows, so the controls below do not jump about under the pointer.
-        this.element.style.minHeight = `${this.element.offsetHeight}px`;
+        // It only ever grows, so the timeline below does not jump about under the pointer.
+        this.#view.style.minHeight = `${this.#view.offsetHeight}px`;
     }
 }
 
@@ -92,9 +105,10 @@ export class Player {
     /**
      * Call start once `element` is in the page.
      * @param {Playback[]} playbacks
+     * @param {(playback: Playback) => Node} [heading] What stands above each scene
      */
-    constructor(playbacks) {
-        this.#screens = playbacks.map((playback) => new Screen(playback));
+    constructor(playbacks, heading) {
+        this.#screens = playbacks.map((playback) => new Screen(playback, heading?.(playback)));
         this.#axis = new Axis(playbacks);
         this.#freezes = playbacks
             .flatMap(({ frames }, i) =>
@@ -104,9 +118,9 @@ export class Player {
         this.#axis.isEven = playbacks.length === 1 && this.#freezes.length > 0;
         fill(
             this.element,
-            el('div', 'columns', ...this.#screens.map((screen) => screen.element)),
             this.#controls(),
-            el('div', 'columns', ...this.#screens.map((screen) => screen.timeline.element)),
+            legend(),
+            el('div', 'screens', ...this.#screens.map((screen) => screen.element)),
         );
         this.#screens.forEach((screen) => this.#scrubWith(screen.timeline.track));
     }

@@ -1,124 +1,131 @@
-// The page that --report writes.
-import { button, digits, el, fill, icon, masthead, pageData } from './dom.js';
+// The page that --report writes: what the command concluded, and below that the player.
+import { button, digits, el, fill, keepKeysAfterClicks, masthead, pageData } from './dom.js';
+import { outcomeOf } from './outcomes.js';
+import {
+    checksOverview,
+    comparisonOverview,
+    designHeading,
+    isSound,
+    needsAttention,
+} from './overviews.js';
 import { Player } from './player.js';
 
-/** @import { Playback } from './types.js' */
+/** @import { Entry, Playback } from './types.js' */
 
-const PLAYBACK_PIXELS = 420;
 const SOURCES = {
-    run: 'A run on real threads',
-    simulation: 'A simulation in virtual time',
+    run: 'The run on real threads',
+    simulation: 'The simulation, in virtual time',
     schedule: 'A schedule from the checker',
 };
 
-/** @param {Playback} playback */
-function playbackHeading(playback) {
-    const isGood = playback.outcome === 'safe' || playback.outcome === 'finished';
-    const badge = el(
-        'span',
-        `badge ${playback.outcome}`,
-        icon(isGood ? 'tick' : 'blocked'),
-        playback.outcome,
-    );
-    return el(
-        'div',
-        'heading',
-        el('h1', '', playback.name, badge),
-        playback.about && el('p', '', playback.about),
-    );
-}
-
-/** @param {Playback} playback */
-function playbackNotes(playback) {
+/**
+ * @param {Playback} playback
+ * @param {boolean} isNamed
+ */
+function playbackNotes(playback, isNamed) {
     const moments = playback.frames[playback.frames.length - 1].moment;
     const shown = playback.frames.length - 1;
     const folding =
-        `This page holds ${digits(shown)} of ${digits(moments)} steps: the opening, the run-up to a ` +
-        'freeze or the end, and a sample of the rest. A short peak can fall between samples.';
-    const notes = [
-        `${SOURCES[playback.source]}.`,
-        ...playback.notes,
-        ...(shown < moments ? [folding] : []),
-    ];
+        `The player holds ${digits(shown)} of ${digits(moments)} steps: the opening, the run-up to ` +
+        'a freeze or the end, and a sample of the rest. The figures at the top cover every step.';
+    const notes = [...playback.notes, ...(shown < moments ? [folding] : [])];
     return el(
         'div',
         'notes',
-        el('ul', '', ...notes.map((note) => el('li', '', note))),
+        isNamed && el('h3', '', playback.name),
+        ...notes.map((note) => el('p', 'aside', note)),
         ...playback.frames.map(({ freeze }) => freeze && el('pre', '', freeze.report)),
     );
 }
 
-/**
- * Schedules are shown one at a time: the moves of one mean nothing beside another's.
- * @param {Playback[]} playbacks
- * @param {(shown: Playback[]) => void} show
- */
-function oneAtATime(playbacks, show) {
-    const chooser = el(
-        'select',
-        '',
-        ...playbacks.map((playback) => el('option', '', `${playback.name}: ${playback.outcome}`)),
-    );
-    chooser.ariaLabel = 'Scenario';
-    chooser.addEventListener('change', () => show([playbacks[chooser.selectedIndex]]));
-    show([playbacks[0]]);
-    return chooser;
+/** @param {Playback} playback */
+function conclusionOf(playback) {
+    const about = playback.about && el('p', '', playback.about);
+    const heading = el('div', 'heading', el('h1', '', playback.name), about);
+    return el('section', 'conclusion', heading, ...outcomeOf(playback));
 }
 
-/**
- * If not all designs fit, starts with the first, beside one that finishes.
- * @param {Playback[]} playbacks
- * @param {(shown: Playback[]) => void} show
- */
-function sideBySide(playbacks, show) {
-    const rival =
-        playbacks.slice(1).find((playback) => playback.outcome === 'finished') ?? playbacks[1];
-    const room = Math.max(Math.floor(innerWidth / PLAYBACK_PIXELS), 1);
-    const chosen = new Set(
-        playbacks.length <= room ? playbacks : [playbacks[0], rival].slice(0, room),
-    );
-    const toggles = playbacks.map((playback) =>
-        button('', playback.name, () => {
-            if (chosen.size === 1 || !chosen.delete(playback)) {
-                chosen.add(playback);
-            }
-            update();
-        }),
-    );
+class Report {
+    element = el('main', 'report');
+    #chosenPart = el('div', 'chosen');
+    /** @type {Map<Playback, HTMLElement>} */
+    #choosers = new Map();
+    /** @type {Playback[]} */
+    #chosen = [];
+    #showing = new AbortController();
+    #playbacks;
+    #isComparison;
 
-    function update() {
-        toggles.forEach((toggle, i) => (toggle.ariaPressed = String(chosen.has(playbacks[i]))));
-        show(playbacks.filter((playback) => chosen.has(playback)));
+    /** @param {Entry[]} entries */
+    constructor(entries) {
+        const playbacks = entries.flatMap((entry) => ('error' in entry ? [] : entry));
+        const chooser = this.#chooser.bind(this);
+        this.#playbacks = playbacks;
+        this.#isComparison = playbacks[0]?.results.compare !== undefined;
+        const overview = this.#isComparison
+            ? comparisonOverview(playbacks, chooser)
+            : (entries.length > 1 || playbacks.length === 0) && checksOverview(entries, chooser);
+        fill(this.element, overview && el('section', 'overview', ...overview), this.#chosenPart);
+        document.title = `${entries.map(({ name }) => name).join(', ')} · lifeguard`;
     }
 
-    update();
-    return el('div', 'toggles', ...toggles);
-}
+    /** Opens with a design beside a sound rival, or with the first check that needs attention. */
+    start() {
+        const [first, ...others] = this.#playbacks;
+        if (others.length === 0) {
+            this.#show(this.#playbacks);
+        } else if (this.#isComparison) {
+            this.#show([first, others.find(isSound) ?? others[0]]);
+        } else {
+            this.#show([this.#playbacks.find(needsAttention) ?? first]);
+        }
+    }
 
-function startReport() {
-    const all = /** @type {Playback[]} */ (pageData());
-    const main = document.body.appendChild(el('main', 'report'));
-    let showing = new AbortController();
+    /**
+     * Schedules are shown one at a time: the moves of one mean nothing beside another's.
+     * @param {Playback} playback
+     * @param {string} label
+     */
+    #chooser(playback, label) {
+        const element = button('choose', label, () => {
+            const toggled = this.#playbacks.filter(
+                (each) => this.#chosen.includes(each) !== (each === playback),
+            );
+            this.#show(this.#isComparison && toggled.length > 0 ? toggled : [playback]);
+            if (!this.#isComparison) {
+                this.#chosenPart.scrollIntoView();
+            }
+        });
+        this.#choosers.set(playback, element);
+        return element;
+    }
 
-    /** @param {Playback[]} playbacks */
-    const show = (playbacks) => {
-        const player = new Player(playbacks);
-        showing.abort();
-        showing = new AbortController();
-        document.title = `${playbacks.map((playback) => playback.name).join(', ')} · lifeguard`;
-        main.classList.toggle('several', playbacks.length > 1);
-        fill(
-            main,
-            el('div', 'columns', ...playbacks.map(playbackHeading)),
-            player.element,
-            el('div', 'columns', ...playbacks.map(playbackNotes)),
+    /** @param {Playback[]} chosen */
+    #show(chosen) {
+        if (chosen.length === 0) {
+            return;
+        }
+        const player = new Player(chosen, this.#isComparison ? designHeading : undefined);
+        this.#chosen = chosen;
+        this.#showing.abort();
+        this.#showing = new AbortController();
+        this.#choosers.forEach(
+            (element, each) => (element.ariaPressed = String(chosen.includes(each))),
         );
-        player.start(showing.signal);
-    };
-
-    const chooser = (all[0].source === 'schedule' ? oneAtATime : sideBySide)(all, show);
-    const keys = el('span', 'keys', 'Space plays · ← → step · drag the timeline');
-    main.before(masthead('report', all.length > 1 ? chooser : keys));
+        this.element.classList.toggle('several', chosen.length > 1);
+        fill(
+            this.#chosenPart,
+            !this.#isComparison && conclusionOf(chosen[0]),
+            el('h2', 'source', SOURCES[chosen[0].source]),
+            player.element,
+            ...chosen.map((playback) => playbackNotes(playback, chosen.length > 1)),
+        );
+        player.start(this.#showing.signal);
+    }
 }
 
-startReport();
+const report = new Report(/** @type {Entry[]} */ (pageData()));
+const keys = el('span', 'keys', 'Space plays · ← → step · drag the timeline');
+document.body.append(masthead('report', keys), report.element);
+keepKeysAfterClicks();
+report.start();

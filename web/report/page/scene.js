@@ -1,13 +1,15 @@
 // Draws one frame: threads as seats, each queue as a line, and waits as arrows.
 import { drawArrows } from './arrows.js';
 import { counted, digits, el, fill, icon } from './dom.js';
+import { Panels } from './panels.js';
+import { waitArrows } from './waits.js';
 
 /** @import { Arrow } from './arrows.js' */
 /** @import { Card, Playback, Frame, Freeze, Line, PoolDesign, PoolState } from './types.js' */
+/** @import { Places } from './waits.js' */
 
 export const STAGE_COLOURS = 6;
-const MAX_PANELS = 12;
-const MAX_ARROWS = 8;
+const DENSE_SEATS = 6;
 const MAX_TOKENS = 24;
 
 /** @type {['delayed' | 'suspended' | 'own', string][]} */
@@ -16,24 +18,6 @@ const ASIDES = [
     ['own', 'On threads of their own'],
     ['delayed', 'Scheduled for later'],
 ];
-
-/**
- * The indexes of the pools or permits to draw: all of them, or else those where most tasks wait,
- * in the last freeze if there is one.
- * @param {Playback} playback
- * @param {'pools' | 'permits'} kind
- */
-export function panelsOf(playback, kind) {
-    const freeze = playback.frames.findLast((frame) => frame.freeze);
-    const pressure = playback[kind].map((_, i) =>
-        (freeze ? [freeze] : playback.frames).reduce((sum, frame) => {
-            const state = frame[kind][i];
-            return sum + ('queue' in state ? state.blocked + state.queue.length : state.waiting);
-        }, 0),
-    );
-    const ranked = [...pressure.keys()].sort((a, b) => pressure[b] - pressure[a]);
-    return ranked.slice(0, MAX_PANELS).sort((a, b) => a - b);
-}
 
 /**
  * @param {Playback} playback
@@ -48,15 +32,6 @@ function poolSizes(pool) {
     const threads = counted(pool.core, pool.carriers ? 'carrier' : 'thread');
     const growth = pool.max === pool.core ? '' : `, max ${pool.max ?? 'unlimited'}`;
     return `${threads}${growth}${pool.queue === null ? '' : `, queue ${digits(pool.queue)}`}`;
-}
-
-/**
- * @param {string} name
- * @param {string} detail
- * @param {string} figures
- */
-function panelHeading(name, detail, figures) {
-    return el('h3', '', el('b', '', name), el('span', '', detail), el('span', 'figures', figures));
 }
 
 /** @param {number} count */
@@ -93,24 +68,23 @@ export function showStatus(bar, caption, freeze) {
 
 export class SceneView {
     element = el('div', 'scene');
-    /** @type {Map<number, {card: Card, node: HTMLElement}>} */
-    #cards = new Map();
-    /** @type {Map<number, HTMLElement>} */
-    #permits = new Map();
+    /** @type {Places} */
+    #places = { cards: new Map(), pools: new Map(), permits: new Map() };
     /** @type {Arrow[]} */
     #arrows = [];
+    #redraw = () => {};
     #playback;
     #controls;
     #panels;
 
     /**
      * @param {Playback} playback
-     * @param {(card: Card) => Node[]} [controls] What to add to each card
+     * @param {(card: Card) => Node[]} [controls] What to add to each card. No panel starts folded
      */
-    constructor(playback, controls = () => []) {
+    constructor(playback, controls) {
         this.#playback = playback;
         this.#controls = controls;
-        this.#panels = [panelsOf(playback, 'pools'), panelsOf(playback, 'permits')];
+        this.#panels = new Panels(playback, controls !== undefined, () => this.#redraw());
         this.element.classList.toggle(
             'one-pool',
             playback.pools.length === 1 && !playback.pools[0].carriers,
@@ -127,23 +101,23 @@ export class SceneView {
      */
     show(frame, { isFrozen, glide = true, playback = this.#playback }) {
         const before = new Map(
-            [...this.#cards].map(([id, { node }]) => [id, node.getBoundingClientRect()]),
+            [...this.#places.cards].map(([id, { node }]) => [id, node.getBoundingClientRect()]),
         );
         this.#playback = playback;
+        this.#redraw = () => this.show(frame, { isFrozen, glide: false });
         this.element.classList.toggle('frozen', isFrozen);
-        this.#cards.clear();
-        this.#arrows = [];
-        const [pools, permits] = this.#panels;
+        this.#places = { cards: new Map(), pools: new Map(), permits: new Map() };
+        const { pools, permits } = this.#panels.listed;
         const hidden =
             playback.pools.length + playback.permits.length - pools.length - permits.length;
         fill(
             this.element,
-            ...pools.map((index) => this.#pool(playback.pools[index], frame.pools[index])),
+            ...pools.map((index) => this.#pool(frame.pools[index], index)),
             ...permits.map((index) => this.#permit(frame, index)),
             ...ASIDES.map(([key, title]) => this.#aside(frame, key, title)),
             hidden > 0 && el('span', 'more', `+${digits(hidden)} quieter pools and permits`),
         );
-        this.#arrows.push(...this.#waits().slice(-MAX_ARROWS));
+        this.#arrows = waitArrows(playback, frame, this.#places);
         drawArrows(this.element, this.#arrows);
         if (glide && !matchMedia('(prefers-reduced-motion: reduce)').matches) {
             this.#glide(before);
@@ -152,7 +126,7 @@ export class SceneView {
 
     /** The cards on show. */
     get cards() {
-        return [...this.#cards.values()].map(({ card }) => card);
+        return [...this.#places.cards.values()].map(({ card }) => card);
     }
 
     /** @param {number} index */
@@ -170,9 +144,9 @@ export class SceneView {
             ...tags,
             card.pinned && el('span', 'tag', 'pinned'),
             card.timed && el('span', 'tag', 'timed'),
-            ...this.#controls(card),
+            ...(this.#controls?.(card) ?? []),
         );
-        this.#cards.set(card.id, { card, node });
+        this.#places.cards.set(card.id, { card, node });
         return node;
     }
 
@@ -207,28 +181,29 @@ export class SceneView {
     }
 
     /**
-     * @param {PoolDesign} design
      * @param {PoolState} pool
+     * @param {number} index
      */
-    #pool(design, pool) {
+    #pool(pool, index) {
+        const design = this.#playback.pools[index];
+        const figures = `${digits(pool.blocked)} blocked · ${digits(pool.queue.length)} queued`;
+        const panel = this.#panels.panel('pools', index, poolSizes(design), figures);
+        if (!this.#panels.isOpen('pools', index)) {
+            this.#places.pools.set(index, { panel });
+            return panel;
+        }
         const noun = design.carriers ? 'carrier' : 'thread';
         const seats = pool.seats.flatMap((tasks, i) =>
             tasks ? [this.#seat(tasks, noun, i + 1)] : [],
         );
         const row = el('div', 'row seats', ...seats, moreChip(pool.threads - seats.length));
-        const queue = this.#line('queue', pool.queue);
-        const head = this.#cards.get(this.#playback.cards[pool.queue.cards[0]]?.id)?.node;
-        if (head && pool.blocked === pool.threads) {
-            this.#arrows.push({ from: head, to: row, back: true });
+        panel.classList.toggle('dense', seats.length > DENSE_SEATS);
+        panel.append(el('div', 'floor', row, this.#line('queue', pool.queue)));
+        if (pool.door.length > 0) {
+            panel.append(this.#line('waiting for room', pool.door));
         }
-        const figures = `${digits(pool.blocked)} blocked · ${digits(pool.queue.length)} queued`;
-        return el(
-            'section',
-            `panel pool${seats.length > 6 ? ' dense' : ''}`,
-            panelHeading(design.name, poolSizes(design), figures),
-            el('div', 'floor', row, queue),
-            pool.door.length > 0 && this.#line('waiting for room', pool.door),
-        );
+        this.#places.pools.set(index, { panel, seats: row });
+        return panel;
     }
 
     /**
@@ -236,7 +211,7 @@ export class SceneView {
      * @param {number} index
      */
     #permit(frame, index) {
-        const { name, size } = this.#playback.permits[index];
+        const { size } = this.#playback.permits[index];
         const { held, lost, waiting } = frame.permits[index];
         /** @type {[string, number][]} */
         const shares = [
@@ -249,9 +224,12 @@ export class SceneView {
             const icons = Array.from({ length: shown }, () => icon(kind));
             return count > 0 && el('span', 'share', ...icons, `${digits(count)} ${kind}`);
         });
-        const heading = panelHeading(name, counted(size, 'permit'), `${digits(waiting)} waiting`);
-        const panel = el('section', 'panel permits', heading, el('div', 'row', ...tokens));
-        this.#permits.set(index, panel);
+        const figures = `${digits(waiting)} waiting`;
+        const panel = this.#panels.panel('permits', index, counted(size, 'permit'), figures);
+        if (this.#panels.isOpen('permits', index)) {
+            panel.append(el('div', 'row', ...tokens));
+        }
+        this.#places.permits.set(index, panel);
         return panel;
     }
 
@@ -265,33 +243,9 @@ export class SceneView {
         return line.length > 0 && el('section', 'panel aside', this.#line(title, line));
     }
 
-    /** @returns {Arrow[]} */
-    #waits() {
-        const shown = [...this.#cards.values()];
-        return shown.flatMap(({ card, node }) => {
-            if (card.awaitsPermit !== undefined) {
-                // Any holder of several permits could end the wait, but a lock has only one.
-                const isLock = this.#playback.permits[card.awaitsPermit].size === 1;
-                const holder = shown.find((other) =>
-                    other.card.holds.some(([permit]) => permit === card.awaitsPermit),
-                );
-                const to = (isLock && holder?.node) || this.#permits.get(card.awaitsPermit);
-                return to ? [{ from: node, to }] : [];
-            }
-            return shown
-                .filter((other) => other.card.stage === card.awaitsStage)
-                .filter(
-                    (other) =>
-                        other.card.parent === card.id ||
-                        this.#playback.stages[other.card.stage].once,
-                )
-                .map((other) => ({ from: node, to: other.node }));
-        });
-    }
-
     /** @param {Map<number, DOMRect>} before */
     #glide(before) {
-        for (const [id, { card, node }] of this.#cards) {
+        for (const [id, { card, node }] of this.#places.cards) {
             const now = node.getBoundingClientRect();
             const from = before.get(id) ?? before.get(card.parent) ?? now;
             const shift = `translate(${from.x - now.x}px, ${from.y - now.y}px)`;

@@ -1,15 +1,21 @@
 // What a page keeps in the browser.
 
+/** @typedef {'localStorage' | 'sessionStorage'} Area The second is this tab's own */
+
 /** @type {Map<string, unknown>} Stands in where the browser refuses to store anything */
 const unsaved = new Map();
 
 /**
  * What `store` kept, in this visit or an earlier one.
  * @param {string} key
+ * @param {Area} area
  */
-export function stored(key) {
+export function stored(key, area = 'localStorage') {
     try {
-        return unsaved.get(key) ?? JSON.parse(localStorage.getItem(`lifeguard/${key}`) ?? 'null');
+        return (
+            unsaved.get(area + key) ??
+            JSON.parse(window[area].getItem(`lifeguard/${key}`) ?? 'null')
+        );
     } catch {
         return null;
     }
@@ -18,11 +24,13 @@ export function stored(key) {
 /**
  * @param {string} key
  * @param {unknown} value
+ * @param {Area} area
  */
-export function store(key, value) {
+export function store(key, value, area = 'localStorage') {
     try {
-        localStorage.setItem(`lifeguard/${key}`, JSON.stringify(value));
+        window[area].setItem(`lifeguard/${key}`, JSON.stringify(value));
+        unsaved.delete(area + key);
     } catch {
-        unsaved.set(key, value);
+        unsaved.set(area + key, value);
     }
 }

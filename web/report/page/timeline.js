@@ -1,6 +1,7 @@
 // A playback over time: a lane for each thread, and a chart for each status figure.
 import { digits, el } from './dom.js';
-import { STAGE_COLOURS, cardName, panelsOf } from './scene.js';
+import { openPanels } from './panels.js';
+import { STAGE_COLOURS, cardName } from './scene.js';
 
 /** @import { Card, Playback, Frame } from './types.js' */
 
@@ -147,10 +148,10 @@ export class Timeline {
     /** @param {Playback} playback */
     constructor(playback) {
         this.#playback = playback;
-        for (const pool of panelsOf(playback, 'pools')) {
+        for (const pool of openPanels(playback, 'pools')) {
             this.#addPool(pool);
         }
-        for (const permit of panelsOf(playback, 'permits')) {
+        for (const permit of openPanels(playback, 'permits')) {
             this.element.append(el('h4', '', playback.permits[permit].name));
             this.#addChart('held', (frame) => frame.permits[permit].held);
             this.#addChart('waiting', (frame) => frame.permits[permit].waiting, true);
@@ -196,12 +197,10 @@ export class Timeline {
      */
     #addChart(name, read, isBad = false, showsZero = false) {
         const values = this.#playback.frames.map(read);
-        const top = Math.max(...values);
-        if (top === 0 && !showsZero) {
+        if (Math.max(...values) === 0 && !showsZero) {
             return;
         }
         const [canvas, value] = [el('canvas', 'chart'), el('b')];
-        canvas.title = `${name}: up to ${digits(top)}`;
         this.element.append(el('span', 'name', name, value), canvas);
         this.#rows.push({
             canvas,

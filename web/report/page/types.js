@@ -62,7 +62,37 @@
  * @property {number | null} max
  * @property {number | null} queue
  * @property {boolean} carriers
+ * @property {boolean} drops Whether it discards tasks when it is full
  */
+
+/** @typedef {{text: string, set: string[]}} Advice A sentence, and its values for --set */
+
+/**
+ * What `check --json` prints, as far as a page uses it.
+ * @typedef {object} Review
+ * @property {string} file
+ * @property {string} verdict
+ * @property {string} expect
+ * @property {string} margin
+ * @property {string} reason
+ * @property {number | null} line
+ * @property {string[]} story
+ * @property {{text: string}[]} relies_on
+ * @property {Advice[]} freedoms
+ * @property {Advice[]} fixes
+ */
+
+/**
+ * The JSON of another command, as its page of the manual describes it.
+ * @typedef {Record<string, any>} Result
+ */
+
+/**
+ * A playback has at most one of these. `compare` is one of that command's designs.
+ * @typedef {{check?: Review, run?: Result, simulate?: Result, runs?: Result, compare?: Result}} Results
+ */
+
+/** @typedef {Playback | {name: string, error: string}} Entry One scenario of a report */
 
 /**
  * @typedef {object} Playback
@@ -70,10 +100,13 @@
  * @property {string | null} about
  * @property {'schedule' | 'simulation' | 'run'} source
  * @property {string} outcome
+ * @property {Results} results
+ * @property {string[]} loads
+ * @property {string[]} settings
  * @property {string[]} notes
  * @property {PoolDesign[]} pools
  * @property {{name: string, size: number}[]} permits
- * @property {{name: string, once: boolean}[]} stages
+ * @property {{name: string, pool: number, once: boolean}[]} stages The pool is -1 for none
  * @property {Card[]} cards
  * @property {Frame[]} frames
  */

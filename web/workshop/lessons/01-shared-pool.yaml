@@ -45,4 +45,7 @@ fix:
         steps: [probe: /delay/500]
     load:
       - {stage: handle, requests: 3}
+  why: >-
+    Three requests can hold only three threads, so the fourth is always free for a `fetch`. A fourth
+    request would freeze it again.
   moral: A thread that waits is a thread that is held.

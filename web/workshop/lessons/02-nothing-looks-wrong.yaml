@@ -49,4 +49,7 @@ fix:
         steps: [sleep: 5ms]
     load:
       - {stage: render, requests: 4}
+  why: >-
+    `call` runs `query` on the thread that would have waited for it. Nothing waits for the queue any
+    more.
   moral: Alert on a queue that does not move. A frozen service looks like an idle one.

@@ -46,4 +46,7 @@ fix:
         steps: [probe: /delay/500]
     load:
       - {stage: handle, requests: 50, at_once: 3}
+  why: >-
+    At most three `handle` tasks are inside, so one of the four threads is always left for a
+    `fetch`.
   moral: No pool is big enough unless something limits the load.

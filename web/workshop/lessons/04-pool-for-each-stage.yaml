@@ -49,4 +49,7 @@ fix:
         steps: [compute: 1ms]
     load:
       - {stage: handle, requests: 4}
+  why: >-
+    `entry` waits for `io`, `io` waits for `signers`, and `signers` waits for nobody. The last pool
+    always drains, and then so does each one before it.
   moral: Waits must run downhill. With no ring of pools, one thread each is enough.

@@ -33,7 +33,8 @@ play:
 fix:
   task: >-
     Make it safe at any load with this one pool. `call: STAGE` runs a stage on the caller's own
-    thread, and `on_wait: help` lets a pool's waiters run what they wait for.
+    thread, and `on_wait: help-own` lets a pool's waiters run what they wait for. With `help`, as in
+    a fork-join pool, they may run any queued task: lesson 13 shows the price of that.
   hint: Every submit and wait within the pool has to go, unless the waiter can help.
   rules: {threads: 3, pools: 1, forbid: [virtual], any_load: yes}
   answer: |
@@ -50,4 +51,7 @@ fix:
         steps: [sleep: 10ms]
     load:
       - {stage: query, requests: 1}
+  why: >-
+    Each level runs the next on its own thread, so no task waits for one that needs a thread. The
+    parts no longer run in parallel.
   moral: To submit and then wait is a function call that costs two threads.

@@ -49,4 +49,6 @@ fix:
         steps: [probe: /delay/500]
     load:
       - {stage: handle, requests: 4}
+  why: >-
+    `fetch` has a thread that no `handle` can take, so the wait ends without its timeout.
   moral: A timeout turns one long outage into many short ones.

@@ -48,4 +48,7 @@ fix:
         steps: [sleep: 10ms]
     load:
       - {stage: save, requests: 4}
+  why: >-
+    A queue of 0 is always full, so a task that finds no idle thread gets a new one. Eight are
+    enough for four requests.
   moral: The queue fills first. Behind a long queue, the maximum is decoration.

@@ -55,4 +55,7 @@ fix:
     load:
       - {stage: order, requests: 2}
       - {stage: bill, requests: 2}
+  why: >-
+    `price` now has a thread that no `order` can hold. So every `bill` ends, which frees `bank` for
+    the balances.
   moral: Two safe services can make one unsafe system. Keep a lane free for replies.

@@ -46,4 +46,6 @@ fix:
           - sleep: 5ms
     load:
       - {stage: pay, requests: 6}
+  why: >-
+    Two threads hold at most two connections while they wait, so the third lets one of them finish.
   moral: Whatever you hold while you wait can starve. Sometimes the fix is fewer threads.

@@ -53,4 +53,6 @@ fix:
           - probe: /delay/500
     load:
       - {stage: handle, requests: 4}
+  why: >-
+    Only `fetch` takes a permit, and it waits for no other task while it holds one.
   moral: Virtual threads remove one limit. Every limit that you add back can starve.

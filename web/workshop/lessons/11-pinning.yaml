@@ -52,4 +52,6 @@ fix:
     load:
       - {stage: modern, requests: 1}
       - {stage: legacy, requests: 2}
+  why: >-
+    A waiter that is not pinned gives up its carrier, so the lock's holder always finds one.
   moral: Under the virtual threads there is still a small pool.

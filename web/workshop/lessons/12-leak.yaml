@@ -46,4 +46,6 @@ fix:
           - release: db   # in a finally block
     load:
       - {stage: query, requests: 10, at_once: 1}
+  why: >-
+    Every path now gives the connection back, so there are always two.
   moral: Against a leak, capacity only buys time. Release on every path.

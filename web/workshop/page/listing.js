@@ -1,5 +1,6 @@
 // A design as numbered lines, with notes on some of them, to read or to edit.
 import { el, fill } from '../../report/page/dom.js';
+import { prose } from './prose.js';
 
 /** @import { Problem } from './types.js' */
 
@@ -32,7 +33,7 @@ export class Listing {
 
     /**
      * Replaces all the notes. A line past the end means the last.
-     * @param {{line: number, kind: string, note: HTMLElement}[]} notes
+     * @param {{line: number, kind: string, note?: HTMLElement}[]} notes
      */
     annotate(notes) {
         const lines = [...this.#lines.children];
@@ -43,9 +44,11 @@ export class Listing {
         for (const { line, kind, note } of notes.filter((each) => each.line > 0)) {
             const row = lines[Math.min(line, lines.length) - 1];
             row.classList.add(kind);
-            (row.querySelector('.notes-here') ?? row.appendChild(el('span', 'notes-here'))).append(
-                note,
-            );
+            if (note) {
+                (
+                    row.querySelector('.notes-here') ?? row.appendChild(el('span', 'notes-here'))
+                ).append(note);
+            }
         }
     }
 }
@@ -54,7 +57,9 @@ export class Listing {
 export class Editor {
     #listing = new Listing('');
     #area = el('textarea');
-    element = this.#listing.element;
+    #problems = el('div', 'problems');
+    #onChange;
+    element = el('div', 'editor', this.#listing.element, this.#problems);
 
     /**
      * @param {string} text
@@ -70,13 +75,8 @@ export class Editor {
         this.#area.value = text;
         this.#listing.setText(text);
         this.#listing.sheet.append(this.#area);
-        this.#area.addEventListener('input', () => {
-            this.#listing.setText(this.text);
-            this.#area.scrollTo(0, 0);
-            onChange(this.text);
-        });
-        // A note may cover the very text that the student reaches for.
-        this.#area.addEventListener('pointerdown', () => this.element.classList.add('hushed'));
+        this.#onChange = onChange;
+        this.#area.addEventListener('input', () => this.#showText());
         this.#area.addEventListener('keydown', (event) => {
             if (event.key === 'Enter' && !event.ctrlKey && !event.metaKey && !event.isComposing) {
                 event.preventDefault();
@@ -98,22 +98,29 @@ export class Editor {
         document.execCommand('insertText', false, text);
     }
 
-    /** @param {string} text */
-    replaceAll(text) {
-        this.#area.focus();
-        this.#area.select();
-        this.#type(text);
+    #showText() {
+        this.#listing.setText(this.text);
+        this.#area.scrollTo(0, 0);
+        fill(this.#problems);
+        this.#onChange(this.text);
     }
 
-    /** @param {Problem[]} problems */
+    /** @param {string} text */
+    replaceAll(text) {
+        this.#area.value = text;
+        this.#showText();
+    }
+
+    /**
+     * Marks their lines. The words go under the design, where they cover none of it.
+     * @param {Problem[]} problems
+     */
     showProblems(problems) {
-        this.element.classList.remove('hushed');
-        this.#listing.annotate(
-            problems.map(({ line, message }) => ({
-                line,
-                kind: 'faulty',
-                note: el('span', '', message.replaceAll('`', '')),
-            })),
+        const placed = problems.filter(({ line }) => line > 0);
+        this.#listing.annotate(placed.map(({ line }) => ({ line, kind: 'faulty' })));
+        fill(
+            this.#problems,
+            ...placed.map(({ line, message }) => prose(`Line ${line}: ${message}`)),
         );
     }
 }

@@ -7,13 +7,17 @@ import { store, stored } from '../../report/page/storage.js';
  * @typedef {object} Progress
  * @property {string} [guess]
  * @property {Move[]} [moves]
+ * @property {Move[]} [setAside] The game that Show me or Start again replaced
  * @property {boolean} [frozen]
  * @property {string} [draft]
+ * @property {string[]} [earlier] Drafts that were replaced, the latest first
  * @property {boolean} [solved]
+ * @property {string} [name] Of a design of one's own
+ * @property {string} [opened] The last text that the command was given for it
  */
 
 /**
- * @param {Lesson} lesson
+ * @param {{id: string}} lesson
  * @returns {Progress}
  */
 export function progressOf(lesson) {
@@ -21,7 +25,7 @@ export function progressOf(lesson) {
 }
 
 /**
- * @param {Lesson} lesson
+ * @param {{id: string}} lesson
  * @param {Progress} news
  */
 export function recordProgress(lesson, news) {
@@ -31,5 +35,8 @@ export function recordProgress(lesson, news) {
 
 /** @param {Lesson[]} lessons */
 export function forgetProgress(lessons) {
-    lessons.forEach((lesson) => store(lesson.id, {}));
+    lessons.forEach((lesson) => {
+        store(lesson.id, {});
+        store(`tab/${lesson.id}`, null, 'sessionStorage');
+    });
 }

@@ -12,12 +12,3 @@ export function prose(text, classes = '') {
         ...text.split('`').map((part, i) => (i % 2 ? el('code', '', part) : part)),
     );
 }
-
-/**
- * Something that stays folded until it is asked for.
- * @param {string} title
- * @param {...Node} contents
- */
-export function folded(title, ...contents) {
-    return el('details', '', el('summary', '', title), ...contents);
-}

@@ -11,24 +11,24 @@
  * @property {string} design
  * @property {{question: string, choices: string[], answer: string, reveal: string}} predict
  * @property {{goal: string, hint: string, dashboard?: string}} play
- * @property {{task: string, hint: string, answer: string, moral: string}} fix
+ * @property {{task: string, hint: string, answer: string, why: string, moral: string}} fix
  * @property {string[]} rules
  */
 
-/** @typedef {[kind: number, subject: number]} Move The page passes these back unread */
+/** @typedef {number[]} Move The page passes these back unread */
 
 /**
  * @typedef {object} Choice
  * @property {Move} move
  * @property {string} label
  * @property {number} [task] The card that it belongs on
- * @property {number} [left] For an arrival, the requests still to come
  */
 
 /**
  * @typedef {object} Position
  * @property {Playback} playback Its last frame is now
  * @property {Choice[]} choices
+ * @property {(Choice & {left: number})[]} arrivals One for each load, even if it is no choice now
  * @property {Freeze | null} freeze
  * @property {Move[]} [solution] Before the first move, a way to freeze it
  */
@@ -41,8 +41,23 @@
  * @property {Problem} [error] Why the text is not a scenario
  * @property {(Problem | null)[]} problems One for each rule that was tried
  * @property {string} [margin] These three come if the checker ran
- * @property {string | null} [proof]
+ * @property {string | null} [advice] On a fix that cannot work
  * @property {Playback} [playback]
+ */
+
+/**
+ * What the checker found in a design of one's own.
+ * @typedef {object} Findings
+ * @property {Problem} [error] Why the text is not a scenario
+ * @property {Playback} [playback]
+ * @property {(string | null)[]} [fixed] The design's text with each of the review's fixes made
+ */
+
+/**
+ * @typedef {object} WorkshopData
+ * @property {Lesson[]} lessons
+ * @property {Record<string, string>} library The built-in scenarios, by name
+ * @property {{name: string, text: string} | null} file What the command was told to open
  */
 
 /**

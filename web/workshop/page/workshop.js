@@ -1,13 +1,24 @@
 // The workshop's frame: the list of lessons, and the way from step to step.
-import { button, el, fill, icon, masthead, moveFocusTo, pageData } from '../../report/page/dom.js';
+import {
+    button,
+    el,
+    fill,
+    icon,
+    keepKeysAfterClicks,
+    masthead,
+    moveFocusTo,
+    pageData,
+} from '../../report/page/dom.js';
+import { DesignPage, OWN_DESIGN } from './design.js';
 import { startFix } from './fix.js';
 import { startPlay } from './play.js';
 import { startPredict } from './predict.js';
 import { forgetProgress, progressOf } from './progress.js';
 
-/** @import { Lesson } from './types.js' */
+/** @import { WorkshopData } from './types.js' */
 
-const LESSONS = /** @type {Lesson[]} */ (pageData());
+const DATA = /** @type {WorkshopData} */ (pageData());
+const LESSONS = DATA.lessons;
 
 const STEPS = /** @type {const} */ ([
     { id: 'predict', title: 'Predict', start: startPredict, doneBy: 'guess' },
@@ -20,10 +31,12 @@ const stepLinks = el('nav', 'step-links');
 const mainArea = el('main');
 let visit = new AbortController();
 
-/** The address is "#LESSON/STEP". Without a lesson in it, `index` is -1. */
+/** The address is "#LESSON/STEP" or "#design/PACKED". Without a lesson in it, `index` is -1. */
 function whereNow() {
     const [lessonId, stepId] = location.hash.slice(1).split('/');
     return {
+        isOwn: lessonId === OWN_DESIGN.id,
+        packed: stepId,
         index: LESSONS.findIndex(({ id }) => id === lessonId),
         step: Math.max(
             STEPS.findIndex(({ id }) => id === stepId),
@@ -45,7 +58,7 @@ function linkTo(hash, { isCurrent = false, isDone = false }, ...label) {
 }
 
 function showLinks() {
-    const { index, step } = whereNow();
+    const { index, step, isOwn } = whereNow();
     const numbers = LESSONS.map((lesson, i) => {
         const link = linkTo(
             lesson.id,
@@ -54,7 +67,12 @@ function showLinks() {
         );
         return Object.assign(link, { title: lesson.title });
     });
-    fill(lessonLinks, linkTo('', { isCurrent: index < 0 }, 'Lessons'), ...numbers);
+    fill(
+        lessonLinks,
+        linkTo('', { isCurrent: index < 0 && !isOwn }, 'Lessons'),
+        ...numbers,
+        linkTo(OWN_DESIGN.id, { isCurrent: isOwn }, 'Your design'),
+    );
     if (index >= 0) {
         const lesson = LESSONS[index];
         const links = STEPS.map(({ id, title, doneBy }, i) =>
@@ -79,6 +97,12 @@ function showContents() {
             el('span', '', teaser),
         );
     });
+    const own = linkTo(
+        OWN_DESIGN.id,
+        {},
+        el('b', '', 'Your own design'),
+        el('span', '', 'Check any design, apply a fix, and share it.'),
+    );
     const forget = button('quiet', 'Forget my progress', () => {
         if (confirm('Forget your guesses and designs in every lesson?')) {
             forgetProgress(LESSONS);
@@ -95,7 +119,7 @@ function showContents() {
             '',
             'In each lesson you predict what will happen, play the scheduler to make it happen, and then prove a fix.',
         ),
-        el('div', 'tiles', ...tiles),
+        el('div', 'tiles', ...tiles, own),
         forget,
     );
 }
@@ -111,7 +135,7 @@ function showStep(index, step) {
         location.hash =
             step + 1 < STEPS.length
                 ? `${lesson.id}/${STEPS[step + 1].id}`
-                : (LESSONS[index + 1]?.id ?? '');
+                : (LESSONS[index + 1]?.id ?? OWN_DESIGN.id);
     };
     document.title = `${lesson.title} · lifeguard workshop`;
     mainArea.className = `lesson step-${STEPS[step].id}`;
@@ -119,12 +143,23 @@ function showStep(index, step) {
     STEPS[step].start({ lesson, side, stage, next, signal: visit.signal });
 }
 
+/** @param {string} [packed] */
+function showOwnDesign(packed) {
+    const [side, stage] = [el('div', 'side'), el('div', 'stage')];
+    document.title = 'Your own design · lifeguard workshop';
+    mainArea.className = 'lesson own-design';
+    fill(mainArea, el('h1', '', 'Your own design'), side, stage);
+    new DesignPage(DATA, { side, stage, signal: visit.signal }).start(packed);
+}
+
 function route() {
-    const { index, step } = whereNow();
+    const { index, step, isOwn, packed } = whereNow();
     visit.abort();
     visit = new AbortController();
     showLinks();
-    if (index < 0) {
+    if (isOwn) {
+        showOwnDesign(packed);
+    } else if (index < 0) {
         showContents();
     } else {
         showStep(index, step);
@@ -137,4 +172,8 @@ document.body.append(masthead('workshop', lessonLinks), mainArea);
 addEventListener('hashchange', route);
 addEventListener('progresschange', showLinks);
 addEventListener('storage', showLinks); // in another tab
+keepKeysAfterClicks();
+if (DATA.file && location.hash === '') {
+    history.replaceState(null, '', `#${OWN_DESIGN.id}`);
+}
 route();

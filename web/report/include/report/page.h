@@ -10,5 +10,5 @@
  * list a module after those it imports. The modules read `data` with pageData(). */
 GString *page_render(const char *title, const struct embedded_file *files, const json_t *data);
 
-/* The page that plays an array of what playback_finish returns. */
+/* The page for an array of Entry, which page/types.js describes. */
 GString *page_render_report(json_t *playbacks);

@@ -22,6 +22,9 @@ Playback *playback_create(const Scenario *scenario, enum playback_source source)
 void playback_destroy(Playback *playback);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Playback, playback_destroy)
 
+/* For a model with these freedoms. Call it before the first move. */
+void playback_allow(Playback *playback, Freedoms freedoms);
+
 /* Give a playback all the moves of one model, in order. */
 void playback_hear_move(Playback *playback, int64_t time_ns, struct move move);
 
@@ -36,7 +39,14 @@ void playback_hear_schedule(Playback *playback, const GArray *schedule, Freedoms
  * `playback`, it is `next` itself. */
 struct run_listener playback_listen(Playback *playback, struct run_listener next);
 
-/* Adds a sentence to show under the scenario's name. */
+/* Adds what a command prints with --json, from which the page takes every figure of its opening.
+ * `kind` is a key of Results in page/types.js. Takes the reference. `playback` may be NULL. */
+void playback_add_result(Playback *playback, const char *kind, json_t *result);
+
+/* Says that paced loads ran for this long, whatever their `requests`. */
+void playback_set_duration(Playback *playback, int64_t duration_ns);
+
+/* Adds a sentence on what the player shows. */
 void playback_add_note(Playback *playback, const char *text);
 
 /* Ends the playback and returns it as page/types.js describes it. `outcome` is a word such as

@@ -5,6 +5,6 @@
 #include "report/playback.h"
 
 /* Fills an empty PLAYBACK_SCHEDULE with the schedule that freezes the design or, if there is none,
- * with a burst of requests. The notes give the margin, the reason and the fixes. NULL for
+ * with a burst of requests. Its result is the review. NULL for
  * `playback` does nothing. */
 void playback_hear_review(Playback *playback, const Review *review);
