@@ -60,29 +60,45 @@ static void append_note(const Contender *contender, GString *out)
     }
 }
 
+/* A load that was stopped early is known only by how it is written, and by what it had sent. */
+static bool had_same_load(const Simulation *simulation, const Simulation *complete)
+{
+    const Scenario *scenario = simulation->scenario;
+    int64_t sent = complete->requests.sent;
+    if (simulation->ending == ENDING_COMPLETE) {
+        return simulation->requests.sent == sent;
+    }
+    bool ran_by_time = sent != stated_requests(complete->scenario);
+    return simulation->requests.sent <= sent &&
+           scenario->loads[0].rate_per_s == complete->scenario->loads[0].rate_per_s &&
+           (ran_by_time || stated_requests(scenario) == sent);
+}
+
 /* Figures under different loads are not comparable, so the heading says which case this is. */
 static void append_load(const GPtrArray *contenders, GString *out)
 {
-    const Scenario *first = ((const Contender *)contenders->pdata[0])->scenario;
-    double rate_per_s = first->loads[0].rate_per_s;
-    int64_t fewest = INT64_MAX;
-    int64_t most = 0;
+    const Simulation *complete = NULL;
+    for (guint i = 0; i < contenders->len; i++) {
+        const Simulation *simulation = ((const Contender *)contenders->pdata[i])->simulation;
+        complete = simulation->ending == ENDING_COMPLETE ? simulation : complete;
+    }
+    if (complete == NULL) {
+        return;
+    }
+    double rate_per_s = complete->scenario->loads[0].rate_per_s;
     for (guint i = 0; i < contenders->len; i++) {
         const Contender *contender = contenders->pdata[i];
         const Scenario *scenario = contender->scenario;
+        if (!had_same_load(contender->simulation, complete)) {
+            g_string_append(out, "The designs were sent different loads.\n\n");
+            return;
+        }
         bool is_alike = scenario->written_loads == 1 && scenario->loads[0].peak_count == 0 &&
                         scenario->loads[0].rate_per_s == rate_per_s;
         rate_per_s = is_alike ? rate_per_s : 0;
-        if (contender->simulation->ending == ENDING_COMPLETE) {
-            fewest = MIN(fewest, contender->simulation->requests.sent);
-            most = MAX(most, contender->simulation->requests.sent);
-        }
     }
-    if (fewest != most) {
-        g_string_append(out, most > 0 ? "The designs were sent different loads.\n\n" : "");
-        return;
-    }
-    g_string_append_printf(out, "Load: %s request%s", count_word(most).text, most == 1 ? "" : "s");
+    int64_t sent = complete->requests.sent;
+    g_string_append_printf(out, "Load: %s request%s", count_word(sent).text, sent == 1 ? "" : "s");
     if (rate_per_s > 0) {
         g_string_append_printf(out, ", arriving at random at %.4g a second", rate_per_s);
     }
