@@ -1,19 +1,29 @@
-/* Headless Chromium, driven over its DevTools pipe with real mouse and key events.
+/* A headless browser, driven with real mouse and key events.
  *
- * Every call fails the test if the page has logged an error or a warning. A call that names an
- * element waits for it first. */
+ * In Chromium, every call fails the test if the page has logged an error or a warning. A call that
+ * names an element waits for it first. */
 #pragma once
 
 #include <glib.h>
+#include <jansson.h>
 
 typedef struct browser Browser;
 
+extern const struct driver chromium_driver;
+extern const struct driver firefox_driver;
+
 /* Keeps its profile in `folder`. */
-Browser *browser_start(const char *folder);
+Browser *browser_start(const struct driver *driver, const char *folder);
 void browser_stop(Browser *browser);
 
 /* Loads the page afresh, even if it is open already. */
 void browser_open(Browser *browser, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Only in Chromium. */
+void browser_resize(Browser *browser, int width, int height);
+
+/* The value of a JavaScript expression. */
+json_t *browser_evaluate(Browser *browser, const char *expression);
 
 /* Waits until a JavaScript expression is true. In it, `all(SELECTOR)` is an array of elements. */
 void browser_await(Browser *browser, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -1,58 +1,16 @@
-/* The workshop and the report in a real browser. Any console error fails a test. */
-#include "browser.h"
+/* The workshop and the player in real browsers. */
 #include "pages.h"
-#include "support/scratch.h"
 #include "support/test.h"
+#include "visit.h"
 
 #include <signal.h>
 
 #define MARKUP "</script><img src=x onerror=alert(1)><!--"
 
-struct fixture {
-    const char *folder;
-    GSubprocess *server;
-    unsigned port;
-    Browser *browser;
-};
-
-static int start(void **state)
-{
-    struct fixture *f = *state = g_new0(struct fixture, 1);
-    f->folder = scratch_folder();
-    f->browser = browser_start(f->folder);
-    f->server = workshop_start(&f->port);
-    return 0;
-}
-
-static int stop(void **state)
-{
-    struct fixture *f = *state;
-    workshop_stop(f->server);
-    browser_stop(f->browser);
-    g_free(f);
-    return 0;
-}
-
-static Browser *open_lesson(const struct fixture *f, const char *place)
-{
-    browser_open(f->browser, "http://127.0.0.1:%u/#%s", f->port, place);
-    return f->browser;
-}
-
-static Browser *open_report(const struct fixture *f, const char *arguments, const char *input)
-{
-    g_autoptr(GSubprocess) process =
-        lifeguard_start("%s --report '%s/page.html'", arguments, (char *)f->folder);
-    g_autoptr(Outcome) outcome = lifeguard_finish(process, input);
-    assert_in_range(outcome->status, 0, 1);
-    browser_open(f->browser, "file://%s/page.html", (char *)f->folder);
-    return f->browser;
-}
-
 /* Makes the move that is the `number`th, and waits for the page to show it. */
 static void move(Browser *browser, int number, const char *label)
 {
-    browser_click(browser, ".move", label);
+    browser_click(browser, ".move:enabled", label);
     browser_await(browser, "all('.status')[0].textContent.startsWith('%d. ')", number);
 }
 
@@ -89,7 +47,8 @@ static void a_student_predicts_freezes_and_fixes(void **state)
     browser_retype(browser, "requests: 2", "requests: 3");
     browser_retype(browser, "threads: 3", "threds: 4");
     browser_click(browser, ".check", "");
-    browser_await_text(browser, ".code-line.faulty:nth-child(2)", "did you mean 'threads'");
+    browser_await_text(browser, ".code-line.faulty:nth-child(2)", "threds");
+    browser_await_text(browser, ".listing + .problems", "did you mean 'threads'");
     browser_retype(browser, "threds", "threads");
     browser_click(browser, ".check", "");
     browser_await_text(browser, ".status.safe", "Proved. Safe up to 3 requests");
@@ -97,6 +56,7 @@ static void a_student_predicts_freezes_and_fixes(void **state)
     open_lesson(*state, "shared-pool/fix");
     browser_await(browser, "all('.lesson-links .done').length == 1 && "
                            "all('textarea')[0].value.includes('threads: 4')");
+    browser_await_text(browser, ".status.safe", "Proved. Safe up to 3 requests");
 }
 
 static void a_lucky_order_gets_through(void **state)
@@ -111,7 +71,7 @@ static void a_lucky_order_gets_through(void **state)
     for (size_t i = 0; i < G_N_ELEMENTS(labels); i++) {
         move(browser, (int)i + 1, labels[i]);
     }
-    browser_click(browser, ".move", "end");
+    browser_click(browser, ".card .move", "end");
     browser_await_text(browser, ".status", "Every request got through");
 }
 
@@ -131,8 +91,9 @@ static void requests_that_time_out_do_not_get_through(void **state)
     move(browser, moves + 3, "end, failed");
     browser_await_text(browser, ".seat", "handle #3");
     /* Plays to the end. A button is spent until the reply replaces it. */
-    browser_await(browser, "(all('.move:disabled').length == 0 && all('.move').slice(-1).forEach("
-                           "(e) => { e.click(); e.disabled = true; }), all('.move').length == 0)");
+    browser_await(
+        browser, "(all('.card .move:disabled').length == 0 && all('.card .move').slice(-1).forEach("
+                 "(e) => { e.click(); e.disabled = true; }), all('.card .move').length == 0)");
     browser_await_text(browser, ".status", "failed. Undo");
 }
 
@@ -148,15 +109,16 @@ static void every_lesson_draws_its_freeze(void **state)
 {
     Browser *browser = open_lesson(*state, "nothing-looks-wrong/play");
     browser_await_text(browser, ".dashboard", "2 WAITING");
-    browser_await(browser, "all('.lesson-links a').length == 13");
-    browser_await(browser, "(localStorage.clear(), true)");
-    for (int i = 1; i <= 12; i++) {
+    browser_await(browser, "all('.lesson-links a').length == 15");
+    browser_await(browser, "(localStorage.clear(), sessionStorage.clear(), true)");
+    for (int i = 1; i <= 13; i++) {
         browser_await(browser, "(location.hash = all('.lesson-links a')[%d].hash + '/fix', true)",
                       i);
         browser_await(browser, "all('h1')[0].textContent.startsWith('%d. ')", i);
         browser_click(browser, ".check", "");
         browser_await(browser,
                       "all('.replay .frozen .shaft').length > 0 && all('.mark').length == 1");
+        assert_legible(browser);
     }
 }
 
@@ -177,21 +139,11 @@ static void a_report_is_played_stepped_and_scrubbed(void **state)
     browser_press(browser, "+");
     browser_press(browser, "f");
     browser_await_text(browser, ".clock", "move 24");
-    browser_press(browser, "ArrowLeft");
+    browser_click(browser, ".back", "");
+    browser_await_text(browser, ".clock", "move 23");
     browser_press(browser, " ");
     browser_await_text(browser, ".status.deadlock", "");
     browser_await_text(browser, ".play", "Play");
-}
-
-static void designs_play_side_by_side(void **state)
-{
-    Browser *browser = open_report(*state, "compare --requests 300", NULL);
-    browser_await(browser, "all('.scene').length == 2 && all('.scene.frozen').length == 1");
-    browser_click(browser, ".toggles button", "virtual-threads");
-    browser_press(browser, "End");
-    browser_await(browser, "all('.scene').length == 3 && all('.scene.frozen').length == 1");
-    browser_await_text(browser, ".timeline .name", "completed900");
-    browser_await_text(browser, ".notes", "a sample of the rest");
 }
 
 static void a_scenarios_text_stays_text(void **state)
@@ -215,21 +167,193 @@ static void a_scenarios_text_stays_text(void **state)
     browser_await(browser, "all('img').length == 0");
 }
 
+static void a_game_outlasts_a_server_that_is_down(void **state)
+{
+    struct visit *visit = *state;
+    Browser *browser = open_lesson(visit, "bigger-pool/play");
+    for (int i = 1; i <= 3; i++) {
+        move(browser, i, "Send a request");
+    }
+    browser_click(browser, ".step-links a", "Predict");
+    browser_await_text(browser, ".quiz", "");
+    workshop_stop(visit->server);
+    browser_click(browser, ".step-links a", "Freeze it");
+    browser_await_text(browser, ".status", "does not answer");
+    visit->server = workshop_start("", &visit->port);
+    browser_click(browser, ".undo", "");
+    browser_await_text(browser, ".status", "2. A request");
+
+    /* A page that is left early loses nothing only if it never saves a shorter game. */
+    browser_click(browser, ".step-links a", "Predict");
+    browser_await_text(browser, ".quiz", "");
+    browser_await(browser,
+                  "(window.saved = [], addEventListener('progresschange', () => saved.push("
+                  "JSON.parse(localStorage['lifeguard/bigger-pool']).moves.length)), true)");
+    browser_click(browser, ".step-links a", "Freeze it");
+    browser_await_text(browser, ".status", "2. A request");
+    browser_await(browser, "saved.length > 0 && saved.every((length) => length == 2)");
+}
+
+static void show_me_leaves_the_goal_and_a_way_back(void **state)
+{
+    Browser *browser = open_lesson(*state, "leak/play");
+    move(browser, 1, "Send a request");
+    move(browser, 2, "acquire db");
+    browser_click(browser, ".show-me", "");
+    browser_await_text(browser, ".reveal", "About 10,000");
+    browser_await(browser, "all('.goal').length == 1 && all('.words summary').length == 1");
+    browser_click(browser, ".back-to-game", "");
+    browser_await_text(browser, ".status", "2. query #1");
+}
+
+static void no_button_moves_on_a_phone(void **state)
+{
+    Browser *browser = open_lesson(*state, "two-services/play");
+    browser_resize(browser, 390, 844);
+    browser_await_text(browser, ".arrivals", "bill");
+    json_auto_t *before = places_of(browser, ".undo, .arrivals button");
+    for (int i = 1; i <= 4; i++) {
+        move(browser, i, i <= 2 ? "to order" : "to bill");
+        json_auto_t *now = places_of(browser, ".undo, .arrivals button");
+        assert_true(json_equal(before, now));
+    }
+    browser_click(browser, ".step-links a", "Fix it");
+    browser_click(browser, ".check", "");
+    await_arrows(browser, "balance #1>seats,bill #1>price #1,bill #2>price #2,order #1>balance "
+                          "#1,order #2>balance #2,price #1>seats");
+    assert_legible(browser);
+    browser_resize(browser, 1366, 900);
+}
+
+static void a_student_steals_a_task_under_a_lock(void **state)
+{
+    static const char *const labels[] = {"Send a request", "Send a request", "Send a request",
+                                         "acquire cache",  "submit load",    "run lookup",
+                                         "acquire cache"};
+    Browser *browser = open_lesson(*state, "stealing/play");
+    for (size_t i = 0; i < G_N_ELEMENTS(labels); i++) {
+        move(browser, (int)i + 1, labels[i]);
+    }
+    browser_click(browser, ".move", "acquire cache");
+    browser_await_text(browser, ".status.deadlock", "cache");
+}
+
+static void replaced_drafts_can_be_had_back(void **state)
+{
+    Browser *browser = open_lesson(*state, "core-and-max/fix");
+    browser_retype(browser, "queue: 100", "queue: 77");
+    browser_click(browser, ".reset", "");
+    browser_retype(browser, "queue: 100", "queue: 88");
+    browser_click(browser, "summary", "One answer");
+    browser_await(browser, "all('.answer :is(.removed, .added)').map((e) => e.textContent.trim())"
+                           ".join() == 'queue: 100,queue: 0'");
+    browser_await_text(browser, ".why", "always full");
+    browser_click(browser, ".use-answer", "");
+    browser_click(browser, ".check", "");
+    browser_await_text(browser, ".status.safe .reliance", "turns tasks away");
+
+    open_lesson(*state, "core-and-max/fix");
+    browser_click(browser, "summary", "2 earlier versions");
+    browser_await_text(browser, ".version", "queue: 77");
+    browser_click(browser, ".restore", "");
+    browser_await(browser, "all('textarea')[0].value.includes('queue: 88')");
+}
+
+static void a_second_tab_keeps_the_draft_of_the_first(void **state)
+{
+    Browser *browser = open_lesson(*state, "pinning/fix");
+    browser_await(browser, "(window.other = open(location.href), true)");
+    browser_await(browser, "other.document.querySelector('textarea') != null");
+    browser_retype(browser, "modern:", "first:");
+    browser_await(browser, "other.localStorage['lifeguard/pinning']?.includes('first:')");
+    browser_await(browser, "((area) => (area.value = 'second', area.dispatchEvent("
+                           "new Event('input'))))(other.document.querySelector('textarea'))");
+    browser_await(browser,
+                  "other.document.querySelector('.version').textContent.includes('first:')");
+    browser_await(browser, "(other.close(), true)");
+    open_lesson(*state, "pinning/fix");
+    browser_await(browser, "all('textarea')[0].value.includes('first:')");
+}
+
+static void an_own_design_is_checked_fixed_and_shared(void **state)
+{
+    Browser *browser = open_lesson(*state, "design");
+    browser_await_text(browser, ".status.deadlock", "5 can freeze it");
+    browser_await_text(browser, ".story", "wait for fetch");
+    browser_await_text(browser, ".replay .frozen", "");
+    browser_click(browser, ".apply", "");
+    browser_await_text(browser, ".status.safe", "Safe at any load");
+
+    catch_copies(browser);
+    browser_click(browser, ".copy", "Copy a link");
+    browser_await(browser, "window.copied !== undefined");
+    json_auto_t *link =
+        browser_evaluate(browser, "(localStorage.clear(), sessionStorage.clear(), window.copied)");
+    browser_open(browser, "%.50s", json_string_value(link));
+    browser_await_text(browser, ".verdict", "The link is damaged");
+    browser_open(browser, "%s", json_string_value(link));
+    browser_await_text(browser, ".status.safe", "Safe at any load");
+    browser_await_text(browser, ".editor", "pool: fetch-pool");
+}
+
+static void a_file_is_opened_and_downloaded(void **state)
+{
+    struct visit *visit = *state;
+    workshop_stop(visit->server);
+    visit->server =
+        workshop_start("'" SOURCE_DIR "/examples/scenarios/jdk-executor.yaml'", &visit->port);
+    Browser *browser = open_lesson(visit, "");
+    browser_await_text(browser, ".status.deadlock", "16 can freeze it");
+    browser_retype(browser, "sleep: 30ms", "sleep: 31ms");
+    open_lesson(visit, "design");
+    browser_await_text(browser, ".editor", "sleep: 31ms");
+    browser_await_text(browser, ".status.deadlock", "");
+
+    browser_await(browser,
+                  "((files) => (files.items.add(new File(['pools: ['], 'mine.yml')),"
+                  "all('[type=file]')[0].files = files.files,"
+                  "all('[type=file]')[0].dispatchEvent(new Event('change'))))(new DataTransfer())");
+    browser_await_text(browser, ".verdict", "cannot be read");
+    browser_await(
+        browser,
+        "(URL.createObjectURL = (blob) => (blob.text().then((text) => window.text = text), ''),"
+        "HTMLAnchorElement.prototype.click = function () { window.file = this.download; }, true)");
+    browser_click(browser, ".download", "");
+    browser_await(browser, "window.file == 'mine.yaml' && window.text == 'pools: ['");
+
+    browser_await(browser, "(window.fetch = () => new Promise(() => {}), true)");
+    browser_click(browser, ".check", "");
+    browser_await_text(browser, ".working", "Checking");
+}
+
 int main(void)
 {
-    if (!test_has_program("chromium")) {
+    if (!test_has_program("chromium") || !test_has_program("firefox-esr")) {
         return TEST_SKIPPED;
     }
     signal(SIGPIPE, SIG_IGN);
-    const struct CMUnitTest tests[] = {
+    const struct CMUnitTest main_paths[] = {
+        cmocka_unit_test(a_student_predicts_freezes_and_fixes),
+        cmocka_unit_test(an_own_design_is_checked_fixed_and_shared),
+        cmocka_unit_test(a_report_is_played_stepped_and_scrubbed),
+    };
+    const struct CMUnitTest all[] = {
         cmocka_unit_test(a_student_predicts_freezes_and_fixes),
         cmocka_unit_test(a_lucky_order_gets_through),
         cmocka_unit_test(requests_that_time_out_do_not_get_through),
         cmocka_unit_test(the_theme_outlasts_a_reload),
         cmocka_unit_test(every_lesson_draws_its_freeze),
         cmocka_unit_test(a_report_is_played_stepped_and_scrubbed),
-        cmocka_unit_test(designs_play_side_by_side),
         cmocka_unit_test(a_scenarios_text_stays_text),
+        cmocka_unit_test(a_game_outlasts_a_server_that_is_down),
+        cmocka_unit_test(show_me_leaves_the_goal_and_a_way_back),
+        cmocka_unit_test(no_button_moves_on_a_phone),
+        cmocka_unit_test(a_student_steals_a_task_under_a_lock),
+        cmocka_unit_test(replaced_drafts_can_be_had_back),
+        cmocka_unit_test(a_second_tab_keeps_the_draft_of_the_first),
+        cmocka_unit_test(an_own_design_is_checked_fixed_and_shared),
+        cmocka_unit_test(a_file_is_opened_and_downloaded),
     };
-    return cmocka_run_group_tests(tests, start, stop);
+    return cmocka_run_group_tests(all, visit_in_chromium, visit_end) +
+           cmocka_run_group_tests(main_paths, visit_in_firefox, visit_end);
 }

@@ -37,9 +37,9 @@ static bool has_element(const json_t *array, const char *key, const json_t *want
 
 static void every_lesson_has_all_its_words(void **state)
 {
-    static const char *const keys[] = {"title",          "story",     "predict.question",
-                                       "predict.reveal", "play.goal", "play.hint",
-                                       "fix.task",       "fix.hint",  "fix.moral"};
+    static const char *const keys[] = {
+        "title",     "story",    "predict.question", "predict.reveal", "play.goal",
+        "play.hint", "fix.task", "fix.hint",         "fix.why",        "fix.moral"};
     json_auto_t *lessons = student_lessons(*state);
     for (size_t i = 0; i < json_array_size(lessons); i++) {
         for (size_t k = 0; k < G_N_ELEMENTS(keys); k++) {
@@ -172,6 +172,10 @@ static const struct attempt cheats[] = {
     {"virtual-threads", FETCH_ACQUIRES, "- {wait: fetch, timeout: 1s}\n" FETCH_BEGINS,
      "hold 1 of `limit`"},
     {"pinning", ", on_wait: suspend", "", "must keep `on_wait: suspend`"},
+    {"shared-pool", "- wait: fetch", "- {wait: fetch, timeout: 1s}", "A timed wait does not help"},
+    {"two-connections", "- acquire: db   # the transaction\n      - acquire: db",
+     "- {acquire: db, count: 2}", "one at a time"},
+    {"stealing", "      - acquire: cache\n", "", "hold 1 of `cache`"},
     {"leak", "db: 2", "db: 100", "With more requests, it can still freeze"},
 };
 
@@ -194,6 +198,8 @@ static const struct attempt other_fixes[] = {
     {"shared-pool", "threads: 3", "threads: 1, on_wait: suspend", NULL},
     {"shared-pool", "threads: 3", "threads: 3, queue: 0, when_full: caller-runs", NULL},
     {"inline", "threads: 3", "threads: 3, on_wait: help", NULL},
+    {"inline", "threads: 3", "threads: 3, on_wait: help-own", NULL},
+    {"stealing", "on_wait: help", "on_wait: help-own", NULL},
     {"two-connections", "db: 3\nstages:\n  pay:\n    pool: http\n    steps:\n",
      "db: 3\n  gate: 2\nstages:\n  pay:\n    pool: http\n    steps:\n      - acquire: gate\n",
      NULL},

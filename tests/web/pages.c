@@ -34,9 +34,9 @@ json_t *json_at(const json_t *json, const char *format, ...)
     return found;
 }
 
-GSubprocess *workshop_start(unsigned *port)
+GSubprocess *workshop_start(const char *arguments, unsigned *port)
 {
-    GSubprocess *process = lifeguard_start("workshop --port 0");
+    GSubprocess *process = lifeguard_start("workshop --port %u %s", *port, arguments);
     g_autoptr(GDataInputStream) out =
         g_data_input_stream_new(g_subprocess_get_stdout_pipe(process));
     g_filter_input_stream_set_close_base_stream(G_FILTER_INPUT_STREAM(out), FALSE);

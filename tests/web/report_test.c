@@ -84,6 +84,36 @@ static void the_results_are_the_same_with_a_report(void **state)
                      3 * int_at(results, "requests.completed"));
 }
 
+static void a_real_stall_is_marked_where_it_began(void **state)
+{
+    g_autoptr(GSubprocess) process =
+        lifeguard_start("run - --report '%s/page.html'", (char *)*state);
+    g_autoptr(Outcome) outcome = lifeguard_finish(
+        process, "pools: {p: {threads: 1}}\n"
+                 "stages:\n  a: {pool: p, steps: [submit: fetch, {wait: fetch, timeout: 200ms}]}\n"
+                 "  fetch: {pool: p, steps: [sleep: 1ms]}\nload: [{stage: a, requests: 1}]\n");
+    assert_int_equal(outcome->status, 1);
+    g_autofree char *page = page_in(*state);
+    json_auto_t *playbacks = page_data(page);
+    const json_t *frame = frozen_frame(json_at(playbacks, "0"));
+    assert_string_equal(text_at(frame, "freeze.verdict"), "stall");
+    assert_contains(text_at(frame, "caption"), "waits for fetch");
+}
+
+static void compare_names_one_load_only_if_all_had_it(void **state)
+{
+    (void)state;
+    g_autoptr(GSubprocess) process = lifeguard_start("compare - per-stage-pools");
+    g_autoptr(Outcome) unlike = lifeguard_finish(
+        process,
+        "pools: {p: {threads: 1}}\n"
+        "stages: {a: {pool: p, steps: [submit: b, wait: b]}, b: {pool: p, steps: [sleep: 1ms]}}\n"
+        "load: [{stage: a, requests: 1000000, rate: 9/s}]\n");
+    g_autoptr(Outcome) alike = lifeguard("compare shared-pool per-stage-pools");
+    assert_contains(unlike->out, "different loads");
+    assert_contains(alike->out, "Load: 5 requests");
+}
+
 static void a_bad_target_is_refused_before_the_work(void **state)
 {
     static const char *const commands[] = {"check", "run", "simulate", "compare"};
@@ -111,6 +141,8 @@ int main(void)
         cmocka_unit_test(a_safe_design_is_shown_under_a_burst),
         cmocka_unit_test(compare_has_a_playback_for_each_design),
         cmocka_unit_test(the_results_are_the_same_with_a_report),
+        cmocka_unit_test(a_real_stall_is_marked_where_it_began),
+        cmocka_unit_test(compare_names_one_load_only_if_all_had_it),
         cmocka_unit_test(a_bad_target_is_refused_before_the_work),
         cmocka_unit_test(a_full_disk_is_an_error),
     };

@@ -99,7 +99,7 @@ static void the_command_serves_until_it_is_interrupted(void **state)
 {
     (void)state;
     unsigned port = 0;
-    GSubprocess *server = workshop_start(&port);
+    GSubprocess *server = workshop_start("", &port);
     g_autofree char *page = exchange(port, "GET / HTTP/1.1\r\nHost: localhost");
     g_autofree char *host = exchange(port, "GET / HTTP/1.1\r\nHost: example.test");
     g_autofree char *origin = exchange(
@@ -118,6 +118,30 @@ static void the_command_serves_until_it_is_interrupted(void **state)
     assert_contains(second->err, "in use");
 }
 
+static void a_check_does_not_hold_the_servers_thread(void **state)
+{
+    (void)state;
+    unsigned port = 0;
+    GSubprocess *server = workshop_start("", &port);
+    g_autofree char *check =
+        exchange(port, "POST /api/design HTTP/1.1\r\nHost: localhost\r\nContent-Length: 0");
+    g_autofree char *unknown = exchange(port, "GET /api/tickets/1 HTTP/1.1\r\nHost: localhost");
+    g_autofree char *foreign = exchange(
+        port, "POST /api/design HTTP/1.1\r\nHost: localhost\r\nOrigin: null\r\nContent-Length: 0");
+    workshop_stop(server);
+    assert_contains(check, "HTTP/1.1 202");
+    assert_contains(unknown, "HTTP/1.1 404");
+    assert_contains(foreign, "HTTP/1.1 403");
+}
+
+static void a_missing_file_is_refused(void **state)
+{
+    (void)state;
+    g_autoptr(Outcome) outcome = lifeguard("workshop --port 0 missing.yaml");
+    assert_int_equal(outcome->status, 2);
+    assert_contains(outcome->err, "missing.yaml");
+}
+
 static void the_port_is_only_a_number(void **state)
 {
     (void)state;
@@ -134,6 +158,8 @@ int main(void)
         cmocka_unit_test(no_path_names_a_file),
         cmocka_unit_test(bad_bodies_are_refused),
         cmocka_unit_test(the_command_serves_until_it_is_interrupted),
+        cmocka_unit_test(a_check_does_not_hold_the_servers_thread),
+        cmocka_unit_test(a_missing_file_is_refused),
         cmocka_unit_test(the_port_is_only_a_number),
     };
     return cmocka_run_group_tests(tests, student_arrive, student_leave);

@@ -50,6 +50,11 @@ json_t *student_play(const Workshop *workshop, const char *lesson, json_t *moves
     return ask(workshop, "/api/play", json_pack("{ss sO}", "lesson", lesson, "moves", moves));
 }
 
+json_t *student_own_design(const Workshop *workshop, const char *design)
+{
+    return ask(workshop, "/api/design", json_pack("{ss}", "design", design));
+}
+
 json_t *student_check(const Workshop *workshop, const char *lesson, const char *design)
 {
     return ask(workshop, "/api/check", json_pack("{ss ss}", "lesson", lesson, "design", design));

@@ -14,4 +14,5 @@ WorkshopReply student_post(const Workshop *workshop, const char *path, const cha
 /* These assert that the reply is a success. */
 json_t *student_lessons(const Workshop *workshop);
 json_t *student_play(const Workshop *workshop, const char *lesson, json_t *moves);
+json_t *student_own_design(const Workshop *workshop, const char *design);
 json_t *student_check(const Workshop *workshop, const char *lesson, const char *design);

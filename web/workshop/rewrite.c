@@ -185,7 +185,7 @@ char *rewrite_scenario(const char *text, const char *const *settings)
     if (now == NULL) {
         return NULL;
     }
-    yaml_set(now, "expect=", NULL);
+    g_ptr_array_remove(now->items, yaml_get(now, "expect"));
     for (; *settings != NULL; settings++) {
         if (!yaml_set(now, *settings, NULL)) {
             return NULL;

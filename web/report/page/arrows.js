@@ -105,12 +105,9 @@ export function drawArrows(container, arrows) {
     }
     const rem = parseFloat(getComputedStyle(document.documentElement).fontSize);
     const router = routerFor(container, rem);
-    // An arrow to a row of seats can end anywhere around it, so it gives way to the others.
-    const shapes = arrows
-        .toSorted((a, b) => Number(a.isForThread ?? 0) - Number(b.isForThread ?? 0))
-        .flatMap((arrow) => {
-            const route = router.route(restingBox(arrow.from), restingBox(arrow.to));
-            return route.length > 0 ? arrowShape(arrow, route, rem) : [];
-        });
+    const shapes = arrows.flatMap((arrow) => {
+        const route = router.route(restingBox(arrow.from), restingBox(arrow.to));
+        return route.length > 0 ? arrowShape(arrow, route, rem) : [];
+    });
     container.append(svg('svg', { class: 'arrows', 'aria-hidden': 'true' }, ...shapes));
 }

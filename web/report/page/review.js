@@ -35,7 +35,9 @@ export function verdictBar(tone, heading, ...rest) {
  * @param {string[]} settings
  */
 export function settingsLine(settings) {
-    const quoted = settings.map((setting) =>
+    // Commands quote some values as YAML that need no quotes.
+    const plain = settings.map((setting) => setting.replace(/='([\w./]+)'$/, '=$1'));
+    const quoted = plain.map((setting) =>
         /^[\w.=/-]*$/.test(setting) ? setting : `'${setting.replaceAll("'", "'\\''")}'`,
     );
     const text = quoted.map((word) => `--set ${word}`).join(' ');
