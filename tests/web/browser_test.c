@@ -294,6 +294,11 @@ static void an_own_design_is_checked_fixed_and_shared(void **state)
     browser_open(browser, "%s", json_string_value(link));
     browser_await_text(browser, ".status.safe", "Safe at any load");
     browser_await_text(browser, ".editor", "pool: fetch-pool");
+
+    browser_await(browser, "((menu) => (menu.value = 'permit-leak', menu.dispatchEvent(new "
+                           "Event('change'))))(all('select')[0])");
+    browser_await_text(browser, ".verdict .status.deadlock", "leak");
+    browser_await_text(browser, ".version", "pool: fetch-pool");
 }
 
 static void a_file_is_opened_and_downloaded(void **state)

@@ -1,5 +1,5 @@
 // Arrows between elements, on a layer above them. Each has a track of its own.
-import { Router, THROUGH_CARD, THROUGH_TEXT } from './routes.js';
+import { Router, THROUGH_CARD, THROUGH_SEAT, THROUGH_TEXT } from './routes.js';
 
 /** @import { Point } from './routes.js' */
 
@@ -21,6 +21,14 @@ const HEAD_REM = 0.55;
  */
 function restingBox({ offsetLeft, offsetTop, offsetWidth, offsetHeight }) {
     return new DOMRect(offsetLeft, offsetTop, offsetWidth, offsetHeight);
+}
+
+/**
+ * Arrows between cards are routed first, since a pool or a row of seats has room all around it.
+ * @param {Arrow} arrow
+ */
+function turnOf({ to, isBystander }) {
+    return isBystander ? 2 : to.matches('.card') ? 0 : 1;
 }
 
 /**
@@ -83,6 +91,7 @@ function routerFor(container, rem) {
     const obstacles = [
         ['.card, .more, .share', THROUGH_CARD],
         ['h3 > *, .line > .label, .seat > .label > *', THROUGH_TEXT],
+        ['.seat', THROUGH_SEAT],
     ];
     for (const [selector, toll] of obstacles) {
         for (const element of container.querySelectorAll(selector)) {
@@ -93,8 +102,7 @@ function routerFor(container, rem) {
 }
 
 /**
- * Adds the layer to `container`, which must be the offset parent of each end. Earlier arrows get
- * the better routes.
+ * Adds the layer to `container`, which must be the offset parent of each end.
  * @param {HTMLElement} container
  * @param {Arrow[]} arrows
  */
@@ -105,9 +113,11 @@ export function drawArrows(container, arrows) {
     }
     const rem = parseFloat(getComputedStyle(document.documentElement).fontSize);
     const router = routerFor(container, rem);
-    const shapes = arrows.flatMap((arrow) => {
-        const route = router.route(restingBox(arrow.from), restingBox(arrow.to));
-        return route.length > 0 ? arrowShape(arrow, route, rem) : [];
-    });
+    const shapes = arrows
+        .toSorted((a, b) => turnOf(a) - turnOf(b))
+        .flatMap((arrow) => {
+            const route = router.route(restingBox(arrow.from), restingBox(arrow.to));
+            return route.length > 0 ? arrowShape(arrow, route, rem) : [];
+        });
     container.append(svg('svg', { class: 'arrows', 'aria-hidden': 'true' }, ...shapes));
 }

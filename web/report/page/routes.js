@@ -12,9 +12,11 @@
 // A step costs 1. Nothing is forbidden, so there always is a route.
 export const THROUGH_CARD = 400;
 export const THROUGH_TEXT = 12;
+export const THROUGH_SEAT = 2;
 const ALONG_ARROW = 150;
 const ACROSS_ARROW = 14;
 const BESIDE_ARROW = 2;
+const BY_THE_SIDE = 8;
 const TURN = 6;
 const STUB_CELLS = 2;
 
@@ -98,7 +100,14 @@ export class Router {
                 const edge = { ...this.#centre(cell), [axis ? 'y' : 'x']: box[side] };
                 // The middle of a side is the likeliest to be read as belonging to this box.
                 const offCentre = Math.floor(Math.abs(2 * along - first - last) * 0.6);
-                const cost = stub.reduce((sum, at) => sum + this.#tolls[2 * at + axis], offCentre);
+                // An end that lay on another arrow, even across it, would seem to join it.
+                const tolls = stub.map((at) =>
+                    Math.max(this.#tolls[2 * at], this.#tolls[2 * at + 1]),
+                );
+                const cost = tolls.reduce(
+                    (sum, toll) => sum + toll,
+                    offCentre + (axis ? 0 : BY_THE_SIDE),
+                );
                 if (!stub.includes(-1)) {
                     ports.push({ edge, cell, stub, axis, cost });
                 }
@@ -129,7 +138,7 @@ export class Router {
         const finish = this.#tolls.length;
         const costs = new Int32Array(finish + 1).fill(2 ** 30);
         const previous = new Int32Array(finish + 1);
-        const endCosts = new Map(ends.map(({ cell, axis, cost }) => [2 * cell + axis, cost]));
+        const endsAt = new Map(ends.map((end) => [2 * end.cell + end.axis, end]));
         /** @type {number[][]} */
         const buckets = [];
         /** @type {(state: number, cost: number, from: number) => void} */
@@ -145,7 +154,11 @@ export class Router {
             for (const state of buckets[estimate] ?? []) {
                 const [cell, axis, cost] = [state >> 1, state & 1, costs[state]];
                 const [column, row] = [cell % this.#columns, Math.floor(cell / this.#columns)];
-                reach(finish, cost + (endCosts.get(state) ?? Infinity), state);
+                const end = endsAt.get(state);
+                // A route that came out along the stub would leave no room for its head.
+                if (end && previous[state] >> 1 !== end.stub[0]) {
+                    reach(finish, cost + end.cost, state);
+                }
                 reach(state ^ 1, cost + TURN + this.#tolls[state ^ 1], state);
                 for (let way = -1; way <= 1; way += 2) {
                     const next = 2 * this.#cellAt(column + way * (1 - axis), row + way * axis);

@@ -34,12 +34,12 @@ fix:
   rules: {threads: 4, forbid: [inline, virtual], any_load: yes}
   answer: |
     pools:
-      entry: {threads: 2}
+      cpu: {threads: 2}
       io: {threads: 1}
       signers: {threads: 1}
     stages:
       handle:
-        pool: entry
+        pool: cpu
         steps: [submit: fetch, wait: fetch]
       fetch:
         pool: io
@@ -50,6 +50,6 @@ fix:
     load:
       - {stage: handle, requests: 4}
   why: >-
-    `entry` waits for `io`, `io` waits for `signers`, and `signers` waits for nobody. The last pool
+    `cpu` waits for `io`, `io` waits for `signers`, and `signers` waits for nobody. The last pool
     always drains, and then so does each one before it.
   moral: Waits must run downhill. With no ring of pools, one thread each is enough.

@@ -33,9 +33,8 @@ export class DesignPage {
     constructor(data, { side, stage, signal }) {
         this.#data = data;
         this.#bench = new Bench((attempt) => this.#check(attempt), signal);
-        this.#draft = new Draft(OWN_DESIGN, data.library['shared-pool'], () =>
-            this.#bench.outdate(),
-        );
+        const given = [data.library['shared-pool'], ...Object.values(data.library)];
+        this.#draft = new Draft(OWN_DESIGN, given, () => this.#bench.outdate());
         const download = button('download', 'Download', () => this.#download());
         const share = copyButton('Copy a link', () => this.#link());
         fill(
@@ -92,9 +91,17 @@ export class DesignPage {
         const names = ['Start from…', ...Object.keys(library)];
         const menu = el('select', '', ...names.map((name) => el('option', '', name)));
         menu.ariaLabel = 'Start from a built-in scenario';
+        let isByMouse = false;
+        menu.addEventListener('pointerdown', () => (isByMouse = true));
+        menu.addEventListener('keydown', () => (isByMouse = false));
         menu.addEventListener('change', () => {
             if (menu.selectedIndex > 0) {
                 this.#open(menu.value, library[menu.value]);
+            }
+            // With the focus, it would take the player's keys and open one scenario after another.
+            if (isByMouse) {
+                menu.selectedIndex = 0;
+                menu.blur();
             }
         });
         return menu;

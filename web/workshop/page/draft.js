@@ -10,20 +10,20 @@ export class Draft {
     /** The list of earlier versions. */
     history = el('div', 'history');
     #owner;
-    #start;
+    #given;
     /** What this tab last read or wrote. A stored draft that differs is another tab's work. */
     #known;
 
     /**
      * @param {{id: string}} owner
-     * @param {string} start The text to begin with, which is nobody's work
+     * @param {string[]} given Texts that are nobody's work. It begins with the first
      * @param {() => void} onChange
      */
-    constructor(owner, start, onChange) {
+    constructor(owner, given, onChange) {
         this.#owner = owner;
-        this.#start = start;
+        this.#given = given;
         this.#known =
-            stored(`tab/${owner.id}`, 'sessionStorage') ?? progressOf(owner).draft ?? start;
+            stored(`tab/${owner.id}`, 'sessionStorage') ?? progressOf(owner).draft ?? given[0];
         this.editor = new Editor(this.#known, (text) => {
             this.#save(text);
             onChange();
@@ -53,7 +53,7 @@ export class Draft {
     /** @param {string} text */
     #keep(text) {
         const others = (progressOf(this.#owner).earlier ?? []).filter((each) => each !== text);
-        if (text !== this.#start) {
+        if (!this.#given.includes(text)) {
             recordProgress(this.#owner, { earlier: [text, ...others].slice(0, MAX_VERSIONS) });
             this.#showHistory();
         }

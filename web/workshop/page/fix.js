@@ -52,7 +52,7 @@ class FixStep {
         const { task, hint, answer, why } = lesson.fix;
         this.#context = context;
         this.#bench = new Bench((attempt) => this.#check(attempt), signal);
-        this.#draft = new Draft(lesson, lesson.design, () => {
+        this.#draft = new Draft(lesson, [lesson.design, answer], () => {
             this.#bench.outdate();
             this.#showRules([]);
         });
