@@ -331,9 +331,11 @@ static void a_file_is_opened_and_downloaded(void **state)
     browser_await_text(browser, ".working", "Checking");
 }
 
-int main(void)
+/* With the argument "firefox", it takes the main paths in that browser. */
+int main(int argc, char **argv)
 {
-    if (!test_has_program("chromium") || !test_has_program("firefox-esr")) {
+    bool is_firefox = argc > 1 && g_str_equal(argv[1], "firefox");
+    if (!test_has_program(is_firefox ? "firefox-esr" : "chromium")) {
         return TEST_SKIPPED;
     }
     signal(SIGPIPE, SIG_IGN);
@@ -359,6 +361,8 @@ int main(void)
         cmocka_unit_test(an_own_design_is_checked_fixed_and_shared),
         cmocka_unit_test(a_file_is_opened_and_downloaded),
     };
-    return cmocka_run_group_tests(all, visit_in_chromium, visit_end) +
-           cmocka_run_group_tests(main_paths, visit_in_firefox, visit_end);
+    if (is_firefox) {
+        return cmocka_run_group_tests(main_paths, visit_in_firefox, visit_end);
+    }
+    return cmocka_run_group_tests(all, visit_in_chromium, visit_end);
 }
