@@ -1,14 +1,13 @@
 /* Judges a student's fix. */
 #include "judge.h"
 
-#include "base/duration.h"
 #include "base/json_text.h"
 #include "check/render.h"
 #include "own_design.h"
 #include "report/review_playback.h"
 #include "rules.h"
 
-static const struct check_options budget = {.timeout_ns = 3 * NS_PER_S, .memory_bytes = 128 << 20};
+static const struct check_options budget = {.memory_bytes = 128 << 20};
 
 json_t *judge_rules(const Lesson *lesson)
 {
