@@ -21,7 +21,7 @@ if(LIFEGUARD_TOOLS)
                  monitor monitor/top
                  probe probe/fleet
                  scenarios/format scenarios/model scenarios/run scenarios/simulate
-                 check check/studies diagnose
+                 check check/studies diagnose diagnose/record
                  web/report web/workshop
                  cli)
         add_subdirectory(${part})

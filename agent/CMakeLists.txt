@@ -29,3 +29,4 @@ function(lifeguard_agent name)
 endfunction()
 
 add_subdirectory(look)
+add_subdirectory(record)

@@ -2,7 +2,7 @@ add_executable(lifeguard-command
     command.c main.c
     commands/check.c commands/compare.c commands/demo.c commands/diagnose.c commands/list.c
     commands/probe.c commands/run.c commands/show.c commands/simulate.c commands/top.c
-    commands/watch.c commands/workshop.c
+    commands/watch.c commands/record.c commands/workshop.c
     commands/fleet/fleet.c commands/fleet/results.c commands/fleet/set.c commands/fleet/shared.c
     commands/fleet/status.c commands/fleet/submit.c commands/fleet/work.c
     options/flag.c options/output.c options/probe.c options/report.c options/run.c
@@ -14,7 +14,7 @@ target_include_directories(lifeguard-command PRIVATE .)
 target_compile_definitions(lifeguard-command PRIVATE LIFEGUARD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lifeguard-command PRIVATE allocator
     base monitor diagnose PkgConfig::zlib top probe fleet scenario_format check scenario_run
-    scenario_simulate studies web_report web_workshop)
+    record scenario_simulate studies web_report web_workshop)
 install(TARGETS lifeguard-command)
 
 install(FILES completion/lifeguard DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

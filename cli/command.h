@@ -22,7 +22,7 @@ struct command {
 
 extern const struct command demo_command, list_command, show_command, run_command, check_command,
     simulate_command, compare_command, workshop_command, top_command, watch_command,
-    diagnose_command, probe_command, fleet_command;
+    diagnose_command, record_command, probe_command, fleet_command;
 
 /* Reads the options in each array of `groups`, a list that ends with NULL, and answers --help.
  * Returns the remaining arguments, or NULL after printing what is wrong.

@@ -13,9 +13,9 @@
 #include <unistd.h>
 
 static const struct command *const commands[] = {
-    &demo_command,     &list_command,    &show_command,     &run_command, &check_command,
-    &simulate_command, &compare_command, &workshop_command, &top_command, &watch_command,
-    &diagnose_command, &probe_command,   &fleet_command,
+    &demo_command,     &list_command,    &show_command,     &run_command,   &check_command,
+    &simulate_command, &compare_command, &workshop_command, &top_command,   &watch_command,
+    &diagnose_command, &record_command,  &probe_command,    &fleet_command,
 };
 
 static void print_help(FILE *stream)

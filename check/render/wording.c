@@ -122,8 +122,9 @@ char *reason_text(const Review *review)
                                review->result->out_of_memory ? "--memory" : "--timeout");
     }
     const struct step *step = review->fault;
-    g_autofree char *place =
-        step->line > 0 ? g_strdup_printf("%s:%d", scenario->file, step->line) : g_strdup("--set");
+    g_autofree char *place = step->at != NULL ? g_strdup_printf("%s:%d", step->at, step->at_line)
+                             : step->line > 0 ? g_strdup_printf("%s:%d", scenario->file, step->line)
+                                              : g_strdup("--set");
     return g_strdup_printf("%s: %s, at '%s: %s' in %s.", place, lg_cause_text(review->cause),
                            verb_name(step->verb), step_object(scenario, step),
                            review->fault_stage->name);

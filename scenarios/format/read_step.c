@@ -1,6 +1,8 @@
 /* One step: its verb, and the modifiers that the verb allows. */
 #include "reader.h"
 
+#include "base/terminal.h"
+
 #include <string.h>
 
 static bool expect_step_keys(const YamlNode *node, GError **error)
@@ -13,6 +15,7 @@ static bool expect_step_keys(const YamlNode *node, GError **error)
     for (size_t i = 0; modifier_names[i] != NULL; i++) {
         known[count++] = modifier_names[i];
     }
+    known[count] = "at";
     return yaml_expect_keys(node, known, error);
 }
 
@@ -77,6 +80,28 @@ static bool read_operand(const struct reader *reader, const YamlNode *value, str
     g_error("the table of verbs gives '%s' no operand", verb_name(step->verb));
 }
 
+static bool read_source_line(const struct reader *reader, const YamlNode *node, struct step *step)
+{
+    if (node == NULL) {
+        return true;
+    }
+    const char *text = NULL;
+    if (!read_text(reader, node, &text)) {
+        return false;
+    }
+    const char *colon = strrchr(text, ':');
+    guint64 line = 0;
+    if (colon == NULL || colon == text ||
+        !g_ascii_string_to_unsigned(colon + 1, 10, 1, INT32_MAX, &line, NULL)) {
+        return yaml_fail(node, reader->error, "'at' takes a file and a line, as in Orders.java:24");
+    }
+    g_autofree char *file = g_strndup(text, (gsize)(colon - text));
+    g_autofree char *printable = terminal_printable(file);
+    step->at = g_intern_string(printable);
+    step->at_line = (int)line;
+    return true;
+}
+
 bool read_step(const struct reader *reader, const YamlNode *node, struct step *step)
 {
     GError **error = reader->error;
@@ -92,6 +117,7 @@ bool read_step(const struct reader *reader, const YamlNode *node, struct step *s
     return object != NULL && check_modifiers(node, step->verb, error) &&
            read_operand(reader, object, step) &&
            yaml_read_number(yaml_get(node, "count"), 1, SCENARIO_MAX_COUNT, &step->count, error) &&
+           read_source_line(reader, yaml_get(node, "at"), step) &&
            read_chance(reader, yaml_get(node, "chance"), &step->chance) &&
            yaml_read_flag(yaml_get(node, "pinned"), &step->pinned, error) &&
            yaml_read_flag(yaml_get(node, "all"), &step->all, error) &&

@@ -28,11 +28,22 @@ static lg_task_info site_info(const Model *model, int stage, int line, uint32_t 
     return info;
 }
 
+static lg_task_info step_info(const Model *model, const struct task *task, const struct step *step)
+{
+    lg_task_info info = site_info(model, task->stage, step->line, task->number);
+    if (step->at != NULL) {
+        copy_name(info.file, step->at);
+        info.line = step->at_line;
+    }
+    return info;
+}
+
 static lg_task_info task_info(const Model *model, TaskId id)
 {
     const struct task *task = &model->tasks[id];
-    int line = task->origin != NULL ? task->origin->line : model->scenario->loads[task->load].line;
-    return site_info(model, task->stage, line, task->number);
+    return task->origin != NULL ? step_info(model, task, task->origin)
+                                : site_info(model, task->stage,
+                                            model->scenario->loads[task->load].line, task->number);
 }
 
 static void name_pool(const Model *model, char *field, int pool)
@@ -75,7 +86,7 @@ static void describe_need(const Model *model, TaskId id, TaskId child, lg_wait_i
         return;
     }
     const struct step *step = model_step(model, id);
-    wait->place = site_info(model, task->stage, step->line, task->number);
+    wait->place = step_info(model, task, step);
     wait->timed = step->timeout.given;
     if (task->status == TASK_WAITING) {
         describe_wait(model, id, child, wait);

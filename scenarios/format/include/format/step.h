@@ -30,10 +30,12 @@ struct step {
     struct span after;    /* submit */
     struct span timeout;  /* wait, acquire */
     bool pinned;
-    bool all;      /* wait: a failed child does not end it early */
-    int32_t count; /* from 1 */
-    double chance; /* from 0 to 1, and 1 if it is left out */
-    int line;      /* from 1, or 0 for what the command line set */
+    bool all;       /* wait: a failed child does not end it early */
+    int32_t count;  /* from 1 */
+    double chance;  /* from 0 to 1, and 1 if it is left out */
+    const char *at; /* the file in the program that it stands for, or NULL, */
+    int at_line;    /* and the line there */
+    int line;       /* from 1, or 0 for what the command line set */
 };
 
 static inline const struct verb_traits *step_traits(const struct step *step)

@@ -1,0 +1,139 @@
+/* The event log: what a recorded process writes, and `lifeguard record` reads.
+ *
+ * Each process writes one file into the folder that LOG_FOLDER_VARIABLE names. A line is the number
+ * of a type, the fields of that type's struct in decimal, a tab, and a text. The first field is an
+ * id, from 1, and a later line with the same id replaces an earlier one. An id of 0 means "none".
+ *
+ * Only what has not happened before gets a line, so the log grows with the design and not with the
+ * load. Both ends come from one build, so the format may change freely. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define LOG_FOLDER_VARIABLE "LIFEGUARD_RECORD_FOLDER"
+/* Prefixes of the application's classes, such as "org/apache/foo", with commas between. */
+#define LOG_PACKAGES_VARIABLE "LIFEGUARD_RECORD_PACKAGES"
+/* A process that has frozen makes an empty file of this name beside its log. */
+#define LOG_FROZEN_FILE "frozen"
+#define LOG_SUFFIX ".events"
+
+#define LOG_MAX_ID 32767
+#define LOG_UNLIMITED (-1)
+#define LOG_NO_TIMEOUT (-1)
+/* For `upto`: all that the task does. */
+#define LOG_WHOLE_TASK (-1)
+
+enum log_type {
+    LOG_SITE,
+    LOG_RESOURCE,
+    LOG_STAGE,
+    LOG_HOLD,
+    LOG_STEP,
+    LOG_GAP,
+    LOG_TYPES,
+};
+
+enum site_origin {
+    ORIGIN_APPLICATION,
+    ORIGIN_LIBRARY,
+    ORIGIN_TOOL, /* a build tool or a test runner */
+};
+
+/* A place in the source. The text is a function's name, a tab, and a file's. */
+struct log_site {
+    int64_t id, origin, line;
+};
+
+enum resource_type {
+    RESOURCE_POOL,
+    RESOURCE_SUSPENDING_POOL, /* only a pinned step keeps its thread */
+    RESOURCE_CARRIERS,        /* the same, for the JVM's virtual threads */
+    RESOURCE_PERMITS,
+    RESOURCE_LOCK,
+};
+
+enum full_policy {
+    FULL_ABORT,
+    FULL_CALLER_RUNS,
+    FULL_BLOCK,
+    FULL_DISCARD,
+    FULL_DISCARD_OLDEST,
+    FULL_UNKNOWN,
+};
+
+enum resource_flag {
+    RESOURCE_OWN = 1, /* a request made it for itself */
+};
+
+/* The text is its name. `key` is the same in each process that makes it in the same way. */
+struct log_resource {
+    int64_t id, key, type, site, size, max_threads, queue, when_full, flags;
+};
+
+enum stage_flag {
+    STAGE_ENTRY = 1,        /* what its parent does under one outermost function, its `title` */
+    STAGE_HARNESS = 2,      /* an entry that is main() or a test */
+    STAGE_PERIODIC = 4,     /* its runs never overlap */
+    STAGE_CONTINUATION = 8, /* it is submitted when a future ends, and not by a step */
+    STAGE_SERVES = 16,      /* it takes from a queue in a loop */
+    STAGE_DRIVEN = 32,      /* main() or a test submits it in person */
+    STAGE_VIRTUAL = 64,
+};
+
+/* A kind of task: what one stage submits from one place to one pool. `title` is the site of the
+ * first function of the application's that it runs. */
+struct log_stage {
+    int64_t id, parent, pool, site, title, flags, delay_ns, started, ended;
+};
+
+enum hold_flag {
+    HOLD_TRIED = 1, /* the taker would not have waited */
+    HOLD_READ = 2,
+    HOLD_PINS = 4, /* a virtual thread cannot leave its carrier while it holds this */
+};
+
+/* The last of a list of things held. */
+struct log_hold {
+    int64_t id, outer, resource, site, permits, timeout_ns, flags;
+};
+
+enum step_action {
+    ACTION_SUBMIT,  /* `target` is a stage */
+    ACTION_WAIT,    /* `target` is the stage that ended the wait, or 0 if that is not known */
+    ACTION_ACQUIRE, /* the last of `held` */
+    ACTION_RELEASE,
+    ACTION_GIVE, /* it released the resource `target`, which another task had taken */
+    ACTION_END,
+};
+
+enum step_flag {
+    STEP_ALL = 1,     /* a wait that outlasts a failure */
+    STEP_YIELDS = 2,  /* a wait for which a fork-join pool lends a thread */
+    STEP_EARLIER = 4, /* the awaited task was submitted before the waiting one */
+    STEP_QUEUE = 8,   /* a wait for an item */
+    STEP_FROZEN = 16,
+};
+
+/* Something that a stage did, with what it held afterwards. It first came after the step `after`.
+ * The awaited task had got to its step `upto` when it signalled. `most` is how many of a submit's
+ * tasks were not yet waited for at one time. `runs` counts the tasks that took the step and `times`
+ * its repeats too. The durations are sums of what led up to it. */
+struct log_step {
+    int64_t id, stage, action, site, target, held, after, upto, timeout_ns, flags;
+    int64_t most, runs, times, slept_ns, worked_ns;
+};
+
+/* The text says what could not be recorded. */
+struct log_gap {
+    int64_t id;
+};
+
+static inline size_t log_field_count(enum log_type type)
+{
+    static const size_t bytes[LOG_TYPES] = {
+        sizeof(struct log_site), sizeof(struct log_resource), sizeof(struct log_stage),
+        sizeof(struct log_hold), sizeof(struct log_step),     sizeof(struct log_gap),
+    };
+    return bytes[type] / sizeof(int64_t);
+}

@@ -1,0 +1,213 @@
+/* What the parts of the JVM's recorder share. None of these functions needs the facts' lock. */
+#pragma once
+
+#include "core/task.h"
+#include "jvm/rewrite/hooks.h"
+
+#include <jvmti.h>
+
+extern jvmtiEnv *jvmti;
+extern int jdk_release;
+
+/* reflect.c: reading objects. A missing member gives 0 or NULL, and leaves no exception. */
+
+enum known_class {
+    CLASS_FUTURE,
+    CLASS_FUTURE_TASK,
+    CLASS_COMPLETABLE_FUTURE,
+    CLASS_COMPLETION,
+    CLASS_THREAD,
+    CLASS_THREAD_POOL,
+    CLASS_SCHEDULED_POOL,
+    CLASS_FORK_JOIN_POOL,
+    CLASS_EXECUTOR,
+    CLASS_TIME_UNIT,
+    CLASS_REENTRANT_LOCK,
+    CLASS_READ_LOCK,
+    CLASS_WRITE_LOCK,
+    CLASS_ARRAY,
+    KNOWN_CLASSES,
+};
+
+#define CLASS_NAME_BYTES 256
+
+void reflect_start(JNIEnv *env);
+bool is_a(JNIEnv *env, jobject object, enum known_class class);
+jobject object_field(JNIEnv *env, jobject object, const char *name, const char *type);
+jint int_field(JNIEnv *env, jobject object, const char *name);
+jlong long_field(JNIEnv *env, jobject object, const char *name);
+
+/* Calls a method with no parameters. `descriptor` is "()I" or "()J". */
+int64_t call_number(JNIEnv *env, jobject object, const char *name, const char *descriptor);
+int64_t unit_to_ns(JNIEnv *env, jobject unit, int64_t amount);
+
+/* "com/example/Outer$Inner". */
+void class_name(jclass class, char name[CLASS_NAME_BYTES]);
+void object_class_name(JNIEnv *env, jobject object, char name[CLASS_NAME_BYTES]);
+
+/* The identity hash. */
+uint64_t object_key(jobject object);
+
+/* A hash of the class of the code that a task runs, under the JDK's wrappers. */
+uint64_t task_type(JNIEnv *env, jobject task);
+bool future_is_done(JNIEnv *env, jobject future);
+void deallocate(void *memory);
+
+/* origins.c: whose code a class is. */
+
+enum code_origin {
+    CODE_APPLICATION = ORIGIN_APPLICATION,
+    CODE_LIBRARY = ORIGIN_LIBRARY,
+    CODE_TOOL = ORIGIN_TOOL,
+    CODE_PLATFORM, /* the JDK's, or generated */
+};
+
+/* Decides as the class loads, and remembers. */
+enum code_origin origin_of_new_class(JNIEnv *env, const char *name, jobject domain);
+enum code_origin origin_of_class(const char *name);
+
+/* frames.c: places in the source. */
+
+struct method_facts {
+    enum code_origin origin;
+    bool is_lambda, is_synthetic, is_main, is_constructor, is_initializer, is_test_runner;
+    bool is_virtual_thread; /* a method of the JDK's class of that name */
+    uint16_t class_hash;
+};
+
+struct method_facts method_facts(JNIEnv *env, jmethodID method);
+
+/* With a location of -1, the site of the method as a whole. */
+int site_at(JNIEnv *env, jmethodID method, jlocation location);
+struct place place_here(JNIEnv *env, bool wants_entry);
+
+/* The method that called the hook. */
+struct place place_of_caller(JNIEnv *env, jmethodID *method);
+
+/* Where an object was made, and whether a request made it for itself. */
+struct birth {
+    struct place place;
+    jmethodID method;   /* the application's nearest, or NULL */
+    bool is_for_jvm;    /* it runs the JVM's virtual threads */
+    bool may_be_own;    /* nothing says that it outlives the request */
+    bool is_local;      /* it went into a local variable */
+    bool is_under_main; /* the maker may be setting up the whole program */
+};
+
+struct birth birth_here(JNIEnv *env);
+
+/* threads.c: the state of each thread, virtual or not. */
+
+#define MAX_MONITORS 64
+
+/* A hooked method that has not returned. */
+struct call {
+    enum hook hook;
+    bool is_muted; /* it is part of another hook's work, or of no interest */
+    bool began_task;
+    struct handle object; /* awaited, or being made */
+    struct handle source, other;
+    bool is_async;
+    struct wait wait;
+    int resource;
+    int permits;
+    bool is_tried;
+    uint64_t serial; /* as it began */
+    uint64_t key;
+};
+
+struct thread {
+    struct task *task; /* NULL between a worker's tasks */
+    bool is_worker;
+    bool is_virtual;
+    bool is_contending;
+    bool is_busy; /* in a hook, which may call the program's methods */
+    struct call *calls;
+    int call_count, call_room;
+    struct call statement; /* the hooked call that it is in */
+    int monitors[MAX_MONITORS];
+    int monitor_count;
+    uint8_t lock_takes[HOOK_PLACES];
+    struct handle polled; /* the future that it last found not to be done */
+    int polls;
+    int titling_stage; /* see titles.c */
+    int titling_budget;
+};
+
+/* NULL if memory ran out. */
+struct thread *thread_current(void);
+
+/* The running task, begun now if this is a thread that nobody was seen to start. */
+struct task *thread_task(struct thread *thread);
+
+/* The innermost call before the latest `skip`, within the running task, or NULL. */
+struct call *thread_call(struct thread *thread, int skip);
+
+/* Returns whether the object had a ticket. `pool` is a resource, or 0 for any. */
+bool thread_begin_task(JNIEnv *env, struct thread *thread, jobject task, int pool);
+void thread_end_task(struct thread *thread);
+struct place thread_place(JNIEnv *env, struct thread *thread);
+
+/* A task's ticket is under this key, since one Runnable may go to several pools. */
+uint64_t ticket_key(JNIEnv *env, jobject task, int pool);
+
+void JNICALL on_thread_start(jvmtiEnv *jvmti_env, JNIEnv *env, jthread started);
+void JNICALL on_thread_end(jvmtiEnv *jvmti_env, JNIEnv *env, jthread ended);
+void thread_end(JNIEnv *env, struct thread *thread, jthread ended);
+
+/* titles.c: naming a stage after the code that it runs. */
+
+void titling_begin(struct thread *thread, int stage);
+void titling_end(struct thread *thread);
+void JNICALL on_method_entry(jvmtiEnv *jvmti_env, JNIEnv *env, jthread current, jmethodID method);
+
+/* resources.c: pools, permits and locks. 0 stands for one that is not recorded. */
+
+void resource_made(JNIEnv *env, struct thread *thread, jobject object, enum resource_type type,
+                   int size);
+int pool_used(JNIEnv *env, struct thread *thread, jobject pool);
+void pool_name_after_thread(int pool);
+void pool_shut_down(struct thread *thread, jobject pool);
+int semaphore_used(JNIEnv *env, struct thread *thread, jobject semaphore);
+int connection_pool_used(JNIEnv *env, jobject pool);
+int lock_used(JNIEnv *env, jobject lock, int site, jmethodID user);
+int resource_of(jobject object);
+
+/* The handlers of the hooks, in submits.c, waits.c, futures.c and permits.c. */
+
+struct event {
+    JNIEnv *env;
+    struct thread *thread;
+    struct call *call;
+    jobject self; /* on leaving, the result of a method or the receiver of a call */
+    jobject first, second;
+    jint number; /* on leaving, the outcome */
+    jlong amount;
+    int place;
+};
+
+struct handler {
+    void (*enter)(const struct event *event);
+    void (*leave)(const struct event *event);
+};
+
+/* Each is indexed by hook. */
+extern const struct handler submit_handlers[HOOK_COUNT], wait_handlers[HOOK_COUNT],
+    future_handlers[HOOK_COUNT], permit_handlers[HOOK_COUNT];
+
+/* The limit that the event's long and TimeUnit give, if it has them. */
+int64_t event_timeout_ns(const struct event *event);
+
+/* waits.c, for a semaphore that starts empty. */
+void wait_enter(const struct event *event);
+void wait_leave(const struct event *event);
+void signal_enter(const struct event *event);
+
+/* futures.c: the future that a CompletableFuture's task will end, or NULL. */
+jobject future_of_task(JNIEnv *env, jobject task);
+
+void JNICALL on_monitor_contended(jvmtiEnv *jvmti_env, JNIEnv *env, jthread current, jobject lock);
+void JNICALL on_monitor_entered(jvmtiEnv *jvmti_env, JNIEnv *env, jthread current, jobject lock);
+
+/* dispatch.c: the hooks' native methods. */
+bool hooks_define(JNIEnv *env);

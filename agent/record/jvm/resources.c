@@ -1,0 +1,345 @@
+/* Pools, permits and locks. Each has a JVMTI tag, which holds its id and who made it.
+ *
+ * Objects that are made in one way share a few ids. A new pool takes the first that no open pool
+ * has, so the pools of a hundred tests are one pool, while two that are open together stay two. */
+#include "jvm/jvm.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define SLOTS 32
+#define LOCKS_PER_SITE 4
+#define ACC_STATIC 0x8
+
+/* Below the maker's serial. */
+enum tag_bits {
+    TAG_ID = 0xffff,
+    TAG_MAY_BE_OWN = 1 << 16,
+    TAG_LOCAL = 1 << 17,
+    TAG_UNDER_MAIN = 1 << 18,
+    TAG_IGNORED = 1 << 19,
+    TAG_SERIAL_SHIFT = 20,
+};
+
+/* Under the facts' lock: how many objects were made in each way, and each resource's maker. */
+static struct map made;
+static jmethodID makers[LOG_MAX_ID + 1];
+
+static jlong tag_of(jobject object)
+{
+    jlong tag = 0;
+    (*jvmti)->GetTag(jvmti, object, &tag);
+    return tag;
+}
+
+int resource_of(jobject object)
+{
+    return (int)(tag_of(object) & TAG_ID);
+}
+
+static bool is_maker(const struct thread *thread, jlong tag)
+{
+    return thread->task != NULL && thread->task->ticket.serial == (uint64_t)tag >> TAG_SERIAL_SHIFT;
+}
+
+static int take_slot(uint64_t way, struct log_resource log)
+{
+    uint64_t count = map_get(&made, way);
+    map_put(&made, way, count + 1);
+    for (int slot = 0;; slot++) {
+        bool is_new = false;
+        log.key = (int64_t)(hash_mix(way, slot < SLOTS ? (uint64_t)slot : count % SLOTS) >> 1);
+        int id = fact_find(LOG_RESOURCE, (uint64_t)log.key, &is_new);
+        struct resource *resource = &facts.resources[id];
+        if (is_new) {
+            log.id = id;
+            resource->log = log;
+            fact_write(LOG_RESOURCE, id);
+        }
+        if (is_new || resource->is_closed || slot == SLOTS) {
+            resource->is_closed = false;
+            return id;
+        }
+    }
+}
+
+void resource_made(JNIEnv *env, struct thread *thread, jobject object, enum resource_type type,
+                   int size)
+{
+    struct birth birth = birth_here(env);
+    struct task *task = thread_task(thread);
+    bool is_own = birth.may_be_own && task != NULL;
+    struct log_resource log = {.type = type, .site = birth.place.site, .size = size};
+    if (birth.is_for_jvm && type == RESOURCE_SUSPENDING_POOL) {
+        log = (struct log_resource){.type = RESOURCE_CARRIERS, .size = size};
+        birth.place.path = 0;
+    }
+    facts_lock();
+    int id = take_slot(HASH_OF((int64_t)birth.place.path, log.type, size, is_own), log);
+    makers[id] = birth.method;
+    /* Nothing closes a semaphore, and those of different requests need not be told apart. */
+    facts.resources[id].is_closed =
+        type == RESOURCE_PERMITS && is_own && birth.is_local && !birth.is_under_main;
+    facts_unlock();
+    uint64_t tag = (uint64_t)id | (is_own ? TAG_MAY_BE_OWN : 0) | (birth.is_local ? TAG_LOCAL : 0) |
+                   (birth.is_under_main ? TAG_UNDER_MAIN : 0) |
+                   (task != NULL ? task->ticket.serial << TAG_SERIAL_SHIFT : 0);
+    (*jvmti)->SetTag(jvmti, object, birth.is_for_jvm ? TAG_IGNORED : (jlong)tag);
+}
+
+static void set_name(int id, const char *name)
+{
+    facts_lock();
+    snprintf(facts.resources[id].name, NAME_BYTES, "%.63s", name);
+    fact_write(LOG_RESOURCE, id);
+    facts_unlock();
+}
+
+static void set_own(int id)
+{
+    facts_lock();
+    if ((facts.resources[id].log.flags & RESOURCE_OWN) == 0) {
+        facts.resources[id].log.flags |= RESOURCE_OWN;
+        fact_write(LOG_RESOURCE, id);
+    }
+    facts_unlock();
+}
+
+static bool claim_first_use(int id)
+{
+    facts_lock();
+    bool is_first = !facts.resources[id].is_used;
+    facts.resources[id].is_used = true;
+    facts_unlock();
+    return is_first && id != 0;
+}
+
+static const char *simple_name(const char *class)
+{
+    const char *slash = strrchr(class, '/');
+    return slash != NULL ? slash + 1 : class;
+}
+
+/* Names it after the static field that holds it in the method's class, if one does. */
+static bool name_after_field(JNIEnv *env, int id, jobject object, jmethodID method)
+{
+    jclass class = NULL;
+    jint count = 0;
+    jfieldID *fields = NULL;
+    if (method == NULL ||
+        (*jvmti)->GetMethodDeclaringClass(jvmti, method, &class) != JVMTI_ERROR_NONE ||
+        (*jvmti)->GetClassFields(jvmti, class, &count, &fields) != JVMTI_ERROR_NONE) {
+        return false;
+    }
+    bool is_found = false;
+    for (jint i = 0; i < count && !is_found; i++) {
+        jint access = 0;
+        char *name = NULL;
+        char *type = NULL;
+        (*jvmti)->GetFieldModifiers(jvmti, class, fields[i], &access);
+        (*jvmti)->GetFieldName(jvmti, class, fields[i], &name, &type, NULL);
+        if ((access & ACC_STATIC) != 0 && type != NULL && type[0] == 'L') {
+            jobject value = (*env)->GetStaticObjectField(env, class, fields[i]);
+            is_found = (*env)->IsSameObject(env, value, object);
+            (*env)->DeleteLocalRef(env, value);
+        }
+        if (is_found) {
+            char owner[CLASS_NAME_BYTES];
+            char whole[2 * CLASS_NAME_BYTES];
+            class_name(class, owner);
+            snprintf(whole, sizeof whole, "%s.%s", simple_name(owner), name);
+            set_name(id, whole);
+        }
+        deallocate(name);
+        deallocate(type);
+    }
+    deallocate(fields);
+    return is_found;
+}
+
+static enum full_policy read_policy(JNIEnv *env, jobject pool)
+{
+    static const char *const policies[] = {[FULL_ABORT] = "$AbortPolicy",
+                                           [FULL_CALLER_RUNS] = "$CallerRunsPolicy",
+                                           [FULL_BLOCK] = "$CallerBlocksPolicy",
+                                           [FULL_DISCARD] = "$DiscardPolicy",
+                                           [FULL_DISCARD_OLDEST] = "$DiscardOldestPolicy"};
+    char name[CLASS_NAME_BYTES];
+    object_class_name(
+        env, object_field(env, pool, "handler", "Ljava/util/concurrent/RejectedExecutionHandler;"),
+        name);
+    enum full_policy policy = FULL_ABORT;
+    while (policy < FULL_UNKNOWN && strstr(name, policies[policy]) == NULL) {
+        policy++;
+    }
+    return policy;
+}
+
+static int64_t bound(int64_t size)
+{
+    return size >= INT32_MAX / 2 ? LOG_UNLIMITED : size;
+}
+
+static void read_shape(JNIEnv *env, jobject pool, struct log_resource *log)
+{
+    log->queue = LOG_UNLIMITED;
+    if (is_a(env, pool, CLASS_FORK_JOIN_POOL)) {
+        log->size = call_number(env, pool, "getParallelism", "()I");
+    } else if (is_a(env, pool, CLASS_THREAD_POOL)) {
+        log->size = int_field(env, pool, "corePoolSize");
+    } else {
+        /* Tomcat's and Jetty's pools grow before they queue. Jetty lends threads to its acceptors.
+         */
+        jobject budget =
+            object_field(env, pool, "_budget", "Lorg/eclipse/jetty/util/thread/ThreadPoolBudget;");
+        log->size = int_field(env, pool, "maximumPoolSize") + int_field(env, pool, "_maxThreads") -
+                    call_number(env, budget, "getLeasedThreads", "()I");
+    }
+    log->max_threads = log->size =
+        log->size > 0 || is_a(env, pool, CLASS_THREAD_POOL) ? log->size : 1;
+    if (is_a(env, pool, CLASS_THREAD_POOL) && !is_a(env, pool, CLASS_SCHEDULED_POOL)) {
+        jobject queue =
+            object_field(env, pool, "workQueue", "Ljava/util/concurrent/BlockingQueue;");
+        log->max_threads = bound(int_field(env, pool, "maximumPoolSize"));
+        log->queue = bound(call_number(env, queue, "remainingCapacity", "()I"));
+        log->when_full = read_policy(env, pool);
+    }
+}
+
+static int adopt(jobject object, struct log_resource log)
+{
+    facts_lock();
+    int id = take_slot(HASH_OF(log.type, log.size, (int64_t)facts.sites[log.site].hash), log);
+    facts_unlock();
+    (*jvmti)->SetTag(jvmti, object, id != 0 ? id : TAG_IGNORED);
+    return id;
+}
+
+int pool_used(JNIEnv *env, struct thread *thread, jobject pool)
+{
+    jlong tag = tag_of(pool);
+    int id = (int)(tag & TAG_ID);
+    if (tag == 0) {
+        bool is_common = is_a(env, pool, CLASS_FORK_JOIN_POOL);
+        id = adopt(pool, (struct log_resource){.type = is_common ? RESOURCE_SUSPENDING_POOL
+                                                                 : RESOURCE_POOL});
+    }
+    if ((tag & TAG_MAY_BE_OWN) != 0 && (tag & TAG_LOCAL) != 0 && is_maker(thread, tag)) {
+        set_own(id);
+    }
+    if (claim_first_use(id)) {
+        struct log_resource log = facts.resources[id].log;
+        read_shape(env, pool, &log);
+        facts_lock();
+        log.flags = facts.resources[id].log.flags;
+        facts.resources[id].log = log;
+        fact_write(LOG_RESOURCE, id);
+        facts_unlock();
+    }
+    return id;
+}
+
+static bool drop_suffix(char *name, const char *suffix)
+{
+    size_t length = strlen(name);
+    bool has_suffix =
+        length > strlen(suffix) && strcmp(name + length - strlen(suffix), suffix) == 0;
+    name[has_suffix ? length - strlen(suffix) : length] = '\0';
+    return has_suffix;
+}
+
+static void drop_trailing(char *name, const char *characters)
+{
+    for (size_t end = strlen(name); end > 1 && strchr(characters, name[end - 1]) != NULL; end--) {
+        name[end - 1] = '\0';
+    }
+}
+
+void pool_name_after_thread(int pool)
+{
+    facts_lock();
+    bool is_named = pool == 0 || facts.resources[pool].name[0] != '\0';
+    facts_unlock();
+    jvmtiThreadInfo info;
+    if (is_named || (*jvmti)->GetThreadInfo(jvmti, NULL, &info) != JVMTI_ERROR_NONE) {
+        return;
+    }
+    drop_trailing(info.name, "0123456789");
+    drop_trailing(info.name, "-_ #.");
+    if (!drop_suffix(info.name, "-thread")) {
+        drop_suffix(info.name, "-worker");
+    }
+    /* A server's threads are named after its port, or a hash, which changes from run to run. */
+    const char *name = strncmp(info.name, "http-", 5) == 0 ? "http"
+                       : strncmp(info.name, "qtp", 3) == 0 ? "jetty"
+                                                           : info.name;
+    set_name(pool, name[0] != '\0' ? name : "pool");
+    deallocate(info.name);
+}
+
+void pool_shut_down(struct thread *thread, jobject pool)
+{
+    jlong tag = tag_of(pool);
+    int id = (int)(tag & TAG_ID);
+    if ((tag & TAG_MAY_BE_OWN) != 0 && is_maker(thread, tag)) {
+        set_own(id);
+    }
+    facts_lock();
+    facts.resources[id].is_closed = true;
+    facts_unlock();
+}
+
+int semaphore_used(JNIEnv *env, struct thread *thread, jobject semaphore)
+{
+    jlong tag = tag_of(semaphore);
+    int id = (int)(tag & TAG_ID);
+    if (claim_first_use(id)) {
+        name_after_field(env, id, semaphore, makers[id]);
+        if ((tag & TAG_MAY_BE_OWN) != 0 && (tag & TAG_LOCAL) != 0 &&
+            ((tag & TAG_UNDER_MAIN) == 0 || is_maker(thread, tag))) {
+            set_own(id);
+        }
+    }
+    return id;
+}
+
+int connection_pool_used(JNIEnv *env, jobject pool)
+{
+    jlong tag = tag_of(pool);
+    if (tag != 0) {
+        return (int)(tag & TAG_ID);
+    }
+    jobject config = object_field(env, pool, "config", "Lcom/zaxxer/hikari/HikariConfig;");
+    int64_t size = config != NULL ? call_number(env, config, "getMaximumPoolSize", "()I")
+                                  : call_number(env, pool, "getMaxTotal", "()I");
+    /* Two threads may come for their first connection together. */
+    (*env)->MonitorEnter(env, (*env)->GetObjectClass(env, pool));
+    int id = resource_of(pool);
+    if (id == 0 && size > 0) {
+        id = adopt(pool, (struct log_resource){.type = RESOURCE_PERMITS, .size = size});
+        set_name(id, "connections");
+    }
+    (*env)->MonitorExit(env, (*env)->GetObjectClass(env, pool));
+    return id;
+}
+
+/* A site that locks many objects is followed for its first few. Merging the rest would make up
+ * cycles between locks that are in fact taken in order. */
+int lock_used(JNIEnv *env, jobject lock, int site, jmethodID user)
+{
+    uint64_t way = HASH_OF(RESOURCE_LOCK, (int64_t)facts.sites[site].hash);
+    facts_lock();
+    jlong tag = tag_of(lock);
+    int id = (int)(tag & TAG_ID);
+    bool is_new = tag == 0 && map_get(&made, way) < LOCKS_PER_SITE;
+    if (is_new) {
+        id = take_slot(way, (struct log_resource){.type = RESOURCE_LOCK, .site = site, .size = 1});
+        (*jvmti)->SetTag(jvmti, lock, id);
+    }
+    bool is_lock = facts.resources[id].log.type == RESOURCE_LOCK;
+    facts_unlock();
+    if (is_new) {
+        name_after_field(env, id, lock, user);
+    }
+    return is_lock ? id : 0;
+}

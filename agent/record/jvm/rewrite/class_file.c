@@ -1,0 +1,373 @@
+/* Walks a class's methods, and writes the code that each hook needs. */
+#include "jvm/rewrite/class_file.h"
+
+#include "jvm/rewrite/code.h"
+#include "jvm/rewrite/hooks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MAGIC 0xcafebabe
+#define FIRST_VERSION_WITH_CLASS_CONSTANTS 49
+#define FIRST_VERSION_WITH_FRAMES 50
+#define MAX_PARAMETERS 16
+
+enum access {
+    ACC_PUBLIC = 0x1,
+    ACC_STATIC = 0x8,
+    ACC_FINAL = 0x10,
+    ACC_SYNCHRONIZED = 0x20,
+    ACC_BRIDGE = 0x40,
+    ACC_NATIVE = 0x100,
+};
+
+struct class
+{
+    struct constants constants;
+    uint32_t version;
+    uint32_t index; /* of its own name */
+    const struct class_rules *rules;
+    bool is_application;
+    uint32_t enter, leave; /* the hooks' constants, or 0 until one is needed */
+    uint32_t places;
+};
+
+/* The first parameters of a method, each as the opcode that loads it and its local. */
+struct parameters {
+    int count;
+    uint8_t loads[MAX_PARAMETERS];
+    uint32_t locals[MAX_PARAMETERS];
+    char result;
+};
+
+struct method {
+    struct class *class;
+    enum hook hook;
+    bool is_static;
+    struct parameters parameters;
+};
+
+static struct parameters read_parameters(struct text descriptor, uint32_t first_local)
+{
+    static const char kinds[] = "IJFDL"; /* in the order of their opcodes */
+    struct parameters parameters = {0};
+    size_t at = 1;
+    for (; at < descriptor.length && descriptor.at[at] != ')'; at++) {
+        const char *kind = strchr(kinds, descriptor.at[at] == '[' ? 'L' : descriptor.at[at]);
+        while (at + 1 < descriptor.length && descriptor.at[at] == '[') {
+            at++;
+        }
+        for (bool is_class = descriptor.at[at] == 'L';
+             is_class && at < descriptor.length && descriptor.at[at] != ';';) {
+            at++;
+        }
+        if (parameters.count < MAX_PARAMETERS) {
+            parameters.loads[parameters.count] = OP_ILOAD + (kind != NULL ? kind - kinds : 0);
+            parameters.locals[parameters.count++] = first_local;
+        }
+        first_local += kind != NULL && (*kind == 'J' || *kind == 'D') ? 2 : 1;
+    }
+    parameters.result = (char)(at + 1 < descriptor.length ? descriptor.at[at + 1] : 'V');
+    return parameters;
+}
+
+static void put_local(struct output *out, uint32_t opcode, uint32_t local)
+{
+    if (local > UINT8_MAX) {
+        put(out, 1, OP_WIDE);
+    }
+    put(out, 1, opcode);
+    put(out, local > UINT8_MAX ? 2 : 1, local);
+}
+
+static void put_parameter(struct output *out, const struct parameters *parameters, uint8_t load,
+                          int skip, enum opcode otherwise)
+{
+    for (int i = 0; i < parameters->count; i++) {
+        if (parameters->loads[i] == load && skip-- == 0) {
+            put_local(out, load, parameters->locals[i]);
+            return;
+        }
+    }
+    put(out, 1, otherwise);
+}
+
+static void put_call(struct class *class, enum hook hook, bool is_enter, struct output *out)
+{
+    if (class->enter == 0) {
+        struct constants *constants = &class->constants;
+        class->enter = constants_add_method(constants, HOOKS_CLASS, "enter", ENTER_DESCRIPTOR);
+        class->leave = constants_add_method(constants, HOOKS_CLASS, "leave", LEAVE_DESCRIPTOR);
+    }
+    put(out, 1, OP_SIPUSH);
+    put(out, 2, hook | (class->places++ % HOOK_PLACES) << HOOK_BITS);
+    put(out, 1, OP_INVOKESTATIC);
+    put(out, 2, is_enter ? class->enter : class->leave);
+}
+
+/* The receiver is already on the stack. */
+static void put_enter(struct class *class, enum hook hook, const struct parameters *parameters,
+                      struct output *out)
+{
+    put_parameter(out, parameters, OP_ALOAD, 0, OP_ACONST_NULL);
+    put_parameter(out, parameters, OP_ALOAD, 1, OP_ACONST_NULL);
+    put_parameter(out, parameters, OP_ILOAD, 0, OP_ICONST_1);
+    put_parameter(out, parameters, OP_LLOAD, 0, OP_LCONST_0);
+    put_call(class, hook, true, out);
+}
+
+static void put_method_enter(const struct method *method, struct output *out)
+{
+    if (!method->is_static) {
+        put_local(out, OP_ALOAD, 0);
+    } else if (method->hook == HOOK_MONITOR) {
+        put(out, 1, OP_LDC_W);
+        put(out, 2, method->class->index);
+    } else {
+        put(out, 1, OP_ACONST_NULL);
+    }
+    put_enter(method->class, method->hook, &method->parameters, out);
+}
+
+static void put_bare_leave(struct class *class, enum hook hook, enum opcode outcome,
+                           struct output *out)
+{
+    put(out, 1, OP_ACONST_NULL);
+    put(out, 1, outcome);
+    put_call(class, hook, false, out);
+}
+
+static void put_return(const struct method *method, uint32_t opcode, struct output *out)
+{
+    if (opcode == OP_ARETURN) {
+        put_bytes(out, (const uint8_t[]){OP_DUP, OP_ICONST_1}, 2);
+    } else if (method->parameters.result == 'Z') {
+        put_bytes(out, (const uint8_t[]){OP_DUP, OP_ACONST_NULL, OP_SWAP}, 3);
+    } else {
+        put_bytes(out, (const uint8_t[]){OP_ACONST_NULL, OP_ICONST_1}, 2);
+    }
+    put_call(method->class, method->hook, false, out);
+}
+
+/* The receiver and the arguments go into spare locals and back, so that the hooks can see them. */
+static void put_around_call(struct class *class, enum hook hook, const struct member *callee,
+                            uint32_t spare, struct output *before, struct output *after)
+{
+    struct parameters parameters = read_parameters(callee->descriptor, spare + 1);
+    for (int i = parameters.count - 1; i >= 0; i--) {
+        put_local(before, parameters.loads[i] + OP_ISTORE - OP_ILOAD, parameters.locals[i]);
+    }
+    put(before, 1, hook == HOOK_SLEEP ? OP_ACONST_NULL : OP_DUP);
+    put(before, 1, OP_DUP);
+    put_local(before, OP_ASTORE, spare);
+    put_enter(class, hook, &parameters, before);
+    for (int i = 0; i < parameters.count; i++) {
+        put_local(before, parameters.loads[i], parameters.locals[i]);
+    }
+    if (parameters.result == 'Z') {
+        put(after, 1, OP_DUP);
+    }
+    put_local(after, OP_ALOAD, spare);
+    put(after, 1, parameters.result == 'Z' ? OP_SWAP : OP_ICONST_1);
+    put_call(class, hook, false, after);
+}
+
+/* A worker's loop calls its task in the middle. The pool is in local 0. */
+static void put_around_run(struct class *class, uint32_t spare, struct output *before,
+                           struct output *after)
+{
+    put(before, 1, OP_DUP);
+    put_local(before, OP_ASTORE, spare);
+    put_local(before, OP_ALOAD, 0);
+    put_enter(class, HOOK_WORKER_RUN, &(struct parameters){1, {OP_ALOAD}, {spare}, 'V'}, before);
+    put(before, 1, OP_ACONST_NULL);
+    put_local(before, OP_ASTORE, spare);
+    put_bare_leave(class, HOOK_WORKER_RUN, OP_ICONST_1, after);
+}
+
+static bool is_call(uint32_t opcode)
+{
+    return opcode == OP_INVOKEVIRTUAL || opcode == OP_INVOKEINTERFACE || opcode == OP_INVOKESTATIC;
+}
+
+static void around(void *context, struct input instruction, uint32_t spare, struct output *before,
+                   struct output *after)
+{
+    const struct method *method = context;
+    struct class *class = method->class;
+    uint32_t opcode = take(&instruction, 1);
+    if (opcode >= OP_IRETURN && opcode <= OP_RETURN) {
+        if (method->hook != HOOK_NONE && method->hook < FIRST_HOOK_AT_START) {
+            put_method_enter(method, before);
+        } else if (method->hook >= FIRST_HOOK_AROUND && method->hook != HOOK_WORKER_RUN) {
+            put_return(method, opcode, before);
+        }
+    } else if (opcode == OP_MONITORENTER && class->is_application) {
+        put(before, 1, OP_DUP);
+        put_enter(class, HOOK_MONITOR, &(struct parameters){0}, before);
+    } else if (opcode == OP_MONITOREXIT && class->is_application) {
+        put_bare_leave(class, HOOK_MONITOR, OP_ICONST_1, after);
+    } else if (is_call(opcode)) {
+        struct member callee = constant_method(&class->constants, take(&instruction, 2));
+        enum hook hook = class->is_application ? hook_for_call(&callee) : HOOK_NONE;
+        if (method->hook == HOOK_WORKER_RUN && text_is(callee.owner, "java/lang/Runnable")) {
+            put_around_run(class, spare, before, after);
+        } else if (hook != HOOK_NONE && (opcode == OP_INVOKESTATIC) == (hook == HOOK_SLEEP)) {
+            put_around_call(class, hook, &callee, spare, before, after);
+        }
+    }
+}
+
+static bool has_hooked_instruction(const struct class *class, struct input attribute)
+{
+    take(&attribute, 4);
+    struct input code = take_part(&attribute, take(&attribute, 4));
+    for (size_t pc = 0, length = 0; (length = instruction_length(code, pc)) > 0; pc += length) {
+        struct input instruction = {code.at + pc, code.end, false};
+        uint32_t opcode = take(&instruction, 1);
+        if (opcode == OP_MONITORENTER) {
+            return true;
+        }
+        if (is_call(opcode)) {
+            struct member callee = constant_method(&class->constants, take(&instruction, 2));
+            if (hook_for_call(&callee) != HOOK_NONE) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static void write_code(struct method *method, struct input attribute, struct output *out)
+{
+    struct class *class = method->class;
+    struct insertions insertions = {.around = around,
+                                    .context = method,
+                                    .has_frames = class->version >= FIRST_VERSION_WITH_FRAMES};
+    if (method->hook >= FIRST_HOOK_AT_START && method->hook != HOOK_WORKER_RUN) {
+        put_method_enter(method, &insertions.prologue);
+    }
+    if (method->hook >= FIRST_HOOK_AROUND && method->hook != HOOK_WORKER_RUN) {
+        put_bare_leave(class, method->hook, OP_ICONST_M1, &insertions.handler);
+        put(&insertions.handler, 1, OP_ATHROW);
+    }
+    code_rewrite(attribute, &class->constants, &insertions, out);
+    free(insertions.prologue.bytes);
+    free(insertions.handler.bytes);
+}
+
+static struct method read_method(struct class *class, struct input header)
+{
+    uint32_t access = take(&header, 2);
+    struct member member = {.name = constant_text(&class->constants, take(&header, 2))};
+    member.descriptor = constant_text(&class->constants, take(&header, 2));
+    struct method method = {
+        class, hook_for_method(class->rules, &member), (access & ACC_STATIC) != 0, {0}};
+    if ((access & ACC_BRIDGE) != 0) {
+        method.hook = HOOK_NONE;
+    } else if (method.hook != HOOK_NONE) {
+        method.parameters = read_parameters(member.descriptor, !method.is_static);
+    } else if (class->is_application && (access & ACC_SYNCHRONIZED) != 0 &&
+               (!method.is_static || class->version >= FIRST_VERSION_WITH_CLASS_CONSTANTS)) {
+        method.hook = HOOK_MONITOR;
+    }
+    return method;
+}
+
+static void write_method(struct class *class, struct input *in, struct output *out)
+{
+    struct input header = take_part(in, 6);
+    struct method method = read_method(class, header);
+    uint32_t count = take(in, 2);
+    put_bytes(out, header.at, input_length(header));
+    put(out, 2, count);
+    for (; count > 0 && !in->failed; count--) {
+        uint32_t name = take(in, 2);
+        struct input attribute = take_part(in, take(in, 4));
+        put(out, 2, name);
+        put(out, 4, 0);
+        size_t start = out->length;
+        if (text_is(constant_text(&class->constants, name), "Code") &&
+            (method.hook != HOOK_NONE ||
+             (class->is_application && has_hooked_instruction(class, attribute)))) {
+            write_code(&method, attribute, out);
+        } else {
+            put_bytes(out, attribute.at, input_length(attribute));
+        }
+        patch(out, start - 4, 4, (uint32_t)(out->length - start));
+    }
+}
+
+/* Writes all that follows the constants. */
+static void write_body(struct class *class, struct input *in, struct output *out)
+{
+    const uint8_t *start = in->at;
+    take(in, 2);
+    class->index = take(in, 2);
+    class->rules = hooks_for_class(constant_class(&class->constants, class->index));
+    class->is_application &= class->rules == NULL;
+    take(in, 2);
+    take_part(in, 2 * (size_t)take(in, 2));
+    for (uint32_t fields = take(in, 2); fields > 0; fields--) {
+        take_part(in, 6);
+        for (uint32_t attributes = take(in, 2); attributes > 0; attributes--) {
+            take(in, 2);
+            take_part(in, take(in, 4));
+        }
+    }
+    uint32_t methods = take(in, 2);
+    put_bytes(out, start, (size_t)(in->at - start));
+    for (; methods > 0 && !in->failed; methods--) {
+        write_method(class, in, out);
+    }
+    put_bytes(out, in->at, input_length(*in));
+}
+
+enum rewritten class_rewrite(struct input class_file, bool is_application, struct output *out)
+{
+    struct input header = take_part(&class_file, 6);
+    struct class class = {.version = take(&class_file, 2), .is_application = is_application};
+    class.places = (uint32_t)input_length(class_file);
+    struct output body = {0};
+    bool is_read = constants_read(&class.constants, &class_file);
+    if (is_read) {
+        write_body(&class, &class_file, &body);
+    }
+    if (class.enter != 0) {
+        put_bytes(out, header.at, input_length(header));
+        put(out, 2, class.version);
+        constants_write(&class.constants, out);
+        put_bytes(out, body.bytes, body.length);
+    }
+    free(body.bytes);
+    constants_free(&class.constants);
+    if (!is_read || class_file.failed || body.failed || out->failed) {
+        return CLASS_REFUSED;
+    }
+    return class.enter != 0 ? CLASS_REWRITTEN : CLASS_UNCHANGED;
+}
+
+void hooks_class_write(struct output *out)
+{
+    struct constants constants = {.count = 1};
+    struct output body = {0};
+    put(&body, 2, ACC_PUBLIC | ACC_FINAL);
+    put(&body, 2, constants_add_class(&constants, HOOKS_CLASS));
+    put(&body, 2, constants_add_class(&constants, "java/lang/Object"));
+    put(&body, 4, 0); /* no interfaces or fields */
+    put(&body, 2, 2);
+    for (int i = 0; i < 2; i++) {
+        put(&body, 2, ACC_PUBLIC | ACC_STATIC | ACC_NATIVE);
+        put(&body, 2, constants_add_text(&constants, i == 0 ? "enter" : "leave"));
+        put(&body, 2, constants_add_text(&constants, i == 0 ? ENTER_DESCRIPTOR : LEAVE_DESCRIPTOR));
+        put(&body, 2, 0);
+    }
+    put(&body, 2, 0);
+    put(out, 4, MAGIC);
+    put(out, 4, FIRST_VERSION_WITH_FRAMES);
+    constants_write(&constants, out);
+    put_bytes(out, body.bytes, body.length);
+    out->failed |= body.failed;
+    free(body.bytes);
+    constants_free(&constants);
+}

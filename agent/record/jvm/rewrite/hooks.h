@@ -1,0 +1,81 @@
+/* Which methods and calls get a hook.
+ *
+ * A hooked method calls `enter` as it starts and `leave` however it ends. A hooked call does so
+ * around the call, and skips `leave` if the call throws. `enter` gets the receiver, the first two
+ * references, the first int (or 1) and the first long (or 0). `leave` gets the reference that a
+ * method returns or the receiver of a call, and an outcome: the boolean result, or 1, or THROWN. */
+#pragma once
+
+#include "jvm/rewrite/constants.h"
+
+#define HOOKS_CLASS "java/util/concurrent/LifeguardHooks"
+#define ENTER_DESCRIPTOR "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;IJI)V"
+#define LEAVE_DESCRIPTOR "(Ljava/lang/Object;II)V"
+#define THROWN (-1)
+
+/* The last argument of both is the hook, and above it a hash of the place. */
+#define HOOK_BITS 6
+#define HOOK_PLACES 256
+
+enum hook {
+    HOOK_NONE,
+    /* As a constructor returns, with `enter` alone. */
+    HOOK_POOL_MADE,
+    HOOK_SEMAPHORE_MADE,
+    HOOK_FUTURE_MADE,
+    /* As a method starts, with `enter` alone. */
+    HOOK_SHUTDOWN,
+    HOOK_FORK,
+    HOOK_SIGNAL,
+    HOOK_QUEUE_PUT,
+    HOOK_SOURCE,
+    HOOK_TIME_LIMIT,
+    HOOK_RELEASE,
+    HOOK_GIVE_BACK,
+    HOOK_UNIT_SLEEP,
+    /* Around a method. */
+    HOOK_EXECUTE,
+    HOOK_SCHEDULE,
+    HOOK_START,
+    HOOK_RUN,
+    HOOK_RUN_JOB,
+    HOOK_RUN_REJECTED,
+    HOOK_RUN_VIRTUAL,
+    HOOK_WAIT,
+    HOOK_MANAGED_WAIT,
+    HOOK_JOIN_THREAD,
+    HOOK_JOIN_TASK,
+    HOOK_INVOKE,
+    HOOK_INVOKE_ALL,
+    HOOK_AWAIT_POOL,
+    HOOK_QUEUE_TAKE,
+    HOOK_IS_DONE,
+    HOOK_DERIVE,
+    HOOK_DERIVE_ANY,
+    HOOK_FIRE,
+    HOOK_ACQUIRE,
+    HOOK_TRY_ACQUIRE,
+    HOOK_BORROW,
+    HOOK_MONITOR,
+    /* Around a call. */
+    HOOK_WORKER_RUN,
+    HOOK_LOCK,
+    HOOK_TRY_LOCK,
+    HOOK_UNLOCK,
+    HOOK_NOTIFY,
+    HOOK_MONITOR_WAIT,
+    HOOK_CONDITION_WAIT,
+    HOOK_BARRIER,
+    HOOK_SLEEP,
+    HOOK_COUNT,
+};
+
+#define FIRST_HOOK_AT_START HOOK_SHUTDOWN
+#define FIRST_HOOK_AROUND HOOK_EXECUTE
+
+/* The rules for one class, or NULL if it has none. */
+const struct class_rules *hooks_for_class(struct text name);
+enum hook hook_for_method(const struct class_rules *rules, const struct member *method);
+
+/* For a call that the application makes. */
+enum hook hook_for_call(const struct member *callee);

@@ -1,0 +1,119 @@
+/* Each thread's state, and the beginning and end of the tasks that it runs. */
+#include "jvm/jvm.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct thread *thread_current(void)
+{
+    /* Unlike C's, this storage follows a virtual thread from one carrier to the next. */
+    void *state = NULL;
+    if ((*jvmti)->GetThreadLocalStorage(jvmti, NULL, &state) != JVMTI_ERROR_NONE) {
+        return NULL;
+    }
+    if (state == NULL) {
+        state = calloc(1, sizeof(struct thread));
+        if ((*jvmti)->SetThreadLocalStorage(jvmti, NULL, state) != JVMTI_ERROR_NONE) {
+            free(state);
+            return NULL;
+        }
+    }
+    return state;
+}
+
+struct task *thread_task(struct thread *thread)
+{
+    if (thread->task == NULL && !thread->is_worker) {
+        facts_lock();
+        thread->task = task_begin(NULL, NULL);
+        facts_unlock();
+    }
+    return thread->task;
+}
+
+struct call *thread_call(struct thread *thread, int skip)
+{
+    int at = thread->call_count - 1 - skip;
+    return at >= 0 && !thread->calls[at].began_task ? &thread->calls[at] : NULL;
+}
+
+struct place thread_place(JNIEnv *env, struct thread *thread)
+{
+    memset(thread->lock_takes, 0, sizeof thread->lock_takes);
+    return place_here(env, task_has_entries(thread->task));
+}
+
+uint64_t ticket_key(JNIEnv *env, jobject task, int pool)
+{
+    return object_key(task) +
+           (pool == 0 || is_a(env, task, CLASS_FUTURE) ? 0 : (uint64_t)pool << 32);
+}
+
+bool thread_begin_task(JNIEnv *env, struct thread *thread, jobject task, int pool)
+{
+    uint64_t key = ticket_key(env, task, pool);
+    facts_lock();
+    struct object *object = object_find(env, task, key);
+    struct task *begun = NULL;
+    if (object != NULL && object->ticket.stage != 0) {
+        object->ticket.is_started = true;
+        begun = task_begin(&object->ticket, thread->task);
+    }
+    struct stage *stage = &facts.stages[begun != NULL ? begun->stage : 0];
+    bool needs_title = begun != NULL && !begun->ticket.is_fork && !stage->is_titling;
+    stage->is_titling |= needs_title;
+    facts_unlock();
+    if (begun == NULL) {
+        return false;
+    }
+    memset(thread->lock_takes, 0, sizeof thread->lock_takes);
+    if (needs_title && !stage->has_entries) {
+        titling_begin(thread, begun->stage);
+    }
+    thread->task = begun;
+    return true;
+}
+
+void thread_end_task(struct thread *thread)
+{
+    if (thread->titling_stage != 0 && !thread->task->ticket.is_fork) {
+        titling_end(thread);
+    }
+    facts_lock();
+    thread->task = task_end(thread->task);
+    facts_unlock();
+}
+
+void JNICALL on_thread_start(jvmtiEnv *jvmti_env, JNIEnv *env, jthread started)
+{
+    (void)jvmti_env;
+    struct thread *thread = thread_current();
+    if (thread != NULL) {
+        thread_begin_task(env, thread, started, 0);
+    }
+}
+
+void thread_end(JNIEnv *env, struct thread *thread, jthread ended)
+{
+    if (thread->task != NULL && !thread->is_worker) {
+        uint64_t key = object_key(ended);
+        facts_lock();
+        task_signal(thread->task, object_add(env, ended, key), true);
+        facts_unlock();
+    }
+    while (thread->task != NULL) {
+        thread_end_task(thread);
+    }
+    (*jvmti)->SetThreadLocalStorage(jvmti, NULL, NULL);
+    free(thread->calls);
+    free(thread);
+}
+
+void JNICALL on_thread_end(jvmtiEnv *jvmti_env, JNIEnv *env, jthread ended)
+{
+    (void)jvmti_env;
+    struct thread *thread = thread_current();
+    if (thread != NULL) {
+        thread_end(env, thread, ended);
+    }
+}

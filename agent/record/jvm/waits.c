@@ -1,0 +1,311 @@
+/* The hooks on waiting for futures, latches, queues, threads and conditions, and on signalling
+ * them. A wait is noted as it ends, when its signaller is known, and whether or not it parked. */
+#include "jvm/jvm.h"
+
+#define NS_PER_MS 1000000
+#define YEAR_NS (INT64_C(365) * 24 * 3600 * 1000000000)
+#define FIRST_JDK_WITH_MANAGED_CONDITIONS 14
+
+static int64_t limit_or_none(int64_t timeout_ns)
+{
+    return timeout_ns >= YEAR_NS ? LOG_NO_TIMEOUT : timeout_ns;
+}
+
+int64_t event_timeout_ns(const struct event *event)
+{
+    jobject unit = is_a(event->env, event->first, CLASS_TIME_UNIT)    ? event->first
+                   : is_a(event->env, event->second, CLASS_TIME_UNIT) ? event->second
+                                                                      : NULL;
+    return unit != NULL ? limit_or_none(unit_to_ns(event->env, unit, event->amount))
+                        : LOG_NO_TIMEOUT;
+}
+
+/* As Thread.join and Object.wait take it. */
+static int64_t timeout_from_ms(int64_t ms)
+{
+    return ms <= 0 || ms >= YEAR_NS / NS_PER_MS ? LOG_NO_TIMEOUT : ms * NS_PER_MS;
+}
+
+/* The serial at which the running callback began, or 0. A callback may well call join() on the
+ * futures that it follows, and that waits for nothing. */
+static uint64_t callback_serial(struct thread *thread)
+{
+    const struct call *call = NULL;
+    for (int skip = 0; (call = thread_call(thread, skip)) != NULL; skip++) {
+        if (call->hook == HOOK_FIRE || call->hook == HOOK_DERIVE || call->hook == HOOK_DERIVE_ANY) {
+            return call->serial;
+        }
+    }
+    const struct ticket *ticket = &thread->task->ticket;
+    return (facts.stages[ticket->stage].log.flags & STAGE_CONTINUATION) != 0 ? ticket->serial : 0;
+}
+
+/* `awaited` may be NULL. */
+static void begin(const struct event *event, jobject awaited, int64_t timeout_ns, int flags)
+{
+    struct thread *thread = event->thread;
+    struct call *call = event->call;
+    struct task *task = thread_task(thread);
+    call->is_muted = task == NULL || timeout_ns == 0;
+    if (call->is_muted) {
+        return;
+    }
+    call->wait = (struct wait){thread_place(event->env, thread), timeout_ns, flags, 0};
+    uint64_t callback = callback_serial(thread);
+    if (callback != 0 && future_is_done(event->env, awaited)) {
+        call->wait.ignore_before = callback;
+    }
+    uint64_t key = awaited != NULL ? object_key(awaited) : 0;
+    facts_lock();
+    struct object *object = awaited != NULL ? object_add(event->env, awaited, key) : NULL;
+    call->object = object_handle(object);
+    call->is_muted = object != NULL && object->seen_done_by == task->ticket.serial;
+    if (!call->is_muted) {
+        task_block(task, 0, object, &call->wait);
+    }
+    facts_unlock();
+}
+
+void wait_enter(const struct event *event)
+{
+    begin(event, event->self, event_timeout_ns(event), 0);
+}
+
+void wait_leave(const struct event *event)
+{
+    struct task *task = event->thread->task;
+    facts_lock();
+    task_resume(task);
+    task_waited(task, object_at(event->call->object), &event->call->wait);
+    facts_unlock();
+}
+
+static void managed_wait(const struct event *event)
+{
+    begin(event, event->self, event_timeout_ns(event), STEP_YIELDS);
+}
+
+static void join_thread(const struct event *event)
+{
+    begin(event, event->self, timeout_from_ms(event->amount), 0);
+}
+
+/* A fork is a part of its forker, so joining one is no step. */
+static void join_task(const struct event *event)
+{
+    uint64_t key = object_key(event->self);
+    facts_lock();
+    const struct object *object = object_find(event->env, event->self, key);
+    event->call->is_muted = object == NULL || object->cause_count == 0;
+    facts_unlock();
+    if (!event->call->is_muted) {
+        managed_wait(event);
+    }
+}
+
+static void invoke(const struct event *event)
+{
+    begin(event, event->first, LOG_NO_TIMEOUT, STEP_YIELDS);
+}
+
+/* It skips get() on a task that has ended, so its own end stands for the wait. */
+static void invoke_all(const struct event *event)
+{
+    bool yields = is_a(event->env, event->self, CLASS_FORK_JOIN_POOL);
+    event->call->resource = -1;
+    begin(event, NULL, event_timeout_ns(event), STEP_ALL | (yields ? STEP_YIELDS : 0));
+}
+
+static void await_pool(const struct event *event)
+{
+    event->call->resource = resource_of(event->self);
+    event->call->serial = 0;
+    begin(event, NULL, event_timeout_ns(event), STEP_ALL);
+}
+
+static void children_leave(const struct event *event)
+{
+    const struct call *call = event->call;
+    facts_lock();
+    task_resume(event->thread->task);
+    task_waited_for_children(event->thread->task, call->serial, call->resource, &call->wait);
+    facts_unlock();
+}
+
+void signal_enter(const struct event *event)
+{
+    struct task *task = thread_task(event->thread);
+    if (task == NULL || event->self == NULL) {
+        return;
+    }
+    uint64_t key = object_key(event->self);
+    facts_lock();
+    task_signal(task, object_add(event->env, event->self, key), false);
+    facts_unlock();
+}
+
+static uint64_t item_key(uint64_t queue_key, jobject item)
+{
+    return queue_key << 32 | object_key(item);
+}
+
+static void queue_put(const struct event *event)
+{
+    struct task *task = thread_task(event->thread);
+    if (task == NULL || event->first == NULL) {
+        return;
+    }
+    uint64_t key = item_key(object_key(event->self), event->first);
+    facts_lock();
+    struct object *item = object_add(event->env, event->first, key);
+    object_reset(item);
+    task_signal(task, item, false);
+    facts_unlock();
+}
+
+static void queue_take(const struct event *event)
+{
+    if (event->thread->is_worker && event->thread->task == NULL) {
+        event->call->is_muted = true;
+        return;
+    }
+    event->call->key = object_key(event->self);
+    bool yields = jdk_release >= FIRST_JDK_WITH_MANAGED_CONDITIONS;
+    begin(event, NULL, event_timeout_ns(event), STEP_QUEUE | (yields ? STEP_YIELDS : 0));
+}
+
+static void queue_taken(const struct event *event)
+{
+    if (event->self != NULL) {
+        uint64_t key = item_key(event->call->key, event->self);
+        facts_lock();
+        event->call->object = object_handle(object_find(event->env, event->self, key));
+        facts_unlock();
+    }
+    wait_leave(event);
+}
+
+static void is_done_enter(const struct event *event)
+{
+    uint64_t key = object_key(event->self);
+    facts_lock();
+    event->call->object = object_handle(object_find(event->env, event->self, key));
+    facts_unlock();
+}
+
+/* To ask once and then get() is not to wait. To ask until the answer changes is. */
+static void is_done_leave(const struct event *event)
+{
+    struct thread *thread = event->thread;
+    struct handle asked = event->call->object;
+    if (thread->task == NULL || asked.generation == 0) {
+        return;
+    }
+    bool is_again =
+        asked.row == thread->polled.row && asked.generation == thread->polled.generation;
+    thread->polls = is_again ? thread->polls + 1 : 0;
+    thread->polled = event->number == 0 ? asked : (struct handle){0};
+    if (event->number != 1) {
+        return;
+    }
+    struct wait wait = {.timeout_ns = LOG_NO_TIMEOUT};
+    if (thread->polls > 1) {
+        wait.place = thread_place(event->env, thread);
+    }
+    facts_lock();
+    struct object *object = object_at(asked);
+    if (object != NULL) {
+        object->seen_done_by = thread->task->ticket.serial;
+    }
+    if (thread->polls > 1) {
+        task_waited(thread->task, object, &wait);
+    }
+    facts_unlock();
+}
+
+/* The lock is given up for the wait, and taken again after it. */
+static void begin_without(const struct event *event, int lock, int64_t timeout_ns, int flags)
+{
+    struct task *task = thread_task(event->thread);
+    struct call *call = event->call;
+    facts_lock();
+    for (call->resource = lock; task != NULL && task_permits_held(task, lock) > 0;
+         call->permits++) {
+        task_release(task, lock, 1);
+    }
+    facts_unlock();
+    begin(event, event->self, timeout_ns == 0 ? 1 : timeout_ns, flags);
+}
+
+static void monitor_wait(const struct event *event)
+{
+    begin_without(event, resource_of(event->self), timeout_from_ms(event->amount), 0);
+}
+
+static void condition_wait(const struct event *event)
+{
+    jobject sync = object_field(event->env, event->self, "this$0",
+                                "Ljava/util/concurrent/locks/AbstractQueuedSynchronizer;");
+    int64_t timeout_ns = event->first == NULL && event->amount != 0
+                             ? limit_or_none(event->amount > 0 ? event->amount : 1)
+                             : event_timeout_ns(event);
+    begin_without(event, sync != NULL ? resource_of(sync) : 0, timeout_ns,
+                  jdk_release >= FIRST_JDK_WITH_MANAGED_CONDITIONS ? STEP_YIELDS : 0);
+}
+
+static void condition_leave(const struct event *event)
+{
+    const struct call *call = event->call;
+    wait_leave(event);
+    facts_lock();
+    for (int i = 0; i < call->permits; i++) {
+        task_acquired(event->thread->task, (struct log_hold){.resource = call->resource,
+                                                             .site = call->wait.place.site,
+                                                             .permits = 1,
+                                                             .timeout_ns = LOG_NO_TIMEOUT});
+    }
+    facts_unlock();
+}
+
+static void barrier(const struct event *event)
+{
+    signal_enter(event);
+    wait_enter(event);
+}
+
+static void add_sleep(const struct event *event, int64_t duration_ns)
+{
+    if (event->thread->task != NULL && duration_ns > 0 && duration_ns < YEAR_NS) {
+        event->thread->task->slept_ns += duration_ns;
+    }
+}
+
+static void sleep_ms(const struct event *event)
+{
+    add_sleep(event, timeout_from_ms(event->amount));
+}
+
+static void sleep_units(const struct event *event)
+{
+    add_sleep(event, unit_to_ns(event->env, event->self, event->amount));
+}
+
+const struct handler wait_handlers[HOOK_COUNT] = {
+    [HOOK_WAIT] = {wait_enter, wait_leave},
+    [HOOK_MANAGED_WAIT] = {managed_wait, wait_leave},
+    [HOOK_JOIN_THREAD] = {join_thread, wait_leave},
+    [HOOK_JOIN_TASK] = {join_task, wait_leave},
+    [HOOK_INVOKE] = {invoke, wait_leave},
+    [HOOK_INVOKE_ALL] = {invoke_all, children_leave},
+    [HOOK_AWAIT_POOL] = {await_pool, children_leave},
+    [HOOK_QUEUE_TAKE] = {queue_take, queue_taken},
+    [HOOK_IS_DONE] = {is_done_enter, is_done_leave},
+    [HOOK_MONITOR_WAIT] = {monitor_wait, condition_leave},
+    [HOOK_CONDITION_WAIT] = {condition_wait, condition_leave},
+    [HOOK_BARRIER] = {barrier, wait_leave},
+    [HOOK_SIGNAL] = {signal_enter, NULL},
+    [HOOK_NOTIFY] = {signal_enter, NULL},
+    [HOOK_QUEUE_PUT] = {queue_put, NULL},
+    [HOOK_SLEEP] = {sleep_ms, NULL},
+    [HOOK_UNIT_SLEEP] = {sleep_units, NULL},
+};

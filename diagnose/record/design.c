@@ -1,0 +1,178 @@
+/* From event logs and limits to a scenario: where requests enter, and what is left unsaid. */
+#include "draft.h"
+
+#include "base/yaml_tree.h"
+
+#define LEAST_REQUESTS 1000
+#define MOST_REQUESTS 100000
+
+GHashTable *record_limits_read(const char *path, GError **error)
+{
+    g_autoptr(GString) text = yaml_read_file(path, error);
+    g_autoptr(YamlNode) root = text != NULL ? yaml_parse(text->str, text->len, path, error) : NULL;
+    if (root == NULL || !yaml_expect(root, YAML_MAPPING, error)) {
+        return NULL;
+    }
+    g_autoptr(GHashTable) limits = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < root->items->len; i++) {
+        const YamlNode *item = yaml_item(root, i);
+        int32_t at_once = 0;
+        bool is_shared = true;
+        if (!yaml_expect_keys(item, (const char *const[]){"at_once", "shared", NULL}, error) ||
+            !yaml_read_number(yaml_get(item, "at_once"), 1, SCENARIO_MAX_REQUESTS, &at_once,
+                              error) ||
+            !yaml_read_flag(yaml_get(item, "shared"), &is_shared, error)) {
+            return NULL;
+        }
+        if (at_once > 0 || !is_shared) {
+            g_hash_table_insert(limits, g_strdup(item->key->text), GINT_TO_POINTER(at_once));
+        }
+    }
+    return g_steal_pointer(&limits);
+}
+
+static void mark_used(struct node *node)
+{
+    for (guint i = 0; !node->is_used && i < node->children->len; i++) {
+        mark_used(node->children->pdata[i]);
+    }
+    node->is_used = true;
+}
+
+/* Enough to fill every pool and queue. */
+static int count_requests(const Draft *draft)
+{
+    int64_t room = 0;
+    for (guint id = 1; id < draft->rows[LOG_RESOURCE]->len; id++) {
+        const struct log_resource *resource = &row_of(draft, LOG_RESOURCE, id)->resource;
+        room = MAX(room, MAX(resource->size, resource->max_threads) + resource->queue);
+    }
+    return (int)CLAMP(2 * room, LEAST_REQUESTS, MOST_REQUESTS);
+}
+
+/* How many of the stage's tasks can be in progress, or 0 for any number. */
+static int find_at_once(Draft *draft, const struct log_stage *stage, const struct node *node)
+{
+    int limit = GPOINTER_TO_INT(g_hash_table_lookup(draft->limits, node->title));
+    if (limit > 0) {
+        return limit;
+    }
+    if ((stage->flags & STAGE_PERIODIC) != 0) {
+        return 1;
+    }
+    /* Workers in a loop are as many as were started, unless each request starts its own. */
+    bool is_fixed = (stage_of(draft, stage->parent)->flags & STAGE_HARNESS) != 0;
+    return (stage->flags & STAGE_SERVES) != 0 && is_fixed
+               ? (int)CLAMP(stage->started, 1, MOST_REQUESTS)
+               : 0;
+}
+
+static char *write_scenario(Draft *draft)
+{
+    g_autoptr(GPtrArray) loads = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) bodies = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint id = 1; id < draft->rows[LOG_STAGE]->len; id++) {
+        const struct log_stage *stage = stage_of(draft, id);
+        struct node *node = stage->parent != 0 && stage_is_own_load(draft, id)
+                                ? draft_build(draft, id, LOG_WHOLE_TASK, true)
+                                : NULL;
+        if (node == NULL || node->is_idle || !node->is_ours) {
+            continue;
+        }
+        /* What only starts a server's threads is no request. */
+        bool starts_ours = false;
+        for (guint i = 0; i < node->children->len; i++) {
+            starts_ours |= ((struct node *)node->children->pdata[i])->is_ours;
+        }
+        int at_once = find_at_once(draft, stage, node);
+        if ((node->only_starts && stage->pool == 0 && !starts_ours) ||
+            !g_hash_table_add(bodies, (char *)draft_text(draft, "%d %s", at_once,
+                                                         at_once > 0 ? node->name : node->body))) {
+            continue;
+        }
+        mark_used(node);
+        add_sentence(loads,
+                     draft_text(draft, "  - {stage: %s, requests: %d%s}\n", node->name,
+                                count_requests(draft),
+                                at_once > 0 ? draft_text(draft, ", at_once: %d", at_once) : ""));
+    }
+    g_ptr_array_add(loads, NULL);
+    g_autofree char *text = g_strjoinv("", (char **)loads->pdata);
+    return text[0] != '\0' ? draft_write(draft, text) : NULL;
+}
+
+static void describe_run(Draft *draft)
+{
+    for (guint id = 1; id < draft->rows[LOG_GAP]->len; id++) {
+        add_sentence(draft->design->doubts, row_of(draft, LOG_GAP, id)->text);
+    }
+    for (guint id = 1; id < draft->rows[LOG_STEP]->len; id++) {
+        const struct log_step *step = &row_of(draft, LOG_STEP, id)->step;
+        if ((step->flags & STEP_FROZEN) != 0) {
+            const char *awaited = step->action == ACTION_WAIT
+                                      ? stage_title(draft, step->target)
+                                      : resource_title(draft, hold_of(draft, step->held)->resource);
+            add_sentence(draft->design->frozen,
+                         draft_text(draft, "%s (%s) waits for %s", stage_title(draft, step->stage),
+                                    site_place(draft, step->site), awaited));
+        }
+    }
+}
+
+static void node_destroy(void *node)
+{
+    g_ptr_array_unref(((struct node *)node)->children);
+    g_free(node);
+}
+
+static void draft_clear(Draft *draft)
+{
+    for (guint id = 0; id < draft->rows[LOG_STAGE]->len; id++) {
+        g_clear_pointer(&row_of(draft, LOG_STAGE, id)->steps, g_ptr_array_unref);
+    }
+    for (int type = 0; type < LOG_TYPES; type++) {
+        g_array_unref(draft->rows[type]);
+    }
+    GHashTable *tables[] = {draft->limits, draft->names, draft->nodes, draft->built, draft->gates};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        g_hash_table_unref(tables[i]);
+    }
+    g_string_chunk_free(draft->strings);
+}
+
+Design *design_from_logs(const char *folder, GHashTable *limits, GError **error)
+{
+    g_autoptr(Design) design = g_new0(Design, 1);
+    design->frozen = g_ptr_array_new_with_free_func(g_free);
+    design->doubts = g_ptr_array_new_with_free_func(g_free);
+    design->notes = g_ptr_array_new_with_free_func(g_free);
+    Draft draft = {
+        .strings = g_string_chunk_new(4096),
+        .limits = limits != NULL ? g_hash_table_ref(limits) : g_hash_table_new(NULL, NULL),
+        .names = g_hash_table_new(g_str_hash, g_str_equal),
+        .nodes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, node_destroy),
+        .built = g_hash_table_new(g_str_hash, g_str_equal),
+        .gates = g_hash_table_new(g_str_hash, g_str_equal),
+        .design = design,
+    };
+    for (int type = 0; type < LOG_TYPES; type++) {
+        draft.rows[type] = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(struct row)), 1);
+    }
+    bool is_read = draft_read_logs(&draft, folder, error);
+    if (is_read) {
+        draft_choose_resources(&draft);
+        design->yaml = write_scenario(&draft);
+        describe_run(&draft);
+    }
+    draft_clear(&draft);
+    return is_read ? g_steal_pointer(&design) : NULL;
+}
+
+void design_destroy(Design *design)
+{
+    g_free(design->yaml);
+    g_ptr_array_unref(design->frozen);
+    g_ptr_array_unref(design->doubts);
+    g_ptr_array_unref(design->notes);
+    g_free(design);
+}

@@ -1,0 +1,87 @@
+/* A scenario in the making: the facts of the event logs, and the stages built from them. */
+#pragma once
+
+#include "record/log_format.h"
+#include "record/record.h"
+
+struct row {
+    union {
+        int64_t fields[sizeof(struct log_step) / sizeof(int64_t)];
+        struct log_site site;
+        struct log_resource resource;
+        struct log_stage stage;
+        struct log_hold hold;
+        struct log_step step;
+    };
+    const char *text;
+    const char *file;    /* of a site */
+    GPtrArray *steps;    /* of a stage: its struct log_step, in the order in which they happen */
+    const char *name;    /* of a resource: its name in the scenario, once it has one */
+    bool is_left_out;    /* of a resource */
+    bool is_handed_over; /* of a resource: a task gives back what its submitter took */
+    bool is_building;    /* of a stage */
+};
+
+/* A stage of the scenario. Equal ones are one. */
+struct node {
+    const char *title; /* what a limit calls it */
+    const char *name;  /* the same, made unique */
+    const char *body;
+    GPtrArray *children;
+    bool is_ours;     /* the application's code runs in it or below it */
+    bool is_idle;     /* it and its children use no pool and no permit */
+    bool only_starts; /* it only submits */
+    bool is_used;
+};
+
+typedef struct {
+    GArray *rows[LOG_TYPES]; /* of struct row, by id; row 0 is blank */
+    GStringChunk *strings;
+    GHashTable *limits;
+    GHashTable *names; /* that are taken */
+    GHashTable *nodes; /* by title and body */
+    GHashTable *built; /* nodes, by the arguments that they were built with */
+    GHashTable *gates; /* from the name of a permit that is made up, to its size */
+    int64_t carriers;  /* the pool of virtual threads, if any is pinned */
+    Design *design;
+} Draft;
+
+static inline struct row *row_of(const Draft *draft, enum log_type type, int64_t id)
+{
+    return &g_array_index(draft->rows[type], struct row, id);
+}
+
+static inline const struct log_stage *stage_of(const Draft *draft, int64_t id)
+{
+    return &row_of(draft, LOG_STAGE, id)->stage;
+}
+
+static inline const struct log_hold *hold_of(const Draft *draft, int64_t id)
+{
+    return &row_of(draft, LOG_HOLD, id)->hold;
+}
+
+/* events.c */
+bool draft_read_logs(Draft *draft, const char *folder, GError **error);
+
+/* relevance.c: leaves out the resources that cannot take part in a freeze. */
+void draft_choose_resources(Draft *draft);
+
+/* stages.c: the stage up to its step `upto`. Without `needs_thread` it is in no pool. */
+struct node *draft_build(Draft *draft, int64_t stage, int64_t upto, bool needs_thread);
+bool stage_is_own_load(const Draft *draft, int64_t stage);
+
+/* writing.c. The texts last as long as the draft. */
+const char *draft_text(Draft *draft, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void add_sentence(GPtrArray *sentences, const char *sentence);
+const char *unique_name(Draft *draft, const char *title);
+const char *stage_title(Draft *draft, int64_t stage);
+const char *resource_title(Draft *draft, int64_t resource);
+const char *resource_name(Draft *draft, int64_t resource);
+const char *site_place(Draft *draft, int64_t site);
+
+/* Rounds down to one digit, so that small changes in timing do not change the file. */
+const char *rough_duration(Draft *draft, int64_t duration_ns);
+
+/* The scenario with these lines under `load`, and the nodes that are used. */
+char *draft_write(Draft *draft, const char *loads);

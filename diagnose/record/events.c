@@ -1,0 +1,143 @@
+/* Reads event logs into one set of tables. */
+#include "draft.h"
+
+#include "base/error.h"
+#include "base/terminal.h"
+
+#include <string.h>
+
+/* For each field, the type that it is an id of, as a digit. */
+static const char *const references[LOG_TYPES] = {
+    [LOG_SITE] = "0",    [LOG_RESOURCE] = "1--0", [LOG_STAGE] = "22100",
+    [LOG_HOLD] = "3310", [LOG_STEP] = "42-02344", [LOG_GAP] = "5",
+};
+
+static const char *keep_printable(Draft *draft, const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *printable = terminal_printable(valid);
+    return draft_text(draft, "%s", printable);
+}
+
+/* `offsets` moves this process's ids past those of the processes before it. */
+static bool read_line(Draft *draft, char *line, const guint *offsets)
+{
+    g_auto(GStrv) parts = g_strsplit(line, "\t", 3);
+    char *at = line;
+    guint64 type = g_ascii_strtoull(at, &at, 10);
+    if (type >= LOG_TYPES || g_strv_length(parts) < 2) {
+        return false;
+    }
+    struct row row = {.text = keep_printable(draft, parts[1]),
+                      .file = keep_printable(draft, parts[2] != NULL ? parts[2] : "")};
+    for (size_t i = 0; i < log_field_count(type); i++) {
+        row.fields[i] = g_ascii_strtoll(at, &at, 10);
+    }
+    bool names_resource =
+        type == LOG_STEP && (row.step.action == ACTION_RELEASE || row.step.action == ACTION_GIVE);
+    for (size_t i = 0; references[type][i] != '\0'; i++) {
+        int of = names_resource && &row.fields[i] == &row.step.target ? LOG_RESOURCE
+                                                                      : references[type][i] - '0';
+        bool is_whole =
+            type == LOG_STEP && &row.fields[i] == &row.step.upto && row.step.upto == LOG_WHOLE_TASK;
+        if (of < 0 || row.fields[i] == 0 || is_whole) {
+            continue;
+        }
+        if (row.fields[i] < 0 || row.fields[i] > LOG_MAX_ID) {
+            return false;
+        }
+        row.fields[i] += offsets[of];
+        g_array_set_size(draft->rows[of], MAX(draft->rows[of]->len, (guint)row.fields[i] + 1));
+    }
+    *row_of(draft, type, row.fields[0]) = row;
+    return *at == '\t' && row.fields[0] != 0;
+}
+
+static bool read_log(Draft *draft, char *text)
+{
+    guint offsets[LOG_TYPES];
+    for (int type = 0; type < LOG_TYPES; type++) {
+        offsets[type] = draft->rows[type]->len - 1;
+    }
+    bool is_cut = strlen(text) == 1;
+    /* A process that is still running may be in the middle of its last line. */
+    for (char *end = NULL; (end = strchr(text, '\n')) != NULL; text = end + 1) {
+        *end = '\0';
+        if (!read_line(draft, text, offsets)) {
+            return false;
+        }
+    }
+    return !is_cut;
+}
+
+/* Test forks each have their own copy of the program's pools, and together show one design. */
+static void merge_resources(Draft *draft)
+{
+    g_autoptr(GHashTable) by_key = g_hash_table_new(g_int64_hash, g_int64_equal);
+    g_autofree int64_t *merged = g_new0(int64_t, draft->rows[LOG_RESOURCE]->len);
+    for (guint id = 1; id < draft->rows[LOG_RESOURCE]->len; id++) {
+        struct row *row = row_of(draft, LOG_RESOURCE, id);
+        const struct row *first = g_hash_table_lookup(by_key, &row->resource.key);
+        bool is_same = first != NULL && row->resource.site != 0 &&
+                       first->resource.max_threads == row->resource.max_threads &&
+                       first->resource.size == row->resource.size;
+        merged[id] = is_same ? first->resource.id : id;
+        if (!is_same) {
+            g_hash_table_insert(by_key, &row->resource.key, row);
+        }
+    }
+    for (guint id = 1; id < draft->rows[LOG_STAGE]->len; id++) {
+        row_of(draft, LOG_STAGE, id)->stage.pool = merged[stage_of(draft, id)->pool];
+    }
+    for (guint id = 1; id < draft->rows[LOG_HOLD]->len; id++) {
+        row_of(draft, LOG_HOLD, id)->hold.resource = merged[hold_of(draft, id)->resource];
+    }
+    for (guint id = 1; id < draft->rows[LOG_STEP]->len; id++) {
+        struct log_step *step = &row_of(draft, LOG_STEP, id)->step;
+        bool is_resource = step->action == ACTION_RELEASE || step->action == ACTION_GIVE;
+        step->target = is_resource ? merged[step->target] : step->target;
+    }
+}
+
+static void order_steps(Draft *draft)
+{
+    for (guint id = 0; id < draft->rows[LOG_STAGE]->len; id++) {
+        row_of(draft, LOG_STAGE, id)->steps = g_ptr_array_new();
+    }
+    for (guint id = 1; id < draft->rows[LOG_STEP]->len; id++) {
+        struct log_step *step = &row_of(draft, LOG_STEP, id)->step;
+        GPtrArray *steps = row_of(draft, LOG_STAGE, step->stage)->steps;
+        guint before = 0;
+        bool follows =
+            g_ptr_array_find(steps, &row_of(draft, LOG_STEP, step->after)->step, &before);
+        g_ptr_array_insert(steps, follows ? (gint)before + 1 : 0, step);
+    }
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+bool draft_read_logs(Draft *draft, const char *folder, GError **error)
+{
+    g_autoptr(GDir) files = g_dir_open(folder, 0, error);
+    g_autoptr(GPtrArray) logs = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name = NULL; files != NULL && (name = g_dir_read_name(files)) != NULL;) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        char *text = NULL;
+        if (!g_file_get_contents(path, &text, NULL, error)) {
+            return false;
+        }
+        g_ptr_array_add(logs, text);
+    }
+    g_ptr_array_sort(logs, compare_texts);
+    for (guint i = 0; i < logs->len; i++) {
+        if (!read_log(draft, logs->pdata[i])) {
+            return error_set(error, "an event log in %s is damaged; is that disk full?", folder);
+        }
+    }
+    merge_resources(draft);
+    order_steps(draft);
+    return files != NULL;
+}

@@ -1,0 +1,138 @@
+/* Decides which pools, permits and locks the scenario needs, and says what it cannot express. */
+#include "draft.h"
+
+static struct row *resource_at(const Draft *draft, int64_t id)
+{
+    return row_of(draft, LOG_RESOURCE, id);
+}
+
+static const struct log_step *step_at(const Draft *draft, guint id)
+{
+    return &row_of(draft, LOG_STEP, id)->step;
+}
+
+static bool is_awaited_by_submitter(const Draft *draft, int64_t pool)
+{
+    for (guint id = 1; id < draft->rows[LOG_STEP]->len; id++) {
+        const struct log_step *step = step_at(draft, id);
+        if (step->action == ACTION_WAIT && stage_of(draft, step->target)->pool == pool &&
+            stage_of(draft, step->stage)->pool != pool) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void leave_out_own(Draft *draft, int64_t id)
+{
+    struct row *row = resource_at(draft, id);
+    void *limit = NULL;
+    if (g_hash_table_lookup_extended(draft->limits, resource_title(draft, id), NULL, &limit) &&
+        limit == NULL) {
+        row->is_left_out = true;
+    } else if ((row->resource.flags & RESOURCE_OWN) != 0 &&
+               (row->resource.type == RESOURCE_PERMITS || is_awaited_by_submitter(draft, id))) {
+        row->is_left_out = true;
+        add_sentence(
+            draft->design->notes,
+            draft_text(draft,
+                       "What is made at %s was taken to be one request's own, and is left out.",
+                       site_place(draft, row->resource.site)));
+    }
+}
+
+static bool holds(const Draft *draft, int64_t held, int64_t resource)
+{
+    while (held != 0 && hold_of(draft, held)->resource != resource) {
+        held = hold_of(draft, held)->outer;
+    }
+    return held != 0;
+}
+
+static void classify_give(Draft *draft, const struct log_step *give)
+{
+    struct row *row = resource_at(draft, give->target);
+    for (guint id = 1; id < draft->rows[LOG_STEP]->len; id++) {
+        const struct log_step *step = step_at(draft, id);
+        row->is_handed_over |= step->action == ACTION_SUBMIT && step->target == give->stage &&
+                               holds(draft, step->held, give->target);
+    }
+    if (!row->is_handed_over && !row->is_left_out) {
+        row->is_left_out = true;
+        add_sentence(draft->design->doubts,
+                     draft_text(draft,
+                                "%s is released by tasks that neither took it nor were handed it.",
+                                resource_title(draft, give->target)));
+    }
+}
+
+/* A lock matters only if it is held through a wait, or while something that matters is taken. */
+static bool drop_brief_locks(Draft *draft)
+{
+    g_autofree bool *matters = g_new0(bool, draft->rows[LOG_RESOURCE]->len);
+    for (guint id = 1; id < draft->rows[LOG_STEP]->len; id++) {
+        const struct log_step *step = step_at(draft, id);
+        const struct log_hold *last = hold_of(draft, step->held);
+        int64_t held = step->action == ACTION_WAIT && step->target != 0 ? step->held : 0;
+        if (step->action == ACTION_ACQUIRE && !resource_at(draft, last->resource)->is_left_out) {
+            held = last->outer;
+        }
+        for (; held != 0; held = hold_of(draft, held)->outer) {
+            matters[hold_of(draft, held)->resource] = true;
+        }
+    }
+    bool has_dropped = false;
+    for (guint id = 1; id < draft->rows[LOG_RESOURCE]->len; id++) {
+        struct row *row = resource_at(draft, id);
+        if (row->resource.type == RESOURCE_LOCK && !matters[id] && !row->is_left_out) {
+            has_dropped = row->is_left_out = true;
+        }
+    }
+    return has_dropped;
+}
+
+static void examine_holds(Draft *draft, const struct log_step *step)
+{
+    for (int64_t id = step->held; id != 0; id = hold_of(draft, id)->outer) {
+        const struct log_hold *hold = hold_of(draft, id);
+        const struct row *row = resource_at(draft, hold->resource);
+        const char *problem = NULL;
+        if (step->action == ACTION_END && !row->is_handed_over &&
+            (stage_of(draft, step->stage)->flags & STAGE_HARNESS) == 0) {
+            problem = "was not given back by the end of its task";
+        } else if (step->action == ACTION_WAIT && step->target != 0 &&
+                   (hold->flags & HOLD_READ) != 0) {
+            problem = "is a read lock that is held through a wait, which a scenario cannot express";
+        }
+        if (problem != NULL && !row->is_left_out) {
+            add_sentence(draft->design->doubts, draft_text(draft, "%s, taken at %s, %s.",
+                                                           resource_title(draft, hold->resource),
+                                                           site_place(draft, hold->site), problem));
+        }
+        for (guint pool = 1; (hold->flags & HOLD_PINS) != 0 && !row->is_left_out &&
+                             pool < draft->rows[LOG_RESOURCE]->len;
+             pool++) {
+            draft->carriers = resource_at(draft, pool)->resource.type == RESOURCE_CARRIERS
+                                  ? pool
+                                  : draft->carriers;
+        }
+    }
+}
+
+void draft_choose_resources(Draft *draft)
+{
+    resource_at(draft, 0)->is_left_out = true;
+    for (guint id = 1; id < draft->rows[LOG_RESOURCE]->len; id++) {
+        leave_out_own(draft, id);
+    }
+    for (guint id = 1; id < draft->rows[LOG_STEP]->len; id++) {
+        if (step_at(draft, id)->action == ACTION_GIVE) {
+            classify_give(draft, step_at(draft, id));
+        }
+    }
+    while (drop_brief_locks(draft)) {
+    }
+    for (guint id = 1; id < draft->rows[LOG_STEP]->len; id++) {
+        examine_holds(draft, step_at(draft, id));
+    }
+}
