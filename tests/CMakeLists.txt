@@ -54,7 +54,7 @@ endfunction()
 foreach(folder base pool monitor
                probe probe/fleet
                scenarios/format scenarios/model scenarios/run scenarios/simulate
-               check check/studies diagnose web
+               check check/studies diagnose diagnose/record web
                cli docs install)
     add_subdirectory(${folder})
 endforeach()

@@ -7,3 +7,9 @@ lifeguard_agent(lifeguard-record ${core}
     jvm/rewrite/bytes.c jvm/rewrite/class_file.c jvm/rewrite/code.c jvm/rewrite/constants.c
     jvm/rewrite/hooks.c)
 target_include_directories(lifeguard-record PRIVATE . include)
+
+lifeguard_agent(lifeguard-record-c ${core} native/preload.c)
+target_include_directories(lifeguard-record-c PRIVATE . include ${PROJECT_SOURCE_DIR}/pool/include)
+target_compile_definitions(lifeguard-record-c PRIVATE
+    LIFEGUARD_SONAME="liblifeguard.so.${PROJECT_VERSION_MAJOR}")
+target_link_libraries(lifeguard-record-c PRIVATE ${CMAKE_DL_LIBS})

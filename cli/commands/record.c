@@ -3,7 +3,6 @@
 #include "options/output.h"
 #include "options/report.h"
 
-#include "base/agent_path.h"
 #include "base/output_file.h"
 #include "check/render.h"
 #include "record/record.h"
@@ -50,13 +49,12 @@ static Design *record(char **arguments, const Flags *flags, struct recorded_run 
             return NULL;
         }
     }
-    g_autofree char *agent = agent_path("lifeguard-record", error);
-    g_autofree char *folder =
-        agent != NULL ? g_dir_make_tmp("lifeguard-record-XXXXXX", error) : NULL;
+
+    g_autofree char *folder = g_dir_make_tmp("lifeguard-record-XXXXXX", error);
     if (folder == NULL) {
         return NULL;
     }
-    Design *design = record_command_run(arguments, agent, folder, flags->packages, run, error)
+    Design *design = record_command_run(arguments, folder, flags->packages, run, error)
                          ? design_from_logs(folder, limits, error)
                          : NULL;
     remove_folder(folder);
@@ -145,7 +143,7 @@ static enum exit_status run(const struct command *command, int argc, char **argv
     g_autoptr(GError) error = NULL;
     if (!report_option_check(report, &error) ||
         !output_option_check("junit", flags.junit, &error) ||
-        !output_option_check("output", flags.output, &error)) {
+        (flags.output != NULL && !output_file_check(flags.output, &error))) {
         return command_failed(error);
     }
     struct recorded_run ran = {0};
@@ -158,7 +156,7 @@ static enum exit_status run(const struct command *command, int argc, char **argv
 const struct command record_command = {
     .name = "record",
     .arguments = "-- COMMAND...",
-    .summary = "Watch a Java program run, and say what load can freeze it",
+    .summary = "Watch a Java or C program run, and say what load can freeze it",
     .examples = "  lifeguard record -- mvn test\n"
                 "  lifeguard record --output design.yaml -- java -jar service.jar\n",
     .run = run,

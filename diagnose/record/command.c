@@ -1,23 +1,38 @@
 /* Runs the recorded command as if nothing stood between it and its caller. */
 #include "record/record.h"
 
+#include "base/agent_path.h"
 #include "base/error.h"
 #include "record/log_format.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <spawn.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-static GStrv make_environment(const char *agent, const char *folder, const char *packages)
+static GStrv put_in_front(GStrv all, const char *variable, const char *value, const char *separator)
 {
-    GStrv all = g_get_environ();
-    const char *own = g_environ_getenv(all, "JAVA_TOOL_OPTIONS");
-    g_autofree char *options =
-        g_strdup_printf("\"-agentpath:%s\"%s%s", agent, own != NULL ? " " : "", own ? own : "");
+    g_autofree char *joined = g_strjoin(separator, value, g_environ_getenv(all, variable), NULL);
+    return g_environ_setenv(all, variable, joined, TRUE);
+}
+
+static GStrv make_environment(const char *folder, const char *packages, GError **error)
+{
+    g_autofree char *agent = agent_path("lifeguard-record", error);
+    g_autofree char *preload = agent != NULL ? agent_path("lifeguard-record-c", error) : NULL;
+    if (preload == NULL) {
+        return NULL;
+    }
+    g_autofree char *option = g_strdup_printf("\"-agentpath:%s\"", agent);
+    GStrv all = put_in_front(g_get_environ(), "JAVA_TOOL_OPTIONS", option, " ");
+    /* The loader has no way to quote these. */
+    if (strpbrk(preload, " :") == NULL) {
+        all = put_in_front(all, "LD_PRELOAD", preload, ":");
+        all = put_in_front(all, "ASAN_OPTIONS", "verify_asan_link_order=0", ":");
+    }
     g_autofree char *prefixes = g_strdelimit(g_strdup(packages != NULL ? packages : ""), ".", '/');
-    all = g_environ_setenv(all, "JAVA_TOOL_OPTIONS", options, TRUE);
     all = g_environ_setenv(all, LOG_PACKAGES_VARIABLE, prefixes, TRUE);
     return g_environ_setenv(all, LOG_FOLDER_VARIABLE, folder, TRUE);
 }
@@ -61,9 +76,13 @@ static void supervise(pid_t pid, const sigset_t *signals, const char *folder,
     run->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-bool record_command_run(char **arguments, const char *agent, const char *folder,
-                        const char *packages, struct recorded_run *run, GError **error)
+bool record_command_run(char **arguments, const char *folder, const char *packages,
+                        struct recorded_run *run, GError **error)
 {
+    g_auto(GStrv) environment = make_environment(folder, packages, error);
+    if (environment == NULL) {
+        return false;
+    }
     static const int passed_on[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
     sigset_t signals;
     sigset_t before;
@@ -83,7 +102,6 @@ bool record_command_run(char **arguments, const char *agent, const char *folder,
     posix_spawnattr_setsigmask(&attributes, &before);
     posix_spawnattr_setsigdefault(&attributes, &defaults);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-    g_auto(GStrv) environment = make_environment(agent, folder, packages);
     pid_t pid = 0;
     int failure = posix_spawnp(&pid, arguments[0], NULL, &attributes, arguments, environment);
     posix_spawnattr_destroy(&attributes);

@@ -79,14 +79,8 @@ static char *write_scenario(Draft *draft)
         if (node == NULL || node->is_idle || !node->is_ours) {
             continue;
         }
-        /* What only starts a server's threads is no request. */
-        bool starts_ours = false;
-        for (guint i = 0; i < node->children->len; i++) {
-            starts_ours |= ((struct node *)node->children->pdata[i])->is_ours;
-        }
         int at_once = find_at_once(draft, stage, node);
-        if ((node->only_starts && stage->pool == 0 && !starts_ours) ||
-            !g_hash_table_add(bodies, (char *)draft_text(draft, "%d %s", at_once,
+        if (!g_hash_table_add(bodies, (char *)draft_text(draft, "%d %s", at_once,
                                                          at_once > 0 ? node->name : node->body))) {
             continue;
         }

@@ -28,9 +28,9 @@ struct node {
     const char *name;  /* the same, made unique */
     const char *body;
     GPtrArray *children;
-    bool is_ours;     /* the application's code runs in it or below it */
-    bool is_idle;     /* it and its children use no pool and no permit */
-    bool only_starts; /* it only submits */
+    bool is_ours; /* the application's code runs in it or below it */
+    bool is_idle; /* it and its children use no pool and no permit */
+
     bool is_used;
 };
 

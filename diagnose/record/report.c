@@ -89,10 +89,9 @@ void design_render(const Design *design, const Review *review, const char *limit
     add_list("FROZEN: the command froze, and was ended.\n", design->frozen, out);
     if (review == NULL) {
         g_string_append(
-            out,
-            "UNDECIDED: no pool, permit or lock was seen in use by the application's code in a "
-            "JVM.\n"
-            "  If that code is in a jar under a well-known package, name it with --packages.\n");
+            out, "UNDECIDED: the application's code was not seen to use a pool, permit or lock.\n"
+                 "  If it is in a jar under a well-known package, name it with --packages.\n"
+                 "  A C program must link the shared liblifeguard, not the static one.\n");
     } else if (review->result->verdict == VERDICT_DEADLOCK ||
                review->result->verdict == VERDICT_STALL) {
         add_finding(review, limits_path, out);

@@ -52,8 +52,8 @@ static void add_step(struct builder *b, const char *verb, const char *object, co
         g_string_append_printf(b->steps, ", at: \"%s\"", place);
     }
     g_string_append(b->steps, "}\n");
-    b->node.is_ours |= is_ours(b->draft, site);
-    b->node.only_starts &= g_str_equal(verb, "submit");
+    /* A library starts its housekeeping under whichever method of the application's set it up. */
+    b->node.is_ours |= is_ours(b->draft, site) && !g_str_equal(verb, "submit");
 }
 
 static const char *blocking(struct builder *b, int64_t timeout_ns, bool pins)
@@ -285,7 +285,8 @@ static void add_logged_step(struct builder *b, const struct log_step *step)
         move_to(b, step->held);
     } else if (step->action == ACTION_SUBMIT && !stage_is_own_load(draft, step->target)) {
         struct node *child = draft_build(draft, step->target, LOG_WHOLE_TASK, true);
-        if (child != NULL && !child->is_idle) {
+        if (child != NULL && !child->is_idle &&
+            (child->is_ours || has_wait_for(draft, b->stage->id, step->target))) {
             move_to(b, step->held);
             add_submit(b, child, step->target, step);
         }
@@ -364,8 +365,8 @@ struct node *draft_build(Draft *draft, int64_t stage, int64_t upto, bool needs_t
         .unawaited = unawaited,
         .awaited = awaited,
         .node = {stage_title(draft, stage), .children = children, .is_idle = !is_in_pool,
-                 .only_starts = true,
-                 .is_ours = is_ours(draft, row->stage.title) || is_ours(draft, row->stage.site)},
+
+                 .is_ours = is_ours(draft, row->stage.title)},
         .is_in_pool = is_in_pool,
         .can_suspend = is_in_pool && resource->resource.type != RESOURCE_POOL,
     };

@@ -121,6 +121,8 @@ static void write_pool(Draft *draft, const struct row *row, GString *out)
     if (pool->max_threads != pool->size) {
         g_string_append_printf(out, ", max_threads: %s", size_text(draft, pool->max_threads));
     }
+    g_string_append(out, (pool->flags & RESOURCE_HELPS) != 0 ? ", on_wait: help-own" : "");
+    g_string_append(out, (pool->flags & RESOURCE_INSTANT_WAKE) != 0 ? ", instant_wake: true" : "");
     bool can_fill = pool->queue != LOG_UNLIMITED && pool->max_threads != LOG_UNLIMITED;
     if (pool->queue != LOG_UNLIMITED) {
         g_string_append_printf(out, ", queue: %s", size_text(draft, pool->queue));

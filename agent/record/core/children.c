@@ -31,7 +31,7 @@ static int find_stage(int parent, const struct submission *submission)
     bool is_new = false;
     int id = fact_find(LOG_STAGE, hash_mix(origin, (uint64_t)parent), &is_new);
     if (is_new) {
-        bool is_above_ours = is_application(above->log.title) || is_application(above->log.site);
+        bool is_above_ours = is_application(above->log.title);
         facts.stages[id] = (struct stage){
             .log = {id, parent, submission->pool, place->site, .delay_ns = submission->delay_ns,
                     .flags = submission->flags | (place->is_driver ? STAGE_DRIVEN : 0)},

@@ -41,6 +41,7 @@ struct child_stage {
 struct task {
     struct task *previous, *next; /* among all that are running */
     struct task *host;            /* beneath it on its thread */
+    uintptr_t address;            /* what a C program knows it by */
     struct ticket ticket;
     int stage; /* the ticket's, or one of its entries */
     int last_step;

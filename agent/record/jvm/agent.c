@@ -15,6 +15,9 @@
 #define FIRST_JDK_WITH_VIRTUAL_THREADS 21
 /* The place of can_support_virtual_threads, which older headers lack. */
 #define VIRTUAL_THREADS_BIT 44
+/* They lack these events too. */
+#define VIRTUAL_THREAD_START 87
+#define VIRTUAL_THREAD_END 88
 
 jvmtiEnv *jvmti;
 int jdk_release;
@@ -114,6 +117,10 @@ static void JNICALL on_start(jvmtiEnv *jvmti_env, JNIEnv *env, jthread current)
     enable(JVMTI_EVENT_THREAD_END);
     enable(JVMTI_EVENT_MONITOR_CONTENDED_ENTER);
     enable(JVMTI_EVENT_MONITOR_CONTENDED_ENTERED);
+    if (jdk_release >= FIRST_JDK_WITH_VIRTUAL_THREADS) {
+        enable((jvmtiEvent)VIRTUAL_THREAD_START);
+        enable((jvmtiEvent)VIRTUAL_THREAD_END);
+    }
     watchdog_start();
 }
 
@@ -161,7 +168,12 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
         note_gap(" could not be recorded; it takes JDK 11 or later.", "A JVM");
         return JNI_OK;
     }
-    const jvmtiEventCallbacks callbacks = {
+    union {
+        jvmtiEventCallbacks named;
+        jvmtiEventThreadStart numbered[VIRTUAL_THREAD_END + 1 - JVMTI_MIN_EVENT_TYPE_VAL];
+    } callbacks;
+    memset(&callbacks, 0, sizeof callbacks);
+    callbacks.named = (jvmtiEventCallbacks){
         .VMInit = on_start,
         .VMDeath = on_death,
         .ThreadStart = on_thread_start,
@@ -171,7 +183,9 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
         .MonitorContendedEnter = on_monitor_contended,
         .MonitorContendedEntered = on_monitor_entered,
     };
-    (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
+    callbacks.numbered[VIRTUAL_THREAD_START - JVMTI_MIN_EVENT_TYPE_VAL] = on_virtual_thread_start;
+    callbacks.numbered[VIRTUAL_THREAD_END - JVMTI_MIN_EVENT_TYPE_VAL] = on_thread_end;
+    (*jvmti)->SetEventCallbacks(jvmti, &callbacks.named, sizeof callbacks);
     enable(JVMTI_EVENT_VM_INIT);
     enable(JVMTI_EVENT_VM_DEATH);
     return JNI_OK;

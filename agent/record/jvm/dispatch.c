@@ -131,11 +131,6 @@ JNIEXPORT void JNICALL NATIVE(leave)(JNIEnv *env, jclass class, jobject result, 
     if (hook > HOOK_MONITOR) {
         thread->statement.hook = HOOK_NONE;
     }
-    jthread current = NULL;
-    if (hook == HOOK_RUN_VIRTUAL &&
-        (*jvmti)->GetCurrentThread(jvmti, &current) == JVMTI_ERROR_NONE) {
-        thread_end(env, thread, current);
-    }
 }
 
 bool hooks_define(JNIEnv *env)

@@ -153,7 +153,7 @@ uint64_t ticket_key(JNIEnv *env, jobject task, int pool);
 
 void JNICALL on_thread_start(jvmtiEnv *jvmti_env, JNIEnv *env, jthread started);
 void JNICALL on_thread_end(jvmtiEnv *jvmti_env, JNIEnv *env, jthread ended);
-void thread_end(JNIEnv *env, struct thread *thread, jthread ended);
+void JNICALL on_virtual_thread_start(jvmtiEnv *jvmti_env, JNIEnv *env, jthread started);
 
 /* titles.c: naming a stage after the code that it runs. */
 

@@ -93,6 +93,7 @@ static void start(const struct event *event)
     object_class_name(event->env, event->self, name);
     struct text class = {name, strlen(name)};
     if (!text_is(class, "java/util/concurrent/ForkJoinWorkerThread") &&
+        !text_is(class, "java/util/concurrent/DelayScheduler") &&
         !text_is(class, "jdk/internal/misc/CarrierThread")) {
         bool is_virtual = text_is(class, "java/lang/VirtualThread");
         submit(event, event->self, (struct submission){.flags = is_virtual ? STAGE_VIRTUAL : 0});
@@ -161,12 +162,6 @@ static void run_rejected(const struct event *event)
         thread_begin_task(event->env, event->thread, event->first, resource_of(event->second));
 }
 
-static void run_virtual(const struct event *event)
-{
-    event->thread->is_virtual = true;
-    event->call->began_task = thread_begin_task(event->env, event->thread, event->self, 0);
-}
-
 static void end_task(const struct event *event)
 {
     if (event->call->began_task && event->thread->task != NULL) {
@@ -185,5 +180,5 @@ const struct handler submit_handlers[HOOK_COUNT] = {
     [HOOK_RUN_JOB] = {run_job, end_tasks},
     [HOOK_RUN] = {run_fork_join_task, end_task},
     [HOOK_RUN_REJECTED] = {run_rejected, end_task},
-    [HOOK_RUN_VIRTUAL] = {run_virtual, NULL},
+
 };

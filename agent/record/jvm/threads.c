@@ -93,7 +93,16 @@ void JNICALL on_thread_start(jvmtiEnv *jvmti_env, JNIEnv *env, jthread started)
     }
 }
 
-void thread_end(JNIEnv *env, struct thread *thread, jthread ended)
+void JNICALL on_virtual_thread_start(jvmtiEnv *jvmti_env, JNIEnv *env, jthread started)
+{
+    struct thread *thread = thread_current();
+    if (thread != NULL) {
+        thread->is_virtual = true;
+        on_thread_start(jvmti_env, env, started);
+    }
+}
+
+static void thread_end(JNIEnv *env, struct thread *thread, jthread ended)
 {
     if (thread->task != NULL && !thread->is_worker) {
         uint64_t key = object_key(ended);

@@ -64,6 +64,8 @@ enum full_policy {
 
 enum resource_flag {
     RESOURCE_OWN = 1, /* a request made it for itself */
+    RESOURCE_INSTANT_WAKE = 2,
+    RESOURCE_HELPS = 4, /* a waiting thread runs the tasks that it waits for */
 };
 
 /* The text is its name. `key` is the same in each process that makes it in the same way. */

@@ -66,7 +66,6 @@ static const struct rule thread[] = {
 };
 static const struct rule virtual_thread[] = {
     {"start(Ljdk", HOOK_START},
-    {"run(" RUNNABLE, HOOK_RUN_VIRTUAL},
     {0},
 };
 static const struct rule future_task[] = {

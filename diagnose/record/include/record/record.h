@@ -8,9 +8,9 @@ struct recorded_run {
     bool is_frozen; /* it froze, and was ended for that */
 };
 
-/* Runs the command with `agent` in each JVM, which logs into `folder`. `packages` may be NULL. */
-bool record_command_run(char **arguments, const char *agent, const char *folder,
-                        const char *packages, struct recorded_run *run, GError **error);
+/* Runs the command with the recorders, which log into `folder`. `packages` may be NULL. */
+bool record_command_run(char **arguments, const char *folder, const char *packages,
+                        struct recorded_run *run, GError **error);
 
 /* Each array holds sentences, sorted and without repeats. */
 typedef struct {
