@@ -33,6 +33,9 @@ static void leave_out_own(Draft *draft, int64_t id)
     } else if ((row->resource.flags & RESOURCE_OWN) != 0 &&
                (row->resource.type == RESOURCE_PERMITS || is_awaited_by_submitter(draft, id))) {
         row->is_left_out = true;
+        if (row_of(draft, LOG_SITE, row->resource.site)->site.origin != ORIGIN_APPLICATION) {
+            return;
+        }
         add_sentence(
             draft->design->notes,
             draft_text(draft,

@@ -65,7 +65,7 @@ void task_acquired(struct task *task, struct log_hold hold)
 /* Returns how many permits it gave up, which is 0 if it holds none. */
 static int64_t release_latest(struct task *task, int resource)
 {
-    int chain[MAX_HOLDS];
+    int chain[MAX_HOLDS] = {0};
     int depth = unfold(task->held, chain);
     int at = find_latest(chain, depth, resource);
     if (at < 0) {
