@@ -7,9 +7,9 @@
 #include "base/duration.h"
 
 #define MAX_UNROLLED 16
-/* Over fewer runs than this, a short time is mostly that of loading classes. */
+/* Over fewer runs than this, a short time is mostly noise. */
 #define WARM_RUNS 20
-#define LEAST_COLD_WORK_NS (500 * NS_PER_MS)
+#define LEAST_COLD_WORK_NS (200 * NS_PER_MS)
 
 struct builder {
     Draft *draft;

@@ -8,6 +8,7 @@
 
 static struct task *running;
 static _Atomic uint64_t serials;
+static _Atomic int64_t warmed_up_ns;
 
 struct task *tasks_running(void)
 {
@@ -24,6 +25,11 @@ int64_t now_ns(void)
 uint64_t next_serial(void)
 {
     return ++serials;
+}
+
+void note_warming_up(void)
+{
+    warmed_up_ns = now_ns();
 }
 
 static void count_start(int id)
@@ -140,7 +146,7 @@ static void charge_time(struct task *task, struct log_step *step)
     if (!task->ticket.is_fork && (facts.stages[task->stage].log.flags & STAGE_HARNESS) == 0) {
         int64_t slept_ns = task->slept_ns < spent_ns ? task->slept_ns : spent_ns;
         step->slept_ns += slept_ns;
-        step->worked_ns += spent_ns - slept_ns;
+        step->worked_ns += warmed_up_ns < task->since_ns ? spent_ns - slept_ns : 0;
     }
     task->since_ns = until;
     task->slept_ns = 0;

@@ -63,6 +63,9 @@ struct task *tasks_running(void);
 int64_t now_ns(void);
 uint64_t next_serial(void);
 
+/* Says that code is being loaded, so that the work in progress is not timed. It needs no lock. */
+void note_warming_up(void);
+
 /* With no ticket, it is a thread that nobody was seen to start. NULL if memory ran out. */
 struct task *task_begin(const struct ticket *ticket, struct task *host);
 

@@ -41,6 +41,7 @@ static void JNICALL on_class_file(jvmtiEnv *jvmti_env, JNIEnv *env, jclass redef
     if (name == NULL) {
         return;
     }
+    note_warming_up();
     bool is_application =
         loader != NULL && origin_of_new_class(env, name, domain) == CODE_APPLICATION;
     if (!is_application && hooks_for_class((struct text){name, strlen(name)}) == NULL) {

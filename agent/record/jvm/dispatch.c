@@ -135,10 +135,13 @@ JNIEXPORT void JNICALL NATIVE(leave)(JNIEnv *env, jclass class, jobject result, 
 
 bool hooks_define(JNIEnv *env)
 {
-    const struct handler *const tables[] = {submit_handlers, wait_handlers, future_handlers,
-                                            permit_handlers};
+    enum {
+        TABLES = 4
+    };
+    const struct handler *const tables[TABLES] = {submit_handlers, wait_handlers, future_handlers,
+                                                  permit_handlers};
     for (int hook = 0; hook < HOOK_COUNT; hook++) {
-        for (size_t i = 0; i < sizeof tables / sizeof *tables; i++) {
+        for (size_t i = 0; i < TABLES; i++) {
             handlers[hook] = tables[i][hook].enter != NULL ? tables[i][hook] : handlers[hook];
         }
     }
