@@ -53,9 +53,8 @@ static int count_requests(const Draft *draft)
 /* How many of the stage's tasks can be in progress, or 0 for any number. */
 static int find_at_once(Draft *draft, const struct log_stage *stage, const struct node *node)
 {
-    int limit = GPOINTER_TO_INT(g_hash_table_lookup(draft->limits, node->title));
-    if (limit > 0) {
-        return limit;
+    if (node->limit > 0) {
+        return node->limit;
     }
     if ((stage->flags & STAGE_PERIODIC) != 0) {
         return 1;

@@ -32,6 +32,7 @@ struct node {
     bool is_idle; /* it and its children use no pool and no permit */
 
     bool is_used;
+    int limit; /* how many of its tasks can be at work at once, or 0 for any number */
 };
 
 typedef struct {

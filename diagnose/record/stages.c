@@ -132,9 +132,9 @@ static void move_to(struct builder *b, int64_t held)
 /* The permit that goes with each task of the child: its limit's, or one that it gives back. */
 static const char *handed_permit(struct builder *b, const struct node *child, int64_t held)
 {
-    int limit = GPOINTER_TO_INT(g_hash_table_lookup(b->draft->limits, child->title));
+    int limit = child->limit;
     if (limit > 0) {
-        const char *gate = draft_text(b->draft, "%s-limit", child->title);
+        const char *gate = draft_text(b->draft, "%s-max%d", child->title, limit);
         g_hash_table_insert(b->draft->gates, (char *)gate,
                             (char *)draft_text(b->draft, "%d", limit));
         return gate;
@@ -321,6 +321,32 @@ static guint steps_before(const Draft *draft, const GPtrArray *steps, int64_t up
     return steps->len;
 }
 
+/* A pool's task that waits only under a permit that it merely tried for is bounded by that permit,
+ * since the tasks that it turns away end at once. */
+static int find_limit(const struct builder *b)
+{
+    const Draft *draft = b->draft;
+    int stated = GPOINTER_TO_INT(g_hash_table_lookup(draft->limits, b->node.title));
+    const GPtrArray *steps = row_of(draft, LOG_STAGE, b->stage->id)->steps;
+    int64_t gate = 0;
+    for (guint i = 0; stated == 0 && b->is_in_pool && i < steps->len; i++) {
+        const struct log_step *step = steps->pdata[i];
+        const struct log_hold *first = hold_of(draft, step->held);
+        while (first->outer != 0) {
+            first = hold_of(draft, first->outer);
+        }
+        if (step->action != ACTION_WAIT && step->action != ACTION_ACQUIRE) {
+            continue;
+        }
+        if ((first->flags & HOLD_TRIED) == 0 || (gate != 0 && gate != first->resource)) {
+            return 0;
+        }
+        gate = first->resource;
+    }
+    const struct row *row = row_of(draft, LOG_RESOURCE, gate);
+    return row->is_left_out ? stated : (int)row->resource.size;
+}
+
 static struct node *finish(struct builder *b, int64_t pool)
 {
     Draft *draft = b->draft;
@@ -329,7 +355,8 @@ static struct node *finish(struct builder *b, int64_t pool)
         draft, "%s    steps:\n%s",
         b->is_in_pool ? draft_text(draft, "    pool: %s\n", resource_name(draft, pool)) : "",
         b->steps->len > 0 ? b->steps->str : "      - sleep: 1ms\n");
-    const char *key = draft_text(draft, "%s\n%s", b->node.title, b->node.body);
+    b->node.limit = find_limit(b);
+    const char *key = draft_text(draft, "%s %d\n%s", b->node.title, b->node.limit, b->node.body);
     struct node *node = g_hash_table_lookup(draft->nodes, key);
     if (node == NULL) {
         node = g_memdup2(&b->node, sizeof b->node);

@@ -70,6 +70,8 @@ static void sound_designs_pass(void **state)
     g_autoptr(Outcome) gated = record_on(jdk_at(0), "", "admitted handedOver");
     assert_contains(gated->err, "SAFE: Safe at any load");
     assert_int_equal(gated->status, 0);
+    g_autoptr(Outcome) tried = record_on(jdk_at(0), "", "turnedAway");
+    assert_int_equal(tried->status, 0);
 }
 
 static void check_agrees_and_cites_the_source(void **state)

@@ -135,6 +135,16 @@ public final class Designs {
         }).get();
     }
 
+    static void turnedAway() throws Exception {
+        three.submit(() -> {
+            if (admission.tryAcquire()) {
+                outer(three);
+                admission.release();
+            }
+            return null;
+        }).get();
+    }
+
     static void earlierSibling() throws Exception {
         Future<Integer> first = five.submit(Designs::leaf);
         five.submit(() -> first.get()).get();
