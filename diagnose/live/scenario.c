@@ -166,10 +166,10 @@ static void link_stages(struct writer *writer, const GPtrArray *core)
     for (unsigned i = 0; i < writer->stages->len; i++) {
         const struct stage *start = writer->stages->pdata[i];
         struct stage *stage = writer->stages->pdata[i];
-        for (; stage != NULL && stage->reached_from == NULL; stage = stage->child) {
+        for (; stage->child != NULL && stage->reached_from == NULL; stage = stage->child) {
             stage->reached_from = start;
         }
-        if (stage != NULL && stage->reached_from == start) {
+        if (stage->reached_from == start) {
             open_circle(stage);
         }
     }
