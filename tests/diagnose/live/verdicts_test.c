@@ -4,7 +4,7 @@
 #include "support/test.h"
 
 /* A shape's threads may still be on their way into their waits at the first look. */
-#define MAX_LOOKS 10
+#define MAX_LOOKS 100
 
 static const char *const frozen[] = {
     "nested",   "scheduled", "fanOut",    "allOf",        "compose",

@@ -99,11 +99,15 @@ class Frozen extends Program {
             thread.setName("forkJoin-1");
             return thread;
         }, null, false);
-        together(pool, 1, () -> {
+        // No barrier here: a worker that waits at one adds a spare thread, which may run the task.
+        CountDownLatch submitted = new CountDownLatch(1);
+        pool.execute(() -> call(() -> {
             FutureTask<Integer> task = new FutureTask<>(new Price());
             pool.execute(task);
+            submitted.countDown();
             return task.get();
-        });
+        }));
+        submitted.await();
     }
 
     static void blockingSubmit() throws Exception {
