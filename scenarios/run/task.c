@@ -19,6 +19,7 @@ void task_record(const struct task *task, struct run_event event)
         int pool = run_present_pool(run);
         event.pool = pool != SCENARIO_NONE ? run->scenario->pools[pool].name : RUN_OWN_THREADS;
     }
+    event.is_senders = task->is_sender;
     event.task = task->id;
     event.parent = task->origin.parent;
     event.stage = &run->scenario->stages[task->origin.stage];
@@ -177,6 +178,7 @@ static lg_status start_by_courier(const struct task *task, lg_future *future)
 {
     struct courier *courier = g_new(struct courier, 1);
     *courier = (struct courier){*task, lg_future_retain(future)};
+    courier->sender.is_sender = true;
     lg_task description = {
         .run = run_courier,
         .arg = courier,

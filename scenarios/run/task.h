@@ -31,6 +31,7 @@ struct task {
     GArray *held;      /* the permits that it holds, oldest first, or NULL */
     GArray *children;  /* those that it has yet to wait for, or NULL */
     char *failure;
+    bool is_sender;  /* only a copy, which stands for the thread that submits a request */
     bool is_at_gate; /* its wait is the runner's doing, and no part of the scenario */
 };
 

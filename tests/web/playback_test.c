@@ -309,6 +309,29 @@ static void a_permit_shown_with_the_wrong_waiter_moves_to_the_right_one(void **s
     assert_int_equal(int_at(json, "frames.-1.permits.0.waiting"), 1);
 }
 
+static void a_request_keeps_its_thread_when_its_sender_resumes_late(void **state)
+{
+    (void)state;
+    g_autoptr(Scenario) scenario = parse("pools: {p: {threads: 1, queue: 1, when_full: block}}\n"
+                                         "stages: {a: {pool: p, steps: [sleep: 1ms]}}\n"
+                                         "load: [{stage: a, requests: 1}]");
+    g_autoptr(Playback) playback = playback_create(scenario, PLAYBACK_RUN);
+    tell(playback, scenario, 1, (struct run_event){.kind = RUN_EVENT_SUBMIT});
+    tell(playback, scenario, 1, (struct run_event){.kind = RUN_EVENT_START});
+    struct run_listener listener = playback_listen(playback, (struct run_listener){0});
+    const struct run_event resume = {.kind = RUN_EVENT_RESUME,
+                                     .task = 1,
+                                     .stage = &scenario->stages[0],
+                                     .pool = RUN_OWN_THREADS,
+                                     .thread = 1,
+                                     .is_senders = true};
+    listener.hear(&resume, listener.context);
+
+    json_auto_t *json = playback_finish(playback, "interrupted");
+    assert_int_equal(int_at(json, "frames.-1.pools.0.busy"), 1);
+    assert_int_equal(int_at(json, "frames.-1.own.length"), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -320,6 +343,7 @@ int main(void)
         cmocka_unit_test(a_suspended_task_is_shown_to_get_its_permit_at_once),
         cmocka_unit_test(a_permit_shown_with_the_wrong_waiter_moves_to_the_right_one),
         cmocka_unit_test(a_stall_that_is_heard_late_is_marked_where_it_stood),
+        cmocka_unit_test(a_request_keeps_its_thread_when_its_sender_resumes_late),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

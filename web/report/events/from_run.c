@@ -374,8 +374,9 @@ void run_follower_hear(RunFollower *follower, const struct run_event *event)
         hear_report(follower, event);
     } else if (event->kind == RUN_EVENT_SUBMIT) {
         hear_submit(follower, event);
-    } else if (actor == NULL || event->kind == RUN_EVENT_PROBE) {
-        /* A request can end before the thread that submitted it is heard to resume. */
+    } else if (actor == NULL || event->kind == RUN_EVENT_PROBE ||
+               (event->is_senders && actor->has_started)) {
+        /* A request can start, and end, before the thread that submitted it is heard to resume. */
     } else if (event->kind == RUN_EVENT_START) {
         hear_start(follower, actor, event);
     } else if (event->kind == RUN_EVENT_WAIT) {

@@ -37,6 +37,7 @@ struct run_event {
     int change; /* PERMIT: 1 or -1 */
     bool lost;  /* PERMIT: it is gone for good */
     const lg_wait_info *wait;
+    bool is_senders;    /* it happened to the thread that submits this request */
     const char *target; /* PROBE: the URL with no credentials, or the practice site's path */
     const ProbeResult *probe;
     const char *failure; /* why the task failed, or NULL */
