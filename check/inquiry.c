@@ -278,7 +278,8 @@ static Freedoms freedoms_taken(const GArray *schedule)
     for (guint i = 0; i < schedule->len; i++) {
         taken |= move_freedom(g_array_index(schedule, struct move, i));
     }
-    return taken;
+    /* A waiter may overlook a task in the same move as it draws a spare thread. */
+    return taken | ((taken & FREEDOM_SPARE_THREAD) != 0 ? FREEDOM_OVERLOOKING : 0);
 }
 
 /* A search takes freedoms that the freeze does not need, and would then blame the wrong one. */

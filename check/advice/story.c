@@ -232,6 +232,9 @@ static void tell_move(struct teller *teller)
         tell(teller, subject, "overlook", " the queued %s",
              step_object(teller->model->scenario, model_step(teller->model, subject)));
         break;
+    case MOVE_DRAW_SPARE:
+        tell(teller, subject, "make", " the pool add a spare thread");
+        break;
     case MOVE_RETIRE:
         tell_retirement(teller);
         break;

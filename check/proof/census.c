@@ -133,7 +133,8 @@ static void constrain_pool(struct census *census, int pool)
     Sum most_threads = linear_constant(linear, can_have_grown ? spec->max_threads : spec->threads);
     /* A census of any moment does not tell the suspended from the running. */
     bool is_exact = census->moment != VERDICT_SAFE || spec->on_wait != LG_ON_WAIT_SUSPEND;
-    if (is_exact && (!can_have_grown || spec->max_threads != LG_UNLIMITED)) {
+    if (is_exact && !totals->adds_spares &&
+        (!can_have_grown || spec->max_threads != LG_UNLIMITED)) {
         linear_at_most(linear, totals->busy, most_threads);
     }
     linear_if_any(linear, totals->thieves, linear_constant(linear, 1), totals->busy);

@@ -40,6 +40,7 @@ struct pool_totals {
     Sum overlooking; /* helpers that sleep beside a queued task that they wait for */
     Sum unseen;      /* threads that are blocked, and seem busy to the pool */
     Sum thieves;     /* tasks in a wait, whose thread runs one that it stole */
+    bool adds_spares;
 };
 
 struct permit_totals {

@@ -214,6 +214,10 @@ static void count_wait(struct walk *walk)
     if (!is_once && children->open == 0) {
         return;
     }
+    if (step_draws_spare(walk->scenario, walk->census->freedoms, walk->role->pool,
+                         &walk->scenario->stages[walk->role->stage], step)) {
+        walk->census->pools[walk->role->pool].adds_spares = true;
+    }
     struct waiters *waiters = is_once ? &once->waiters : &children->waiters;
     Sum parked = count_parked(walk);
     stop(walk, parked, !suspends(walk), held_within(walk));
@@ -314,10 +318,9 @@ static void count_fail(struct walk *walk)
     }
 }
 
-static bool yields(const struct walk *walk)
+static bool yields(const struct walk *walk, int index)
 {
-    return stage_yields(walk->scenario, walk->census->freedoms, walk->role->pool,
-                        walk->role->stage);
+    return role_yields_at(walk->scenario, walk->census->freedoms, walk->role, index);
 }
 
 /* Tasks that are about to take the step, or to repeat it. In a census of any moment they are
@@ -326,7 +329,8 @@ static void count_between_steps(struct walk *walk)
 {
     const struct step *step = walk->step;
     bool is_running = walk->census->moment == VERDICT_SAFE;
-    if (!is_running && !yields(walk)) {
+    if (!is_running &&
+        !yields(walk, (int)(step - walk->scenario->stages[walk->role->stage].steps))) {
         return;
     }
     /* Part of the way through a repeated submit, a task has more children than before it. */
@@ -410,7 +414,7 @@ static void count_parents_at_root(struct walk *walk, const struct children *chil
 static Sum count_ending(struct walk *walk, Sum finished)
 {
     bool is_running = walk->census->moment == VERDICT_SAFE;
-    if (!is_running && !yields(walk)) {
+    if (!is_running && !yields(walk, walk->scenario->stages[walk->role->stage].step_count)) {
         return NULL;
     }
     Sum ending = linear_count(walk->linear);

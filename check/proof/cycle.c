@@ -157,7 +157,7 @@ static void add_step(struct graph *graph, int index, int i, struct held *held)
         held[step->permit].most++; /* a suspended task owns the permit before it has a carrier */
     }
     if ((waits && step_suspends(graph->scenario, role->pool, step)) ||
-        stage_yields(graph->scenario, graph->freedoms, role->pool, role->stage)) {
+        role_yields_at(graph->scenario, graph->freedoms, role, i)) {
         add_stop(graph, &position, false, graph->pools + role->pool);
     }
     if (step_leaks(step) && step->chance > 0 && before.most > 0) {
@@ -176,7 +176,8 @@ static void add_role(struct graph *graph, int index)
         add_step(graph, index, i, held);
     }
     /* It may also yield just before it ends, which matters if it has no steps. */
-    if (stage_yields(graph->scenario, graph->freedoms, role->pool, role->stage)) {
+    if (role_yields_at(graph->scenario, graph->freedoms, role,
+                       graph->scenario->stages[role->stage].step_count)) {
         add_stop(graph, &(struct position){index, role->pool, held, NULL}, false,
                  graph->pools + role->pool);
     }

@@ -131,3 +131,10 @@ void roles_destroy(Roles *roles)
     g_free(roles->loads);
     g_free(roles);
 }
+
+bool role_yields_at(const Scenario *scenario, Freedoms freedoms, const struct role *role, int index)
+{
+    return stage_yields(scenario, freedoms, role->pool, role->stage) ||
+           stage_yields_in_submit(scenario, freedoms, role->pool, &scenario->stages[role->stage],
+                                  index);
+}

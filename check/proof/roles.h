@@ -4,6 +4,7 @@
  * permit. Those three make a role. */
 #pragma once
 
+#include "model/freedoms.h"
 #include "model/model.h"
 
 /* The roles that one step or load can give a new task. */
@@ -57,3 +58,8 @@ bool pool_can_fill(const Scenario *scenario, int pool);
  * discard-oldest: whether the task can be the one that is dropped. */
 bool submit_can_meet(const Scenario *scenario, int pool, bool delayed, lg_when_full policy);
 bool submit_can_be_dropped(const Scenario *scenario, int pool, bool delayed);
+
+/* Whether a task in this role may yield before the step at `index`, or at its end if that is the
+ * number of steps. */
+bool role_yields_at(const Scenario *scenario, Freedoms freedoms, const struct role *role,
+                    int index);

@@ -72,6 +72,8 @@ const char *freedom_name(enum freedom freedom)
         return "early-failure";
     case FREEDOM_OVERLOOKING:
         return "overlooking";
+    case FREEDOM_SPARE_THREAD:
+        return "spare-thread";
     case FREEDOM_FEWER:
         break;
     }
@@ -102,7 +104,8 @@ char *freedom_text(const Scenario *scenario, const struct freedom_use *use)
     case FREEDOM_YIELDING:
         return g_strdup_printf(
             "Yielding: %s may give up its carrier between any two steps, at I/O or a lock that the "
-            "scenario leaves out. Only a stage with a 'pinned' step yields just where it says.",
+            "scenario leaves out. A stage with a 'pinned' step yields only where it says, and in a "
+            "submit that is not pinned.",
             use->stage->lineage.key);
     case FREEDOM_EARLY_FAILURE:
         return g_strdup_printf(
@@ -116,6 +119,12 @@ char *freedom_text(const Scenario *scenario, const struct freedom_use *use)
             "not fork itself. ForkJoinPool adds no thread for that task while another of its "
             "threads is blocked on something else. If a waiter always runs it, as in lifeguard's "
             "pool, say 'on_wait: help-own'.",
+            pool);
+    case FREEDOM_SPARE_THREAD:
+        return g_strdup_printf(
+            "Spare thread: when every thread of %s waits in 'join', ForkJoinPool adds one, and "
+            "then runs more tasks at once than its size. If the pool never adds one, as in "
+            "lifeguard's, say 'on_wait: help-own'.",
             pool);
     case FREEDOM_FEWER:
         break;
@@ -135,6 +144,7 @@ char *freedom_setting(const Scenario *scenario, const struct freedom_use *use)
                                scenario->pools[use->pool].lineage.key);
     case FREEDOM_STEALING:
     case FREEDOM_OVERLOOKING:
+    case FREEDOM_SPARE_THREAD:
         return g_strdup_printf("pools.%s.on_wait=help-own", scenario->pools[use->pool].lineage.key);
     case FREEDOM_EARLY_FAILURE:
         return g_strdup_printf("stages.%s.steps.%td.all=true", use->stage->lineage.key,

@@ -302,6 +302,8 @@ static bool pick_freedom(const Driver *driver, const struct lane_state *state,
              try_move(driver, (struct move){MOVE_FAIL_EARLY, .subject = state->last}, move))) ||
            ((wanted & FREEDOM_OVERLOOKING) != 0 &&
             try_move(driver, (struct move){MOVE_OVERLOOK, .subject = id}, move)) ||
+           ((wanted & FREEDOM_SPARE_THREAD) != 0 &&
+            try_move(driver, (struct move){MOVE_DRAW_SPARE, .subject = id}, move)) ||
            ((wanted & FREEDOM_STEALING) != 0 && pick_steal(driver, id, habit, move));
 }
 

@@ -65,13 +65,22 @@ static bool moves_alone(const Model *model, TaskId id)
         return (task->status == TASK_WORKING && !task->suspended) ||
                (task->status == TASK_DELAYED && task->pool == SCENARIO_NONE);
     }
+    bool yields_anywhere = model_yields_anywhere(model, id);
+    if (!yields_anywhere && model_yields_in_submit(model, id)) {
+        return false; /* the next move would close that chance */
+    }
     const struct step *step = model_step(model, id);
     if (step == NULL) {
         return task->holding < 0 && task->host != NO_TASK && task->origin != NULL &&
                step_calls(task->origin);
     }
     /* A task that can yield may never get its carrier back, and so never start the new task. */
-    if (step_starts_task(step) && model_may_yield(model, id)) {
+    if (step_starts_task(step) && yields_anywhere) {
+        return false;
+    }
+    /* Which thread parks last decides whether the pool may add a spare. */
+    if (step_awaits_children(step) && (model->freedoms & FREEDOM_SPARE_THREAD) != 0 &&
+        pool_steals(scenario, FREEDOMS_ALL, task->pool)) {
         return false;
     }
     const struct stage *other = &scenario->stages[MAX(step->stage, 0)];
@@ -275,7 +284,7 @@ GArray *search_continue(Search *search, int64_t enough, int64_t effort, const st
 
 int64_t search_at_least(const Search *search)
 {
-    return search->requests;
+    return MAX(search->requests, 1);
 }
 
 int64_t search_effort_used(const Search *search)
@@ -293,7 +302,6 @@ Search *search_create(const struct question *question)
     Search *search = g_new(Search, 1);
     *search = (Search){
         .question = *question,
-        .requests = 1,
         .pending = g_ptr_array_new(),
         .previous = g_ptr_array_new(),
         .visited = g_ptr_array_new(),
@@ -307,7 +315,8 @@ Search *search_create(const struct question *question)
         .moves = g_array_new(FALSE, FALSE, sizeof(struct move)),
         .path = g_ptr_array_new(),
     };
-    g_ptr_array_add(search->previous, NULL); /* the state before any move */
+    /* The state before any move. Even there a pool has one: its threads may be slow to wake. */
+    g_ptr_array_add(search->pending, NULL);
     return search;
 }
 

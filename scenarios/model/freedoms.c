@@ -48,6 +48,36 @@ bool stage_yields(const Scenario *scenario, Freedoms freedoms, int pool, int sta
            !has_pinned_step(&scenario->stages[stage]);
 }
 
+bool stage_is_in_monitor(const struct stage *stage, int index)
+{
+    for (int i = 0; i < index; i++) {
+        if (stage->steps[i].pinned && step_acquires(&stage->steps[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool takes_locks_unpinned(const Scenario *scenario, const struct stage *stage, int index)
+{
+    if (index < 0 || index >= stage->step_count) {
+        return false;
+    }
+    const struct step *step = &stage->steps[index];
+    int target = step_submits(step) ? scenario->stages[step->stage].pool : SCENARIO_NONE;
+    return target != SCENARIO_NONE && scenario->pools[target].spec.on_wait == LG_ON_WAIT_BLOCK &&
+           step->chance > 0 && !step->pinned && !stage_is_in_monitor(stage, index);
+}
+
+bool stage_yields_in_submit(const Scenario *scenario, Freedoms freedoms, int pool,
+                            const struct stage *stage, int index)
+{
+    return (freedoms & FREEDOM_YIELDING) != 0 && pool != SCENARIO_NONE &&
+           scenario->pools[pool].spec.on_wait == LG_ON_WAIT_SUSPEND &&
+           (takes_locks_unpinned(scenario, stage, index) ||
+            takes_locks_unpinned(scenario, stage, index - 1));
+}
+
 bool step_fails_early(Freedoms freedoms, const struct step *step)
 {
     return (freedoms & FREEDOM_EARLY_FAILURE) != 0 && step_awaits_children(step) && !step->all;
@@ -60,18 +90,33 @@ bool step_stops_short(Freedoms freedoms, const struct step *step)
            step->permit == SCENARIO_NONE && step->chance == 1;
 }
 
+/* Whether some thread other than the waiter's may be the one that queues an awaited task. */
+static bool comes_from_elsewhere(const Scenario *scenario, const struct stage *stage,
+                                 const struct step *wait)
+{
+    bool is_delayed = false;
+    for (const struct step *before = stage->steps; before < wait; before++) {
+        is_delayed |= before->stage == wait->stage && before->after.given;
+    }
+    return is_delayed || scenario->stages[wait->stage].once;
+}
+
 bool step_overlooks(const Scenario *scenario, Freedoms freedoms, int pool,
                     const struct stage *stage, const struct step *step)
 {
-    if ((freedoms & FREEDOM_OVERLOOKING) == 0 || !pool_steals(scenario, FREEDOMS_ALL, pool) ||
-        step->timeout.given || step_blocks_unseen(scenario, pool, step)) {
-        return false;
-    }
-    bool comes_from_elsewhere = scenario->stages[step->stage].once;
-    for (const struct step *before = stage->steps; before < step; before++) {
-        comes_from_elsewhere |= before->stage == step->stage && before->after.given;
-    }
-    return comes_from_elsewhere;
+    return (freedoms & FREEDOM_OVERLOOKING) != 0 && pool_steals(scenario, FREEDOMS_ALL, pool) &&
+           !step->timeout.given && !step_blocks_unseen(scenario, pool, step) &&
+           comes_from_elsewhere(scenario, stage, step);
+}
+
+bool step_draws_spare(const Scenario *scenario, Freedoms freedoms, int pool,
+                      const struct stage *stage, const struct step *step)
+{
+    /* Only ForkJoinPool does this, and its queue has no bound. */
+    return (freedoms & FREEDOM_SPARE_THREAD) != 0 && pool_steals(scenario, FREEDOMS_ALL, pool) &&
+           scenario->pools[pool].spec.queue == LG_UNLIMITED && step_awaits_children(step) &&
+           (step_blocks_unseen(scenario, pool, step) ||
+            comes_from_elsewhere(scenario, stage, step));
 }
 
 bool step_blocks_unseen(const Scenario *scenario, int pool, const struct step *step)
@@ -99,6 +144,17 @@ static bool can_start_failure(const Scenario *scenario, const struct step *step)
            (pool != SCENARIO_NONE && scenario->pools[pool].spec.queue != LG_UNLIMITED);
 }
 
+static bool draws_spare_in_some_pool(const Scenario *scenario, const struct stage *stage,
+                                     const struct step *step)
+{
+    for (int pool = 0; pool < scenario->pool_count; pool++) {
+        if (step_draws_spare(scenario, FREEDOMS_ALL, pool, stage, step)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 Freedoms scenario_freedoms(const Scenario *scenario)
 {
     Freedoms freedoms = FREEDOMS_NONE;
@@ -121,6 +177,7 @@ Freedoms scenario_freedoms(const Scenario *scenario)
             freedoms |= step_overlooks(scenario, FREEDOMS_ALL, target, stage, step)
                             ? FREEDOM_OVERLOOKING
                             : 0;
+            freedoms |= draws_spare_in_some_pool(scenario, stage, step) ? FREEDOM_SPARE_THREAD : 0;
             can_fail |= can_start_failure(scenario, step);
         }
     }

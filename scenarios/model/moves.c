@@ -5,11 +5,10 @@
 
 Freedoms move_freedom(struct move move)
 {
-    static const Freedoms allowed_by[] = {[MOVE_STEAL] = FREEDOM_STEALING,
-                                          [MOVE_YIELD] = FREEDOM_YIELDING,
-                                          [MOVE_FAIL_EARLY] = FREEDOM_EARLY_FAILURE,
-                                          [MOVE_STOP_SHORT] = FREEDOM_FEWER,
-                                          [MOVE_OVERLOOK] = FREEDOM_OVERLOOKING};
+    static const Freedoms allowed_by[] = {
+        [MOVE_STEAL] = FREEDOM_STEALING,           [MOVE_YIELD] = FREEDOM_YIELDING,
+        [MOVE_FAIL_EARLY] = FREEDOM_EARLY_FAILURE, [MOVE_STOP_SHORT] = FREEDOM_FEWER,
+        [MOVE_OVERLOOK] = FREEDOM_OVERLOOKING,     [MOVE_DRAW_SPARE] = FREEDOM_SPARE_THREAD};
     return move.kind < G_N_ELEMENTS(allowed_by) ? allowed_by[move.kind] : FREEDOMS_NONE;
 }
 
@@ -47,7 +46,8 @@ static bool allows_steal(const Model *model, TaskId id, TaskId stolen)
 /* A yield changes nothing until another task needs the carrier, so it is put off until then. */
 static bool allows_yield(const Model *model, TaskId id)
 {
-    if (model->tasks[id].status != TASK_RUNNING || !model_may_yield(model, id)) {
+    if (model->tasks[id].status != TASK_RUNNING ||
+        !(model_yields_anywhere(model, id) || model_yields_in_submit(model, id))) {
         return false;
     }
     const struct pool_state *pool = &model->pools[model->tasks[id].pool];
@@ -72,6 +72,29 @@ static bool is_overlooking(const Model *model, TaskId id)
            step_overlooks(model->scenario, model->freedoms, task->pool,
                           &model->scenario->stages[task->stage], task->current) &&
            step_awaits_only_strangers(model, id);
+}
+
+static bool allows_spare(const Model *model, TaskId id)
+{
+    const Scenario *scenario = model->scenario;
+    int pool = model->tasks[id].pool;
+    if ((model->freedoms & FREEDOM_SPARE_THREAD) == 0 || model->tasks[id].status != TASK_RUNNING ||
+        !pool_steals(scenario, FREEDOMS_ALL, pool) ||
+        model->pools[pool].busy < model->pools[pool].threads ||
+        !(step_would_park(model, id) || is_overlooking(model, id))) {
+        return false;
+    }
+    int32_t waiting = 0;
+    bool draws = false;
+    for (TaskId other = 0; other < model->task_slots; other++) {
+        const struct task *task = &model->tasks[other];
+        if (other == id || (task->status == TASK_WAITING && task->pool == pool)) {
+            waiting++;
+            draws |= step_draws_spare(scenario, model->freedoms, pool,
+                                      &scenario->stages[task->stage], task->current);
+        }
+    }
+    return draws && waiting == model->pools[pool].threads;
 }
 
 static bool task_allows(const Model *model, struct move move)
@@ -101,6 +124,8 @@ static bool task_allows(const Model *model, struct move move)
         return allows_early_failure(model, id);
     case MOVE_OVERLOOK:
         return status == TASK_RUNNING && is_overlooking(model, id);
+    case MOVE_DRAW_SPARE:
+        return allows_spare(model, id);
     case MOVE_STOP_SHORT:
         return status == TASK_RUNNING && step != NULL && model->tasks[id].repetition > 0 &&
                step_stops_short(model->freedoms, step);
@@ -146,6 +171,7 @@ static void offer_free_moves(const Model *model, GArray *moves, TaskId id)
     offer(model, moves, (struct move){MOVE_FAIL_EARLY, .subject = id});
     offer(model, moves, (struct move){MOVE_STOP_SHORT, .subject = id});
     offer(model, moves, (struct move){MOVE_OVERLOOK, .subject = id});
+    offer(model, moves, (struct move){MOVE_DRAW_SPARE, .subject = id});
     int pool = model->tasks[id].pool;
     if (pool == SCENARIO_NONE || model->scenario->pools[pool].spec.on_wait != LG_ON_WAIT_HELP ||
         !step_is_unfinished_wait(model, id)) {
@@ -217,6 +243,10 @@ void model_apply(Model *model, struct move move)
     case MOVE_OVERLOOK:
         step_park(model, move.subject);
         break;
+    case MOVE_DRAW_SPARE:
+        step_park(model, move.subject);
+        model->pools[model->tasks[move.subject].pool].threads++;
+        break;
     case MOVE_STOP_SHORT:
         task_end_step(model, move.subject);
         break;
@@ -257,8 +287,8 @@ static bool any_overlooked_task_will_run(const Model *model)
     return memchr(pools, OVERLOOKS, model->scenario->pool_count) != NULL;
 }
 
-/* An arrival, a retirement, a steal and an early failure may never happen, so none of them counts
- * as a way out. */
+/* An arrival, a retirement, a steal, a spare thread and an early failure may never happen, so none
+ * of them counts as a way out. */
 enum verdict model_verdict(const Model *model)
 {
     if (model->unfinished == 0 || model->movable > 0 || any_task_can_be_taken(model) ||

@@ -82,6 +82,9 @@ void step_take(Model *model, TaskId id);
 void step_give_up(Model *model, TaskId id);
 /* Whether the task is at a wait step that cannot end well yet. */
 bool step_is_unfinished_wait(const Model *model, TaskId id);
+
+/* Whether it is, and the task has no child to run meanwhile. */
+bool step_would_park(const Model *model, TaskId id);
 /* For a task in its wait step: whether some task that it waits for is queued, and it queued none of
  * those itself. */
 bool step_awaits_only_strangers(const Model *model, TaskId id);

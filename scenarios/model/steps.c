@@ -184,6 +184,14 @@ bool step_is_unfinished_wait(const Model *model, TaskId id)
            step_awaits_children(step) && awaited_family(model, id, step).unfinished > 0;
 }
 
+bool step_would_park(const Model *model, TaskId id)
+{
+    const struct step *step = model_step(model, id);
+    return step_is_unfinished_wait(model, id) && step->chance > 0 &&
+           (awaited_family(model, id, step).first_queued == NO_TASK ||
+            !step_helps(model->scenario, model->tasks[id].pool, step));
+}
+
 void step_steal(Model *model, TaskId id, TaskId stolen)
 {
     if (model->tasks[id].status == TASK_WAITING) {

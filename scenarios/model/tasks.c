@@ -145,11 +145,28 @@ bool model_waits_for(const Model *model, TaskId waiter, TaskId id)
            (model->stages[step->stage].once == id || model_parent(model, id) == waiter);
 }
 
-bool model_may_yield(const Model *model, TaskId id)
+bool model_yields_anywhere(const Model *model, TaskId id)
 {
     int pool = model->tasks[id].pool;
     for (; id != NO_TASK; id = model->tasks[id].host) {
         if (!stage_yields(model->scenario, model->freedoms, pool, model->tasks[id].stage)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool model_yields_in_submit(const Model *model, TaskId id)
+{
+    const struct stage *stages = model->scenario->stages;
+    const struct task *task = &model->tasks[id];
+    if (!stage_yields_in_submit(model->scenario, model->freedoms, task->pool, &stages[task->stage],
+                                task->step) ||
+        (task->repetition > 0 && !step_submits(task->current)) || task->failed) {
+        return false;
+    }
+    for (TaskId host = task->host; host != NO_TASK; host = model->tasks[host].host) {
+        if (stage_is_in_monitor(&stages[model->tasks[host].stage], model->tasks[host].step)) {
             return false;
         }
     }

@@ -113,6 +113,8 @@ static void what_froze_on_the_jdk_names_its_freedom_and_the_key_that_rules_it_ou
         {"froze-on-jdk/handoff-after-get", "late-wake", true},
         {"froze-on-jdk/idle-pool-small-queue-caller-runs", "late-wake", true},
         {"froze-on-jdk/idle-pool-small-queue-discard", "late-wake", true},
+        {"froze-on-jdk/join-adds-a-spare-thread", "spare-thread", true},
+        {"froze-on-jdk/vthread-yields-in-a-submit", "yielding", false},
         {"froze-on-jdk/join-sleeps-beside-a-delayed-task", "overlooking", true},
         {"froze-on-jdk/loop-largest-count", "fewer", false},
         {"froze-on-jdk/unfair-lock-one-carrier", "yielding", false},

@@ -220,6 +220,22 @@ static void exact_search_loses_nothing_by_its_short_cuts(void **state)
     compare_on_designs(search_against_brute_force, 2, seed_count / 4, 3);
 }
 
+static void exact_search_tries_a_late_wake_before_the_first_request(void **state)
+{
+    (void)state;
+    static const char text[] =
+        "pools: {p: {threads: 1, max_threads: 2, queue: 0, when_full: block}}\n"
+        "stages: {a: {pool: p, steps: [submit: b, wait: b]}, b: {pool: p, steps: []}}\n"
+        "load: [{stage: a, requests: 1}]";
+    g_autoptr(Scenario) scenario = scenario_parse(text, strlen(text), "late", NULL, NULL);
+    const struct sample sample = {
+        .scenario = scenario,
+        .question = {scenario, VERDICT_DEADLOCK, false, scenario_freedoms(scenario)}};
+    int64_t fewest = 0;
+    assert_true(search_fewest(&sample, &fewest));
+    assert_int_equal(fewest, 1);
+}
+
 static void proofs_never_rule_out_what_exact_search_finds(void **state)
 {
     (void)state;
@@ -298,6 +314,7 @@ int main(int argc, char **argv)
     }
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(exact_search_loses_nothing_by_its_short_cuts),
+        cmocka_unit_test(exact_search_tries_a_late_wake_before_the_first_request),
         cmocka_unit_test(proofs_never_rule_out_what_exact_search_finds),
         cmocka_unit_test(proofs_never_rule_out_a_witness_in_a_larger_design),
         cmocka_unit_test(the_whole_checker_agrees_with_exact_search),

@@ -76,6 +76,7 @@ static struct cue translate(struct translation *translation, struct move move)
     case MOVE_FAIL_EARLY:
     case MOVE_STOP_SHORT:
     case MOVE_OVERLOOK:
+    case MOVE_DRAW_SPARE:
         break;
     }
     g_error("a schedule for our own pool has a move that only other runtimes make");

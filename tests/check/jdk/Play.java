@@ -21,6 +21,8 @@ import java.util.function.BooleanSupplier;
 final class Play {
     /** Whether every task on this thread is of a stage with no pinned step. */
     static final ThreadLocal<Boolean> MAY_YIELD = ThreadLocal.withInitial(() -> true);
+    /** Whether a task on this thread is past a pinned acquire, which stands for `synchronized`. */
+    static final ThreadLocal<Boolean> IN_MONITOR = ThreadLocal.withInitial(() -> false);
 
     private static final ScheduledExecutorService TIMER =
         Executors.newSingleThreadScheduledExecutor(Play::daemon);

@@ -119,6 +119,10 @@ final class RealPool {
         return spec.whenFull().equals("block");
     }
 
+    boolean runsOnCaller() {
+        return spec.whenFull().equals("caller-runs");
+    }
+
     boolean canReject() {
         return spec.whenFull().equals("abort");
     }

@@ -69,9 +69,14 @@ final class Task implements Runnable {
         boolean couldYield = Play.MAY_YIELD.get();
         mayYield = couldYield && !spec.hasPinnedStep();
         Play.MAY_YIELD.set(mayYield);
+        boolean wasInMonitor = Play.IN_MONITOR.get();
         try {
             for (int index = 0; index < spec.steps().size(); index++) {
-                repeat(spec.steps().get(index), index);
+                Design.Step step = spec.steps().get(index);
+                repeat(step, index);
+                if (step.pinned() && step.verb().equals("acquire")) {
+                    Play.IN_MONITOR.set(true);
+                }
             }
         } finally {
             jitter(spec.steps().size());
@@ -79,6 +84,7 @@ final class Task implements Runnable {
                 play.permits.get(held.remove(held.size() - 1)).release();
             }
             Play.MAY_YIELD.set(couldYield);
+            Play.IN_MONITOR.set(wasInMonitor);
         }
     }
 
@@ -110,7 +116,9 @@ final class Task implements Runnable {
     private void takePinned(Design.Step step) throws Exception {
         /* A pin must not cover a child that caller-runs puts on this thread. */
         RealPool target = step.verb().equals("submit") ? play.poolOf(step.stage()) : null;
-        boolean pins = step.pinned() && Play.isVirtual() && (target == null || target.canBlockSubmitter());
+        boolean isPinned = step.pinned()
+            || (target != null && !target.canBlockSubmitter() && Play.IN_MONITOR.get());
+        boolean pins = isPinned && Play.isVirtual() && (target == null || !target.runsOnCaller());
         if (pins) {
             VirtualThreads.setPinned(true);
         }

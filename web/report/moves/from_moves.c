@@ -218,6 +218,8 @@ static void apply(MoveFollower *follower, struct move move)
     model_apply(follower->model, move);
     if (move.kind == MOVE_RETIRE) {
         note_threads(follower, move.subject);
+    } else if (move.kind == MOVE_DRAW_SPARE) {
+        note_threads(follower, follower->model->tasks[move.subject].pool);
     }
 }
 

@@ -60,6 +60,8 @@ struct move_words move_words(const Model *model, struct move move)
         return words("stop waiting", "stops waiting at the first failure", NULL);
     case MOVE_OVERLOOK:
         return words("sleep", "sleeps, though what it waits for is queued", NULL);
+    case MOVE_DRAW_SPARE:
+        return words("wait", "waits, and its pool adds a spare thread", NULL);
     case MOVE_STOP_SHORT:
         return words("submit no more", "submits no more", NULL);
     case MOVE_STEP:

@@ -15,13 +15,14 @@ enum freedom {
     FREEDOM_EARLY_FAILURE = 1 << 4,
     FREEDOM_FEWER = 1 << 5,
     FREEDOM_OVERLOOKING = 1 << 6,
+    FREEDOM_SPARE_THREAD = 1 << 7,
 };
 
 /* A set of them. */
 typedef unsigned Freedoms;
 
 #define FREEDOMS_NONE 0U
-#define FREEDOM_LAST FREEDOM_OVERLOOKING
+#define FREEDOM_LAST FREEDOM_SPARE_THREAD
 #define FREEDOMS_ALL (2U * FREEDOM_LAST - 1)
 /* Also allows the moves that are left out because they can change no verdict. Tests use it to show
  * that they cannot. */
@@ -46,6 +47,14 @@ bool pool_steals(const Scenario *scenario, Freedoms freedoms, int pool);
 /* A task of the stage may give up its carrier between steps, unless one that hosts it may not. */
 bool stage_yields(const Scenario *scenario, Freedoms freedoms, int pool, int stage);
 
+/* Even a stage that states its own yields may yield in a submit, where a JDK executor takes locks.
+ * This tells whether such a submit is the step at `index`, or the one before it. */
+bool stage_yields_in_submit(const Scenario *scenario, Freedoms freedoms, int pool,
+                            const struct stage *stage, int index);
+
+/* Whether a `pinned` step before `index` takes a permit, as entering `synchronized` does. */
+bool stage_is_in_monitor(const struct stage *stage, int index);
+
 /* The wait may fail while some children are unfinished. */
 bool step_fails_early(Freedoms freedoms, const struct step *step);
 
@@ -57,6 +66,11 @@ bool step_stops_short(Freedoms freedoms, const struct step *step);
  * another thread of its pool. */
 bool step_overlooks(const Scenario *scenario, Freedoms freedoms, int pool,
                     const struct stage *stage, const struct step *step);
+
+/* A pool whose threads are all in waits may add a thread, if one of them is in a step like this: a
+ * wait for a task that the waiter cannot be sure to find in its own pool's queue. */
+bool step_draws_spare(const Scenario *scenario, Freedoms freedoms, int pool,
+                      const struct stage *stage, const struct step *step);
 
 /* Whether a thread that is stopped in the step seems busy to its pool. Only a wait for one of the
  * pool's own tasks does not. */

@@ -186,6 +186,8 @@ enum move_kind {
     MOVE_FAIL_EARLY, /* its wait fails for one failed child, while others are unfinished */
     MOVE_STOP_SHORT, /* it leaves out the remaining repetitions of its submit */
     MOVE_OVERLOOK,   /* it parks in its wait, and leaves an awaited task in the queue */
+    MOVE_DRAW_SPARE, /* it parks in its wait, as the last of its pool to do so, and a thread is
+                        added */
 };
 
 struct move {
@@ -244,7 +246,10 @@ const struct family *model_family(const Model *model, TaskId id, int step);
 bool model_waits_for(const Model *model, TaskId waiter, TaskId id);
 
 /* Whether every task on this one's thread is of a stage that yields. */
-bool model_may_yield(const Model *model, TaskId id);
+bool model_yields_anywhere(const Model *model, TaskId id);
+
+/* Whether the task may yield just here, because it is in a submit. */
+bool model_yields_in_submit(const Model *model, TaskId id);
 
 /* How many of these permits the task holds. */
 int32_t model_held(const Model *model, TaskId id, int permit);
