@@ -4,15 +4,32 @@
 /* The JVM prints 1,024 by default. More are a log's own stack traces after a dump that was cut. */
 #define MAX_FRAMES 8192
 
+guint dump_hash_text(const void *text)
+{
+    uint64_t hash = 0;
+    uint64_t word = 0;
+    const char *end = strchr(text, '\0');
+    const char *at = text;
+    for (; (size_t)(end - at) >= sizeof word; at += sizeof word) {
+        memcpy(&word, at, sizeof word);
+        hash = (hash ^ word ^ hash >> 32) * UINT64_C(0x9e3779b97f4a7c15);
+    }
+    for (; at < end; at++) {
+        hash = hash * 33 + (unsigned char)*at;
+    }
+    return (guint)(hash ^ hash >> 32);
+}
+
 struct dump *dump_create(enum dump_format format, const char *file, size_t line)
 {
     struct dump *dump = g_new0(struct dump, 1);
     dump->format = format;
     dump->threads = g_ptr_array_new_with_free_func(g_free);
-    dump->threads_by_key = g_hash_table_new(g_str_hash, g_str_equal);
+    dump->threads_by_key = g_hash_table_new(dump_hash_text, g_str_equal);
     dump->stacks = g_ptr_array_new();
-    dump->frames = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    dump->frames = g_hash_table_new_full(dump_hash_text, g_str_equal, NULL, g_free);
     dump->holds = g_array_new(FALSE, FALSE, sizeof(struct hold));
+    dump->interned = g_hash_table_new(dump_hash_text, g_str_equal);
     dump->strings = g_string_chunk_new(4096);
     dump->scratch = g_string_new(NULL);
     g_string_printf(dump->scratch, "%s:%zu", file, line);
@@ -31,6 +48,7 @@ void dump_destroy(struct dump *dump)
     g_ptr_array_unref(dump->stacks);
     g_hash_table_unref(dump->frames);
     g_array_unref(dump->holds);
+    g_hash_table_unref(dump->interned);
     g_string_chunk_free(dump->strings);
     g_string_free(dump->scratch, TRUE);
     g_free(dump);
@@ -45,7 +63,12 @@ static const char *terminated(struct dump *dump, struct span text)
 const char *dump_intern(struct dump *dump, struct span text)
 {
     dump->bytes += text.length;
-    return g_string_chunk_insert_const(dump->strings, terminated(dump, text));
+    char *kept = g_hash_table_lookup(dump->interned, terminated(dump, text));
+    if (kept == NULL) {
+        kept = g_string_chunk_insert(dump->strings, dump->scratch->str);
+        g_hash_table_add(dump->interned, kept);
+    }
+    return kept;
 }
 
 struct thread *dump_find_thread(struct dump *dump, struct span key)

@@ -111,6 +111,7 @@ struct dump {
     GPtrArray *stacks;
     GHashTable *frames; /* by text */
     GArray *holds;
+    GHashTable *interned; /* the set of what dump_intern has returned */
     GStringChunk *strings;
     GString *scratch;
     size_t bytes; /* roughly, of all the above */
@@ -149,3 +150,6 @@ static inline const struct frame *thread_frame(const struct dump *dump, const st
 {
     return dump->stacks->pdata[thread->first_frame + depth];
 }
+
+/* In place of g_str_hash, which goes byte by byte and took a sixth of the time to read a log. */
+guint dump_hash_text(const void *text);

@@ -27,9 +27,20 @@ static inline const char *span_end(struct span span)
     return span.text + span.length;
 }
 
+/* memmem builds a table for each call, which costs more than searching a line. */
 static inline const char *span_find(struct span span, const char *part)
 {
-    return memmem(span.text, span.length, part, strlen(part));
+    size_t length = strlen(part);
+    size_t anchor = part[0] == ' ' && length > 1; /* a byte that is rare enough to skip to */
+    for (size_t start = 0; start + length <= span.length; start++) {
+        const char *at =
+            memchr(span.text + start + anchor, part[anchor], span.length - length - start + 1);
+        if (at == NULL || memcmp(at - anchor, part, length) == 0) {
+            return at != NULL ? at - anchor : NULL;
+        }
+        start = (size_t)(at - anchor - span.text);
+    }
+    return NULL;
 }
 
 static inline bool span_starts(struct span span, const char *part)

@@ -1,25 +1,27 @@
 /* The one table of frames. To teach lifeguard another pool or kind of wait, add a row. */
 #include "frames.h"
 
+#include <string.h>
+
 #define JUC "java.util.concurrent."
 #define JETTY "org.eclipse.jetty."
 #define TOMCAT "org.apache.tomcat."
 
 #define WAITS(text, why)                                                                           \
     {                                                                                              \
-        .prefix = (text), .role = ROLE_ACTIVITY, .activity = (why)                                 \
+        .prefix = (text), .length = sizeof(text) - 1, .role = ROLE_ACTIVITY, .activity = (why)     \
     }
 #define MARKS(text, what)                                                                          \
     {                                                                                              \
-        .prefix = (text), .role = (what)                                                           \
+        .prefix = (text), .length = sizeof(text) - 1, .role = (what)                               \
     }
 #define POOL(text, what, kind)                                                                     \
     {                                                                                              \
-        .prefix = (text), .role = (what), .pool_kind = (kind)                                      \
+        .prefix = (text), .length = sizeof(text) - 1, .role = (what), .pool_kind = (kind)          \
     }
 #define LIBRARY(text)                                                                              \
     {                                                                                              \
-        .prefix = (text), .role = ROLE_LIBRARY                                                     \
+        .prefix = (text), .length = sizeof(text) - 1, .role = ROLE_LIBRARY                         \
     }
 
 /* The first row that a frame starts with counts. End a row with "(" to match one method only. */
@@ -183,9 +185,13 @@ static const struct frame_pattern patterns[] = {
 
 const struct frame_pattern *frame_pattern_find(const char *frame)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++) {
-        if (frame[0] == patterns[i].prefix[0] && g_str_has_prefix(frame, patterns[i].prefix)) {
-            return &patterns[i];
+    const size_t length = strlen(frame);
+    for (const struct frame_pattern *row = patterns; row < patterns + G_N_ELEMENTS(patterns);
+         row++) {
+        /* Most prefixes start alike, so their last letter tells them apart soonest. */
+        if (row->length <= length && frame[row->length - 1] == row->prefix[row->length - 1] &&
+            memcmp(frame, row->prefix, row->length) == 0) {
+            return row;
         }
     }
     return NULL;

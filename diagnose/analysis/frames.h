@@ -20,6 +20,7 @@ enum frame_role {
 
 struct frame_pattern {
     const char *prefix;
+    size_t length;
     enum frame_role role;
     enum jvm_activity activity; /* for ROLE_ACTIVITY */
     enum jvm_pool_kind pool_kind;

@@ -63,10 +63,10 @@ struct sorter {
     GString *key;
 };
 
+/* The sorter's pattern must be that of the thread's name. */
 static struct group *find_group(struct sorter *sorter, const struct thread *thread,
                                 enum jvm_pool_kind kind)
 {
-    name_pattern(thread, sorter->pattern);
     g_string_assign(sorter->key,
                     thread->container != NULL ? thread->container : sorter->pattern->str);
     g_string_append_c(sorter->key, (char)('A' + family(kind)));
@@ -83,6 +83,7 @@ static struct group *add_group(struct sorter *sorter, enum jvm_pool_kind kind)
 
 static void add_worker(struct sorter *sorter, struct thread *thread)
 {
+    name_pattern(thread, sorter->pattern);
     struct group *group = find_group(sorter, thread, thread->pool_kind);
     group = group != NULL ? group : add_group(sorter, thread->pool_kind);
     group->kind = MAX(group->kind, thread->pool_kind);
@@ -98,6 +99,7 @@ static bool add_by_name(struct sorter *sorter, const struct dump *dump, struct t
         g_str_has_prefix(thread_frame(dump, thread, count - 1)->text, "java.lang.Thread.run(")) {
         return false;
     }
+    name_pattern(thread, sorter->pattern);
     for (enum jvm_pool_kind kind = JVM_EXECUTOR; kind <= JVM_VIRTUAL; kind++) {
         struct group *group = find_group(sorter, thread, kind);
         if (group != NULL && strcmp(group->name, sorter->pattern->str) == 0) {
@@ -140,7 +142,7 @@ static bool has_namesakes(const struct group *group)
     if (first->container != NULL || group->kind == JVM_VIRTUAL) {
         return false;
     }
-    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) names = g_hash_table_new(dump_hash_text, g_str_equal);
     for (unsigned i = 0; i < group->workers->len; i++) {
         g_hash_table_add(names, (void *)((struct thread *)group->workers->pdata[i])->name);
     }
@@ -212,7 +214,7 @@ static void show_pinned_threads(const struct dump *dump, struct group *carriers)
 GPtrArray *dump_pools_group(const struct dump *dump)
 {
     g_autoptr(GPtrArray) found = g_ptr_array_new();
-    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_key = g_hash_table_new_full(dump_hash_text, g_str_equal, g_free, NULL);
     g_autoptr(GString) pattern = g_string_new(NULL);
     g_autoptr(GString) key = g_string_new(NULL);
     struct sorter sorter = {found, by_key, pattern, key};

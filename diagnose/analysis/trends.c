@@ -202,8 +202,8 @@ struct trends *trends_create(const struct dump *earlier, const struct dump *late
     trends->earlier = earlier;
     trends->latest = latest;
     trends->groups = dump_pools_group(earlier);
-    trends->groups_by_worker = g_hash_table_new(g_str_hash, g_str_equal);
-    trends->virtual_groups = g_hash_table_new(g_str_hash, g_str_equal);
+    trends->groups_by_worker = g_hash_table_new(dump_hash_text, g_str_equal);
+    trends->virtual_groups = g_hash_table_new(dump_hash_text, g_str_equal);
     trends->by_number = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (unsigned i = 0; i < trends->groups->len; i++) {
         index_group(trends, trends->groups->pdata[i]);

@@ -2,9 +2,6 @@
  * that cannot be placed for certain are dropped. */
 #include "text_format.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 #define KEY_BYTES 64
 
 /* A debugger may give every thread the id 0. */
@@ -19,9 +16,18 @@ static struct span thread_key(const struct text_line *line, char key[KEY_BYTES])
     if (lacks_id(line)) {
         return line->text;
     }
-    int length = line->kind == LINE_THREAD ? (int)MIN(line->detail.length, 32) : 0;
-    snprintf(key, KEY_BYTES, "%" PRIu64 "%.*s", line->number, length, line->detail.text);
-    return span_of(key);
+    char *start = key + KEY_BYTES;
+    if (line->kind == LINE_THREAD) {
+        size_t length = MIN(line->detail.length, 32);
+        start = memcpy(start - length, line->detail.text, length);
+    }
+    /* Not snprintf, which took a twentieth of the time to read a log. */
+    uint64_t number = line->number;
+    do {
+        *--start = (char)('0' + number % 10);
+        number /= 10;
+    } while (number > 0);
+    return span_between(start, key + KEY_BYTES);
 }
 
 enum dump_format text_line_format(const struct text_line *line)

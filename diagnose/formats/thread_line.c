@@ -4,12 +4,18 @@
 /* The JVM prints in the user's locale, so the point may be a comma. */
 static double read_decimal(struct span text, double absent)
 {
-    char digits[32] = "";
-    memcpy(digits, text.text, MIN(text.length, sizeof digits - 1));
-    if (!g_ascii_isdigit(digits[0])) {
+    struct span whole = span_digits(text);
+    if (whole.length == 0) {
         return absent;
     }
-    return g_ascii_strtod(g_strdelimit(digits, ",", '.'), NULL);
+    struct span rest = span_between(span_end(whole), span_end(text));
+    bool has_point = span_starts(rest, ".") || span_starts(rest, ",");
+    struct span fraction = span_digits(span_between(rest.text + has_point, span_end(rest)));
+    double value = 0;
+    for (size_t i = fraction.length; i > 0; i--) {
+        value = (value + g_ascii_digit_value(fraction.text[i - 1])) / 10;
+    }
+    return (double)span_number(whole) + value;
 }
 
 /* Quotes in a name are not escaped, so it runs to the last one. Of a name with a newline in it,
