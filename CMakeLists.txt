@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(lifeguard VERSION 0.1.0 LANGUAGES C
+project(lifeguard VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "A thread pool that reports deadlocks, and tools to rule them out")
 
 option(LIFEGUARD_TOOLS "Build the command and the monitor, not only the pool"

@@ -12,23 +12,42 @@
 #include <string.h>
 #include <unistd.h>
 
-static const struct command *const commands[] = {
-    &demo_command,     &list_command,    &show_command,     &run_command,   &check_command,
-    &simulate_command, &compare_command, &workshop_command, &top_command,   &watch_command,
-    &diagnose_command, &record_command,  &probe_command,    &fleet_command,
+/* In the order of the help. A purpose starts a new group there. */
+static const struct {
+    const struct command *command;
+    const char *purpose;
+} commands[] = {
+    {&diagnose_command, "for a frozen or fragile service"},
+    {&record_command, NULL},
+    {&demo_command, "to teach starvation"},
+    {&workshop_command, NULL},
+    {&list_command, NULL},
+    {&show_command, NULL},
+    {&check_command, "to test a design"},
+    {&run_command, NULL},
+    {&simulate_command, NULL},
+    {&compare_command, NULL},
+    {&top_command, "to watch live pools"},
+    {&watch_command, NULL},
+    {&probe_command, "to probe sites, which is the scenarios' real workload"},
+    {&fleet_command, NULL},
 };
 
 static void print_help(FILE *stream)
 {
-    fputs("lifeguard shows, detects and rules out thread-pool starvation.\n\n"
-          "Usage: lifeguard COMMAND [OPTION...]\n\nCommands:\n",
+    fputs("lifeguard finds, predicts and rules out thread-pool starvation.\n\n"
+          "Usage: lifeguard COMMAND [OPTION...]\n",
           stream);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        fprintf(stream, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
+        if (commands[i].purpose != NULL) {
+            fprintf(stream, "\nCommands %s:\n", commands[i].purpose);
+        }
+        fprintf(stream, "  %-10s%s\n", commands[i].command->name, commands[i].command->summary);
     }
     fputs("\nExamples:\n"
+          "  lifeguard diagnose --pid 4242\n"
+          "  lifeguard record -- mvn test\n"
           "  lifeguard demo\n"
-          "  lifeguard run shared-pool --requests 4\n"
           "  lifeguard check --help\n\n"
           "Exit status: 0 fine, 1 a finding, 2 bad usage or input, 3 undecided.\n",
           stream);
@@ -38,7 +57,7 @@ static enum exit_status refuse_command(const char *name)
 {
     const char *names[G_N_ELEMENTS(commands) + 1] = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        names[i] = commands[i]->name;
+        names[i] = commands[i].command->name;
     }
     g_autofree char *hint = nearest_hint(name, names);
     g_autoptr(GError) error = NULL;
@@ -65,8 +84,8 @@ static enum exit_status dispatch(int argc, char **argv)
         return EXIT_FINE;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        if (strcmp(name, commands[i]->name) == 0) {
-            return commands[i]->run(commands[i], argc, argv);
+        if (strcmp(name, commands[i].command->name) == 0) {
+            return commands[i].command->run(commands[i].command, argc, argv);
         }
     }
     return refuse_command(name);

@@ -138,12 +138,18 @@ static void another_runtimes_freeze_is_undecided_here(void **state)
     assert_contains(run->err, "Only another runtime freezes so");
 }
 
-static void a_schedule_of_the_first_release_still_replays(void **state)
+static void scenarios_and_schedules_of_the_first_release_still_replay(void **state)
 {
     (void)state;
-    g_autoptr(Outcome) run = lifeguard(
-        "run pinned-carriers --replay '%s/tests/data/pinned-carriers-0.1.0.schedule'", SOURCE_DIR);
-    assert_contains(run->out, "deadlock, frozen");
+    static const char *const names[] = {"blocking-submit", "connection-across-tasks",
+                                        "discarded-task",  "mutual-wait",
+                                        "pinned-carriers", "shared-pool"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *stem =
+            g_strconcat(SOURCE_DIR "/tests/scenarios/run/stored/", names[i], NULL);
+        g_autoptr(Outcome) run = lifeguard("run '%s.yaml' --replay '%s.schedule'", stem, stem);
+        assert_contains(run->out, "deadlock, frozen");
+    }
 }
 
 static void hold_stays_frozen_until_a_signal(void **state)
@@ -235,7 +241,7 @@ int main(void)
         cmocka_unit_test(an_outcome_worse_than_expected_is_a_finding),
         cmocka_unit_test(a_worst_case_is_saved_and_replayed),
         cmocka_unit_test(another_runtimes_freeze_is_undecided_here),
-        cmocka_unit_test(a_schedule_of_the_first_release_still_replays),
+        cmocka_unit_test(scenarios_and_schedules_of_the_first_release_still_replay),
         cmocka_unit_test(a_trace_shows_the_frozen_waits_and_no_gate),
         cmocka_unit_test(the_report_names_the_same_places_as_the_checker),
         cmocka_unit_test(a_safe_design_has_no_worst_case),
