@@ -2,7 +2,7 @@ lifeguard(1)
 
 # NAME
 
-lifeguard - show, detect and rule out thread-pool starvation
+lifeguard - find, predict and rule out thread-pool starvation
 
 # SYNOPSIS
 
