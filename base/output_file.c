@@ -2,9 +2,9 @@
 #include "base/output_file.h"
 
 #include "base/error.h"
+#include "base/stop_signal.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,16 +31,10 @@ static bool write_in_place(const char *path, const char *bytes, size_t length, G
 /* Signals wait, so that Ctrl-C cannot leave the temporary file behind. */
 static bool replace(const char *path, const char *bytes, size_t length, int mode, GError **error)
 {
-    sigset_t stops;
-    sigset_t before;
-    sigemptyset(&stops);
-    sigaddset(&stops, SIGINT);
-    sigaddset(&stops, SIGTERM);
-    sigaddset(&stops, SIGHUP);
-    pthread_sigmask(SIG_BLOCK, &stops, &before);
+    const sigset_t before = stop_signal_defer();
     bool done = g_file_set_contents_full(path, bytes, (gssize)length,
                                          G_FILE_SET_CONTENTS_CONSISTENT, mode, error);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    stop_signal_allow(&before);
     return done;
 }
 

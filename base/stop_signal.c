@@ -72,3 +72,20 @@ bool stop_signal_wait(int64_t timeout_ns)
     }
     return received != 0;
 }
+
+sigset_t stop_signal_defer(void)
+{
+    sigset_t stops;
+    sigset_t before;
+    sigemptyset(&stops);
+    sigaddset(&stops, SIGINT);
+    sigaddset(&stops, SIGTERM);
+    sigaddset(&stops, SIGHUP);
+    pthread_sigmask(SIG_BLOCK, &stops, &before);
+    return before;
+}
+
+void stop_signal_allow(const sigset_t *before)
+{
+    pthread_sigmask(SIG_SETMASK, before, NULL);
+}

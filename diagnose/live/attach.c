@@ -3,6 +3,7 @@
 
 #include "base/agent_path.h"
 #include "base/error.h"
+#include "base/stop_signal.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -244,15 +245,9 @@ static int load_agent_undisturbed(const struct process *process, GError **error)
          waited_us += 1000) {
         g_usleep(1000);
     }
-    sigset_t ending;
-    sigset_t before;
-    sigemptyset(&ending);
-    sigaddset(&ending, SIGINT);
-    sigaddset(&ending, SIGTERM);
-    sigaddset(&ending, SIGHUP);
-    pthread_sigmask(SIG_BLOCK, &ending, &before);
+    const sigset_t before = stop_signal_defer();
     int fd = load_agent(process, error);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    stop_signal_allow(&before);
     if (lock >= 0) {
         close(lock);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -18,3 +19,8 @@ int stop_signal_fd(void);
 
 /* Waits for a signal, and says whether one has come. INT64_MAX waits without a limit. */
 bool stop_signal_wait(int64_t timeout_ns);
+
+/* Makes the signals that end a command wait, on this thread, while it has files to clear up.
+ * Returns the mask to give to stop_signal_allow. */
+sigset_t stop_signal_defer(void);
+void stop_signal_allow(const sigset_t *before);

@@ -45,7 +45,8 @@ record Design(String name, List<Pool> pools, List<Integer> permits, List<Stage> 
     static Design read(Scanner in) {
         return new Design(
             in.next(),
-            list(in, () -> new Pool(in.nextInt(), in.nextInt(), in.nextInt(), in.next(), in.next())),
+            list(in, () -> new Pool(in.nextInt(), in.nextInt(), in.nextInt(), in.next(),
+                                    in.next())),
             list(in, in::nextInt),
             list(in, () -> new Stage(in.nextInt(), flag(in), list(in, () -> readStep(in)))),
             list(in, () -> new Load(in.nextInt(), in.nextInt(), flag(in), list(in, in::nextInt))));

@@ -50,7 +50,8 @@ final class Play {
         boolean isFair = random.nextBoolean();
         design.permits().forEach(size -> permits.add(new Semaphore(size, isFair)));
         for (int i = 0; i < design.pools().size(); i++) {
-            pools.add(new RealPool(design.pools().get(i), design.delaysTasksFor(i), 1 + random.nextInt(4000)));
+            pools.add(new RealPool(design.pools().get(i), design.delaysTasksFor(i),
+                                   1 + random.nextInt(4000)));
         }
         design.loads().forEach(load -> {
             SplittableRandom own = random.split();
@@ -77,7 +78,8 @@ final class Play {
     /** Each step is slow or quick for a whole try, which lines tasks up as a freeze needs. */
     long pauseNanos(int stage, int step, SplittableRandom random) {
         SplittableRandom ofStep = new SplittableRandom(seed * 1_000_003 + stage * 1009L + step);
-        int micros = PAUSES_MICROS[(random.nextInt(6) == 0 ? random : ofStep).nextInt(PAUSES_MICROS.length)];
+        SplittableRandom chooser = random.nextInt(6) == 0 ? random : ofStep;
+        int micros = PAUSES_MICROS[chooser.nextInt(PAUSES_MICROS.length)];
         return micros == 0 ? 0 : 1000L * (micros / 2 + random.nextInt(micros));
     }
 
@@ -91,7 +93,8 @@ final class Play {
 
     private void send(Design.Load load, SplittableRandom random) {
         Semaphore admission = new Semaphore(load.atOnce());
-        int requests = random.nextInt(5) == 0 ? 1 + random.nextInt(load.requests()) : load.requests();
+        int requests =
+            random.nextInt(5) == 0 ? 1 + random.nextInt(load.requests()) : load.requests();
         boolean spreads = random.nextBoolean();
         for (int sent = 0; sent < requests; sent++) {
             LockSupport.parkNanos(pauseNanos(-1, 0, random));
@@ -151,7 +154,8 @@ final class Play {
     private boolean dispatch(Task task, boolean delayed, SplittableRandom random) {
         try {
             if (delayed) {
-                TIMER.schedule(() -> enter(task, true), pauseNanos(task.stage, -1, random), TimeUnit.NANOSECONDS);
+                TIMER.schedule(() -> enter(task, true), pauseNanos(task.stage, -1, random),
+                               TimeUnit.NANOSECONDS);
             } else {
                 enter(task, false);
             }

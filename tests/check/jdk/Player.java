@@ -23,7 +23,8 @@ final class Player {
         Runtime.getRuntime().halt(2);
     }
 
-    private static String play(Design design, boolean isCalledSafe, int tries) throws InterruptedException {
+    private static String play(Design design, boolean isCalledSafe, int tries)
+            throws InterruptedException {
         if (design.needsVirtualThreads() && !VirtualThreads.EXIST) {
             return "skipped";
         }
@@ -51,7 +52,8 @@ final class Player {
         for (Scanner in = new Scanner(System.in); in.hasNext();) {
             boolean isCalledSafe = in.next().equals("safe");
             Design design = Design.read(in);
-            lines.add(players.submit(() -> design.name() + " " + play(design, isCalledSafe, tries)));
+            lines.add(
+                players.submit(() -> design.name() + " " + play(design, isCalledSafe, tries)));
         }
         for (Future<String> line : lines) {
             System.out.println(line.get());

@@ -90,7 +90,8 @@ final class Task implements Runnable {
 
     private void repeat(Design.Step step, int index) throws Exception {
         boolean isLoop = step.verb().equals("submit") && step.permit() == Design.NONE;
-        int count = isLoop && random.nextInt(4) == 0 ? 1 + random.nextInt(step.count()) : step.count();
+        int count =
+            isLoop && random.nextInt(4) == 0 ? 1 + random.nextInt(step.count()) : step.count();
         for (int done = 0; done < count; done++) {
             jitter(index);
             if (step.chance() == 1 || step.chance() > 0 && random.nextBoolean()) {
@@ -163,7 +164,8 @@ final class Task implements Runnable {
     private void acquire(Design.Step step) throws Exception {
         if (!timesOut(step)) {
             play.permits.get(step.permit()).acquire();
-        } else if (!play.permits.get(step.permit()).tryAcquire(random.nextInt(1000), TimeUnit.MICROSECONDS)) {
+        } else if (!play.permits.get(step.permit())
+                       .tryAcquire(random.nextInt(1000), TimeUnit.MICROSECONDS)) {
             throw new Failure();
         }
         held.add(step.permit());
@@ -185,7 +187,8 @@ final class Task implements Runnable {
     }
 
     private void await(Design.Step step) throws Exception {
-        List<Task> awaited = children.stream().filter(child -> child.stage == step.stage()).toList();
+        List<Task> awaited =
+            children.stream().filter(child -> child.stage == step.stage()).toList();
         children.removeAll(awaited);
         if (play.design.stages().get(step.stage()).once()) {
             Task once = play.onceTask(step.stage());

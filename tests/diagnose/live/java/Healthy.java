@@ -87,7 +87,7 @@ class Healthy extends Program {
         });
     }
 
-    /** Waits of every provable kind that begin and end all the time, on threads that come and go. */
+    /** Waits of every provable kind that keep beginning and ending, on short-lived threads. */
     static void churn() throws Exception {
         ExecutorService front = pool("churn", 4);
         ExecutorService back = pool("churnBack", 2);

@@ -82,7 +82,8 @@ class Stuck extends Program {
         ExecutorService pool = pool("watchdog", 1);
         together(pool, 1, () -> {
             Future<Integer> child = pool.submit(() -> 1);
-            Executors.newScheduledThreadPool(1).schedule(() -> child.cancel(true), 1, TimeUnit.HOURS);
+            Executors.newScheduledThreadPool(1)
+                    .schedule(() -> child.cancel(true), 1, TimeUnit.HOURS);
             return child.get();
         });
     }
