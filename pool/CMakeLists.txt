@@ -3,6 +3,7 @@ set(sources
     src/system/cpu_count.c
     src/system/lock.c
     src/system/platform.c
+    src/system/registers.c
     src/system/signals.c
     src/system/spin.c
     src/system/stacks.c
@@ -30,8 +31,10 @@ set(sources
     src/executor/promise.c
     src/executor/rescue.c
     src/executor/run.c
+    src/executor/sampler.c
     src/executor/schedule.c
     src/executor/shutdown.c
+    src/executor/stash.c
     src/executor/submit.c
     src/executor/take.c
     src/executor/timers.c

@@ -2,10 +2,11 @@ add_library(pool_fixture STATIC child.c fixture.c)
 target_link_libraries(pool_fixture PUBLIC test_support)
 
 foreach(name sizes when_full schedule futures shutdown permits detector rescue waiting_modes
-             long_waits hazards report stats stress fork promises watch groups)
+             long_waits hazards report stats stress fork promises watch groups nested_stress)
     lifeguard_test(${name} LIBRARIES pool_fixture)
 endforeach()
 
+lifeguard_test(nested LIBRARIES pool_fixture m)
 lifeguard_test(parts LIBRARIES lifeguard_parts)
 
 lifeguard_test(faults LIBRARIES pool_fixture)

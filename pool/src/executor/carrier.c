@@ -1,6 +1,7 @@
 /* Virtual threads. */
 #include "carrier.h"
 
+#include "sampler.h"
 #include "system/context.h"
 #include "waiting/executor_hooks.h"
 #include "worker.h"
@@ -144,6 +145,7 @@ void carrier_run(struct worker *worker)
 void executor_suspend(struct actor *actor)
 {
     atomic_store_explicit(&actor->worker->started_ns, NOT_TIMED, memory_order_relaxed);
+    sampler_check_tick(actor->worker);
     switch_away(actor, mount_spare(actor->worker), false);
     atomic_store(&actor->state, ACTOR_ACTIVE);
 }

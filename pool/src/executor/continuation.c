@@ -19,9 +19,7 @@ static void join_queue_locked(lg_future *future)
         worker_add_if_full_locked(pool);
         link_remove(&future->job.link);
         pool->delayed--;
-        future->job.time_ns = pool_stamp_locked(pool);
-        pool_enqueue_locked(pool, &future->job);
-        graph_wake_later_locked(pool_rouse_locked(pool));
+        pool_enqueue_freed_locked(pool, &future->job);
     }
     pool_unlock_both(pool);
     pool_note_late_join_locked(pool);

@@ -1,6 +1,7 @@
 /* Who gets a task. */
 #include "dispatch.h"
 
+#include "stash.h"
 #include "waiting/future_wait.h"
 #include "waiting/wait.h"
 #include "worker.h"
@@ -30,6 +31,26 @@ void pool_enqueue_locked(lg_pool *pool, struct job *job)
 {
     queue_push_job(&pool->queue, job);
     pool->room--;
+}
+
+/* A worker that has ended its task is about to take the job, and so is one whose virtual thread is
+ * about to wait for an answer. That may not happen, so there another worker is still roused, but it
+ * comes only at the end of its poll. Otherwise each step of a chain would change processors. */
+void pool_enqueue_freed_locked(lg_pool *pool, struct job *job)
+{
+    const struct actor *actor = actor_current();
+    job->time_ns = pool_stamp_locked(pool);
+    bool may_take = actor->pool == pool && !actor->in_callback && !actor->worker->expects_job;
+    bool will_take =
+        may_take && job->kind == JOB_TASK && !counters_show_busy(&actor->worker->counters);
+    if (will_take || (may_take && job->kind == JOB_RESUME)) {
+        actor->worker->expects_job = true;
+        queue_push_job_quietly(&pool->queue, job);
+        pool->room--;
+    } else {
+        pool_enqueue_locked(pool, job);
+    }
+    graph_wake_later_locked(will_take ? NULL : pool_rouse_locked(pool));
 }
 
 bool pool_push_locked(lg_pool *pool, struct work *work)
@@ -79,6 +100,7 @@ void pool_update_locked(lg_pool *pool)
 {
     pool->room = 0;
     pool->needs_attention = pool->blocked > 0 || pool->surplus > 0 || pool->is_handing_back;
+    stash_update_locked(pool);
 }
 
 static int32_t pool_free_threads_locked(const lg_pool *pool)
@@ -158,6 +180,7 @@ void pool_take_out_locked(lg_pool *pool, lg_future *future)
     struct job *job = &future->job;
     enum phase phase = job_phase(job);
     if (phase == PHASE_QUEUED) {
+        stash_share_future_locked(pool, future);
         queue_remove_job(&pool->queue, job);
     } else if (link_is_listed(&job->link)) {
         link_remove(&job->link);

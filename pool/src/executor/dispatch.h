@@ -13,6 +13,10 @@ INTERNAL int64_t pool_stamp_locked(lg_pool *pool);
 /* With the lock. Queues the job whatever the bound. */
 INTERNAL void pool_enqueue_locked(lg_pool *pool, struct job *job);
 
+/* With the lock and the graph lock. The same for a continuation or a virtual thread that the caller
+ * has just freed to run, and it sees that a worker comes for it. */
+INTERNAL void pool_enqueue_freed_locked(lg_pool *pool, struct job *job);
+
 /* With the lock. Queues a new task for which there is room. False means no memory. */
 INTERNAL bool pool_push_locked(lg_pool *pool, struct work *work);
 

@@ -44,6 +44,7 @@ static void set_aside_locked(lg_pool *pool)
 {
     pool->is_inherited = true;
     pool->state = POOL_STOPPING;
+    pool->may_stash = false;
     pool->room = 0;
     pool->needs_attention = true;
     link_remove(&pool->registered);

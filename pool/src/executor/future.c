@@ -4,6 +4,7 @@
 #include "barrier.h"
 #include "future_cache.h"
 #include "group.h"
+#include "model/pool.h"
 #include "reports/events.h"
 #include "waiting/followers.h"
 #include "waiting/graph.h"
@@ -17,15 +18,8 @@ const lg_site *site_or_default(const lg_site *site)
     return site != NULL ? site : &unlabelled;
 }
 
-lg_future *future_create(const lg_task *task, uint64_t state)
+void future_init(lg_future *future, const lg_task *task, uint64_t state)
 {
-    state |= task->hand_over != NULL ? FUTURE_HANDS_OVER : 0;
-    bool has_extra = (state & FUTURE_HAS_EXTRA) != 0;
-    lg_future *future = has_extra ? platform_allocate(sizeof *future + sizeof(struct future_extra))
-                                  : future_cache_take();
-    if (future == NULL) {
-        return NULL;
-    }
     *future = (lg_future){
         .state = state,
         .run = task->run,
@@ -35,11 +29,29 @@ lg_future *future_create(const lg_task *task, uint64_t state)
         .number = task->number,
     };
     list_init(&future->watchers);
-    if (has_extra) {
+    if ((state & FUTURE_HAS_EXTRA) != 0) {
         *future_extra(future) =
             (struct future_extra){.future = future, .hand_over = task->hand_over};
     }
+}
+
+lg_future *future_create(const lg_task *task, uint64_t state)
+{
+    state |= task->hand_over != NULL ? FUTURE_HANDS_OVER : 0;
+    bool has_extra = (state & FUTURE_HAS_EXTRA) != 0;
+    lg_future *future =
+        has_extra ? platform_allocate(FUTURE_WITH_EXTRA_BYTES) : future_cache_take();
+    if (future != NULL) {
+        future_init(future, task, state);
+    }
     return future;
+}
+
+void future_set_pool(lg_future *future, lg_pool *pool)
+{
+    future->pool = pool;
+    future->pool_id = pool->id;
+    future->job.policy = (uint8_t)pool->options.on_deadlock;
 }
 
 lg_task future_task(const lg_future *future)

@@ -3,6 +3,7 @@
 
 #include "dispatch.h"
 #include "run.h"
+#include "stash.h"
 #include "waiting/graph.h"
 
 /* An array is nearly always in the queue's order, so a wide one is searched only this far to each
@@ -51,6 +52,9 @@ static lg_future *pick_oldest_locked(lg_pool *pool, struct candidates *candidate
             continue;
         }
         candidates->any_is_queued = true;
+        if (stash_share_future_locked(pool, future)) {
+            first_waiting = pool_first_waiting_locked(pool);
+        }
         if (!is_spoken_for_locked(pool, &future->job, first_waiting)) {
             candidates->first = oldest == NULL ? i : candidates->first;
             oldest = oldest == NULL || future->job.time_ns < oldest->job.time_ns ? future : oldest;
@@ -59,7 +63,7 @@ static lg_future *pick_oldest_locked(lg_pool *pool, struct candidates *candidate
     return oldest;
 }
 
-static lg_future *take_oldest(lg_pool *pool, struct candidates *candidates)
+static NOT_INLINED lg_future *take_oldest(lg_pool *pool, struct candidates *candidates)
 {
     pool_lock_both(pool);
     lg_future *future = pool->is_handing_back ? NULL : pick_oldest_locked(pool, candidates);
@@ -90,7 +94,8 @@ void executor_help(struct actor *actor, lg_future *const *futures, size_t count,
         }
         start = start > *from ? start : *from;
         struct candidates candidates = {futures + start, count - start, false, 0};
-        lg_future *future = take_oldest(actor->pool, &candidates);
+        bool was_stashed = stash_pop_future(actor->worker, futures + *from, count - *from);
+        lg_future *future = was_stashed ? futures[*from] : take_oldest(actor->pool, &candidates);
         if (future != NULL) {
             run_nested(actor, future, true);
             attempt = 0;

@@ -33,10 +33,8 @@ void executor_resume_locked(struct actor *actor)
     lock_acquire(&pool->lock);
     actor_stop_timer_locked(actor);
     actor->job.kind = JOB_RESUME;
-    actor->job.time_ns = pool_stamp_locked(pool);
     pool->suspended--;
-    pool_enqueue_locked(pool, &actor->job);
-    graph_wake_later_locked(pool_rouse_locked(pool));
+    pool_enqueue_freed_locked(pool, &actor->job);
     lock_release(&pool->lock);
     /* It may own a permit, or be awaited, while every carrier is pinned. */
     pool_suspect_locked(pool);

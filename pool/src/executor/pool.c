@@ -86,6 +86,7 @@ static void init_pool(lg_pool *pool, const lg_pool_options *options)
                        options->on_full == NULL && options->on_wait != LG_ON_WAIT_HELP &&
                        !pool_is_observed(pool);
     pthread_sigmask(SIG_BLOCK, NULL, &pool->signal_mask);
+    pool->wants_work = true;
     pool->node.kind = NODE_POOL;
     queue_init(&pool->queue);
     size_t stack_bytes = options->stack_bytes;

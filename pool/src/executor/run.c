@@ -1,72 +1,15 @@
-/* Running one task, and counting and timing it. */
+/* Running one task, and counting it. */
 #include "run.h"
 
 #include "barrier.h"
 #include "future.h"
+#include "group.h"
 #include "reports/events.h"
 #include "reports/trace.h"
+#include "sampler.h"
 #include "schedule.h"
+#include "stash.h"
 #include "waiting/permits.h"
-
-#define FAST_TASK_NS 2000
-#define FAST_STREAK 16
-#define SKIPS 63
-
-void run_record_untimed(struct worker *worker, int64_t now_ns)
-{
-    struct sampler *sampler = &worker->sampler;
-    if (sampler->skipped > 0) {
-        int64_t mean_ns = (now_ns - sampler->last_end_ns) / sampler->skipped;
-        times_record(&worker->counters.run_time, mean_ns, sampler->skipped);
-        times_record(&worker->counters.queue_time, sampler->last_queued_ns, sampler->skipped);
-        sampler->skipped = 0;
-    }
-    sampler->skips_left = 0;
-}
-
-static void plan_sampling(struct worker *worker, int64_t run_ns)
-{
-    struct sampler *sampler = &worker->sampler;
-    const lg_pool *pool = worker->pool;
-    bool is_fast = run_ns < FAST_TASK_NS && pool->options.clock == NULL && !pool_is_observed(pool);
-    sampler->fast_streak = is_fast ? sampler->fast_streak + 1 : 0;
-    sampler->skips_left = sampler->fast_streak >= FAST_STREAK ? SKIPS : 0;
-}
-
-static NOT_INLINED lg_result call_timed(struct actor *actor, const struct slot *task)
-{
-    bool is_outermost = actor->frame == &actor->root;
-    int64_t start_ns = pool_now_ns(actor->pool);
-    run_record_untimed(actor->worker, start_ns);
-    if (is_outermost) {
-        atomic_store_explicit(&actor->worker->started_ns, start_ns, memory_order_relaxed);
-    }
-    lg_result result = barrier_run(task->run, task->arg);
-
-    struct worker *worker = actor->worker;
-    int64_t end_ns = pool_now_ns(actor->pool);
-    run_record_untimed(worker, end_ns);
-    if (is_outermost) {
-        atomic_store_explicit(&worker->started_ns, NOT_TIMED, memory_order_relaxed);
-    }
-    times_record(&worker->counters.queue_time, start_ns - task->queued_ns, 1);
-    times_record(&worker->counters.run_time, end_ns - start_ns, 1);
-    worker->sampler.last_end_ns = end_ns;
-    worker->sampler.last_queued_ns = start_ns - task->queued_ns;
-    plan_sampling(worker, end_ns - start_ns);
-    return result;
-}
-
-static lg_result call_sampled(struct actor *actor, const struct slot *task)
-{
-    struct sampler *sampler = &actor->worker->sampler;
-    if (sampler->skips_left == 0) {
-        return call_timed(actor, task);
-    }
-    sampler->skips_left--;
-    sampler->skipped++;
-    return barrier_run(task->run, task->arg);
-}
 
 static void collect_permits(struct actor *actor)
 {
@@ -89,6 +32,7 @@ static void count_run(struct actor *actor, lg_result result)
 static void leave_task_behind(struct actor *actor)
 {
     actor->pins = 0;
+    actor->has_overtime_frame = false;
     actor->run_id = 0;
     atomic_store_explicit(&actor->has_cancelled_frame, false, memory_order_relaxed);
 }
@@ -97,7 +41,7 @@ void run_slot(struct actor *actor, const struct slot *slot)
 {
     actor->root.site = slot->site;
     actor->root.number = 0;
-    lg_result result = call_sampled(actor, slot);
+    lg_result result = sampler_call(actor, slot);
     if (result.error != 0) {
         events_report_failure(&actor->root, result.error);
     }
@@ -117,6 +61,8 @@ static lg_result perform(struct actor *actor, lg_future *future, bool is_counted
     struct frame *frame = actor->frame;
     frame->site = future->site;
     frame->future = future;
+    frame->group = future_has(future, FUTURE_IN_GROUP) ? future_extra(future)->group : NULL;
+    actor->has_overtime_frame |= future_has(future, FUTURE_IS_OVERTIME);
     frame->arg = future->arg;
     frame->number = future->number;
     struct slot task = {future->run, future->arg, future->site, future->job.time_ns};
@@ -127,7 +73,7 @@ static lg_result perform(struct actor *actor, lg_future *future, bool is_counted
     }
     trace_task(LG_TRACE_START, future, LG_OK);
 
-    lg_result result = is_counted ? call_sampled(actor, &task) : barrier_run(task.run, task.arg);
+    lg_result result = is_counted ? sampler_call(actor, &task) : barrier_run(task.run, task.arg);
 
     if (result.error != 0 && future_has(future, FUTURE_IS_DETACHED | FUTURE_IS_PERIODIC)) {
         events_report_failure(frame, result.error);
@@ -138,7 +84,14 @@ static lg_result perform(struct actor *actor, lg_future *future, bool is_counted
         future_clean_up(future);
     }
     collect_permits(actor);
+    if (frame->group != NULL) {
+        group_finish_child(actor, frame->group, result);
+    }
+    if (is_counted && (future->cleanup != NULL || frame->group != NULL)) {
+        sampler_check_tick(actor->worker);
+    }
     frame->future = NULL;
+    frame->group = NULL;
     return result;
 }
 
@@ -175,12 +128,28 @@ void run_nested(struct actor *actor, lg_future *future, bool is_helped)
 {
     struct frame frame = {.caller = actor->frame, .site = future->site, .is_awaited = is_helped};
     actor->frame = &frame;
+    if (is_helped) {
+        sampler_check_tick(actor->worker);
+    }
     lg_result result = perform(actor, future, is_helped);
     if (is_helped) {
         count_run(actor, result);
     }
     actor->frame = frame.caller;
     future_end(future, status_of(result), result);
+}
+
+lg_result run_stashed(struct actor *actor, const struct stashed *child)
+{
+    struct frame frame = frame_for(actor->frame, child->site, child->arg, 0);
+    frame.group = child->group;
+    frame.is_awaited = true;
+    actor->frame = &frame;
+    lg_result result = barrier_run(child->run, child->arg);
+    collect_permits(actor);
+    count_run(actor, result);
+    actor->frame = frame.caller;
+    return result;
 }
 
 lg_status lg_task_call(const lg_task *task, lg_result *result)

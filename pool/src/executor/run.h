@@ -1,4 +1,4 @@
-/* Running one task, and counting and timing it. */
+/* Running one task, and counting it. */
 #pragma once
 
 #include "model/pool.h"
@@ -12,5 +12,5 @@ INTERNAL void run_future(struct actor *actor, lg_future *future);
  * one of the pool's runs, and one that its submitter runs is not. */
 INTERNAL void run_nested(struct actor *actor, lg_future *future, bool is_helped);
 
-/* Records the tasks that went untimed, before the worker stops running them back to back. */
-INTERNAL void run_record_untimed(struct worker *worker, int64_t now_ns);
+/* Runs a group's child that has no future, inside the actor's task. */
+INTERNAL lg_result run_stashed(struct actor *actor, const struct stashed *child);

@@ -3,8 +3,11 @@
 #include "continuation.h"
 #include "dispatch.h"
 #include "future.h"
+#include "future_cache.h"
 #include "reports/trace.h"
+#include "sampler.h"
 #include "schedule.h"
+#include "stash.h"
 #include "waiting/graph.h"
 #include "waiting/hazards.h"
 #include "waiting/permits.h"
@@ -46,9 +49,7 @@ static void finish_hand_over(lg_future *future, lg_status status)
  * may be gone. */
 static lg_status enter_pool(lg_pool *pool, lg_future *future, struct entrance entrance)
 {
-    future->pool = pool;
-    future->pool_id = pool->id;
-    future->job.policy = (uint8_t)pool->options.on_deadlock;
+    future_set_pool(future, pool);
     bool hands_over = future_has(future, FUTURE_HANDS_OVER) &&
                       permits_are_held(actor_current(), future_extra(future)->hand_over);
     if (hands_over) {
@@ -65,6 +66,32 @@ static lg_status enter_pool(lg_pool *pool, lg_future *future, struct entrance en
         finish_hand_over(future, status);
     }
     return status;
+}
+
+/* For a helping pool's own task, which will most likely wait for this one and run it. */
+static bool stash_new(struct actor *actor, const lg_task *task, lg_future **handle)
+{
+    lg_future *future = future_create(task, 2 * FUTURE_REFERENCE);
+    if (future == NULL) {
+        return false;
+    }
+    future_set_pool(future, actor->pool);
+    future->job.time_ns = sampler_stamp(actor->worker);
+    job_set_phase(&future->job, PHASE_QUEUED);
+    if (!stash_push(actor, &(struct stashed){.arg = future})) {
+        future_cache_keep(future);
+        return false;
+    }
+    *handle = future;
+    return true;
+}
+
+static NOT_INLINED FLATTENED bool submit_nested(lg_pool *pool, const lg_task *task,
+                                                lg_future **future)
+{
+    struct actor *actor = actor_current();
+    return actor->pool == pool && task->hand_over == NULL && atomic_load(&pool->may_stash) &&
+           stash_new(actor, task, future);
 }
 
 static NOT_INLINED lg_status enter_new(lg_pool *pool, const lg_task *task, struct entrance entrance,
@@ -101,6 +128,10 @@ FLATTENED lg_status lg_pool_submit(lg_pool *pool, const lg_task *task, lg_future
         if (status != LG_REJECTED) {
             return status;
         }
+    }
+    if (future != NULL && pool->options.on_wait == LG_ON_WAIT_HELP &&
+        submit_nested(pool, task, future)) {
+        return LG_OK;
     }
     return enter_new(pool, task, (struct entrance){0}, 0, future);
 }

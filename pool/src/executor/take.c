@@ -2,12 +2,14 @@
  *
  * No task is left waiting beside a sleeping worker, because of one invariant under the pool's
  * lock: if the queue has tasks and a worker sleeps, some worker is searching. A submit rouses one
- * if none is, and a searcher that finds a task rouses the next if more are left. */
+ * if none is, and a searcher that finds a task rouses the next if more are left. A worker
+ * between two tasks stands in for a searcher for one job that it queues itself. */
 #include "take.h"
 
 #include "carrier.h"
 #include "dispatch.h"
-#include "run.h"
+#include "sampler.h"
+#include "stash.h"
 #include "timers.h"
 #include "waiting/graph.h"
 
@@ -58,10 +60,13 @@ static bool take_any_locked(struct worker *worker, struct work *work)
     lg_pool *pool = worker->pool;
     queue_refill(&pool->queue);
     while (!take_front_locked(worker, work)) {
-        if (work->job == NULL) {
+        if (work->job != NULL) {
+            pool_take_out_locked(pool, future_of(work->job));
+        } else if (stash_gather_locked(pool)) {
+            queue_refill(&pool->queue);
+        } else {
             return false;
         }
-        pool_take_out_locked(pool, future_of(work->job));
     }
     return true;
 }
@@ -93,7 +98,7 @@ static void unlock_and_pass_on(lg_pool *pool, bool is_needed)
 static void leave_and_unlock(struct worker *worker)
 {
     lg_pool *pool = worker->pool;
-    run_record_untimed(worker, pool_now_ns(pool));
+    sampler_record_untimed(worker, pool_now_ns(pool));
     counters_add_to(&worker->counters, &pool->totals);
     link_remove(&worker->link);
     pool->threads--;
@@ -161,13 +166,13 @@ static bool has_timed_out_locked(struct worker *worker)
 static void spin_for_task(struct worker *worker, struct idleness *idleness)
 {
     lg_pool *pool = worker->pool;
-    atomic_size_t *pushed = &pool->queue.back.pushed;
-    size_t seen = atomic_load_explicit(pushed, memory_order_relaxed);
+    atomic_uint *announced = &pool->queue.back.announced;
+    unsigned seen = atomic_load_explicit(announced, memory_order_relaxed);
     start_searching_locked(worker);
     pool_unlock_both(pool);
     do {
         idleness->may_spin = spin_again(&worker->spinner);
-    } while (idleness->may_spin && atomic_load_explicit(pushed, memory_order_relaxed) == seen);
+    } while (idleness->may_spin && atomic_load_explicit(announced, memory_order_relaxed) == seen);
 }
 
 /* When spare memory is next to be given back, in real time, or LG_FOREVER if there is none. */
@@ -238,7 +243,7 @@ static void begin_idleness(struct worker *worker, struct idleness *idleness)
     idleness->may_spin = spin_begin(&worker->spinner);
     const lg_clock *clock = worker->pool->options.clock;
     worker->idle_since_ns = clock == NULL ? worker->spinner.began_ns : lg_clock_now(clock);
-    run_record_untimed(worker, worker->idle_since_ns);
+    sampler_record_untimed(worker, worker->idle_since_ns);
 }
 
 /* With both pool locks, which it releases. Returns false if the worker has left. */
@@ -288,7 +293,10 @@ static NOT_INLINED bool take_slowly(struct worker *worker, struct work *work)
             return false;
         }
     }
-    unlock_and_pass_on(pool, queue_length(&pool->queue) > 0);
+    bool is_more_left =
+        queue_length(&pool->queue) > 0 || (pool->sleeping > 0 && stash_gather_locked(pool));
+    unlock_and_pass_on(pool, is_more_left);
+    sampler_check_tick(worker);
     if (idleness.has_begun) {
         spin_end(&worker->spinner, idleness.has_slept);
     }
@@ -305,6 +313,7 @@ bool take_next(struct worker *worker, struct work *work)
         return counters_show_busy(&worker->counters) || take_slowly(worker, work);
     }
     lg_pool *pool = worker->pool;
+    worker->expects_job = false;
     lock_acquire(&pool->take_lock);
     bool is_taken = !pool->needs_attention && take_front_locked(worker, work);
     lock_release(&pool->take_lock);

@@ -6,6 +6,7 @@
 #include "reports/events.h"
 #include "reports/text.h"
 #include "waiting/detector.h"
+#include "waiting/executor_hooks.h"
 
 #include <stdlib.h>
 
@@ -73,6 +74,7 @@ static bool describe_held_up_locked(lg_pool *pool, struct standstill *standstill
     *standstill = (struct standstill){0};
     name_copy(standstill->pool, pool->name);
     pool_lock_both(pool);
+    executor_share_stashes_locked(pool);
     standstill->queued = queue_length(&pool->queue) + pool->blocked;
     bool has_timers =
         pool->timers.wheel != NULL && wheel_earliest_ns(pool->timers.wheel) != LG_FOREVER;

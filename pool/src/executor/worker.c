@@ -5,6 +5,7 @@
 #include "dispatch.h"
 #include "lifeguard/future.h"
 #include "run.h"
+#include "stash.h"
 #include "system/signals.h"
 #include "take.h"
 #include "waiting/graph.h"
@@ -31,11 +32,13 @@ FLATTENED void worker_loop(struct actor *actor)
     /* A virtual thread's loop may find itself on another worker after any task. */
     while (take_next(actor->worker, &work)) {
         run_work(actor, &work);
+        stash_share_own(actor->worker);
     }
 }
 
 static void free_worker(struct worker *worker)
 {
+    stash_destroy(&worker->stash);
     free(worker->signal_stack);
     free(worker);
 }
@@ -119,6 +122,7 @@ static void join_pool_locked(struct worker *worker, const struct work *first)
     list_append(&pool->workers, &worker->link);
     pool->threads_started++;
     pool->threads++;
+    stash_update_locked(pool);
     pool->peak_threads = pool->threads > pool->peak_threads ? pool->threads : pool->peak_threads;
     if (atomic_exchange(&pool->was_frozen, false)) {
         atomic_fetch_add(&the_graph()->episode, 1);

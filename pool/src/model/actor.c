@@ -1,6 +1,7 @@
 /* The calling thread's actor, and what a task can ask about itself. */
 #include "actor.h"
 
+#include "group.h"
 #include "pool.h"
 
 static _Thread_local struct actor *current_actor;
@@ -44,11 +45,11 @@ bool actor_is_cancelled(const struct actor *actor)
      * the task that runs it. */
     for (const struct frame *frame = actor->frame; frame != NULL; frame = frame->caller) {
         const lg_future *future = frame->future;
-        if (future != NULL && future_has(future, FUTURE_CANCEL_ASKED)) {
+        if ((future != NULL && future_has(future, FUTURE_CANCEL_ASKED)) ||
+            (frame->group != NULL && group_is_cancelled(frame->group))) {
             return true;
         }
-        if (future != NULL &&
-            !(future_has(future, FUTURE_IN_GROUP) && actor->has_cancelled_frame)) {
+        if (frame->group != NULL ? !actor->has_cancelled_frame : future != NULL) {
             break;
         }
     }

@@ -10,6 +10,7 @@ struct frame {
     struct frame *caller;
     const lg_site *site; /* NULL in the root frame of an outside thread */
     lg_future *future;   /* NULL for a task from a slot, or a call */
+    struct group *group; /* of which it is a child, or NULL */
     void *arg;
     uint32_t number;
     struct hold *holds; /* latest first */
@@ -48,6 +49,7 @@ struct wait {
     lg_status status; /* what ended it */
     bool suspends;    /* it gives up its carrier */
     bool helps;
+    bool joins;       /* a group, and wants to be woken if the child that it awaits spawns */
     bool has_expired; /* its deadline has passed, and it is among the suspects */
     const lg_site *site;
     int64_t deadline_ns;
@@ -79,6 +81,17 @@ enum actor_state {
     ACTOR_READY, /* a virtual thread that was woken and needs a carrier */
 };
 
+/* The last edges of the hazards' graph that a nested task gave. A recursion gives the same ones
+ * again and again, and comparing them is cheaper than looking them up. */
+struct last_noted {
+    const lg_site *group; /* a spawn into its own pool */
+    const lg_site *child;
+    const lg_site *waiter; /* a wait for its own pool's task or group */
+    const lg_site *place;
+    const lg_site *target;
+    bool suspends;
+};
+
 /* Fields without a note are the actor's own. Others read them only while it is not active. */
 struct actor {
     struct frame *frame;
@@ -90,12 +103,15 @@ struct actor {
     bool is_examining;     /* further up its stack it is working through the suspects */
     unsigned pins;
     atomic_bool has_cancelled_frame; /* a hint, which spares a walk down a deep stack */
+    atomic_bool has_idle_joiner;     /* a hint: a join is parked on one of its tasks */
+    bool has_overtime_frame;         /* a hint, never false if it has one */
     uint64_t run_id;                 /* of its outermost task, or 0 until that is asked for */
     uintptr_t guard_start; /* in a pool: a fault from here to `stack_end` is an overflow */
     uintptr_t stack_end;
     _Atomic enum actor_state state; /* graph lock, but a carrier ends READY without it */
     atomic_uint woken;
     struct spinner spinner;
+    struct last_noted last_noted;
     struct wait wait;
     struct link holding_thread; /* graph lock: in its pool's `parked` list */
     struct job job;             /* the wait's timeout, and afterwards the resumption */

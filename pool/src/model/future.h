@@ -92,6 +92,8 @@ struct lg_future {
     struct list watchers; /* graph lock: oldest first */
 };
 
+#define FUTURE_WITH_EXTRA_BYTES (sizeof(lg_future) + sizeof(struct future_extra))
+
 static inline lg_future *future_of(struct job *job)
 {
     return CONTAINER(job, lg_future, job);

@@ -4,7 +4,7 @@
  *
  *   1. the graph lock, one for the process: who is parked, and on what
  *   2. a pool's take_lock, then its lock; or a set of permits' lock
- *   3. a pool's fiber lock
+ *   3. a pool's fiber lock; or a worker's stash lock, then a group's lock
  *
  * Nothing parks or is woken without the graph lock, so the detector sees a graph that stands
  * still. Paths that neither block nor wake anyone never take it. */

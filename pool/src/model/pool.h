@@ -4,6 +4,7 @@
 #include "actor.h"
 #include "counters.h"
 #include "queue.h"
+#include "stash.h"
 #include "system/lock.h"
 #include "system/platform.h"
 #include "system/stacks.h"
@@ -16,13 +17,15 @@ struct work {
 
 #define NOT_TIMED INT64_MIN
 
-/* Two clock reads would cost more than a very short task, so in a run of those most go untimed. */
+/* See executor/sampler.h. */
 struct sampler {
     uint32_t fast_streak;
     uint32_t skips_left;
     uint32_t skipped;
-    int64_t last_end_ns;    /* of the last timed task */
-    int64_t last_queued_ns; /* how long that one had been queued */
+    int64_t last_end_ns;    /* the last exact reading, from which the untimed tasks run */
+    int64_t tick_ns;        /* the coarse clock, for as long as they may */
+    int64_t fast_run_ns;    /* how long the last fast task that was timed ran */
+    int64_t last_queued_ns; /* how long the last timed one had been queued */
 };
 
 struct worker {
@@ -51,6 +54,7 @@ struct worker {
     struct work first;
     bool is_new;
     bool took_several; /* from its last batch */
+    bool expects_job;  /* it has queued one since its last take, and is likely to take it itself */
     bool wakes_precisely;
     bool ends_pool;             /* it was the last to leave a drained pool */
     struct worker *predecessor; /* the thread that left before it, which it joins */
@@ -62,6 +66,8 @@ struct worker {
     struct context *home; /* the thread's own stack */
     void *signal_stack;
     struct counters counters;
+
+    struct stash stash;
 };
 
 enum pool_state {
@@ -123,19 +129,22 @@ struct lg_pool { // NOLINT(clang-analyzer-optin.performance.Padding): a line for
     char ending_label[sizeof "the end of pool " + LG_NAME_BYTES];
     sigset_t signal_mask; /* its creator's, which a process that a task starts inherits */
 
-    alignas(CACHE_LINE_BYTES) _Atomic enum pool_state state; /* both, and graph lock */
-    _Atomic int32_t threads;                                 /* both */
-    int32_t peak_threads;                                    /* both */
-    uint32_t threads_started;                                /* both */
-    int32_t surplus;                                         /* both: threads due to retire */
-    int32_t lent;                                            /* both: of those, for rescues */
-    bool is_handing_back;                                    /* both */
-    bool has_drained;                                        /* both: its threads are leaving */
-    size_t blocked;                                          /* both, and graph lock */
-    struct list workers;                                     /* both: oldest first */
-    struct list sleepers;                                    /* lock: oldest first */
-    struct worker *last_to_leave;                            /* both: not yet joined */
-    int64_t trim_at_ns;                                      /* both: in real time, or 0 */
+    /* What each nested task reads, and little writes. */
+    alignas(CACHE_LINE_BYTES) atomic_bool may_stash; /* both */
+    atomic_bool wants_work;                          /* both: see executor/stash.c */
+    _Atomic enum pool_state state;                   /* both, and graph lock */
+    _Atomic int32_t threads;                         /* both */
+    int32_t peak_threads;                            /* both */
+    uint32_t threads_started;                        /* both */
+    int32_t surplus;                                 /* both: threads due to retire */
+    int32_t lent;                                    /* both: of those, for rescues */
+    bool is_handing_back;                            /* both */
+    bool has_drained;                                /* both: its threads are leaving */
+    size_t blocked;                                  /* both, and graph lock */
+    struct list workers;                             /* both: oldest first */
+    struct list sleepers;                            /* lock: oldest first */
+    struct worker *last_to_leave;                    /* both: not yet joined */
+    int64_t trim_at_ns;                              /* both: in real time, or 0 */
 
     size_t delayed;        /* lock: tasks that are DELAYED or AFTER */
     size_t suspended;      /* lock */

@@ -50,10 +50,10 @@ static NOT_INLINED bool add_segment(struct queue_back *back)
     return true;
 }
 
-static void count_push(struct queue_back *back)
+static void announce(struct queue_back *back)
 {
-    size_t pushed = atomic_load_explicit(&back->pushed, memory_order_relaxed);
-    atomic_store_explicit(&back->pushed, pushed + 1, memory_order_relaxed);
+    unsigned announced = atomic_load_explicit(&back->announced, memory_order_relaxed);
+    atomic_store_explicit(&back->announced, announced + 1, memory_order_relaxed);
 }
 
 bool queue_push_slot(struct queue *queue, const struct slot *slot, int64_t queued_ns)
@@ -69,16 +69,23 @@ bool queue_push_slot(struct queue *queue, const struct slot *slot, int64_t queue
     }
     back->segment->slots[back->used++] = (struct slot){slot->run, slot->arg, slot->site, queued_ns};
     back->slots++;
-    count_push(back);
+    back->pushed++;
+    announce(back);
     return true;
 }
 
-void queue_push_job(struct queue *queue, struct job *job)
+void queue_push_job_quietly(struct queue *queue, struct job *job)
 {
     job->slots_before = queue->back.slots;
     job_set_phase(job, PHASE_QUEUED);
     list_append(&queue->back.jobs, &job->link);
-    count_push(&queue->back);
+    queue->back.pushed++;
+}
+
+void queue_push_job(struct queue *queue, struct job *job)
+{
+    queue_push_job_quietly(queue, job);
+    announce(&queue->back);
 }
 
 struct job *queue_next_job(const struct queue *queue)
@@ -121,7 +128,7 @@ void queue_refill(struct queue *queue)
 
 size_t queue_length(const struct queue *queue)
 {
-    return atomic_load_explicit(&queue->back.pushed, memory_order_relaxed) - queue->front.removed;
+    return queue->back.pushed - queue->front.removed;
 }
 
 int64_t queue_time_at(const struct queue *queue, size_t skipped)

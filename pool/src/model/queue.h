@@ -35,8 +35,9 @@ struct queue_back {
     struct segment *segment;
     size_t used; /* of that segment */
     uint32_t slots;
+    atomic_uint announced; /* pushes that idle workers should come for. They poll it, as a hint */
     struct list jobs;
-    atomic_size_t pushed; /* of both kinds. Idle workers poll it without the lock, as a hint */
+    size_t pushed; /* of both kinds */
     struct segment *oldest;
     struct segment *spent_until; /* the front's segment at the last refill */
 };
@@ -62,6 +63,9 @@ INTERNAL void queue_destroy(struct queue *queue);
 INTERNAL bool queue_push_slot(struct queue *queue, const struct slot *slot,
                               int64_t queued_ns); /* false: no memory */
 INTERNAL void queue_push_job(struct queue *queue, struct job *job);
+
+/* The same for a job that a worker which polls need not hurry to. */
+INTERNAL void queue_push_job_quietly(struct queue *queue, struct job *job);
 
 /* With the front's lock. If the next entry is a job, queue_next_job shows it. Otherwise
  * queue_pop_slot takes it, or returns false because the front is empty. */

@@ -4,6 +4,7 @@
 #include "describe.h"
 #include "model/permits.h"
 #include "text.h"
+#include "waiting/executor_hooks.h"
 #include "waiting/graph.h"
 #include "waiting/verdict.h"
 
@@ -67,6 +68,7 @@ static void copy_counters(const lg_pool *pool, lg_pool_stats *stats)
  * shows a queue beside an idle thread, or a queue in a hand-off pool. */
 static void read_pool_locked(lg_pool *pool, lg_pool_stats *stats, lg_worker_stats *workers)
 {
+    executor_share_stashes_locked(pool);
     int64_t now_ns = pool_now_ns(pool);
     copy_counters(pool, stats);
     size_t length = queue_length(&pool->queue);

@@ -33,11 +33,7 @@ void context_create(struct context *context, void *stack, size_t stack_bytes, co
     context->stack_bytes = stack_bytes;
     context->sanitizer_fiber = __tsan_create_fiber != NULL ? __tsan_create_fiber(0) : NULL;
 
-    getcontext(&context->registers);
-    context->registers.uc_link = NULL;
-    context->registers.uc_stack = (stack_t){.ss_sp = stack, .ss_size = stack_bytes};
-    context->registers.uc_sigmask = *mask;
-    makecontext(&context->registers, entry, 0);
+    registers_init(&context->registers, stack, stack_bytes, mask, entry);
 }
 
 void context_entered(void)
@@ -94,7 +90,7 @@ NOT_INLINED void context_switch(struct context *from, struct context *to)
     if (__tsan_switch_to_fiber != NULL) {
         __tsan_switch_to_fiber(to->sanitizer_fiber, 0);
     }
-    swapcontext(&from->registers, &to->registers);
+    registers_switch(&from->registers, &to->registers);
     if (__sanitizer_finish_switch_fiber != NULL) {
         __sanitizer_finish_switch_fiber(saved, NULL, NULL);
     }

@@ -2,20 +2,19 @@
 #pragma once
 
 #include "internal.h"
+#include "registers.h"
 
 #include <signal.h>
 #include <stddef.h>
-#include <ucontext.h>
 
 struct context {
-    ucontext_t registers;
+    struct registers registers;
     void *stack;
     size_t stack_bytes;
     void *sanitizer_fiber;
 };
 
-/* A context that runs `entry`, which calls context_entered first and never returns. A switch
- * to it installs the signal mask. */
+/* A context that runs `entry`, which calls context_entered first and never returns. */
 INTERNAL void context_create(struct context *context, void *stack, size_t stack_bytes,
                              const sigset_t *mask, void (*entry)(void));
 INTERNAL void context_entered(void);

@@ -10,6 +10,12 @@
  * `needs_timer`, and a spare fiber if the actor will suspend. */
 INTERNAL lg_status executor_prepare_wait(struct actor *actor, bool needs_timer);
 
+/* Before a wait. Moves the tasks that the actor's thread has stashed to its pool's queue. */
+INTERNAL void executor_share_stash(struct actor *actor);
+
+/* With both pool locks. The same for all the pool's threads, so that the queue can be read. */
+INTERNAL void executor_share_stashes_locked(lg_pool *pool);
+
 /* With the graph lock. Has the actor's pool expire its wait at `actor->job.time_ns`. */
 INTERNAL void executor_time_wait_locked(struct actor *actor);
 

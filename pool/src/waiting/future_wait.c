@@ -21,6 +21,7 @@ struct awaited {
     bool helps;
     size_t help_from;
     enum resolve resolve;
+    bool joins;
 };
 
 /* Leaves out the futures at the end that have ended. Tasks tend to end in order, so watching the
@@ -114,6 +115,7 @@ static lg_status begin(const struct awaited *awaited, enum wait_kind kind, struc
         wait->futures = awaited->futures;
         wait->count = awaited->count;
         wait->helps = awaited->helps;
+        wait->joins = awaited->joins;
         wait->help_from = awaited->help_from;
         wait->watchers = watchers;
         if (awaited->actor->pool == NULL && future_has(last, FUTURE_IS_PROMISE)) {
@@ -135,13 +137,17 @@ static lg_status park_for_all(const struct awaited *awaited)
     if (awaited->helps && detector_awaits_own_locked(actor, PHASE_QUEUED)) {
         status = LG_PENDING;
     } else if (watch_last_pending_locked(&actor->wait)) {
+        const struct job *job = &awaited->futures[0]->job;
+        if (awaited->joins && job_phase(job) == PHASE_RUNNING) {
+            atomic_store(&job->runner->has_idle_joiner, true);
+        }
         return wait_park_locked(actor);
     }
     graph_unlock();
     return status;
 }
 
-static lg_status spin_or_park_for_all(struct awaited *awaited)
+static NOT_INLINED lg_status spin_or_park_for_all(struct awaited *awaited)
 {
     struct actor *actor = awaited->actor;
     if (actor_would_suspend(actor)) {
@@ -176,8 +182,30 @@ lg_status future_outlast(lg_future *future, enum resolve resolve, const lg_site 
     return future_has(future, FUTURE_ENDED) ? LG_OK : spin_or_park_for_all(&awaited);
 }
 
-lg_status lg_future_wait_all_at(lg_future *const *futures, size_t count, int64_t timeout_ns,
-                                const lg_site *site)
+lg_status future_park_in_join(lg_future *child, const lg_site *site)
+{
+    return park_for_all(&(struct awaited){actor_current(), &child, 1, LG_FOREVER, site,
+                                          .resolve = RESOLVE_UNFAILING, .joins = true});
+}
+
+NOT_INLINED void joiners_wake(struct actor *actor)
+{
+    graph_lock();
+    atomic_store(&actor->has_idle_joiner, false);
+    for (const struct frame *frame = actor->frame; frame != NULL; frame = frame->caller) {
+        /* Nothing but its group's join can watch a child. */
+        bool is_child = frame->future != NULL && frame->group != NULL;
+        struct link *link = is_child ? list_first(&frame->future->watchers) : NULL;
+        struct actor *joiner = link != NULL ? CONTAINER(link, struct watcher, link)->actor : NULL;
+        if (joiner != NULL && joiner->wait.joins) {
+            wait_end_locked(joiner, LG_PENDING);
+        }
+    }
+    graph_unlock();
+}
+
+FLATTENED lg_status lg_future_wait_all_at(lg_future *const *futures, size_t count,
+                                          int64_t timeout_ns, const lg_site *site)
 {
     struct actor *actor = actor_current();
     bool is_endless = timeout_ns == LG_FOREVER;

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#define POLLS_BEFORE_SLEEP 16
+
 static struct graph wait_graph = {
     .lock = PTHREAD_MUTEX_INITIALIZER,
     .pools = LIST_INITIALIZER(wait_graph.pools),
@@ -21,9 +23,16 @@ struct graph *the_graph(void)
     return &wait_graph;
 }
 
+/* The lock is mostly held for less time than a sleep and a wake take. */
 void graph_lock(void)
 {
+    for (unsigned attempt = 0; attempt < POLLS_BEFORE_SLEEP &&
+                               atomic_load_explicit(&wait_graph.is_held, memory_order_relaxed);
+         attempt++) {
+        back_off(attempt);
+    }
     pthread_mutex_lock(&wait_graph.lock);
+    atomic_store_explicit(&wait_graph.is_held, true, memory_order_relaxed);
 }
 
 void graph_unlock(void)
@@ -40,6 +49,7 @@ void graph_unlock_without_examining(void)
     size_t count = wait_graph.wake_count;
     memcpy(wakes, wait_graph.wakes, count * sizeof wakes[0]);
     wait_graph.wake_count = 0;
+    atomic_store_explicit(&wait_graph.is_held, false, memory_order_relaxed);
     pthread_mutex_unlock(&wait_graph.lock);
     for (size_t i = 0; i < count; i++) {
         platform_wake(wakes[i]);

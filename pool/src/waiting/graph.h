@@ -8,6 +8,7 @@
 /* The lock guards every field but `episode`. */
 struct graph {
     pthread_mutex_t lock;
+    atomic_bool is_held; /* a hint, for those who poll before they sleep on the lock */
     struct list pools;
     struct list permits;
     struct list waits;    /* every parked actor */

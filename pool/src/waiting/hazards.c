@@ -128,9 +128,10 @@ static void note_need(const struct noted *noted, struct vertex needed, bool keep
         for (int i = 0; i < MOST_HOLDS_NOTED && hold != NULL; i++, hold = hold->next) {
             note_edge(noted, (struct vertex){hold->permits->id, NULL}, needed);
         }
-        /* Only a task with a future can be waited for. */
-        if (frame->future != NULL) {
-            note_edge(noted, (struct vertex){frame->future->pool_id, frame->site}, needed);
+        /* Only a task with a future or a group can be waited for. */
+        if (frame->future != NULL || frame->group != NULL) {
+            uint32_t pool_id = frame->future != NULL ? frame->future->pool_id : actor->pool->id;
+            note_edge(noted, (struct vertex){pool_id, frame->site}, needed);
         }
         /* The frames outside it already have their edges to this task. */
         if (frame->is_awaited) {
@@ -176,6 +177,35 @@ void hazards_note_follower(uint32_t pool_id, const lg_site *site, const lg_futur
     note_edge(&noted, follower, (struct vertex){noted.pool_id, noted.target});
 }
 
+/* Whether this wait for something in the actor's own pool gives only the edges that its last gave.
+ */
+static bool repeats_last_wait(struct actor *actor, const lg_site *place, const lg_site *target)
+{
+    const struct frame *frame = actor->frame;
+    struct last_noted *last = &actor->last_noted;
+    bool suspends = actor_would_suspend(actor);
+    if (!frame->is_awaited || frame->holds != NULL) {
+        return false;
+    }
+    if (last->waiter == frame->site && last->place == place && last->target == target &&
+        last->suspends == suspends) {
+        return true;
+    }
+    *last = (struct last_noted){last->group, last->child, frame->site, place, target, suspends};
+    return false;
+}
+
+static NOT_INLINED void note_future(struct actor *actor, const lg_future *future,
+                                    const lg_site *site, bool helps)
+{
+    struct noted noted = {.actor = actor, .place = site, .need = LG_NEED_QUEUED_TASK};
+    note_target(&noted, future);
+    if (noted.pool_id != 0 && !helps) {
+        note_wait(&noted, (struct vertex){noted.pool_id, NULL});
+    }
+    note_wait(&noted, (struct vertex){noted.pool_id, noted.target});
+}
+
 void hazards_note_futures(struct actor *actor, lg_future *const *futures, size_t count,
                           const lg_site *site)
 {
@@ -183,20 +213,19 @@ void hazards_note_futures(struct actor *actor, lg_future *const *futures, size_t
         return;
     }
     const lg_pool *own = actor->pool;
-    struct noted noted = {.actor = actor, .place = site, .need = LG_NEED_QUEUED_TASK};
+    const lg_future *last = NULL;
     for (size_t i = 0; i < count; i++) {
         const lg_future *future = futures[i];
         if (!has_vertex(future) ||
-            (future->site == noted.target && future->pool_id == noted.pool_id)) {
+            (last != NULL && future->site == last->site && future->pool_id == last->pool_id)) {
             continue;
         }
-        note_target(&noted, future);
+        last = future;
         bool helps =
-            own != NULL && own->id == noted.pool_id && own->options.on_wait == LG_ON_WAIT_HELP;
-        if (noted.pool_id != 0 && !helps) {
-            note_wait(&noted, (struct vertex){noted.pool_id, NULL});
+            own != NULL && own->id == future->pool_id && own->options.on_wait == LG_ON_WAIT_HELP;
+        if (!helps || !repeats_last_wait(actor, site, future->site)) {
+            note_future(actor, future, site, helps);
         }
-        note_wait(&noted, (struct vertex){noted.pool_id, noted.target});
     }
 }
 
@@ -279,22 +308,39 @@ void hazards_note_hand_over(struct actor *actor, const lg_future *future)
     }
 }
 
-void hazards_note_spawn(const lg_pool *pool, const lg_site *group, const lg_site *child)
+static NOT_INLINED void note_spawn(struct actor *actor, const lg_pool *pool, const lg_site *group,
+                                   const lg_site *child)
 {
-    struct noted noted = {actor_current(), child, LG_NEED_QUEUED_TASK, child,
-                          pool->id,        NULL,  WAY_SUBMIT};
+    struct noted noted = {actor, child, LG_NEED_QUEUED_TASK, child, pool->id, NULL, WAY_SUBMIT};
     note_edge(&noted, (struct vertex){pool->id, group}, (struct vertex){pool->id, child});
 }
 
-/* A pool's task runs the children itself if need be, so only an outside thread needs the pool. */
-void hazards_note_join(struct actor *actor, const lg_pool *pool, const lg_site *group)
+void hazards_note_spawn(struct actor *actor, const lg_pool *pool, const lg_site *group,
+                        const lg_site *child)
 {
-    if (!is_watched(actor)) {
-        return;
+    struct last_noted *last = &actor->last_noted;
+    if (actor->pool != pool) {
+        note_spawn(actor, pool, group, child);
+    } else if (last->group != group || last->child != child) {
+        last->group = group;
+        last->child = child;
+        note_spawn(actor, pool, group, child);
     }
+}
+
+/* A pool's task runs the children itself if need be, so only an outside thread needs the pool. */
+static NOT_INLINED void note_join(struct actor *actor, const lg_pool *pool, const lg_site *group)
+{
     struct noted noted = {actor, group, LG_NEED_QUEUED_TASK, group, pool->id, NULL, WAY_SUBMIT};
     if (actor->pool == NULL) {
         note_wait(&noted, (struct vertex){pool->id, NULL});
     }
     note_wait(&noted, (struct vertex){pool->id, group});
+}
+
+void hazards_note_join(struct actor *actor, const lg_pool *pool, const lg_site *group)
+{
+    if (is_watched(actor) && !(actor->pool == pool && repeats_last_wait(actor, group, group))) {
+        note_join(actor, pool, group);
+    }
 }

@@ -15,7 +15,8 @@ INTERNAL void hazards_note_any_future(struct actor *actor, lg_future *const *fut
 /* As a continuation or a future for all is made: whoever waits for it needs `before` too. */
 INTERNAL void hazards_note_follower(uint32_t pool_id, const lg_site *site, const lg_future *before);
 /* A group's vertex is its pool and the site where it began. */
-INTERNAL void hazards_note_spawn(const lg_pool *pool, const lg_site *group, const lg_site *child);
+INTERNAL void hazards_note_spawn(struct actor *actor, const lg_pool *pool, const lg_site *group,
+                                 const lg_site *child);
 INTERNAL void hazards_note_join(struct actor *actor, const lg_pool *pool, const lg_site *group);
 INTERNAL void hazards_note_acquire(struct actor *actor, lg_permits *permits, const lg_site *site);
 INTERNAL void hazards_note_blocking_submit(struct actor *actor, const lg_pool *pool,

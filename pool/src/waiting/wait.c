@@ -32,6 +32,7 @@ static void refuse_in_callback(const struct actor *actor)
 
 static lg_status lock_unless_cancelled(struct actor *actor, const struct wait *wait)
 {
+    executor_share_stash(actor);
     graph_lock();
     if (wait->resolve != RESOLVE_FIRM && actor_is_cancelled(actor)) {
         graph_unlock();
