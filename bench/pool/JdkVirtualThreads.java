@@ -1,23 +1,47 @@
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
-/** The virtual and permits workloads. They need JDK 21. */
+/** The turns and permits workloads. They need JDK 21. */
 final class JdkVirtualThreads {
     private JdkVirtualThreads() {}
 
     public static void main(String[] args) throws Exception {
-        if (args[0].equals("virtual")) {
-            System.out.println(Measure.medianOfRounds(() -> 1 / seconds(1_000_000, () -> {})));
+        if (args[0].equals("turns")) {
+            System.out.println(Measure.medianOfRounds(JdkVirtualThreads::turns));
             return;
         }
         // A small warm-up, so that it does not raise the peak of memory.
         Semaphore permits = new Semaphore(1000, true);
         Measure.warmUp(() -> seconds(5000, () -> usePermit(permits)));
         System.out.println(seconds(100_000, () -> usePermit(permits)) + " " + peakMegabytes());
+    }
+
+    private static double turns() throws InterruptedException {
+        long start = System.nanoTime();
+        List<CompletableFuture<Void>> promises =
+                Stream.generate(CompletableFuture<Void>::new).limit(400_000).toList();
+        Thread even = Thread.startVirtualThread(() -> takeTurns(promises, 0));
+        Thread odd = Thread.startVirtualThread(() -> takeTurns(promises, 1));
+        even.join();
+        odd.join();
+        return (System.nanoTime() - start) / 1e6;
+    }
+
+    private static void takeTurns(List<CompletableFuture<Void>> promises, int own) {
+        for (int i = 0; i < promises.size(); i++) {
+            if (i % 2 == own) {
+                promises.get(i).complete(null);
+            } else {
+                promises.get(i).join();
+            }
+        }
     }
 
     private static double seconds(int count, Runnable task) throws Exception {

@@ -84,16 +84,6 @@ static double run_virtual(lg_pool_options options, long count, lg_task_fn run, v
     return seconds;
 }
 
-static double trivial_round(void)
-{
-    return 1 / run_virtual((lg_pool_options){0}, MILLION, nothing, NULL);
-}
-
-static void trivial(void)
-{
-    printf("%g\n", median_of_rounds(trivial_round));
-}
-
 static lg_result use_permit(void *permits)
 {
     must(lg_permits_acquire(permits, LG_FOREVER));
@@ -108,6 +98,85 @@ static void share_permits(void)
     must(lg_permits_create(&(lg_permits_options){.size = 1000}, &permits));
     double seconds = run_virtual((lg_pool_options){0}, 100000, use_permit, permits);
     printf("%g %g\n", seconds, peak_resident_bytes() / 1e6);
+}
+
+#define CHAINS 100
+#define LINKS 10000
+
+static lg_result count_link(void *count)
+{
+    ++*(long *)count;
+    return lg_value(NULL);
+}
+
+/* Each chain is built whole behind a promise, and runs while the next is built. */
+static double chains_round(void)
+{
+    static long counts[CHAINS][8];
+    memset(counts, 0, sizeof counts);
+    int64_t start_ns = now_ns();
+    for (int i = 0; i < CHAINS; i++) {
+        const lg_task link = {.run = count_link, .arg = counts[i], .site = LG_SITE("link")};
+        lg_future *head = NULL;
+        must(lg_promise_create(NULL, &head));
+        futures[i] = lg_future_retain(head);
+        for (int j = 0; j < LINKS; j++) {
+            lg_future *before = futures[i];
+            must(lg_future_then(before, pool, &link, &futures[i]));
+            lg_future_release(before);
+        }
+        must(lg_promise_complete(head, lg_value(NULL)));
+        lg_future_release(head);
+    }
+    for (int i = 0; i < CHAINS; i++) {
+        wait_and_release(futures[i]);
+        require(counts[i][0] == LINKS, "a chain's count");
+    }
+    return (double)(now_ns() - start_ns) / 1e6;
+}
+
+static void chains(void)
+{
+    must(lg_pool_create(&(lg_pool_options){.sizes.threads = 2}, &pool));
+    printf("%g\n", median_of_rounds(chains_round));
+}
+
+#define ROUND_TRIPS 200000
+
+/* Completes the even promises and waits for the odd ones, or the other way round. */
+static lg_result take_turns(void *first)
+{
+    size_t own = (size_t)((lg_future **)first - futures);
+    for (size_t i = 0; i < (size_t)2 * ROUND_TRIPS; i++) {
+        must(i % 2 == own ? lg_promise_complete(futures[i], lg_value(NULL))
+                          : lg_future_wait(futures[i], LG_FOREVER));
+    }
+    return lg_value(NULL);
+}
+
+static double turns_round(void)
+{
+    int64_t start_ns = now_ns();
+    for (int i = 0; i < 2 * ROUND_TRIPS; i++) {
+        must(lg_promise_create(NULL, &futures[i]));
+    }
+    lg_future *players[2];
+    for (int i = 0; i < 2; i++) {
+        must(lg_submit(pool, take_turns, (void *)&futures[i], &players[i]));
+    }
+    wait_and_release(players[0]);
+    wait_and_release(players[1]);
+    for (int i = 0; i < 2 * ROUND_TRIPS; i++) {
+        lg_future_release(futures[i]);
+    }
+    return (double)(now_ns() - start_ns) / 1e6;
+}
+
+static void turns(void)
+{
+    lg_pool_options options = {.sizes.threads = 2, .on_wait = LG_ON_WAIT_SUSPEND};
+    must(lg_pool_create(&options, &pool));
+    printf("%g\n", median_of_rounds(turns_round));
 }
 
 static lg_result wait_for_child(void *arg)
@@ -244,8 +313,9 @@ static const struct workload {
 } workloads[] = {
     {"timers", timers},         /* ordered or shuffled: millions scheduled and cancelled a second */
     {"lateness", lateness},     /* p50 and the least, in microseconds */
-    {"virtual", trivial},       /* millions of trivial virtual threads a second */
     {"permits", share_permits}, /* seconds, and peak megabytes */
+    {"chains", chains},         /* milliseconds */
+    {"turns", turns},           /* milliseconds */
     {"detector", detector_cost}, /* percent */
     {"report", report_delay},    /* microseconds */
     {"memory", memory}, /* plain or futures: bytes a task, and the percent kept afterwards */

@@ -6,5 +6,7 @@
 
 static inline void must(lg_status status)
 {
-    require(status == LG_OK, lg_status_text(status));
+    if (status != LG_OK) {
+        require(false, lg_status_text(status));
+    }
 }

@@ -8,7 +8,8 @@ typedef struct lg_group {
     uint64_t opaque[16];
 } lg_group;
 
-/* Makes an empty group. The pool must not be destroyed before the group is joined. */
+/* Makes an empty group. The calling task or thread is its maker, and must join it before it ends.
+ * The pool must not be destroyed before that. */
 #define lg_group_begin(group, pool) lg_group_begin_at(group, pool, LG_SITE("a group"))
 LG_API void lg_group_begin_at(lg_group *group, lg_pool *pool, const lg_site *site);
 
@@ -23,8 +24,9 @@ LG_API void lg_group_spawn_at(lg_group *group, lg_task_fn run, void *arg, const 
 LG_API void lg_group_cancel(lg_group *group);
 
 /* From the group's maker. Returns only when every child has ended, whatever happens. A task of any
- * pool runs the unstarted ones itself meanwhile. The group is then empty, and needs no freeing.
- * `failure` may be NULL. The status is that of the first thing to go wrong:
+ * pool runs the unstarted ones itself meanwhile, and may run the children of groups that they
+ * began. The group is then empty, and needs no freeing. `failure` may be NULL. The status is that
+ * of the first thing to go wrong:
  *
  * LG_OK         Every child succeeded.
  * LG_FAILED     `failure` holds what the first child to fail returned.

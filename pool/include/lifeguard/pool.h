@@ -27,7 +27,8 @@ typedef enum lg_when_full {
 typedef enum lg_on_wait {
     LG_ON_WAIT_BLOCK = 0,
     /* In lg_future_wait and lg_future_wait_all with no time limit, it runs the awaited tasks that
-     * are in this pool's queue, oldest first. */
+     * are in this pool's queue, oldest first. A task that the pool's own task submits may be passed
+     * by later ones. */
     LG_ON_WAIT_HELP,
     /* It takes another task: each is a virtual thread, and `threads` counts carriers. A task may
      * resume on another carrier, so it must not keep the address of a thread-local variable of its
