@@ -73,6 +73,15 @@ void future_clean_up(lg_future *future)
     }
 }
 
+static NOT_INLINED void end_watched(lg_future *future, uint64_t ended)
+{
+    atomic_fetch_or(&future->state, ended);
+    graph_lock();
+    followers_tell_locked(future);
+    graph_unlock();
+    lg_future_release(future);
+}
+
 void future_end(lg_future *future, lg_status status, lg_result result)
 {
     if (future_has(future, FUTURE_IN_GROUP)) {
@@ -90,11 +99,7 @@ void future_end(lg_future *future, lg_status status, lg_result result)
             return;
         }
     }
-    atomic_fetch_or(&future->state, ended);
-    graph_lock();
-    followers_tell_locked(future);
-    graph_unlock();
-    lg_future_release(future);
+    end_watched(future, ended);
 }
 
 /* As after a run, the clean-up holds the task's permit, and none of those of whoever calls it. */

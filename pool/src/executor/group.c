@@ -91,7 +91,7 @@ void lg_group_cancel(lg_group *group)
     fail_group(group_of(group), LG_CANCELLED, (lg_result){0});
 }
 
-void group_leave(lg_future *child, lg_status status, lg_result result)
+NOT_INLINED void group_leave(lg_future *child, lg_status status, lg_result result)
 {
     struct future_extra *extra = future_extra(child);
     struct group *group = extra->group;

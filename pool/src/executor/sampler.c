@@ -38,8 +38,8 @@ void sampler_record_untimed(struct worker *worker, int64_t now_ns)
 }
 
 /* `runs` counts the task and those that ran inside it. */
-static void record_timed(struct worker *worker, const struct slot *task, int64_t start_ns,
-                         uint64_t runs)
+static NOT_INLINED void record_timed(struct worker *worker, const struct slot *task,
+                                     int64_t start_ns, uint64_t runs)
 {
     struct sampler *sampler = &worker->sampler;
     const lg_pool *pool = worker->pool;

@@ -16,18 +16,23 @@ static COLD void observe(const lg_pool *pool, lg_trace_event *event)
     actor->in_callback = was_in_callback;
 }
 
+static COLD void observe_task(lg_trace_kind kind, const lg_future *future, lg_status status)
+{
+    lg_trace_event event = {
+        .kind = kind,
+        .task_id = (uintptr_t)future,
+        .site = future->site,
+        .number = future->number,
+        .arg = future->arg,
+        .status = status,
+    };
+    observe(future->pool, &event);
+}
+
 void trace_task(lg_trace_kind kind, const lg_future *future, lg_status status)
 {
     if (pool_is_observed(future->pool)) {
-        lg_trace_event event = {
-            .kind = kind,
-            .task_id = (uintptr_t)future,
-            .site = future->site,
-            .number = future->number,
-            .arg = future->arg,
-            .status = status,
-        };
-        observe(future->pool, &event);
+        observe_task(kind, future, status);
     }
 }
 

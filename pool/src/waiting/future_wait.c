@@ -204,6 +204,7 @@ NOT_INLINED void joiners_wake(struct actor *actor)
     graph_unlock();
 }
 
+/* Helped tasks nest on this frame, so what is rare and needs much stack is NOT_INLINED. */
 FLATTENED lg_status lg_future_wait_all_at(lg_future *const *futures, size_t count,
                                           int64_t timeout_ns, const lg_site *site)
 {

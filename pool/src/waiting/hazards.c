@@ -229,6 +229,16 @@ void hazards_note_futures(struct actor *actor, lg_future *const *futures, size_t
     }
 }
 
+static NOT_INLINED void note_origin(struct actor *actor, struct origin origin, const lg_site *site)
+{
+    struct noted noted = {actor,          site, LG_NEED_QUEUED_TASK, origin.site,
+                          origin.pool_id, NULL, WAY_SUBMIT};
+    if (!origin.was_running) {
+        note_wait(&noted, (struct vertex){origin.pool_id, NULL});
+    }
+    note_wait(&noted, (struct vertex){origin.pool_id, origin.site});
+}
+
 void hazards_note_origins(struct actor *actor, lg_future *const *futures, size_t count,
                           const lg_site *site)
 {
@@ -238,12 +248,7 @@ void hazards_note_origins(struct actor *actor, lg_future *const *futures, size_t
         if (origin.pool_id == 0 || origin.run == actor->run_id) {
             continue;
         }
-        struct noted noted = {actor,          site, LG_NEED_QUEUED_TASK, origin.site,
-                              origin.pool_id, NULL, WAY_SUBMIT};
-        if (!origin.was_running) {
-            note_wait(&noted, (struct vertex){origin.pool_id, NULL});
-        }
-        note_wait(&noted, (struct vertex){origin.pool_id, origin.site});
+        note_origin(actor, origin, site);
     }
 }
 

@@ -384,7 +384,7 @@ void permits_suspect_handed_locked(const lg_future *future)
     }
 }
 
-void permits_adopt(struct actor *actor, lg_future *future)
+NOT_INLINED void permits_adopt(struct actor *actor, lg_future *future)
 {
     graph_lock();
     struct hold *hold = future_extra(future)->hold;
