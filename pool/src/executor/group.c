@@ -300,7 +300,8 @@ FLATTENED lg_status lg_group_join(lg_group *handle, lg_result *failure)
     if (actor_is_cancelled(actor)) {
         fail_group(group, LG_CANCELLED, (lg_result){0});
     }
-    while ((actor == group->maker && group->stashed > 0 && end_one_stashed(actor, group)) ||
+    bool has_stash = actor->pool != NULL && actor == group->maker;
+    while ((has_stash && group->stashed > 0 && end_one_stashed(actor, group)) ||
            (atomic_load(&group->has_futures) && join_one(actor, group))) {
     }
     lg_status status = group->status;

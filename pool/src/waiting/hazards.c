@@ -2,6 +2,7 @@
 #include "hazards.h"
 
 #include "graph.h"
+#include "model/group.h"
 #include "order.h"
 #include "reports/describe.h"
 #include "reports/events.h"
@@ -130,7 +131,8 @@ static void note_need(const struct noted *noted, struct vertex needed, bool keep
         }
         /* Only a task with a future or a group can be waited for. */
         if (frame->future != NULL || frame->group != NULL) {
-            uint32_t pool_id = frame->future != NULL ? frame->future->pool_id : actor->pool->id;
+            uint32_t pool_id =
+                frame->future != NULL ? frame->future->pool_id : frame->group->pool->id;
             note_edge(noted, (struct vertex){pool_id, frame->site}, needed);
         }
         /* The frames outside it already have their edges to this task. */
@@ -175,6 +177,11 @@ void hazards_note_follower(uint32_t pool_id, const lg_site *site, const lg_futur
         note_edge(&noted, follower, (struct vertex){noted.pool_id, NULL});
     }
     note_edge(&noted, follower, (struct vertex){noted.pool_id, noted.target});
+}
+
+static bool is_own(const struct actor *actor, const lg_pool *pool)
+{
+    return actor->pool != NULL && actor->pool->id == pool->id;
 }
 
 /* Whether this wait for something in the actor's own pool gives only the edges that its last gave.
@@ -324,7 +331,7 @@ void hazards_note_spawn(struct actor *actor, const lg_pool *pool, const lg_site 
                         const lg_site *child)
 {
     struct last_noted *last = &actor->last_noted;
-    if (actor->pool != pool) {
+    if (!is_own(actor, pool)) {
         note_spawn(actor, pool, group, child);
     } else if (last->group != group || last->child != child) {
         last->group = group;
@@ -345,7 +352,7 @@ static NOT_INLINED void note_join(struct actor *actor, const lg_pool *pool, cons
 
 void hazards_note_join(struct actor *actor, const lg_pool *pool, const lg_site *group)
 {
-    if (is_watched(actor) && !(actor->pool == pool && repeats_last_wait(actor, group, group))) {
+    if (is_watched(actor) && !(is_own(actor, pool) && repeats_last_wait(actor, group, group))) {
         note_join(actor, pool, group);
     }
 }
