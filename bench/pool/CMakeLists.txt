@@ -1,5 +1,7 @@
 # None of these links jemalloc: the library is measured with the allocator that most users have.
-add_library(bench_measure STATIC measure.c)
+add_library(bench_measure STATIC measure.c sorting.c)
+# Where its loops fall in a cache line must not differ from one peer to the next.
+set_source_files_properties(sorting.c PROPERTIES COMPILE_OPTIONS -falign-functions=64)
 target_link_libraries(bench_measure PUBLIC Threads::Threads)
 
 function(pool_bench name)

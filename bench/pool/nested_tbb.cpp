@@ -1,6 +1,7 @@
 // Nested work in oneTBB's task groups. The caller is one of the workers.
 extern "C" {
 #include "measure.h"
+#include "sorting.h"
 }
 
 #include <oneapi/tbb/global_control.h>

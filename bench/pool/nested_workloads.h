@@ -5,6 +5,7 @@
 #pragma once
 
 #include "nested_peer.h"
+#include "sorting.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -93,40 +94,6 @@ static double tree_round(void)
     int64_t end_ns = now_ns();
     require(visits[0] == 1 && memcmp(visits, visits + 1, TREE_TASKS - 1) == 0, "the tree's visits");
     return (double)(end_ns - start_ns) / 1e6;
-}
-
-struct range {
-    int32_t *first;
-    int32_t *last;
-};
-
-/* Hoare's partition. Returns the last of the lower part. */
-static int32_t *partition(struct range range)
-{
-    int32_t pivot = range.first[(range.last - range.first) / 2];
-    for (int32_t *low = range.first, *high = range.last;; low++, high--) {
-        while (*low < pivot) {
-            low++;
-        }
-        while (*high > pivot) {
-            high--;
-        }
-        if (low >= high) {
-            return high;
-        }
-        int32_t swapped = *low;
-        *low = *high;
-        *high = swapped;
-    }
-}
-
-static void sort_serially(struct range range)
-{
-    while (range.first < range.last) {
-        struct range lower = {range.first, partition(range)};
-        sort_serially(lower);
-        range.first = lower.last + 1;
-    }
 }
 
 static task_result sort(void *arg)
