@@ -304,7 +304,9 @@ FLATTENED lg_status lg_group_join(lg_group *handle, lg_result *failure)
     while ((has_stash && group->stashed > 0 && end_one_stashed(actor, group)) ||
            (atomic_load(&group->has_futures) && join_one(actor, group))) {
     }
+    /* A descendant that ran on this stack may have seen the caller's cancel, and returned early. */
     lg_status status = group->status;
+    status = status == LG_OK && actor_is_cancelled(actor) ? LG_CANCELLED : status;
     if (failure != NULL) {
         *failure = group->failure;
     }
