@@ -191,14 +191,15 @@ static bool repeats_last_wait(struct actor *actor, const lg_site *place, const l
     const struct frame *frame = actor->frame;
     struct last_noted *last = &actor->last_noted;
     bool suspends = actor_would_suspend(actor);
-    if (!frame->is_awaited || frame->holds != NULL) {
+    if ((!frame->is_awaited && frame->caller != NULL) || frame->holds != NULL) {
         return false;
     }
-    if (last->waiter == frame->site && last->place == place && last->target == target &&
+    const lg_site *waiter = frame->future != NULL || frame->group != NULL ? frame->site : NULL;
+    if (last->waiter == waiter && last->place == place && last->target == target &&
         last->suspends == suspends) {
         return true;
     }
-    *last = (struct last_noted){last->group, last->child, frame->site, place, target, suspends};
+    *last = (struct last_noted){last->group, last->child, waiter, place, target, suspends};
     return false;
 }
 
@@ -228,10 +229,11 @@ void hazards_note_futures(struct actor *actor, lg_future *const *futures, size_t
             continue;
         }
         last = future;
-        bool helps =
-            own != NULL && own->id == future->pool_id && own->options.on_wait == LG_ON_WAIT_HELP;
-        if (!helps || !repeats_last_wait(actor, site, future->site)) {
-            note_future(actor, future, site, helps);
+        bool is_in_own = own != NULL && own->id == future->pool_id;
+        /* A join is remembered with its place as its target, and gives other edges. */
+        bool is_plain = is_in_own && way_in_of(future) == WAY_SUBMIT && site != future->site;
+        if (!is_plain || !repeats_last_wait(actor, site, future->site)) {
+            note_future(actor, future, site, is_in_own && own->options.on_wait == LG_ON_WAIT_HELP);
         }
     }
 }
