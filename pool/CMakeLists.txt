@@ -7,6 +7,7 @@ set(sources
     src/system/signals.c
     src/system/spin.c
     src/system/stacks.c
+    src/system/ticker.c
     src/model/actor.c
     src/model/queue.c
     src/model/counters.c

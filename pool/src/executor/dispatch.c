@@ -2,11 +2,12 @@
 #include "dispatch.h"
 
 #include "stash.h"
+#include "system/ticker.h"
 #include "waiting/future_wait.h"
 #include "waiting/wait.h"
 #include "worker.h"
 
-/* Reading the clock is slow. In each kernel tick the first this many tasks read it, and after that
+/* Reading the clock is slow. In each tick the first this many tasks read it, and after that
  * one in this many does. The others reuse the latest reading, which is less than a tick old. */
 #define EXACT_STAMPS 64
 
@@ -15,7 +16,7 @@ int64_t pool_stamp_locked(lg_pool *pool)
     if (pool->options.clock != NULL) {
         return lg_clock_now(pool->options.clock);
     }
-    int64_t tick_ns = platform_tick_ns();
+    int64_t tick_ns = ticker_read();
     if (tick_ns != pool->stamp_tick_ns) {
         pool->stamp_tick_ns = tick_ns;
         pool->stamps_this_tick = 0;

@@ -3,10 +3,14 @@
 
 #include "barrier.h"
 #include "reports/trace.h"
+#include "system/ticker.h"
+#include "watch.h"
 
 #define FAST_TASK_NS 2000
 #define FAST_STREAK 16
 #define SKIPS 63
+/* With this many rounds of skips in one tick, waking a thread for each tick pays. */
+#define BUSY_ROUNDS 32
 
 static void record_times(struct worker *worker, int64_t queued_ns, int64_t run_ns, uint32_t weight)
 {
@@ -30,11 +34,22 @@ void sampler_record_untimed(struct worker *worker, int64_t now_ns)
         record_times(worker, sampler->last_queued_ns, total_ns / count, count);
         return;
     }
-    if (platform_tick_ns() == sampler->tick_ns) {
+    if (ticker_read() == sampler->tick_ns) {
         count--;
         record_times(worker, sampler->last_queued_ns, total_ns - count * sampler->fast_run_ns, 1);
     }
     record_times(worker, sampler->last_queued_ns, sampler->fast_run_ns, count);
+}
+
+static void begin_skipping(struct sampler *sampler)
+{
+    int64_t tick_ns = ticker_read();
+    sampler->rounds_this_tick = tick_ns == sampler->tick_ns ? sampler->rounds_this_tick + 1 : 0;
+    sampler->tick_ns = tick_ns;
+    sampler->skips_left = SKIPS;
+    if (sampler->rounds_this_tick == BUSY_ROUNDS) {
+        watch_ask_for_ticks();
+    }
 }
 
 /* `runs` counts the task and those that ran inside it. */
@@ -56,8 +71,7 @@ static NOT_INLINED void record_timed(struct worker *worker, const struct slot *t
         sampler->fast_run_ns = end_ns - start_ns;
     }
     if (sampler->fast_streak >= FAST_STREAK) {
-        sampler->skips_left = SKIPS;
-        sampler->tick_ns = platform_tick_ns();
+        begin_skipping(sampler);
     }
 }
 
@@ -95,7 +109,7 @@ static NOT_INLINED lg_result call_timed(struct actor *actor, const struct slot *
 void sampler_check_tick(struct worker *worker)
 {
     struct sampler *sampler = &worker->sampler;
-    if (sampler->skips_left > 0 && platform_tick_ns() != sampler->tick_ns) {
+    if (sampler->skips_left > 0 && ticker_read() != sampler->tick_ns) {
         sampler->skips_left = 0;
     }
 }
@@ -111,7 +125,7 @@ lg_result sampler_call(struct actor *actor, const struct slot *task)
     int64_t tick_ns = sampler->tick_ns;
     int64_t about_start_ns = sampler->last_end_ns + sampler->skipped * sampler->fast_run_ns;
     lg_result result = barrier_run(task->run, task->arg);
-    if (actor->worker == worker && platform_tick_ns() == tick_ns) {
+    if (actor->worker == worker && ticker_read() == tick_ns) {
         sampler->skipped++;
     } else {
         record_timed(actor->worker, task, about_start_ns, 1);

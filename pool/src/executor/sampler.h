@@ -1,5 +1,5 @@
 /* Timing tasks. Two clock reads would cost more than a very short task, so in a run of those most
- * go untimed. The coarse clock is still read after each, which catches a slow one among them. */
+ * go untimed. The ticker is still read after each, which catches a slow one among them. */
 #pragma once
 
 #include "model/actor.h"

@@ -1,10 +1,12 @@
-/* The thread that notices a pool standing still. It only guesses, so it fails nothing. */
+/* The thread that notices a pool standing still. It only guesses, so it fails nothing. Between
+ * its looks it drives the ticker, if asked. */
 #include "watch.h"
 
 #include "model/wheel.h"
 #include "reports/describe.h"
 #include "reports/events.h"
 #include "reports/text.h"
+#include "system/ticker.h"
 #include "waiting/detector.h"
 #include "waiting/executor_hooks.h"
 
@@ -17,10 +19,12 @@
 #define MOST_DOUBLINGS 10
 /* A thread that uses less than this between looks is waiting, not computing. */
 #define STILL_CPU_NS LG_MS(2)
+#define TICKS_PER_REQUEST 4
 
 struct watch {
     pthread_t thread;
     atomic_uint should_stop;
+    atomic_uint is_called; /* to tick, or to stop */
 };
 
 static atomic_bool is_watch_claimed;
@@ -151,15 +155,47 @@ static bool look_once(void)
     return is_busy;
 }
 
+/* Returns false if the watch is to stop. A look may be slow, so the ticker rests by then. */
+static bool tick_on_request_until(struct watch *watch, int64_t look_ns)
+{
+    while (platform_now_ns() < look_ns && platform_await(&watch->is_called, look_ns)) {
+        atomic_store(&watch->is_called, 0);
+        for (int i = 0; i < TICKS_PER_REQUEST; i++) {
+            ticker_advance();
+            platform_await(&watch->should_stop, platform_now_ns() + TICK_NS);
+        }
+        ticker_rest();
+        if (atomic_load(&watch->should_stop) != 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static void *keep_watch(void *arg)
 {
     struct watch *watch = arg;
     platform_name_thread("lifeguard", "watch");
     int64_t pause_ns = LOOK_EVERY_NS;
-    while (!platform_await(&watch->should_stop, platform_now_ns() + pause_ns)) {
+    while (tick_on_request_until(watch, platform_now_ns() + pause_ns)) {
         pause_ns = look_once() ? LOOK_EVERY_NS : IDLE_LOOK_EVERY_NS;
     }
     return NULL;
+}
+
+static void call_watch(struct watch *watch)
+{
+    if (atomic_exchange(&watch->is_called, 1) == 0) {
+        platform_wake(&watch->is_called);
+    }
+}
+
+void watch_ask_for_ticks(void)
+{
+    struct watch *watch = atomic_load(&running_watch);
+    if (watch != NULL) {
+        call_watch(watch);
+    }
 }
 
 void watch_start_locked(void)
@@ -180,6 +216,7 @@ struct watch *watch_detach_locked(void)
 {
     struct watch *watch = atomic_exchange(&running_watch, NULL);
     atomic_store(&is_watch_claimed, false);
+    ticker_rest(); /* in a child of fork, no thread is left to do it */
     return watch;
 }
 
@@ -188,6 +225,7 @@ void watch_stop(struct watch *watch)
     if (watch != NULL) {
         atomic_store(&watch->should_stop, 1);
         platform_wake(&watch->should_stop);
+        call_watch(watch);
         pthread_join(watch->thread, NULL);
         free(watch);
     }

@@ -22,8 +22,9 @@ struct sampler {
     uint32_t fast_streak;
     uint32_t skips_left;
     uint32_t skipped;
+    uint32_t rounds_this_tick;
     int64_t last_end_ns;    /* the last exact reading, from which the untimed tasks run */
-    int64_t tick_ns;        /* the coarse clock, for as long as they may */
+    int64_t tick_ns;        /* the tick, for as long as they may */
     int64_t fast_run_ns;    /* how long the last fast task that was timed ran */
     int64_t last_queued_ns; /* how long the last timed one had been queued */
 };

@@ -26,7 +26,7 @@ int64_t platform_now_ns(void)
     return read_clock(CLOCK_MONOTONIC);
 }
 
-int64_t platform_tick_ns(void)
+NOT_INLINED int64_t platform_tick_ns(void)
 {
     return read_clock(CLOCK_MONOTONIC_COARSE);
 }
