@@ -149,6 +149,30 @@ static struct node *follow_awaited(const lg_future *future)
                                                   : follow_future(future);
 }
 
+static bool is_plainly_moving(const lg_future *future)
+{
+    enum phase phase = detector_phase_locked(future);
+    if (phase == PHASE_RUNNING) {
+        return atomic_load(&future->job.runner->state) == ACTOR_ACTIVE;
+    }
+    return phase == PHASE_QUEUED && !pool_is_all_parked(future->pool);
+}
+
+bool detector_sees_movement_ahead_locked(const struct wait *wait)
+{
+    switch (wait->kind) {
+    case WAIT_ALL:
+    case WAIT_ANY:
+        return is_plainly_moving(wait->futures[wait->count - 1]);
+    case WAIT_PERMIT:
+    case WAIT_ROOM:
+    case WAIT_SLEEP:
+    case WAIT_DESCRIPTOR:
+        break;
+    }
+    return false;
+}
+
 /* Sets *target to what a parked actor needs, or returns false if it has no edge with this index. */
 static bool follow_wait(const struct wait *wait, size_t index, struct node **target)
 {

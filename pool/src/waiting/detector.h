@@ -20,6 +20,10 @@ struct search {
 
 INTERNAL enum finding detector_search_locked(struct search *search, struct node *start);
 
+/* Whether a parked wait's search would end at its first step, as most do: it is for a task that an
+ * active actor runs, or that is queued in a pool with a thread that is not parked. */
+INTERNAL bool detector_sees_movement_ahead_locked(const struct wait *wait);
+
 /* Where a future is, as far as can be said without its pool's lock. While the answer is QUEUED,
  * DELAYED, AFTER or LOST and the graph stays locked, its pool is alive. LEAVING stands for every
  * case in which some thread is dealing with it. */

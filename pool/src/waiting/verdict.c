@@ -152,7 +152,7 @@ static void examine(struct node *node)
     }
 }
 
-void verdict_examine_suspects_locked(void)
+NOT_INLINED void verdict_examine_suspects_locked(void)
 {
     /* An event handler that calls the library leaves new suspects to the loop below it. */
     struct actor *self = actor_current();

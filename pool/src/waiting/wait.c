@@ -1,6 +1,7 @@
 /* Parking and waking. */
 #include "wait.h"
 
+#include "detector.h"
 #include "executor_hooks.h"
 #include "followers.h"
 #include "model/permits.h"
@@ -161,7 +162,9 @@ lg_status wait_park_locked(struct actor *actor)
     if (actor->pool != NULL) {
         park_in_pool_locked(actor);
     }
-    wait_suspect_locked(actor);
+    if (!detector_sees_movement_ahead_locked(wait)) {
+        wait_suspect_locked(actor);
+    }
 
     bool is_traced = actor->pool != NULL && pool_is_observed(actor->pool);
     if (is_traced) {
@@ -244,6 +247,14 @@ void wait_thaw_locked(struct wait *wait)
     }
 }
 
+/* A wait for the pool's end now depends on this one. If it was reported, it must thaw anyway. */
+static bool next_oldest_plainly_moves_locked(const lg_pool *pool)
+{
+    struct link *oldest = list_first(&pool->waits);
+    return pool->state != POOL_RUNNING && oldest != NULL && the_graph()->frozen == 0 &&
+           detector_sees_movement_ahead_locked(CONTAINER(oldest, struct wait, in_pool));
+}
+
 void wait_end_locked(struct actor *actor, lg_status status)
 {
     struct wait *wait = &actor->wait;
@@ -255,7 +266,7 @@ void wait_end_locked(struct actor *actor, lg_status status)
     if (actor->pool != NULL) {
         bool was_oldest = list_first(&actor->pool->waits) == &wait->in_pool;
         link_remove(&wait->in_pool);
-        if (was_oldest) {
+        if (was_oldest && !next_oldest_plainly_moves_locked(actor->pool)) {
             wait_suspect_end_locked(actor->pool);
         }
     }
