@@ -15,7 +15,7 @@ foreach(function malloc aligned_alloc mmap madvise pthread_create)
 endforeach()
 
 lifeguard_test(windows LIBRARIES pool_fixture)
-target_link_options(pool_windows_test PRIVATE LINKER:--wrap=pthread_mutex_lock)
+target_link_options(pool_windows_test PRIVATE LINKER:--wrap=pthread_mutex_trylock)
 
 # The faults that these look for come from what an optimising compiler assumes.
 enable_language(CXX)

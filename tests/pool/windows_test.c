@@ -4,16 +4,16 @@
 static _Thread_local bool stops_at_next_lock;
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker's names
-int __real_pthread_mutex_lock(pthread_mutex_t *mutex);
-int __wrap_pthread_mutex_lock(pthread_mutex_t *mutex);
+int __real_pthread_mutex_trylock(pthread_mutex_t *mutex);
+int __wrap_pthread_mutex_trylock(pthread_mutex_t *mutex);
 
-int __wrap_pthread_mutex_lock(pthread_mutex_t *mutex)
+int __wrap_pthread_mutex_trylock(pthread_mutex_t *mutex)
 {
     if (stops_at_next_lock) {
         stops_at_next_lock = false;
         stop_at_gate();
     }
-    return __real_pthread_mutex_lock(mutex);
+    return __real_pthread_mutex_trylock(mutex);
 }
 // NOLINTEND(bugprone-reserved-identifier)
 

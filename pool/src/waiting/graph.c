@@ -23,15 +23,25 @@ struct graph *the_graph(void)
     return &wait_graph;
 }
 
-/* The lock is mostly held for less time than a sleep and a wake take. */
-void graph_lock(void)
+/* The lock is mostly held for less time than a sleep and a wake take. Even a thread that is
+ * about to get it from pthread_mutex_lock would make the holder's release a system call. */
+static NOT_INLINED void graph_lock_contended(void)
 {
-    for (unsigned attempt = 0; attempt < POLLS_BEFORE_SLEEP &&
-                               atomic_load_explicit(&wait_graph.is_held, memory_order_relaxed);
-         attempt++) {
+    for (unsigned attempt = 0; attempt < POLLS_BEFORE_SLEEP; attempt++) {
         back_off(attempt);
+        if (!atomic_load_explicit(&wait_graph.is_held, memory_order_relaxed) &&
+            pthread_mutex_trylock(&wait_graph.lock) == 0) {
+            return;
+        }
     }
     pthread_mutex_lock(&wait_graph.lock);
+}
+
+void graph_lock(void)
+{
+    if (pthread_mutex_trylock(&wait_graph.lock) != 0) {
+        graph_lock_contended();
+    }
     atomic_store_explicit(&wait_graph.is_held, true, memory_order_relaxed);
 }
 
@@ -47,8 +57,10 @@ void graph_unlock_without_examining(void)
 {
     atomic_uint *wakes[DEFERRED_WAKES];
     size_t count = wait_graph.wake_count;
-    memcpy(wakes, wait_graph.wakes, count * sizeof wakes[0]);
-    wait_graph.wake_count = 0;
+    if (count > 0) {
+        memcpy(wakes, wait_graph.wakes, count * sizeof wakes[0]);
+        wait_graph.wake_count = 0;
+    }
     atomic_store_explicit(&wait_graph.is_held, false, memory_order_relaxed);
     pthread_mutex_unlock(&wait_graph.lock);
     for (size_t i = 0; i < count; i++) {
