@@ -2,7 +2,6 @@
 #include "fixture.h"
 
 #include <fenv.h>
-#include <time.h>
 
 #define ONE_HELPER .sizes.threads = 1, .on_wait = LG_ON_WAIT_HELP
 
@@ -14,9 +13,21 @@ static void make_full_pool(lg_pool_options options)
     settle();
 }
 
+/* The first child after a thread was idle goes to the queue. This spends that turn. */
+static void start_keeping(void)
+{
+    lg_group group;
+    lg_group_begin(&group, fx.pool);
+    lg_group_spawn(&group, do_nothing, NULL);
+    if (lg_group_join(&group, NULL) != LG_OK) {
+        log_value(-1);
+    }
+}
+
 /* Leaves its child with its own thread, and stops at the gate. */
 static lg_result submit_then_stop(void *child)
 {
+    start_keeping();
     *(lg_future **)child = submit(fx.pool, log_argument, number(1));
     stop_at_gate();
     return lg_value(NULL);
@@ -42,6 +53,23 @@ POOL_TEST(kept_task_goes_to_a_thread_that_is_added)
     lg_future *child = keep_a_child();
     assert_ok(lg_pool_resize(fx.pool, &(lg_pool_sizes){.threads = 2}));
     assert_int_equal(value_of(child), 1);
+}
+
+/* It keeps the queue from ever being empty when its thread looks. */
+static lg_result resubmit_until_ended(void *future)
+{
+    bool is_pending = lg_future_status(future) == LG_PENDING;
+    return status_value(is_pending ? lg_submit(fx.pool, resubmit_until_ended, future, NULL)
+                                   : LG_OK);
+}
+
+POOL_TEST(kept_task_of_a_blocked_thread_is_not_starved_by_a_busy_queue)
+{
+    make_pool((lg_pool_options){.sizes.threads = 2, .on_wait = LG_ON_WAIT_HELP});
+    lg_future *end = make_promise();
+    submit(fx.pool, resubmit_until_ended, end);
+    assert_int_equal(value_of(keep_a_child()), 1);
+    assert_ok(lg_promise_complete(end, lg_value(NULL)));
 }
 
 POOL_TEST(kept_task_runs_after_its_parent_ends)
@@ -79,6 +107,7 @@ POOL_TEST(kept_task_is_ended_by_a_stop)
 
 static lg_result wait_for_any_child(void *arg)
 {
+    start_keeping();
     lg_future *child = submit(fx.pool, do_nothing, arg);
     size_t index = 0;
     return status_value(lg_future_wait_any(&child, 1, LG_FOREVER, &index));
@@ -94,6 +123,7 @@ POOL_TEST(kept_task_that_starves_is_rescued)
 static lg_result wait_in_another_order(void *arg)
 {
     lg_future *children[3];
+    start_keeping();
     for (int i = 0; i < 3; i++) {
         children[(i + 1) % 3] = submit(fx.pool, log_argument, number(i));
     }
@@ -136,6 +166,7 @@ static lg_result take_permit(void *arg)
 
 static lg_result join_under_permit(void *arg)
 {
+    start_keeping();
     lg_status status = lg_permits_acquire(fx.permits, LG_FOREVER);
     join_one_child(arg);
     lg_permits_release(fx.permits);
@@ -262,31 +293,6 @@ POOL_TEST(join_runs_only_its_own_children_however_many)
     assert_int_equal(stats_of(fx.pool).completed, 2 * WIDE + 1);
 }
 
-#define SLOW_NS LG_MS(100)
-
-static lg_result be_slow(void *arg)
-{
-    nanosleep(&(struct timespec){.tv_nsec = SLOW_NS}, NULL);
-    return lg_value(arg);
-}
-
-POOL_TEST(slow_task_among_fast_ones_is_recorded_as_slow)
-{
-    hold_threads(make_pool((lg_pool_options){.sizes.threads = 1}), 1);
-    for (int i = 1; i <= 3000; i++) {
-        assert_ok(lg_submit(fx.pool, i % 1000 == 500 ? be_slow : do_nothing, NULL, NULL));
-    }
-    open_gate_for(1);
-    settle();
-    lg_pool_stats stats = stats_of(fx.pool);
-    uint64_t slow = 0;
-    for (size_t i = 0; i < LG_HISTOGRAM_BUCKETS; i++) {
-        slow += lg_histogram_bound_ns(i) > SLOW_NS * 3 / 4 ? stats.run_time.buckets[i] : 0;
-    }
-    assert_true(slow >= 3);
-    assert_int_equal(stats.run_time.count, 3001);
-}
-
 static lg_result round_and_wait(void *promise)
 {
     fesetround(FE_UPWARD);
@@ -342,11 +348,34 @@ POOL_TEST(continuations_of_one_task_run_side_by_side)
     assert_int_equal(stats_of(fx.pool).active, 3);
 }
 
+#define LINKS 3000
+
+/* Enough that their memory passes from the worker back to this thread, and is used again. */
+POOL_TEST(long_chains_run_each_link_once)
+{
+    int count = 0;
+    make_pool((lg_pool_options){.sizes.threads = 2});
+    for (int chain = 1; chain <= 3; chain++) {
+        lg_future *head = make_promise();
+        lg_future *last = lg_future_retain(head);
+        for (int i = 0; i < LINKS; i++) {
+            lg_future *before = last;
+            assert_ok(lg_future_then(before, fx.pool, &(lg_task){.run = count_one, .arg = &count},
+                                     &last));
+            lg_future_release(before);
+        }
+        assert_ok(lg_promise_complete(head, lg_value(NULL)));
+        value_of(track(last));
+        assert_int_equal(count, chain * LINKS);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         pool_test(kept_task_goes_to_a_sleeping_thread),
         pool_test(kept_task_goes_to_a_thread_that_is_added),
+        pool_test(kept_task_of_a_blocked_thread_is_not_starved_by_a_busy_queue),
         pool_test(kept_task_runs_after_its_parent_ends),
         pool_test(kept_task_shows_in_a_snapshot),
         pool_test(kept_task_can_be_cancelled),
@@ -358,10 +387,10 @@ int main(void)
         pool_test(failure_elsewhere_wakes_a_grandchild_on_the_joiners_stack),
         pool_test(parked_joiner_runs_a_grandchild_and_passes_on_its_cancel),
         pool_test(join_runs_only_its_own_children_however_many),
-        pool_test(slow_task_among_fast_ones_is_recorded_as_slow),
         pool_test(virtual_thread_keeps_its_rounding_mode),
         pool_test(woken_virtual_thread_does_not_wait_for_its_wakers_carrier),
         pool_test(continuations_of_one_task_run_side_by_side),
+        pool_test(long_chains_run_each_link_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

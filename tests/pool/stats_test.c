@@ -127,6 +127,44 @@ POOL_TEST(observer_sees_each_step_of_each_task)
     assert_log(100, 110, 120, 200, 240 + LG_CANCELLED, 130, 140);
 }
 
+#define SLOW_NS LG_MS(60)
+
+static lg_result be_slow(void *arg)
+{
+    nanosleep(&(struct timespec){.tv_nsec = SLOW_NS}, NULL);
+    return lg_value(arg);
+}
+
+/* Runs the fast tasks, the slow ones and as many fast again, and counts those recorded as slow. */
+static uint64_t count_slow_among(int fast, int slow)
+{
+    hold_threads(make_pool((lg_pool_options){.sizes.threads = 1}), 1);
+    for (int i = 0; i < 2 * fast + slow; i++) {
+        assert_ok(
+            lg_submit(fx.pool, i >= fast && i < fast + slow ? be_slow : do_nothing, NULL, NULL));
+    }
+    open_gate_for(1);
+    settle();
+    lg_pool_stats stats = stats_of(fx.pool);
+    assert_int_equal(stats.run_time.count, 2 * fast + slow + 1);
+    uint64_t count = 0;
+    for (size_t i = 0; i < LG_HISTOGRAM_BUCKETS; i++) {
+        count += lg_histogram_bound_ns(i) > SLOW_NS * 3 / 4 ? stats.run_time.buckets[i] : 0;
+    }
+    return count;
+}
+
+POOL_TEST(slow_tasks_in_a_row_among_fast_ones_are_each_recorded)
+{
+    assert_true(count_slow_among(100, 3) >= 3);
+}
+
+/* So many fast ones make the watch thread drive the ticker. */
+POOL_TEST(slow_task_in_a_stream_of_fast_ones_is_recorded)
+{
+    assert_true(count_slow_among(30000, 1) >= 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -135,6 +173,8 @@ int main(void)
         pool_test(sampling_still_counts_every_task),
         pool_test(snapshot_of_a_busy_pool_is_never_impossible),
         pool_test(observer_sees_each_step_of_each_task),
+        pool_test(slow_tasks_in_a_row_among_fast_ones_are_each_recorded),
+        pool_test(slow_task_in_a_stream_of_fast_ones_is_recorded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -55,7 +55,9 @@ static lg_future *pick_oldest_locked(lg_pool *pool, struct candidates *candidate
         if (stash_share_future_locked(pool, future)) {
             first_waiting = pool_first_waiting_locked(pool);
         }
-        if (!is_spoken_for_locked(pool, &future->job, first_waiting)) {
+        /* Its own thread may have taken it back just before the stash was shared. */
+        if (link_is_listed(&future->job.link) &&
+            !is_spoken_for_locked(pool, &future->job, first_waiting)) {
             candidates->first = oldest == NULL ? i : candidates->first;
             oldest = oldest == NULL || future->job.time_ns < oldest->job.time_ns ? future : oldest;
         }
@@ -85,11 +87,11 @@ void executor_help(struct actor *actor, lg_future *const *futures, size_t count,
 {
     unsigned attempt = 0;
     size_t start = 0; /* `from` stops at a task that is not yet due, and this goes on past it */
-    while (!actor_is_cancelled(actor)) {
+    for (;;) {
         while (*from < count && is_past_helping(futures[*from], actor->pool)) {
             ++*from;
         }
-        if (*from >= count) {
+        if (*from >= count || actor_is_cancelled(actor)) {
             return;
         }
         start = start > *from ? start : *from;

@@ -143,6 +143,8 @@ static bool look_once(void)
     list_for_each (at, &the_graph()->pools) {
         lg_pool *pool = CONTAINER(at, lg_pool, registered);
         pool_lock_both(pool);
+        /* Or a queue that never empties would starve what a blocked task has stashed. */
+        executor_share_stashes_locked(pool);
         is_busy |= measure_locked(pool) || pool->state != POOL_RUNNING;
         pool_unlock_both(pool);
     }
