@@ -75,6 +75,13 @@ if(LIFEGUARD_CAN_PROBE_STACK)
     set(stack_probes -fstack-clash-protection)
 endif()
 target_compile_options(lifeguard_unit PRIVATE ${stack_probes})
+# On x86 GCC clears a struct with a string instruction, which takes longer to start than a future
+# takes to fill in.
+set(plain_clears -mmemset-strategy=vector_loop:256:noalign,libcall:-1:noalign)
+check_c_compiler_flag(${plain_clears} LIFEGUARD_CAN_CHOOSE_CLEARS)
+if(LIFEGUARD_CAN_CHOOSE_CLEARS)
+    target_compile_options(lifeguard_unit PRIVATE ${plain_clears})
+endif()
 # executor/barrier.c names a static function in assembly, so link-time optimisation must not move it.
 target_compile_options(lifeguard_unit PRIVATE -fno-lto -fasynchronous-unwind-tables)
 # Without this a prefetch for writing only reads, and submits between distant cores are three times

@@ -20,6 +20,7 @@ static void join_queue_locked(lg_future *future)
         link_remove(&future->job.link);
         pool->delayed--;
         pool_enqueue_freed_locked(pool, &future->job);
+        queue_refill(&pool->queue); /* so that taking it needs only one lock */
     }
     pool_unlock_both(pool);
     pool_note_late_join_locked(pool);
@@ -53,10 +54,20 @@ lg_status continuation_enter(lg_future *future, lg_future *before)
     return LG_OK;
 }
 
+/* What watches a continuation is most likely another. If it is not, this does no harm. */
+static void prefetch_next_link_locked(const lg_future *future)
+{
+    struct link *next = list_first(&future->watchers);
+    if (next != NULL) {
+        future_prefetch((lg_future *)CONTAINER(next, struct future_extra, watcher.link) - 1);
+    }
+}
+
 void executor_release_continuation_locked(lg_future *future)
 {
     future_extra(future)->origin = future_origin(future_extra(future)->before);
     future_extra(future)->before = NULL;
+    prefetch_next_link_locked(future);
     join_queue_locked(future);
 }
 

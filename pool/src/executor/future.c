@@ -10,7 +10,7 @@
 #include "waiting/graph.h"
 #include "waiting/permits.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 const lg_site *site_or_default(const lg_site *site)
 {
@@ -30,17 +30,17 @@ void future_init(lg_future *future, const lg_task *task, uint64_t state)
     };
     list_init(&future->watchers);
     if ((state & FUTURE_HAS_EXTRA) != 0) {
-        *future_extra(future) =
-            (struct future_extra){.future = future, .hand_over = task->hand_over};
+        /* An initialiser need not clear the whole union. */
+        struct future_extra *extra = memset(future_extra(future), 0, sizeof *extra);
+        extra->future = future;
+        extra->hand_over = task->hand_over;
     }
 }
 
 lg_future *future_create(const lg_task *task, uint64_t state)
 {
     state |= task->hand_over != NULL ? FUTURE_HANDS_OVER : 0;
-    bool has_extra = (state & FUTURE_HAS_EXTRA) != 0;
-    lg_future *future =
-        has_extra ? platform_allocate(FUTURE_WITH_EXTRA_BYTES) : future_cache_take();
+    lg_future *future = future_cache_take((state & FUTURE_HAS_EXTRA) != 0);
     if (future != NULL) {
         future_init(future, task, state);
     }
@@ -94,7 +94,7 @@ void future_end(lg_future *future, lg_status status, lg_result result)
         if (atomic_compare_exchange_weak(&future->state, &state,
                                          state + ended - FUTURE_REFERENCE)) {
             if (state < 2 * FUTURE_REFERENCE) {
-                free(future);
+                future_cache_keep(future);
             }
             return;
         }

@@ -1,11 +1,16 @@
-/* Each thread's cache of released futures. */
+/* Each thread's cache of released futures.
+ *
+ * A continuation is mostly made on one thread and released on another, and it is large enough that
+ * glibc takes a lock for both. So a full shelf of those goes to a depot, for any thread to take. */
 #include "future_cache.h"
 
 #include "system/platform.h"
 
 #include <stdlib.h>
 
-#define MOST_CACHED 2048
+#define MOST_PLAIN 2048
+#define MOST_WITH_EXTRA 128
+#define DEPOT_SHELVES 8
 
 /* These exist only under AddressSanitizer. A cached future is poisoned, so that a use after its
  * release is caught just as if it had been freed. */
@@ -22,61 +27,126 @@ struct cached {
     struct cached *next;
 };
 
-struct future_cache {
+struct shelf {
     struct cached *latest;
-    size_t room; /* 0 in a thread that has never submitted, or is ending */
+    size_t room; /* 0 until the cache is set up, and once its thread is ending */
+};
+
+struct future_cache {
+    struct shelf plain;
+    struct shelf with_extra;
     bool is_set_up;
 };
 
 static _Thread_local struct future_cache thread_cache;
 
-static void *pop_cached(struct future_cache *cache)
+/* Each is NULL, or a chain of MOST_WITH_EXTRA that belongs to whoever exchanges it for NULL. */
+static struct cached *_Atomic depot[DEPOT_SHELVES];
+
+static void *pop_cached(struct shelf *shelf, size_t bytes)
 {
-    struct cached *cached = cache->latest;
-    cache->latest = cached->next;
+    struct cached *cached = shelf->latest;
+    shelf->latest = cached->next;
+    shelf->room++;
     if (__asan_unpoison_memory_region != NULL) {
-        __asan_unpoison_memory_region(cached, sizeof(lg_future));
+        __asan_unpoison_memory_region(cached, bytes);
     }
     return cached;
+}
+
+static void push_cached(struct shelf *shelf, void *memory, size_t bytes)
+{
+    struct cached *cached = memory;
+    cached->next = shelf->latest;
+    shelf->latest = cached;
+    shelf->room--;
+    if (__asan_poison_memory_region != NULL) {
+        __asan_poison_memory_region(cached + 1, bytes - sizeof *cached);
+    }
+}
+
+static void empty_shelf(struct shelf *shelf, size_t bytes)
+{
+    while (shelf->latest != NULL) {
+        free(pop_cached(shelf, bytes));
+    }
+    shelf->room = 0;
 }
 
 static void empty_cache(void *arg)
 {
     struct future_cache *cache = arg;
-    cache->room = 0;
-    while (cache->latest != NULL) {
-        free(pop_cached(cache));
+    empty_shelf(&cache->plain, sizeof(lg_future));
+    empty_shelf(&cache->with_extra, FUTURE_WITH_EXTRA_BYTES);
+}
+
+static NOT_INLINED void set_up_once(struct future_cache *cache)
+{
+    static struct thread_exit thread_exit = {.call = empty_cache};
+    if (!cache->is_set_up && platform_at_thread_exit(&thread_exit, cache)) {
+        cache->plain.room = MOST_PLAIN;
+        cache->with_extra.room = MOST_WITH_EXTRA;
+    }
+    cache->is_set_up = true;
+}
+
+static void fetch_from_depot(struct shelf *empty)
+{
+    for (size_t i = 0; i < DEPOT_SHELVES && empty->room > 0; i++) {
+        empty->latest = atomic_load(&depot[i]) != NULL ? atomic_exchange(&depot[i], NULL) : NULL;
+        empty->room = empty->latest != NULL ? 0 : empty->room;
     }
 }
 
-/* Neither is inlined: a virtual thread must not keep a thread-local address. */
-NOT_INLINED lg_future *future_cache_take(void)
+static void give_to_depot(struct shelf *full)
 {
-    static struct thread_exit thread_exit = {.call = empty_cache};
+    for (size_t i = 0; i < DEPOT_SHELVES && full->latest != NULL; i++) {
+        struct cached *none = NULL;
+        if (atomic_load(&depot[i]) == NULL &&
+            atomic_compare_exchange_strong(&depot[i], &none, full->latest)) {
+            *full = (struct shelf){.room = MOST_WITH_EXTRA};
+        }
+    }
+}
+
+static NOT_INLINED lg_future *take_slowly_from(struct future_cache *cache, bool has_extra)
+{
+    set_up_once(cache);
+    if (!has_extra) {
+        return platform_allocate(sizeof(lg_future));
+    }
+    fetch_from_depot(&cache->with_extra);
+    return cache->with_extra.latest != NULL
+               ? pop_cached(&cache->with_extra, FUTURE_WITH_EXTRA_BYTES)
+               : platform_allocate(FUTURE_WITH_EXTRA_BYTES);
+}
+
+/* Neither is inlined: a virtual thread must not keep a thread-local address. */
+NOT_INLINED lg_future *future_cache_take(bool has_extra)
+{
     struct future_cache *cache = &thread_cache;
-    if (cache->latest != NULL) {
-        cache->room++;
-        return pop_cached(cache);
+    struct shelf *shelf = has_extra ? &cache->with_extra : &cache->plain;
+    if (shelf->latest == NULL) {
+        return take_slowly_from(cache, has_extra);
     }
-    if (!cache->is_set_up) {
-        cache->is_set_up = true;
-        cache->room = platform_at_thread_exit(&thread_exit, cache) ? MOST_CACHED : 0;
+    if (has_extra && shelf->latest->next != NULL) {
+        future_prefetch(shelf->latest->next);
     }
-    return platform_allocate(sizeof(lg_future));
+    return pop_cached(shelf, has_extra ? FUTURE_WITH_EXTRA_BYTES : sizeof(lg_future));
 }
 
 NOT_INLINED void future_cache_keep(lg_future *future)
 {
     struct future_cache *cache = &thread_cache;
-    if (cache->room == 0) {
-        free(future);
-        return;
+    bool has_extra = future_has(future, FUTURE_HAS_EXTRA);
+    struct shelf *shelf = has_extra ? &cache->with_extra : &cache->plain;
+    if (shelf->room == 0 && has_extra) {
+        set_up_once(cache);
+        give_to_depot(shelf);
     }
-    struct cached *cached = (struct cached *)(void *)future;
-    cached->next = cache->latest;
-    cache->latest = cached;
-    cache->room--;
-    if (__asan_poison_memory_region != NULL) {
-        __asan_poison_memory_region(cached + 1, sizeof(lg_future) - sizeof *cached);
+    if (shelf->room == 0) {
+        free(future);
+    } else {
+        push_cached(shelf, future, has_extra ? FUTURE_WITH_EXTRA_BYTES : sizeof(lg_future));
     }
 }

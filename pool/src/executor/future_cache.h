@@ -5,8 +5,8 @@
 #include "model/future.h"
 #include "system/internal.h"
 
-/* Memory for a future with no extra, or NULL if there is none. It may be given to free(). */
-INTERNAL lg_future *future_cache_take(void);
+/* Memory for a future, or NULL if there is none. It may be given to free(). */
+INTERNAL lg_future *future_cache_take(bool has_extra);
 
 /* Keeps the future's memory, or frees it. */
 INTERNAL void future_cache_keep(lg_future *future);

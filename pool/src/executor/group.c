@@ -306,7 +306,9 @@ FLATTENED lg_status lg_group_join(lg_group *handle, lg_result *failure)
     }
     /* A descendant that ran on this stack may have seen the caller's cancel, and returned early. */
     lg_status status = group->status;
-    status = status == LG_OK && actor_is_cancelled(actor) ? LG_CANCELLED : status;
+    if (status == LG_OK && atomic_load(&group->has_futures) && actor_is_cancelled(actor)) {
+        status = LG_CANCELLED;
+    }
     if (failure != NULL) {
         *failure = group->failure;
     }

@@ -129,7 +129,7 @@ static void join_pool_locked(struct worker *worker, const struct work *first)
     }
 }
 
-lg_status worker_start_locked(lg_pool *pool, const struct work *first)
+NOT_INLINED lg_status worker_start_locked(lg_pool *pool, const struct work *first)
 {
     struct worker *worker = platform_allocate_lines(sizeof *worker);
     void *signal_stack = worker == NULL ? NULL : platform_allocate(SIGNAL_STACK_BYTES);

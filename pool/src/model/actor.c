@@ -12,14 +12,17 @@ void actor_init(struct actor *actor, lg_pool *pool)
     *actor = (struct actor){.frame = &actor->root, .pool = pool, .node.kind = NODE_ACTOR};
 }
 
+static COLD struct actor *begin_outside_actor(void)
+{
+    actor_init(&outside_actor, NULL);
+    current_actor = &outside_actor;
+    return current_actor;
+}
+
 /* Neither is inlined: a caller could keep the variable's address across a change of carrier. */
 NOT_INLINED struct actor *actor_current(void)
 {
-    if (current_actor == NULL) {
-        actor_init(&outside_actor, NULL);
-        current_actor = &outside_actor;
-    }
-    return current_actor;
+    return current_actor != NULL ? current_actor : begin_outside_actor();
 }
 
 NOT_INLINED void actor_set_current(struct actor *actor)

@@ -3,6 +3,7 @@
 
 #include "job.h"
 #include "lifeguard/pool.h"
+#include "system/internal.h"
 
 enum future_flag {
     /* Whoever sets this has the sole right to run, submit or end the task. */
@@ -55,21 +56,30 @@ struct future_extra {
     lg_permits *hand_over;
     struct hold *hold; /* graph lock: the permit handed to it, until it starts */
 
-    lg_future *before;      /* graph lock: set while `watcher` is listed, and alive for as long */
-    struct watcher watcher; /* on `before` */
-
-    struct sources *sources; /* graph lock: a promise's */
-    uint64_t made_in_run;    /* fixed: a promise's */
     struct origin origin; /* a promise's, or the last one before a continuation; read once ended */
     uint64_t visit;       /* graph lock, like the next: for a walk over followers */
     lg_future *next_to_visit;
 
-    struct group *group; /* fixed */
-    struct link sibling; /* the group's lock, like the next */
-    bool has_left_group;
-
-    lg_schedule schedule; /* claimant; `at_ns` is the current run's deadline */
-    struct link periodic; /* the pool's lock */
+    union {
+        struct { /* FUTURE_IS_CONTINUATION */
+            lg_future
+                *before; /* graph lock: set while `watcher` is listed, and alive for as long */
+            struct watcher watcher; /* on `before` */
+        };
+        struct {                     /* FUTURE_IS_PROMISE */
+            struct sources *sources; /* graph lock */
+            uint64_t made_in_run;    /* fixed */
+        };
+        struct {                 /* FUTURE_IN_GROUP */
+            struct group *group; /* fixed */
+            struct link sibling; /* the group's lock, like the next */
+            bool has_left_group;
+        };
+        struct {                  /* FUTURE_IS_PERIODIC */
+            lg_schedule schedule; /* claimant; `at_ns` is the current run's deadline */
+            struct link periodic; /* the pool's lock */
+        };
+    };
 };
 
 struct lg_future {
@@ -103,6 +113,14 @@ static inline lg_future *future_of(struct job *job)
 static inline struct future_extra *future_extra(const lg_future *future)
 {
     return (struct future_extra *)(future + 1);
+}
+
+/* For one with an extra that another thread wrote last, and that this one will soon write. */
+static inline void future_prefetch(const void *future)
+{
+    for (size_t at = 0; at < FUTURE_WITH_EXTRA_BYTES; at += CACHE_LINE_BYTES) {
+        __builtin_prefetch((const char *)future + at, 1);
+    }
 }
 
 static inline bool future_has(const lg_future *future, unsigned flags)
