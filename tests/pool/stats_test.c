@@ -1,6 +1,8 @@
 /* Snapshots, histograms and the observer. */
 #include "fixture.h"
 
+#include <time.h>
+
 static lg_result sleep_for_argument(void *duration_ns)
 {
     return status_value(lg_sleep((intptr_t)duration_ns));
