@@ -83,6 +83,16 @@ static NOT_INLINED lg_future *take_oldest(lg_pool *pool, struct candidates *cand
     return future;
 }
 
+size_t executor_help_with_stashed(struct actor *actor, lg_future *const *futures, size_t count)
+{
+    size_t done = 0;
+    while (done < count && !actor_is_cancelled(actor) &&
+           stash_pop_future(actor->worker, futures + done, count - done)) {
+        run_nested(actor, futures[done++], true);
+    }
+    return done;
+}
+
 void executor_help(struct actor *actor, lg_future *const *futures, size_t count, size_t *from)
 {
     unsigned attempt = 0;

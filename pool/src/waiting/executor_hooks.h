@@ -32,6 +32,11 @@ INTERNAL void executor_unblock_submit_locked(lg_pool *pool);
  * it off its watchers. */
 INTERNAL void executor_release_continuation_locked(lg_future *future);
 
+/* The usual case of the next call. Runs the futures in turn for as long as the actor's own thread
+ * has the rest stashed, and returns how many it ran. */
+INTERNAL size_t executor_help_with_stashed(struct actor *actor, lg_future *const *futures,
+                                           size_t count);
+
 /* Runs those of the futures that wait in the queue of the actor's pool, oldest first, until none
  * is left there. `*from` marks how many at the start of the array are past helping. */
 INTERNAL void executor_help(struct actor *actor, lg_future *const *futures, size_t count,

@@ -163,7 +163,7 @@ static NOT_INLINED lg_status spin_or_park_for_all(struct awaited *awaited)
     return status;
 }
 
-static lg_status help_or_wait_for_all(struct awaited *awaited)
+static NOT_INLINED FLATTENED lg_status help_or_wait_for_all(struct awaited *awaited)
 {
     lg_status status = LG_PENDING;
     while (status == LG_PENDING) {
@@ -216,7 +216,8 @@ FLATTENED lg_status lg_future_wait_all_at(lg_future *const *futures, size_t coun
         hazards_note_futures(actor, futures, count, site);
     }
 
-    size_t pending = count_to_last_pending(futures, count);
+    size_t helped = helps ? executor_help_with_stashed(actor, futures, count) : 0;
+    size_t pending = helped == count ? 0 : count_to_last_pending(futures, count);
     lg_status status = pending == 0 ? LG_OK : LG_TIMED_OUT;
     if (pending > 0 && timeout_ns > 0) {
         int64_t deadline_ns = wait_deadline(actor, timeout_ns);
