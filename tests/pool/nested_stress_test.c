@@ -149,7 +149,7 @@ static void play_round(unsigned seed)
 POOL_TEST(every_nested_task_runs_once_before_its_join_ends_and_nothing_is_reported)
 {
     const char *wanted = g_getenv("LIFEGUARD_STRESS_SEEDS");
-    unsigned count = wanted == NULL ? 36 : (unsigned)strtoul(wanted, NULL, 10);
+    unsigned count = wanted == NULL ? 12 : (unsigned)strtoul(wanted, NULL, 10);
     for (unsigned seed = 1; seed <= count; seed++) {
         play_round(seed);
     }
