@@ -5,8 +5,8 @@
 
 /* Bucket i counts times under lg_histogram_bound_ns(i) that no earlier bucket counts. After 16
  * tasks of under 2 us in a row, a thread times one in 64 and counts the rest at their mean. A
- * slow task among them is still recorded, to within about 4 ms. A group's child that runs on
- * the thread that spawned it may be timed only as part of the task around it. */
+ * slow task among them is still recorded, to within a tick: 4 ms, or more on an overloaded machine.
+ * A group's child that runs where it was spawned may be timed only with the task around it. */
 #define LG_HISTOGRAM_BUCKETS 64
 typedef struct lg_histogram {
     uint64_t buckets[LG_HISTOGRAM_BUCKETS];
