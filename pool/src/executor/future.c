@@ -4,12 +4,13 @@
 #include "barrier.h"
 #include "future_cache.h"
 #include "group.h"
+#include "model/pool.h"
 #include "reports/events.h"
 #include "waiting/followers.h"
 #include "waiting/graph.h"
 #include "waiting/permits.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 const lg_site *site_or_default(const lg_site *site)
 {
@@ -17,15 +18,8 @@ const lg_site *site_or_default(const lg_site *site)
     return site != NULL ? site : &unlabelled;
 }
 
-lg_future *future_create(const lg_task *task, uint64_t state)
+void future_init(lg_future *future, const lg_task *task, uint64_t state)
 {
-    state |= task->hand_over != NULL ? FUTURE_HANDS_OVER : 0;
-    bool has_extra = (state & FUTURE_HAS_EXTRA) != 0;
-    lg_future *future = has_extra ? platform_allocate(sizeof *future + sizeof(struct future_extra))
-                                  : future_cache_take();
-    if (future == NULL) {
-        return NULL;
-    }
     *future = (lg_future){
         .state = state,
         .run = task->run,
@@ -35,11 +29,29 @@ lg_future *future_create(const lg_task *task, uint64_t state)
         .number = task->number,
     };
     list_init(&future->watchers);
-    if (has_extra) {
-        *future_extra(future) =
-            (struct future_extra){.future = future, .hand_over = task->hand_over};
+    if ((state & FUTURE_HAS_EXTRA) != 0) {
+        /* An initialiser need not clear the whole union. */
+        struct future_extra *extra = memset(future_extra(future), 0, sizeof *extra);
+        extra->future = future;
+        extra->hand_over = task->hand_over;
+    }
+}
+
+lg_future *future_create(const lg_task *task, uint64_t state)
+{
+    state |= task->hand_over != NULL ? FUTURE_HANDS_OVER : 0;
+    lg_future *future = future_cache_take((state & FUTURE_HAS_EXTRA) != 0);
+    if (future != NULL) {
+        future_init(future, task, state);
     }
     return future;
+}
+
+void future_set_pool(lg_future *future, lg_pool *pool)
+{
+    future->pool = pool;
+    future->pool_id = pool->id;
+    future->job.policy = (uint8_t)pool->options.on_deadlock;
 }
 
 lg_task future_task(const lg_future *future)
@@ -61,6 +73,15 @@ void future_clean_up(lg_future *future)
     }
 }
 
+static NOT_INLINED void end_watched(lg_future *future, uint64_t ended)
+{
+    atomic_fetch_or(&future->state, ended);
+    graph_lock();
+    followers_tell_locked(future);
+    graph_unlock();
+    lg_future_release(future);
+}
+
 void future_end(lg_future *future, lg_status status, lg_result result)
 {
     if (future_has(future, FUTURE_IN_GROUP)) {
@@ -73,16 +94,12 @@ void future_end(lg_future *future, lg_status status, lg_result result)
         if (atomic_compare_exchange_weak(&future->state, &state,
                                          state + ended - FUTURE_REFERENCE)) {
             if (state < 2 * FUTURE_REFERENCE) {
-                free(future);
+                future_cache_keep(future);
             }
             return;
         }
     }
-    atomic_fetch_or(&future->state, ended);
-    graph_lock();
-    followers_tell_locked(future);
-    graph_unlock();
-    lg_future_release(future);
+    end_watched(future, ended);
 }
 
 /* As after a run, the clean-up holds the task's permit, and none of those of whoever calls it. */

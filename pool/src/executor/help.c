@@ -3,6 +3,7 @@
 
 #include "dispatch.h"
 #include "run.h"
+#include "stash.h"
 #include "waiting/graph.h"
 
 /* An array is nearly always in the queue's order, so a wide one is searched only this far to each
@@ -51,7 +52,12 @@ static lg_future *pick_oldest_locked(lg_pool *pool, struct candidates *candidate
             continue;
         }
         candidates->any_is_queued = true;
-        if (!is_spoken_for_locked(pool, &future->job, first_waiting)) {
+        if (stash_share_future_locked(pool, future)) {
+            first_waiting = pool_first_waiting_locked(pool);
+        }
+        /* Its own thread may have taken it back just before the stash was shared. */
+        if (link_is_listed(&future->job.link) &&
+            !is_spoken_for_locked(pool, &future->job, first_waiting)) {
             candidates->first = oldest == NULL ? i : candidates->first;
             oldest = oldest == NULL || future->job.time_ns < oldest->job.time_ns ? future : oldest;
         }
@@ -59,7 +65,7 @@ static lg_future *pick_oldest_locked(lg_pool *pool, struct candidates *candidate
     return oldest;
 }
 
-static lg_future *take_oldest(lg_pool *pool, struct candidates *candidates)
+static NOT_INLINED lg_future *take_oldest(lg_pool *pool, struct candidates *candidates)
 {
     pool_lock_both(pool);
     lg_future *future = pool->is_handing_back ? NULL : pick_oldest_locked(pool, candidates);
@@ -77,20 +83,31 @@ static lg_future *take_oldest(lg_pool *pool, struct candidates *candidates)
     return future;
 }
 
+size_t executor_help_with_stashed(struct actor *actor, lg_future *const *futures, size_t count)
+{
+    size_t done = 0;
+    while (done < count && !actor_is_cancelled(actor) &&
+           stash_pop_future(actor->worker, futures + done, count - done)) {
+        run_nested(actor, futures[done++], true);
+    }
+    return done;
+}
+
 void executor_help(struct actor *actor, lg_future *const *futures, size_t count, size_t *from)
 {
     unsigned attempt = 0;
     size_t start = 0; /* `from` stops at a task that is not yet due, and this goes on past it */
-    while (!actor_is_cancelled(actor)) {
+    for (;;) {
         while (*from < count && is_past_helping(futures[*from], actor->pool)) {
             ++*from;
         }
-        if (*from >= count) {
+        if (*from >= count || actor_is_cancelled(actor)) {
             return;
         }
         start = start > *from ? start : *from;
         struct candidates candidates = {futures + start, count - start, false, 0};
-        lg_future *future = take_oldest(actor->pool, &candidates);
+        bool was_stashed = stash_pop_future(actor->worker, futures + *from, count - *from);
+        lg_future *future = was_stashed ? futures[*from] : take_oldest(actor->pool, &candidates);
         if (future != NULL) {
             run_nested(actor, future, true);
             attempt = 0;

@@ -5,6 +5,7 @@
 #include "dispatch.h"
 #include "lifeguard/future.h"
 #include "run.h"
+#include "stash.h"
 #include "system/signals.h"
 #include "take.h"
 #include "waiting/graph.h"
@@ -31,11 +32,13 @@ FLATTENED void worker_loop(struct actor *actor)
     /* A virtual thread's loop may find itself on another worker after any task. */
     while (take_next(actor->worker, &work)) {
         run_work(actor, &work);
+        stash_share_own(actor->worker);
     }
 }
 
 static void free_worker(struct worker *worker)
 {
+    stash_destroy(&worker->stash);
     free(worker->signal_stack);
     free(worker);
 }
@@ -119,13 +122,14 @@ static void join_pool_locked(struct worker *worker, const struct work *first)
     list_append(&pool->workers, &worker->link);
     pool->threads_started++;
     pool->threads++;
+    stash_update_locked(pool);
     pool->peak_threads = pool->threads > pool->peak_threads ? pool->threads : pool->peak_threads;
     if (atomic_exchange(&pool->was_frozen, false)) {
         atomic_fetch_add(&the_graph()->episode, 1);
     }
 }
 
-lg_status worker_start_locked(lg_pool *pool, const struct work *first)
+NOT_INLINED lg_status worker_start_locked(lg_pool *pool, const struct work *first)
 {
     struct worker *worker = platform_allocate_lines(sizeof *worker);
     void *signal_stack = worker == NULL ? NULL : platform_allocate(SIGNAL_STACK_BYTES);

@@ -1,6 +1,7 @@
 /* The calling thread's actor, and what a task can ask about itself. */
 #include "actor.h"
 
+#include "group.h"
 #include "pool.h"
 
 static _Thread_local struct actor *current_actor;
@@ -11,14 +12,17 @@ void actor_init(struct actor *actor, lg_pool *pool)
     *actor = (struct actor){.frame = &actor->root, .pool = pool, .node.kind = NODE_ACTOR};
 }
 
+static COLD struct actor *begin_outside_actor(void)
+{
+    actor_init(&outside_actor, NULL);
+    current_actor = &outside_actor;
+    return current_actor;
+}
+
 /* Neither is inlined: a caller could keep the variable's address across a change of carrier. */
 NOT_INLINED struct actor *actor_current(void)
 {
-    if (current_actor == NULL) {
-        actor_init(&outside_actor, NULL);
-        current_actor = &outside_actor;
-    }
-    return current_actor;
+    return current_actor != NULL ? current_actor : begin_outside_actor();
 }
 
 NOT_INLINED void actor_set_current(struct actor *actor)
@@ -44,11 +48,11 @@ bool actor_is_cancelled(const struct actor *actor)
      * the task that runs it. */
     for (const struct frame *frame = actor->frame; frame != NULL; frame = frame->caller) {
         const lg_future *future = frame->future;
-        if (future != NULL && future_has(future, FUTURE_CANCEL_ASKED)) {
+        if ((future != NULL && future_has(future, FUTURE_CANCEL_ASKED)) ||
+            (frame->group != NULL && group_is_cancelled(frame->group))) {
             return true;
         }
-        if (future != NULL &&
-            !(future_has(future, FUTURE_IN_GROUP) && actor->has_cancelled_frame)) {
+        if (frame->group != NULL ? !actor->has_cancelled_frame : future != NULL) {
             break;
         }
     }

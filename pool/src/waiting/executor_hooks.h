@@ -10,6 +10,12 @@
  * `needs_timer`, and a spare fiber if the actor will suspend. */
 INTERNAL lg_status executor_prepare_wait(struct actor *actor, bool needs_timer);
 
+/* Before a wait. Moves the tasks that the actor's thread has stashed to its pool's queue. */
+INTERNAL void executor_share_stash(struct actor *actor);
+
+/* With both pool locks. The same for all the pool's threads, so that the queue can be read. */
+INTERNAL void executor_share_stashes_locked(lg_pool *pool);
+
 /* With the graph lock. Has the actor's pool expire its wait at `actor->job.time_ns`. */
 INTERNAL void executor_time_wait_locked(struct actor *actor);
 
@@ -25,6 +31,11 @@ INTERNAL void executor_unblock_submit_locked(lg_pool *pool);
 /* With the graph lock. Queues a continuation, now that the future before it has ended and has taken
  * it off its watchers. */
 INTERNAL void executor_release_continuation_locked(lg_future *future);
+
+/* The usual case of the next call. Runs the futures in turn for as long as the actor's own thread
+ * has the rest stashed, and returns how many it ran. */
+INTERNAL size_t executor_help_with_stashed(struct actor *actor, lg_future *const *futures,
+                                           size_t count);
 
 /* Runs those of the futures that wait in the queue of the actor's pool, oldest first, until none
  * is left there. `*from` marks how many at the start of the array are past helping. */
