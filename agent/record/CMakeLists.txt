@@ -1,14 +1,16 @@
-set(core core/children.c core/facts.c core/holds.c core/map.c core/objects.c core/task.c
-    core/watchdog.c)
+set(core core/children.c core/facts.c core/holds.c core/lock_order.c core/map.c core/objects.c
+    core/task.c core/watchdog.c)
 
 lifeguard_agent(lifeguard-record ${core}
-    jvm/agent.c jvm/dispatch.c jvm/frames.c jvm/futures.c jvm/origins.c jvm/permits.c jvm/reflect.c
-    jvm/resources.c jvm/submits.c jvm/threads.c jvm/titles.c jvm/waits.c
+    jvm/agent.c jvm/dispatch.c jvm/frames.c jvm/futures.c jvm/locks.c jvm/origins.c jvm/permits.c
+    jvm/queues.c jvm/reflect.c jvm/resources.c jvm/sockets.c jvm/submits.c jvm/threads.c
+    jvm/titles.c jvm/waits.c
     jvm/rewrite/bytes.c jvm/rewrite/class_file.c jvm/rewrite/code.c jvm/rewrite/constants.c
     jvm/rewrite/hooks.c)
 target_include_directories(lifeguard-record PRIVATE . include)
 
-lifeguard_agent(lifeguard-record-c ${core} native/preload.c)
+lifeguard_agent(lifeguard-record-c ${core}
+    native/permits.c native/pools.c native/process.c native/waits.c)
 target_include_directories(lifeguard-record-c PRIVATE . include ${PROJECT_SOURCE_DIR}/pool/include)
 target_compile_definitions(lifeguard-record-c PRIVATE
     LIFEGUARD_SONAME="liblifeguard.so.${PROJECT_VERSION_MAJOR}")

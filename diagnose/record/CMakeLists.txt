@@ -1,3 +1,5 @@
-lifeguard_part(record SOURCES command.c design.c events.c relevance.c report.c stages.c writing.c
+lifeguard_part(record
+    SOURCES circles.c command.c design.c events.c kinship.c relevance.c report.c stages.c steps.c
+            waits.c writing.c
     PUBLIC base check)
 target_include_directories(record PRIVATE ${PROJECT_SOURCE_DIR}/agent/record/include)

@@ -60,10 +60,24 @@ static int find_at_once(Draft *draft, const struct log_stage *stage, const struc
         return 1;
     }
     /* Workers in a loop are as many as were started, unless each request starts its own. */
-    bool is_fixed = (stage_of(draft, stage->parent)->flags & STAGE_HARNESS) != 0;
-    return (stage->flags & STAGE_SERVES) != 0 && is_fixed
-               ? (int)CLAMP(stage->started, 1, MOST_REQUESTS)
-               : 0;
+    return stage_is_resident(draft, stage->id) ? (int)CLAMP(stage->started, 1, MOST_REQUESTS) : 0;
+}
+
+/* Where no task needs a pool or a permit, each kind of task is a load, and the design is safe. */
+static void add_free_tasks(Draft *draft, GPtrArray *loads)
+{
+    for (guint id = 1; id < draft->rows[LOG_STAGE]->len; id++) {
+        const struct log_stage *stage = stage_of(draft, id);
+        struct node *node = site_is_ours(draft, stage->title) && (stage->flags & STAGE_HARNESS) == 0
+                                ? draft_build(draft, (struct part){id, .is_bare = true})
+                                : NULL;
+        if (node != NULL && !node->is_used) {
+            node->is_used = true;
+            node->name = unique_name(draft, node->title);
+            add_sentence(loads, draft_text(draft, "  - {stage: %s, requests: %d}\n", node->name,
+                                           LEAST_REQUESTS));
+        }
+    }
 }
 
 static char *write_scenario(Draft *draft)
@@ -72,9 +86,10 @@ static char *write_scenario(Draft *draft)
     g_autoptr(GHashTable) bodies = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint id = 1; id < draft->rows[LOG_STAGE]->len; id++) {
         const struct log_stage *stage = stage_of(draft, id);
-        struct node *node = stage->parent != 0 && stage_is_own_load(draft, id)
-                                ? draft_build(draft, id, LOG_WHOLE_TASK, true)
-                                : NULL;
+        struct node *node =
+            stage->parent != 0 && stage_is_own_load(draft, id)
+                ? draft_build(draft, (struct part){.stage = id, .upto = LOG_WHOLE_TASK})
+                : NULL;
         if (node == NULL || node->is_idle || !node->is_ours) {
             continue;
         }
@@ -88,6 +103,9 @@ static char *write_scenario(Draft *draft)
                      draft_text(draft, "  - {stage: %s, requests: %d%s}\n", node->name,
                                 count_requests(draft),
                                 at_once > 0 ? draft_text(draft, ", at_once: %d", at_once) : ""));
+    }
+    if (loads->len == 0) {
+        add_free_tasks(draft, loads);
     }
     g_ptr_array_add(loads, NULL);
     g_autofree char *text = g_strjoinv("", (char **)loads->pdata);
@@ -155,6 +173,7 @@ Design *design_from_logs(const char *folder, GHashTable *limits, GError **error)
     if (is_read) {
         draft_choose_resources(&draft);
         design->yaml = write_scenario(&draft);
+        draft_doubt_unknown_pools(&draft);
         describe_run(&draft);
     }
     draft_clear(&draft);

@@ -4,6 +4,9 @@
 #include "record/log_format.h"
 #include "record/record.h"
 
+/* About two years. */
+#define LONGEST_NS (INT64_C(1) << 56)
+
 struct row {
     union {
         int64_t fields[sizeof(struct log_step) / sizeof(int64_t)];
@@ -18,8 +21,9 @@ struct row {
     GPtrArray *steps;    /* of a stage: its struct log_step, in the order in which they happen */
     const char *name;    /* of a resource: its name in the scenario, once it has one */
     bool is_left_out;    /* of a resource */
-    bool is_handed_over; /* of a resource: a task gives back what its submitter took */
+    bool is_handed_over; /* of a hold: a task gives back what its submitter took */
     bool is_building;    /* of a stage */
+    int parties_left;    /* of a stage that is being built: as in its `struct part` */
 };
 
 /* A stage of the scenario. Equal ones are one. */
@@ -30,7 +34,6 @@ struct node {
     GPtrArray *children;
     bool is_ours; /* the application's code runs in it or below it */
     bool is_idle; /* it and its children use no pool and no permit */
-
     bool is_used;
     int limit; /* how many of its tasks can be at work at once, or 0 for any number */
 };
@@ -68,9 +71,35 @@ bool draft_read_logs(Draft *draft, const char *folder, GError **error);
 /* relevance.c: leaves out the resources that cannot take part in a freeze. */
 void draft_choose_resources(Draft *draft);
 
-/* stages.c: the stage up to its step `upto`. Without `needs_thread` it is in no pool. */
-struct node *draft_build(Draft *draft, int64_t stage, int64_t upto, bool needs_thread);
-bool stage_is_own_load(const Draft *draft, int64_t stage);
+/* circles.c */
+void draft_doubt_unknown_pools(Draft *draft);
+
+/* kinship.c. A stage descends from itself. */
+bool site_is_ours(const Draft *draft, int64_t site);
+bool pool_is_unknown(const Draft *draft, int64_t pool);
+bool pool_can_run_out(const Draft *draft, int64_t pool);
+bool holds_anything(const Draft *draft, int64_t held);
+bool stage_descends_from(const Draft *draft, int64_t stage, int64_t ancestor);
+bool stage_waits_for(const Draft *draft, int64_t stage, int64_t target);
+bool stage_gives_back(const Draft *draft, int64_t stage, int64_t resource);
+
+/* Whether it is a worker that is started with the program, and then serves a queue. */
+bool stage_is_resident(const Draft *draft, int64_t id);
+bool stage_is_own_load(const Draft *draft, int64_t id);
+
+/* A logged stage, as far as some waiter needs it. */
+struct part {
+    int64_t stage;
+    int64_t upto;     /* the last step that is needed, or LOG_WHOLE_TASK */
+    bool has_thread;  /* so it is in no pool */
+    bool is_bare;     /* it needs its thread, and takes no steps */
+    bool is_draining; /* its queue is full, so it does not wait for items */
+    bool is_filling;  /* its queue is empty, so it does not wait for room */
+    int parties;      /* of the tasks that meet at a barrier, this one and those still to come */
+};
+
+/* stages.c. NULL if that stage is being built already. */
+struct node *draft_build(Draft *draft, struct part part);
 
 /* writing.c. The texts last as long as the draft. */
 const char *draft_text(Draft *draft, const char *format, ...) G_GNUC_PRINTF(2, 3);

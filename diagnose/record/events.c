@@ -19,6 +19,29 @@ static const char *keep_printable(Draft *draft, const char *text)
     return draft_text(draft, "%s", printable);
 }
 
+/* Durations and counts are cut to where their sums and products cannot overflow. */
+static int64_t largest_value(enum log_type type, const struct row *row, const int64_t *field)
+{
+    bool is_duration =
+        (type == LOG_STAGE && field == &row->stage.delay_ns) ||
+        (type == LOG_HOLD && field == &row->hold.timeout_ns) ||
+        (type == LOG_STEP && (field == &row->step.timeout_ns || field >= &row->step.slept_ns));
+    bool is_key = type == LOG_RESOURCE && field == &row->resource.key;
+    return is_key ? INT64_MAX : is_duration ? LONGEST_NS : INT32_MAX;
+}
+
+/* The rest relies on lists that end. */
+static bool is_sound(enum log_type type, const struct row *row)
+{
+    bool has_negative = false;
+    for (size_t i = 0; i < log_field_count(type); i++) {
+        has_negative |= row->fields[i] < -1;
+    }
+    return row->fields[0] != 0 && !has_negative &&
+           (type != LOG_STAGE || row->stage.parent < row->stage.id) &&
+           (type != LOG_HOLD || row->hold.outer < row->hold.id);
+}
+
 /* `offsets` moves this process's ids past those of the processes before it. */
 static bool read_line(Draft *draft, char *line, const guint *offsets)
 {
@@ -31,10 +54,10 @@ static bool read_line(Draft *draft, char *line, const guint *offsets)
     struct row row = {.text = keep_printable(draft, parts[1]),
                       .file = keep_printable(draft, parts[2] != NULL ? parts[2] : "")};
     for (size_t i = 0; i < log_field_count(type); i++) {
-        row.fields[i] = g_ascii_strtoll(at, &at, 10);
+        int64_t field = g_ascii_strtoll(at, &at, 10);
+        row.fields[i] = MIN(field, largest_value(type, &row, &row.fields[i]));
     }
-    bool names_resource =
-        type == LOG_STEP && (row.step.action == ACTION_RELEASE || row.step.action == ACTION_GIVE);
+    bool names_resource = type == LOG_STEP && log_targets_resource(row.step.action);
     for (size_t i = 0; references[type][i] != '\0'; i++) {
         int of = names_resource && &row.fields[i] == &row.step.target ? LOG_RESOURCE
                                                                       : references[type][i] - '0';
@@ -49,8 +72,11 @@ static bool read_line(Draft *draft, char *line, const guint *offsets)
         row.fields[i] += offsets[of];
         g_array_set_size(draft->rows[of], MAX(draft->rows[of]->len, (guint)row.fields[i] + 1));
     }
+    if (*at != '\t' || !is_sound(type, &row)) {
+        return false;
+    }
     *row_of(draft, type, row.fields[0]) = row;
-    return *at == '\t' && row.fields[0] != 0;
+    return true;
 }
 
 static bool read_log(Draft *draft, char *text)
@@ -80,7 +106,8 @@ static void merge_resources(Draft *draft)
         const struct row *first = g_hash_table_lookup(by_key, &row->resource.key);
         bool is_same = first != NULL && row->resource.site != 0 &&
                        first->resource.max_threads == row->resource.max_threads &&
-                       first->resource.size == row->resource.size;
+                       first->resource.size == row->resource.size &&
+                       ((first->resource.flags ^ row->resource.flags) & RESOURCE_UNPROVED) == 0;
         merged[id] = is_same ? first->resource.id : id;
         if (!is_same) {
             g_hash_table_insert(by_key, &row->resource.key, row);
@@ -94,8 +121,7 @@ static void merge_resources(Draft *draft)
     }
     for (guint id = 1; id < draft->rows[LOG_STEP]->len; id++) {
         struct log_step *step = &row_of(draft, LOG_STEP, id)->step;
-        bool is_resource = step->action == ACTION_RELEASE || step->action == ACTION_GIVE;
-        step->target = is_resource ? merged[step->target] : step->target;
+        step->target = log_targets_resource(step->action) ? merged[step->target] : step->target;
     }
 }
 

@@ -27,13 +27,17 @@ static void leave_out_own(Draft *draft, int64_t id)
 {
     struct row *row = resource_at(draft, id);
     void *limit = NULL;
-    if (g_hash_table_lookup_extended(draft->limits, resource_title(draft, id), NULL, &limit) &&
-        limit == NULL) {
+    if ((row->resource.flags & RESOURCE_UNPROVED) != 0 ||
+        (g_hash_table_lookup_extended(draft->limits, resource_title(draft, id), NULL, &limit) &&
+         limit == NULL)) {
         row->is_left_out = true;
+    } else if (row->resource.type >= RESOURCE_QUEUE) {
+        row->is_left_out = row->resource.type == RESOURCE_UNKNOWN_POOL ||
+                           (row->resource.flags & RESOURCE_OWN) != 0;
     } else if ((row->resource.flags & RESOURCE_OWN) != 0 &&
                (row->resource.type == RESOURCE_PERMITS || is_awaited_by_submitter(draft, id))) {
         row->is_left_out = true;
-        if (row_of(draft, LOG_SITE, row->resource.site)->site.origin != ORIGIN_APPLICATION) {
+        if (!site_is_ours(draft, row->resource.site)) {
             return;
         }
         add_sentence(
@@ -44,23 +48,32 @@ static void leave_out_own(Draft *draft, int64_t id)
     }
 }
 
-static bool holds(const Draft *draft, int64_t held, int64_t resource)
+/* Marks every hold of that resource that was taken at the same place. */
+static void mark_handed_over(Draft *draft, const struct log_hold *handed)
 {
-    while (held != 0 && hold_of(draft, held)->resource != resource) {
-        held = hold_of(draft, held)->outer;
+    for (guint id = 1; id < draft->rows[LOG_HOLD]->len; id++) {
+        struct row *row = row_of(draft, LOG_HOLD, id);
+        row->is_handed_over |=
+            row->hold.resource == handed->resource && row->hold.site == handed->site;
     }
-    return held != 0;
 }
 
 static void classify_give(Draft *draft, const struct log_step *give)
 {
     struct row *row = resource_at(draft, give->target);
+    bool is_handed_over = false;
     for (guint id = 1; id < draft->rows[LOG_STEP]->len; id++) {
         const struct log_step *step = step_at(draft, id);
-        row->is_handed_over |= step->action == ACTION_SUBMIT && step->target == give->stage &&
-                               holds(draft, step->held, give->target);
+        int64_t held =
+            step->action == ACTION_SUBMIT && step->target == give->stage ? step->held : 0;
+        for (; held != 0; held = hold_of(draft, held)->outer) {
+            if (hold_of(draft, held)->resource == give->target) {
+                mark_handed_over(draft, hold_of(draft, held));
+                is_handed_over = true;
+            }
+        }
     }
-    if (!row->is_handed_over && !row->is_left_out) {
+    if (!is_handed_over && !row->is_left_out) {
         row->is_left_out = true;
         add_sentence(draft->design->doubts,
                      draft_text(draft,
@@ -76,12 +89,20 @@ static bool drop_brief_locks(Draft *draft)
     for (guint id = 1; id < draft->rows[LOG_STEP]->len; id++) {
         const struct log_step *step = step_at(draft, id);
         const struct log_hold *last = hold_of(draft, step->held);
-        int64_t held = step->action == ACTION_WAIT && step->target != 0 ? step->held : 0;
+        bool waits =
+            step->action == ACTION_PUT || (step->action == ACTION_WAIT && step->target != 0);
+        int64_t held = waits ? step->held : 0;
         if (step->action == ACTION_ACQUIRE && !resource_at(draft, last->resource)->is_left_out) {
             held = last->outer;
         }
+        bool takes_lock =
+            !waits && resource_at(draft, last->resource)->resource.type == RESOURCE_LOCK;
         for (; held != 0; held = hold_of(draft, held)->outer) {
-            matters[hold_of(draft, held)->resource] = true;
+            const struct log_resource *outer =
+                &resource_at(draft, hold_of(draft, held)->resource)->resource;
+            /* As one lock, many would make up circles. The recorder has checked their order. */
+            matters[hold_of(draft, held)->resource] |=
+                !takes_lock || (outer->flags & RESOURCE_MANY) == 0;
         }
     }
     bool has_dropped = false;
@@ -100,7 +121,7 @@ static void examine_holds(Draft *draft, const struct log_step *step)
         const struct log_hold *hold = hold_of(draft, id);
         const struct row *row = resource_at(draft, hold->resource);
         const char *problem = NULL;
-        if (step->action == ACTION_END && !row->is_handed_over &&
+        if (step->action == ACTION_END && !row_of(draft, LOG_HOLD, id)->is_handed_over &&
             (stage_of(draft, step->stage)->flags & STAGE_HARNESS) == 0) {
             problem = "was not given back by the end of its task";
         } else if (step->action == ACTION_WAIT && step->target != 0 &&

@@ -89,7 +89,7 @@ void design_render(const Design *design, const Review *review, const char *limit
     add_list("FROZEN: the command froze, and was ended.\n", design->frozen, out);
     if (review == NULL) {
         g_string_append(
-            out, "UNDECIDED: the application's code was not seen to use a pool, permit or lock.\n"
+            out, "UNDECIDED: the application's code was not seen to run a task or hold a permit.\n"
                  "  If it is in a jar under a well-known package, name it with --packages.\n"
                  "  A C program must link the shared liblifeguard, not the static one.\n");
     } else if (review->result->verdict == VERDICT_DEADLOCK ||

@@ -53,6 +53,9 @@ static const char *function_at(const Draft *draft, int64_t site)
 const char *stage_title(Draft *draft, int64_t id)
 {
     const struct log_stage *stage = stage_of(draft, id);
+    if (stage->title == 0 && stage->pool != 0 && !site_is_ours(draft, stage->site)) {
+        return plain(draft, draft_text(draft, "%s.task", resource_title(draft, stage->pool)));
+    }
     return plain(draft, stage->title != 0
                             ? function_at(draft, stage->title)
                             : draft_text(draft, "%s.task", function_at(draft, stage->site)));
@@ -67,6 +70,7 @@ const char *resource_title(Draft *draft, int64_t id)
     int64_t type = row->resource.type;
     const char *kind = type == RESOURCE_LOCK      ? "lock"
                        : type == RESOURCE_PERMITS ? "permits"
+                       : type == RESOURCE_QUEUE   ? "queue"
                                                   : "pool";
     return type == RESOURCE_CARRIERS
                ? "carriers"

@@ -1,19 +1,15 @@
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 
 /** Three stages. On one shared pool, five requests at once leave no thread to fetch with. */
 public final class FeedService {
     private final ExecutorService handlers = Executors.newFixedThreadPool(5);
-    private final ExecutorService fetchers;
-    private final ExecutorService pushers;
+    private final ExecutorService fetchers = handlers;
+    private final ExecutorService pushers = handlers;
 
-    public FeedService(boolean isShared) {
-        fetchers = isShared ? handlers : Executors.newFixedThreadPool(5);
-        pushers = isShared ? handlers : Executors.newFixedThreadPool(5);
-    }
-
-    public String request(String feed) throws Exception {
-        return handlers.submit(() -> handle(feed)).get();
+    public Future<String> request(String feed) {
+        return handlers.submit(() -> handle(feed));
     }
 
     private String handle(String feed) throws Exception {
@@ -36,13 +32,5 @@ public final class FeedService {
         handlers.shutdown();
         fetchers.shutdown();
         pushers.shutdown();
-    }
-
-    /** Sends the shared pool five requests at once, and so never ends. */
-    public static void main(String[] arguments) {
-        FeedService service = new FeedService(true);
-        for (int i = 0; i < 5; i++) {
-            service.handlers.submit(() -> service.handle("news"));
-        }
     }
 }

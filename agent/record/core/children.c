@@ -38,7 +38,8 @@ static int find_stage(int parent, const struct submission *submission)
             .origin = origin,
             .recursions = above->recursions + (same != 0),
             /* A server starts its threads under main(), and they run all kinds of request. */
-            .has_entries = !is_application(place->site) && !is_above_ours,
+            .has_entries = (!is_application(place->site) && !is_above_ours) ||
+                           facts.resources[submission->pool].log.type == RESOURCE_UNKNOWN_POOL,
         };
         fact_write(LOG_STAGE, id);
     }
@@ -78,7 +79,8 @@ struct ticket task_submit(struct task *task, const struct submission *submission
     task_arrive(task, &submission->place);
     struct ticket ticket = {.stage = find_stage(task->stage, submission),
                             .serial = next_serial(),
-                            .parent = task->ticket.serial};
+                            .parent = task->ticket.serial,
+                            .heard = task->ticket.heard};
     int id = task_step(task, (struct log_step){.action = ACTION_SUBMIT,
                                                .site = submission->place.site,
                                                .target = ticket.stage,
@@ -110,12 +112,23 @@ void ticket_promise(const struct ticket *ticket, struct object *object)
                      (struct cause){ticket->stage, LOG_WHOLE_TASK, .serial = ticket->serial});
 }
 
-void task_signal(const struct task *task, struct object *object, bool is_last_act)
+struct cause cause_of_answer(struct answer answer)
 {
+    return (struct cause){answer.stage, answer.upto, .has_signalled = true, .is_answer = true,
+                          .serial = answer.serial};
+}
+
+void task_signal(struct task *task, struct object *object, bool is_last_act)
+{
+    task->signalled = object_handle(object);
+    if (task->ticket.heard.stage != 0) {
+        object_add_cause(object, cause_of_answer(task->ticket.heard));
+    }
     for (int i = 0; i < object->cause_count; i++) {
         /* It was promised under the ticket's stage, and may since have moved to an entry. */
         if (object->causes[i].serial == task->ticket.serial) {
             object->causes[i].stage = task->stage;
+            is_last_act |= object->causes[i].upto == LOG_WHOLE_TASK;
         }
     }
     object_add_cause(object,
@@ -123,15 +136,14 @@ void task_signal(const struct task *task, struct object *object, bool is_last_ac
                                     true, .serial = task->ticket.serial});
 }
 
-/* A task that comes back to one place for items that others made is a worker in a loop. */
-static void notice_serving(struct task *task, int site)
+static int relation(const struct task *task, const struct cause *cause)
 {
-    struct log_stage *stage = &facts.stages[task->stage].log;
-    if (task->queue_site == site && (stage->flags & STAGE_SERVES) == 0) {
-        stage->flags |= STAGE_SERVES;
-        fact_write(LOG_STAGE, task->stage);
+    int forked = task->ticket.is_fork ? STEP_FORKED : 0;
+    if (cause->is_answer) {
+        return forked | STEP_ANSWER;
     }
-    task->queue_site = site;
+    return forked | (cause->serial < task->ticket.serial ? STEP_EARLIER : 0) |
+           (cause->serial == task->ticket.parent ? STEP_PARENT : 0);
 }
 
 void task_waited_for(struct task *task, const struct causes *causes, const struct wait *wait)
@@ -151,7 +163,7 @@ void task_waited_for(struct task *task, const struct causes *causes, const struc
         }
         step.target = cause->stage;
         step.upto = cause->upto;
-        step.flags = wait->flags | (cause->serial < task->ticket.serial ? STEP_EARLIER : 0);
+        step.flags = wait->flags | relation(task, cause);
         task_step(task, step);
         struct child_stage *child = find_child(task, cause->stage);
         if (child != NULL) {
@@ -160,7 +172,7 @@ void task_waited_for(struct task *task, const struct causes *causes, const struc
         }
     }
     if ((wait->flags & STEP_QUEUE) != 0 && !is_for_child) {
-        notice_serving(task, wait->place.site);
+        task->queue_site = wait->place.site;
     }
 }
 
@@ -172,6 +184,10 @@ void task_waited(struct task *task, const struct object *object, const struct wa
     int64_t timer_ns = object_gather(object, &causes);
     if (timer_ns > 0 && wait->timeout_ns == LOG_NO_TIMEOUT) {
         bounded.timeout_ns = timer_ns;
+    }
+    if (object != NULL && object_at(task->signalled) == object &&
+        (wait->flags & (STEP_CONDITION | STEP_QUEUE)) == 0) {
+        bounded.flags |= STEP_MEETS;
     }
     task_waited_for(task, &causes, &bounded);
 }

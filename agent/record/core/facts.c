@@ -123,7 +123,8 @@ int fact_site(enum site_origin origin, const char *function, const char *file, i
     bool is_new = false;
     int id = fact_find(LOG_SITE, hash, &is_new);
     if (is_new) {
-        facts.sites[id] = (struct site){{id, origin, line}, hash};
+        facts.sites[id] = (struct site){{id, origin, line}, .hash = hash};
+        snprintf(facts.sites[id].place, NAME_BYTES, "%.50s:%d", file, line);
         write_line(LOG_SITE, &facts.sites[id].log, text);
     }
     return id;

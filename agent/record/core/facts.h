@@ -11,7 +11,8 @@
 
 struct site {
     struct log_site log;
-    uint64_t hash; /* of its text, so that it is the same in every run */
+    char place[NAME_BYTES]; /* its file and line */
+    uint64_t hash;          /* of its text, so that it is the same in every run */
 };
 
 struct resource {
@@ -19,6 +20,7 @@ struct resource {
     char name[NAME_BYTES];
     bool is_used;
     bool is_closed;
+    bool is_held_in_wait;
 };
 
 struct stage {

@@ -15,6 +15,13 @@ struct handle {
     uint32_t generation;
 };
 
+/* A task of this process's that wrote to a connection, and the step that it had got to. */
+struct answer {
+    int stage;
+    int upto;
+    uint64_t serial;
+};
+
 /* What a task needs to know of its submit. */
 struct ticket {
     int stage;
@@ -23,6 +30,8 @@ struct ticket {
     bool is_started;
     uint64_t serial; /* in the order of submission */
     uint64_t parent;
+    int handed;          /* the permits of which it was given one, or 0 */
+    struct answer heard; /* what a network client is passing on to whoever asked for it */
 };
 
 /* Why a wait on an object can end: a task's signal, or the end of another future. */
@@ -30,6 +39,7 @@ struct cause {
     int stage;
     int upto;
     bool has_signalled;
+    bool is_answer;
     uint64_t serial;
     struct handle source;
 };
@@ -44,7 +54,11 @@ struct object {
     struct cause *causes;
     struct ticket ticket;
     uint64_t seen_done_by; /* the serial of a task that has asked, and so will not wait */
+    uint64_t taken_by;     /* of an item: the serial of the task that has it; of a queue: not 0 */
     int64_t timeout_ns;    /* after which a timer ends it, or 0 */
+    int64_t puts;          /* of a queue */
+    int stock; /* of a queue: the permits that stand for its items, if it may be lending them */
+    const void *group_site; /* of a C group: where it was begun */
     /* Of a future whose task is submitted later: who asked for that, and where. */
     int asker;
     int asker_site;

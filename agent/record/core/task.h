@@ -50,7 +50,9 @@ struct task {
     struct child_stage children[MAX_CHILD_STAGES];
     int child_count;
     int seen[SEEN_STEPS];
-    int queue_site; /* where it last took an item that was not its own child's */
+    int queue_site;          /* where it last took an item that was not its own child's */
+    struct handle signalled; /* the last thing that it did signal */
+    int pins;                /* of a C task: calls of lg_thread_pin that are in force */
     int64_t since_ns;
     int64_t slept_ns;
     struct blockage blockage;
@@ -102,7 +104,10 @@ struct ticket task_fork(const struct task *task);
 
 /* Says that the ticket's task will end the object. */
 void ticket_promise(const struct ticket *ticket, struct object *object);
-void task_signal(const struct task *task, struct object *object, bool is_last_act);
+void task_signal(struct task *task, struct object *object, bool is_last_act);
+
+/* The cause that stands for an answer. */
+struct cause cause_of_answer(struct answer answer);
 
 /* A wait that has ended. `object` may be NULL. */
 void task_waited(struct task *task, const struct object *object, const struct wait *wait);
@@ -115,6 +120,17 @@ void task_waited_for_children(struct task *task, uint64_t since, int pool, const
 void task_acquired(struct task *task, struct log_hold hold);
 void task_release(struct task *task, int resource, int permits);
 int64_t task_permits_held(const struct task *task, int resource);
+
+/* One lock object, as a task holds it. */
+struct held_lock {
+    uint64_t serial; /* which tells it from all others */
+    int resource;
+    int site;
+};
+
+/* Notes that `inner` was taken inside `outer`, and inside the resource `gate` unless that is 0.
+ * Logs a gap if that closes a circle which the steps do not show. */
+void lock_order_add(struct held_lock outer, struct held_lock inner, int gate);
 
 /* Starts the thread that looks for a real freeze. It needs no lock. */
 void watchdog_start(void);

@@ -26,7 +26,7 @@ static bool is_pinned(const struct task *task)
 static bool is_pool_stuck(int64_t id)
 {
     const struct log_resource *pool = &facts.resources[id].log;
-    if (id == 0 || (pool->flags & RESOURCE_HELPS) != 0) {
+    if (id == 0 || (pool->flags & RESOURCE_HELPS) != 0 || pool->type == RESOURCE_UNKNOWN_POOL) {
         return false;
     }
     int64_t stuck = 0;

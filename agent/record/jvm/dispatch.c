@@ -27,17 +27,21 @@ static bool is_part_of(const struct call *outer, enum hook hook)
         return false;
     }
     if (outer->hook == HOOK_EXECUTE || outer->hook == HOOK_SCHEDULE || outer->hook == HOOK_START) {
-        return hook == HOOK_QUEUE_PUT || hook == HOOK_START || hook == outer->hook;
+        return hook == HOOK_QUEUE_OFFER || hook == HOOK_QUEUE_PUT || hook == HOOK_QUEUE_POLL ||
+               hook == HOOK_START || hook == outer->hook;
     }
     if (outer->hook == HOOK_INVOKE_ALL || outer->hook == HOOK_INVOKE) {
         return hook == HOOK_WAIT || hook == HOOK_JOIN_TASK || hook == HOOK_MANAGED_WAIT ||
                hook == HOOK_INVOKE_ALL || hook == HOOK_IS_DONE;
     }
+    if (outer->hook == HOOK_DERIVE_LISTENING || outer->hook == HOOK_LISTEN) {
+        return hook == HOOK_IS_DONE;
+    }
     if (outer->hook == HOOK_BORROW) {
         return true;
     }
-    return hook == outer->hook &&
-           (hook == HOOK_QUEUE_TAKE || hook == HOOK_WAIT || hook == HOOK_AWAIT_POOL);
+    return hook == outer->hook && (hook == HOOK_QUEUE_TAKE || hook == HOOK_QUEUE_PUT ||
+                                   hook == HOOK_WAIT || hook == HOOK_AWAIT_POOL);
 }
 
 static struct call *push_call(struct thread *thread)
@@ -75,8 +79,16 @@ JNIEXPORT void JNICALL NATIVE(enter)(JNIEnv *env, jclass class, jobject self, jo
     if (thread == NULL || thread->is_busy || hook >= HOOK_COUNT) {
         return;
     }
-    struct event event = {env,    thread,           NULL, self, first, second, number,
-                          amount, code >> HOOK_BITS};
+    struct event event = {env,
+                          thread,
+                          NULL,
+                          self,
+                          first,
+                          second,
+                          number,
+                          amount,
+                          (code >> HOOK_BITS) % HOOK_PLACES,
+                          (code & HOOK_MAY_WAIT) != 0};
     bool is_muted = is_part_of(thread_call(thread, 0), hook);
     if (hook >= HOOK_MONITOR) {
         abandon_statement(thread);
@@ -136,10 +148,11 @@ JNIEXPORT void JNICALL NATIVE(leave)(JNIEnv *env, jclass class, jobject result, 
 bool hooks_define(JNIEnv *env)
 {
     enum {
-        TABLES = 4
+        TABLES = 7
     };
     const struct handler *const tables[TABLES] = {submit_handlers, wait_handlers, future_handlers,
-                                                  permit_handlers};
+                                                  permit_handlers, lock_handlers, queue_handlers,
+                                                  socket_handlers};
     for (int hook = 0; hook < HOOK_COUNT; hook++) {
         for (size_t i = 0; i < TABLES; i++) {
             handlers[hook] = tables[i][hook].enter != NULL ? tables[i][hook] : handlers[hook];

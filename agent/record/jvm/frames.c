@@ -253,6 +253,35 @@ struct place place_of_caller(JNIEnv *env, jmethodID *method)
     return (struct place){.site = site_at(env, *method, location)};
 }
 
+bool is_started_by_library(JNIEnv *env)
+{
+    /* Each of these ends a thread when its one task has, or is a pool that has hooks. */
+    static const char *const known[] = {
+        "java/lang/",
+        "java/util/concurrent/",
+        "kotlin/concurrent/",
+        "com/google/common/",
+        "org/springframework/core/task/",
+        "org/apache/tomcat/util/threads/",
+        "org/eclipse/jetty/util/thread/",
+    };
+    jmethodID method = NULL;
+    jlocation location = 0;
+    if ((*jvmti)->GetFrameLocation(jvmti, NULL, 2, &method, &location) != JVMTI_ERROR_NONE) {
+        return false;
+    }
+    struct method_names names;
+    read_names(env, method, &names);
+    enum code_origin origin = origin_of_class(names.class);
+    /* A generated class, as for Thread::start, stands for the application's. */
+    bool is_library =
+        (origin == CODE_LIBRARY || origin == CODE_PLATFORM) && strstr(names.class, "$$") == NULL;
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++) {
+        is_library &= !starts_with(names.class, known[i]);
+    }
+    return is_library;
+}
+
 /* The first instruction after a frame's call that does more than cast or wrap the result. */
 static int next_opcode(const jvmtiFrameInfo *frame)
 {

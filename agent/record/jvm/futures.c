@@ -1,4 +1,4 @@
-/* The hooks that link a CompletableFuture to those that it is derived from.
+/* The hooks that link a CompletableFuture, or one of Guava's, to those that it is derived from.
  *
  * Whether a callback runs at once or later, and on which thread, is a race. The links are made
  * where the application asks for them, so that the record is the same either way. */
@@ -13,7 +13,7 @@ jobject future_of_task(JNIEnv *env, jobject task)
 
 static struct handle handle_of(JNIEnv *env, jobject future)
 {
-    if (!is_a(env, future, CLASS_COMPLETABLE_FUTURE)) {
+    if (!is_a(env, future, CLASS_FUTURE)) {
         return (struct handle){0};
     }
     uint64_t key = object_key(future);
@@ -68,6 +68,16 @@ static void derive(const struct event *event)
     }
 }
 
+/* Guava's methods have their sources in many forms, and listen to each. */
+static void derive_listening(const struct event *event)
+{
+    event->call->wait.timeout_ns = event_timeout_ns(event);
+    event->call->is_async = thread_task(event->thread) != NULL;
+    if (event->call->is_async) {
+        event->call->wait.place = thread_place(event->env, event->thread);
+    }
+}
+
 static void adopt(const struct event *event, struct call *call, jobject future)
 {
     call->object = handle_of(event->env, future);
@@ -77,6 +87,7 @@ static void adopt(const struct event *event, struct call *call, jobject future)
     struct object *object = object_at(call->object);
     if (object != NULL) {
         object->needs_any = call->hook == HOOK_DERIVE_ANY;
+        object->timeout_ns = call->wait.timeout_ns > 0 ? call->wait.timeout_ns : object->timeout_ns;
     }
     if (object != NULL && call->is_async) {
         task_arrive(event->thread->task, &call->wait.place);
@@ -91,8 +102,8 @@ static void adopt(const struct event *event, struct call *call, jobject future)
 static void future_made(const struct event *event)
 {
     struct call *call = thread_call(event->thread, 0);
-    if (call != NULL && (call->hook == HOOK_DERIVE || call->hook == HOOK_DERIVE_ANY) &&
-        call->object.generation == 0 && event->thread->task != NULL) {
+    if (call != NULL && hook_derives(call->hook) && call->object.generation == 0 &&
+        event->thread->task != NULL) {
         adopt(event, call, event->self);
     }
 }
@@ -122,6 +133,19 @@ static void source(const struct event *event)
     }
 }
 
+static void listen_to(const struct event *event)
+{
+    const struct call *call = thread_call(event->thread, 1);
+    if (call != NULL && call->hook == HOOK_DERIVE_LISTENING) {
+        link_source(call->object, handle_of(event->env, event->self));
+    }
+}
+
+static void delegate(const struct event *event)
+{
+    link_source(handle_of(event->env, event->self), handle_of(event->env, event->first));
+}
+
 static void time_limit(const struct event *event)
 {
     int64_t timeout_ns = event_timeout_ns(event);
@@ -135,7 +159,13 @@ static void time_limit(const struct event *event)
 }
 
 const struct handler future_handlers[HOOK_COUNT] = {
-    [HOOK_FUTURE_MADE] = {future_made, NULL}, [HOOK_DERIVE] = {derive, derived},
-    [HOOK_DERIVE_ANY] = {derive, derived},    [HOOK_FIRE] = {fire, NULL},
-    [HOOK_SOURCE] = {source, NULL},           [HOOK_TIME_LIMIT] = {time_limit, NULL},
+    [HOOK_FUTURE_MADE] = {future_made, NULL},
+    [HOOK_DERIVE] = {derive, derived},
+    [HOOK_DERIVE_ANY] = {derive, derived},
+    [HOOK_FIRE] = {fire, NULL},
+    [HOOK_SOURCE] = {source, NULL},
+    [HOOK_TIME_LIMIT] = {time_limit, NULL},
+    [HOOK_DERIVE_LISTENING] = {derive_listening, derived},
+    [HOOK_LISTEN] = {listen_to, NULL},
+    [HOOK_DELEGATE] = {delegate, NULL},
 };

@@ -25,6 +25,7 @@ enum known_class {
     CLASS_REENTRANT_LOCK,
     CLASS_READ_LOCK,
     CLASS_WRITE_LOCK,
+    CLASS_CONDITION,
     CLASS_ARRAY,
     KNOWN_CLASSES,
 };
@@ -35,9 +36,10 @@ void reflect_start(JNIEnv *env);
 bool is_a(JNIEnv *env, jobject object, enum known_class class);
 jobject object_field(JNIEnv *env, jobject object, const char *name, const char *type);
 jint int_field(JNIEnv *env, jobject object, const char *name);
+bool boolean_field(JNIEnv *env, jobject object, const char *name);
 jlong long_field(JNIEnv *env, jobject object, const char *name);
 
-/* Calls a method with no parameters. `descriptor` is "()I" or "()J". */
+/* Calls a method with no parameters. `descriptor` is "()I", "()J" or "()Z". */
 int64_t call_number(JNIEnv *env, jobject object, const char *name, const char *descriptor);
 int64_t unit_to_ns(JNIEnv *env, jobject unit, int64_t amount);
 
@@ -84,6 +86,10 @@ struct place place_here(JNIEnv *env, bool wants_entry);
 /* The method that called the hook. */
 struct place place_of_caller(JNIEnv *env, jmethodID *method);
 
+/* Whether the hooked Thread.start was called by a library that may keep the thread for more work.
+ */
+bool is_started_by_library(JNIEnv *env);
+
 /* Where an object was made, and whether a request made it for itself. */
 struct birth {
     struct place place;
@@ -99,6 +105,12 @@ struct birth birth_here(JNIEnv *env);
 /* threads.c: the state of each thread, virtual or not. */
 
 #define MAX_MONITORS 64
+#define MAX_LOCKS 16
+
+struct taken_lock {
+    struct held_lock lock;
+    struct handle signals; /* if it was taken in a method that may wait on it */
+};
 
 /* A hooked method that has not returned. */
 struct call {
@@ -114,6 +126,7 @@ struct call {
     bool is_tried;
     uint64_t serial; /* as it began */
     uint64_t key;
+    struct taken_lock taken;
 };
 
 struct thread {
@@ -124,13 +137,16 @@ struct thread {
     bool is_busy; /* in a hook, which may call the program's methods */
     struct call *calls;
     int call_count, call_room;
-    struct call statement; /* the hooked call that it is in */
-    int monitors[MAX_MONITORS];
+    struct call statement;           /* the hooked call that it is in */
+    uint64_t monitors[MAX_MONITORS]; /* the serial of each, or 0 if it is not recorded */
     int monitor_count;
+    struct taken_lock locks[MAX_LOCKS]; /* monitors too */
+    int lock_count;
     uint8_t lock_takes[HOOK_PLACES];
     struct handle polled; /* the future that it last found not to be done */
     int polls;
-    int titling_stage; /* see titles.c */
+    uint64_t borrowed_by; /* the path by which it last took from a queue's stock */
+    int titling_stage;    /* see titles.c */
     int titling_budget;
 };
 
@@ -168,12 +184,19 @@ void resource_made(JNIEnv *env, struct thread *thread, jobject object, enum reso
 int pool_used(JNIEnv *env, struct thread *thread, jobject pool);
 void pool_name_after_thread(int pool);
 void pool_shut_down(struct thread *thread, jobject pool);
-int semaphore_used(JNIEnv *env, struct thread *thread, jobject semaphore);
+int unknown_pool_of(JNIEnv *env, jthread started);
+
+/* Of a semaphore or a bounded queue. */
+int capacity_used(JNIEnv *env, struct thread *thread, jobject object);
 int connection_pool_used(JNIEnv *env, jobject pool);
-int lock_used(JNIEnv *env, jobject lock, int site, jmethodID user);
+struct held_lock lock_used(JNIEnv *env, jobject lock, int site, jmethodID user);
+uint64_t lock_serial(jobject lock);
+
+/* The permits that stand for a queue's items. It needs the facts' lock. */
+int stock_of_queue(int site, int64_t size);
 int resource_of(jobject object);
 
-/* The handlers of the hooks, in submits.c, waits.c, futures.c and permits.c. */
+/* The handlers of the hooks, each table in the file of its name. */
 
 struct event {
     JNIEnv *env;
@@ -184,6 +207,7 @@ struct event {
     jint number; /* on leaving, the outcome */
     jlong amount;
     int place;
+    bool may_wait; /* the method has a wait on a monitor or a condition */
 };
 
 struct handler {
@@ -193,15 +217,30 @@ struct handler {
 
 /* Each is indexed by hook. */
 extern const struct handler submit_handlers[HOOK_COUNT], wait_handlers[HOOK_COUNT],
-    future_handlers[HOOK_COUNT], permit_handlers[HOOK_COUNT];
+    future_handlers[HOOK_COUNT], permit_handlers[HOOK_COUNT], lock_handlers[HOOK_COUNT],
+    queue_handlers[HOOK_COUNT], socket_handlers[HOOK_COUNT];
 
 /* The limit that the event's long and TimeUnit give, if it has them. */
 int64_t event_timeout_ns(const struct event *event);
 
-/* waits.c, for a semaphore that starts empty. */
+/* waits.c. `awaited` may be NULL. */
+void wait_begin(const struct event *event, jobject awaited, int64_t timeout_ns, int flags);
 void wait_enter(const struct event *event);
 void wait_leave(const struct event *event);
 void signal_enter(const struct event *event);
+
+/* As Thread.join, Object.wait and sockets take it. */
+int64_t timeout_from_ms(int64_t ms);
+
+/* The same for any other limit, where a year or more counts as none. */
+int64_t limit_or_none(int64_t timeout_ns);
+
+/* STEP_YIELDS, on a JDK whose conditions and queues tell a fork-join pool that they block. */
+int condition_yields(void);
+
+/* permits.c: the two halves of taking `resource` of the event's call. */
+void acquire_begin(const struct event *event, int64_t timeout_ns);
+void acquire_finish(const struct event *event, int flags);
 
 /* futures.c: the future that a CompletableFuture's task will end, or NULL. */
 jobject future_of_task(JNIEnv *env, jobject task);

@@ -21,6 +21,7 @@ static const char *const known_names[KNOWN_CLASSES] = {
     [CLASS_REENTRANT_LOCK] = JUC "locks/ReentrantLock",
     [CLASS_READ_LOCK] = JUC "locks/ReentrantReadWriteLock$ReadLock",
     [CLASS_WRITE_LOCK] = JUC "locks/ReentrantReadWriteLock$WriteLock",
+    [CLASS_CONDITION] = JUC "locks/Condition",
     [CLASS_ARRAY] = "[Ljava/lang/Object;",
 };
 
@@ -101,6 +102,12 @@ jint int_field(JNIEnv *env, jobject object, const char *name)
     return field != NULL ? (*env)->GetIntField(env, object, field) : 0;
 }
 
+bool boolean_field(JNIEnv *env, jobject object, const char *name)
+{
+    jfieldID field = find_field(env, object, name, "Z");
+    return field != NULL && (*env)->GetBooleanField(env, object, field);
+}
+
 jlong long_field(JNIEnv *env, jobject object, const char *name)
 {
     jfieldID field = find_field(env, object, name, "J");
@@ -116,8 +123,9 @@ int64_t call_number(JNIEnv *env, jobject object, const char *name, const char *d
     jmethodID method = (*env)->GetMethodID(env, class, name, descriptor);
     int64_t result = 0;
     if (method != NULL) {
-        result = descriptor[2] == 'J' ? (*env)->CallLongMethod(env, object, method)
-                                      : (*env)->CallIntMethod(env, object, method);
+        result = descriptor[2] == 'J'   ? (*env)->CallLongMethod(env, object, method)
+                 : descriptor[2] == 'Z' ? (*env)->CallBooleanMethod(env, object, method)
+                                        : (*env)->CallIntMethod(env, object, method);
     }
     (*env)->ExceptionClear(env);
     (*env)->DeleteLocalRef(env, class);
@@ -201,5 +209,5 @@ bool future_is_done(JNIEnv *env, jobject future)
     if (is_a(env, future, CLASS_COMPLETABLE_FUTURE)) {
         return object_field(env, future, "result", "Ljava/lang/Object;") != NULL;
     }
-    return is_a(env, future, CLASS_FUTURE_TASK) && int_field(env, future, "state") != 0;
+    return is_a(env, future, CLASS_FUTURE) && call_number(env, future, "isDone", "()Z") != 0;
 }

@@ -11,7 +11,7 @@
 #define LOCKS_PER_SITE 4
 #define ACC_STATIC 0x8
 
-/* Below the maker's serial. */
+/* Below the maker's serial, or a lock's own. */
 enum tag_bits {
     TAG_ID = 0xffff,
     TAG_MAY_BE_OWN = 1 << 16,
@@ -77,9 +77,10 @@ void resource_made(JNIEnv *env, struct thread *thread, jobject object, enum reso
     facts_lock();
     int id = take_slot(HASH_OF((int64_t)birth.place.path, log.type, size, is_own), log);
     makers[id] = birth.method;
-    /* Nothing closes a semaphore, and those of different requests need not be told apart. */
+    /* Nothing closes a semaphore or a queue, and those of different requests need not be told
+     * apart. */
     facts.resources[id].is_closed =
-        type == RESOURCE_PERMITS && is_own && birth.is_local && !birth.is_under_main;
+        type >= RESOURCE_PERMITS && is_own && birth.is_local && !birth.is_under_main;
     facts_unlock();
     uint64_t tag = (uint64_t)id | (is_own ? TAG_MAY_BE_OWN : 0) | (birth.is_local ? TAG_LOCAL : 0) |
                    (birth.is_under_main ? TAG_UNDER_MAIN : 0) |
@@ -255,6 +256,37 @@ static void drop_trailing(char *name, const char *characters)
     }
 }
 
+static void drop_thread_number(char *name)
+{
+    drop_trailing(name, "0123456789");
+    drop_trailing(name, "-_ #.");
+    if (!drop_suffix(name, "-thread")) {
+        drop_suffix(name, "-worker");
+    }
+}
+
+/* Its threads' names are all that such a pool is known by. */
+int unknown_pool_of(JNIEnv *env, jthread started)
+{
+    char name[NAME_BYTES] = "";
+    jstring text = object_field(env, started, "name", "Ljava/lang/String;");
+    const char *bytes = text != NULL ? (*env)->GetStringUTFChars(env, text, NULL) : NULL;
+    if (bytes != NULL) {
+        snprintf(name, sizeof name, "%s", bytes);
+        (*env)->ReleaseStringUTFChars(env, text, bytes);
+    }
+    drop_thread_number(name);
+    uint64_t way = HASH_OF(RESOURCE_UNKNOWN_POOL, (int64_t)hash_text(name));
+    facts_lock();
+    int id = take_slot(way, (struct log_resource){.type = RESOURCE_UNKNOWN_POOL});
+    facts.resources[id].is_closed = true; /* so that the next thread of this name joins it */
+    facts_unlock();
+    if (claim_first_use(id)) {
+        set_name(id, name);
+    }
+    return id;
+}
+
 void pool_name_after_thread(int pool)
 {
     facts_lock();
@@ -264,11 +296,7 @@ void pool_name_after_thread(int pool)
     if (is_named || (*jvmti)->GetThreadInfo(jvmti, NULL, &info) != JVMTI_ERROR_NONE) {
         return;
     }
-    drop_trailing(info.name, "0123456789");
-    drop_trailing(info.name, "-_ #.");
-    if (!drop_suffix(info.name, "-thread")) {
-        drop_suffix(info.name, "-worker");
-    }
+    drop_thread_number(info.name);
     /* A server's threads are named after its port, or a hash, which changes from run to run. */
     const char *name = strncmp(info.name, "http-", 5) == 0 ? "http"
                        : strncmp(info.name, "qtp", 3) == 0 ? "jetty"
@@ -289,12 +317,12 @@ void pool_shut_down(struct thread *thread, jobject pool)
     facts_unlock();
 }
 
-int semaphore_used(JNIEnv *env, struct thread *thread, jobject semaphore)
+int capacity_used(JNIEnv *env, struct thread *thread, jobject object)
 {
-    jlong tag = tag_of(semaphore);
+    jlong tag = tag_of(object);
     int id = (int)(tag & TAG_ID);
     if (claim_first_use(id)) {
-        name_after_field(env, id, semaphore, makers[id]);
+        name_after_field(env, id, object, makers[id]);
         if ((tag & TAG_MAY_BE_OWN) != 0 && (tag & TAG_LOCAL) != 0 &&
             ((tag & TAG_UNDER_MAIN) == 0 || is_maker(thread, tag))) {
             set_own(id);
@@ -323,23 +351,49 @@ int connection_pool_used(JNIEnv *env, jobject pool)
     return id;
 }
 
-/* A site that locks many objects is followed for its first few. Merging the rest would make up
- * cycles between locks that are in fact taken in order. */
-int lock_used(JNIEnv *env, jobject lock, int site, jmethodID user)
+int stock_of_queue(int site, int64_t size)
 {
+    struct log_resource log = {
+        .type = RESOURCE_PERMITS, .site = site, .size = size, .flags = RESOURCE_UNPROVED};
+    return take_slot(HASH_OF(RESOURCE_QUEUE, (int64_t)facts.sites[site].hash), log);
+}
+
+uint64_t lock_serial(jobject lock)
+{
+    return (uint64_t)tag_of(lock) >> TAG_SERIAL_SHIFT;
+}
+
+static int many_locks(uint64_t way, struct log_resource log)
+{
+    log.flags = RESOURCE_MANY;
+    int id = take_slot(hash_mix(way, RESOURCE_MANY), log);
+    facts.resources[id].is_closed = true; /* so that the next lock joins it */
+    return id;
+}
+
+/* The first few objects that a site locks are a resource each, and the rest share one. One of the
+ * rest can still be among another site's first, unless what was held through a wait would then no
+ * longer match it. */
+struct held_lock lock_used(JNIEnv *env, jobject lock, int site, jmethodID user)
+{
+    static uint64_t serials;
     uint64_t way = HASH_OF(RESOURCE_LOCK, (int64_t)facts.sites[site].hash);
+    struct log_resource log = {.type = RESOURCE_LOCK, .site = site, .size = 1};
     facts_lock();
     jlong tag = tag_of(lock);
-    int id = (int)(tag & TAG_ID);
-    bool is_new = tag == 0 && map_get(&made, way) < LOCKS_PER_SITE;
-    if (is_new) {
-        id = take_slot(way, (struct log_resource){.type = RESOURCE_LOCK, .site = site, .size = 1});
-        (*jvmti)->SetTag(jvmti, lock, id);
+    struct held_lock held = {(uint64_t)tag >> TAG_SERIAL_SHIFT, (int)(tag & TAG_ID), site};
+    const struct resource *known = &facts.resources[held.resource];
+    bool is_free = tag == 0 || ((known->log.flags & RESOURCE_MANY) != 0 && !known->is_held_in_wait);
+    bool is_new = is_free && map_get(&made, way) < LOCKS_PER_SITE;
+    if (is_new || tag == 0) {
+        held.resource = is_new ? take_slot(way, log) : many_locks(way, log);
+        held.serial = tag == 0 ? ++serials : held.serial;
+        (*jvmti)->SetTag(jvmti, lock, (jlong)(held.serial << TAG_SERIAL_SHIFT) | held.resource);
     }
-    bool is_lock = facts.resources[id].log.type == RESOURCE_LOCK;
+    bool is_lock = facts.resources[held.resource].log.type == RESOURCE_LOCK;
     facts_unlock();
     if (is_new) {
-        name_after_field(env, id, lock, user);
+        name_after_field(env, held.resource, lock, user);
     }
-    return is_lock ? id : 0;
+    return is_lock ? held : (struct held_lock){0};
 }

@@ -42,6 +42,9 @@ static void submit(const struct event *event, jobject task, struct submission su
     struct ticket ticket;
     submission.type = task_type(env, task);
     jobject future = future_of_task(env, task);
+    if (future == NULL && (is_a(env, task, CLASS_FUTURE) || is_a(env, task, CLASS_THREAD))) {
+        future = task;
+    }
     bool has_ticket = follow_future(event, future, submission, &ticket);
     if (!has_ticket) {
         if (thread_task(thread) == NULL) {
@@ -49,14 +52,14 @@ static void submit(const struct event *event, jobject task, struct submission su
         }
         submission.place = thread_place(env, thread);
     }
-    if (future == NULL && (is_a(env, task, CLASS_FUTURE) || is_a(env, task, CLASS_THREAD))) {
-        future = task;
-    }
-    uint64_t key = ticket_key(env, task, submission.pool);
+    uint64_t key = ticket_key(env, task, event->call->hook == HOOK_START ? 0 : submission.pool);
     uint64_t future_key = future != NULL ? object_key(future) : 0;
     facts_lock();
     if (!has_ticket) {
         ticket = task_submit(thread->task, &submission);
+    }
+    if (has_ticket && thread->task != NULL) {
+        ticket.heard = thread->task->ticket.heard;
     }
     object_add(env, task, key)->ticket = ticket;
     if (future != NULL) {
@@ -96,7 +99,11 @@ static void start(const struct event *event)
         !text_is(class, "java/util/concurrent/DelayScheduler") &&
         !text_is(class, "jdk/internal/misc/CarrierThread")) {
         bool is_virtual = text_is(class, "java/lang/VirtualThread");
-        submit(event, event->self, (struct submission){.flags = is_virtual ? STAGE_VIRTUAL : 0});
+        int pool = !is_virtual && is_started_by_library(event->env)
+                       ? unknown_pool_of(event->env, event->self)
+                       : 0;
+        submit(event, event->self,
+               (struct submission){.pool = pool, .flags = is_virtual ? STAGE_VIRTUAL : 0});
     }
 }
 
@@ -180,5 +187,4 @@ const struct handler submit_handlers[HOOK_COUNT] = {
     [HOOK_RUN_JOB] = {run_job, end_tasks},
     [HOOK_RUN] = {run_fork_join_task, end_task},
     [HOOK_RUN_REJECTED] = {run_rejected, end_task},
-
 };

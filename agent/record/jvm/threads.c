@@ -40,7 +40,10 @@ struct call *thread_call(struct thread *thread, int skip)
 struct place thread_place(JNIEnv *env, struct thread *thread)
 {
     memset(thread->lock_takes, 0, sizeof thread->lock_takes);
-    return place_here(env, task_has_entries(thread->task));
+    struct place place = place_here(env, task_has_entries(thread->task));
+    /* What is beneath a fork on its stack depends on which thread took it. */
+    place.path = thread->task->ticket.is_fork ? facts.sites[place.site].hash : place.path;
+    return place;
 }
 
 uint64_t ticket_key(JNIEnv *env, jobject task, int pool)

@@ -1,4 +1,4 @@
-/* The hooks on waiting for futures, latches, queues, threads and conditions, and on signalling
+/* The hooks on waiting for futures, latches, barriers and threads, and on signalling
  * them. A wait is noted as it ends, when its signaller is known, and whether or not it parked. */
 #include "jvm/jvm.h"
 
@@ -6,7 +6,7 @@
 #define YEAR_NS (INT64_C(365) * 24 * 3600 * 1000000000)
 #define FIRST_JDK_WITH_MANAGED_CONDITIONS 14
 
-static int64_t limit_or_none(int64_t timeout_ns)
+int64_t limit_or_none(int64_t timeout_ns)
 {
     return timeout_ns >= YEAR_NS ? LOG_NO_TIMEOUT : timeout_ns;
 }
@@ -20,8 +20,12 @@ int64_t event_timeout_ns(const struct event *event)
                         : LOG_NO_TIMEOUT;
 }
 
-/* As Thread.join and Object.wait take it. */
-static int64_t timeout_from_ms(int64_t ms)
+int condition_yields(void)
+{
+    return jdk_release >= FIRST_JDK_WITH_MANAGED_CONDITIONS ? STEP_YIELDS : 0;
+}
+
+int64_t timeout_from_ms(int64_t ms)
 {
     return ms <= 0 || ms >= YEAR_NS / NS_PER_MS ? LOG_NO_TIMEOUT : ms * NS_PER_MS;
 }
@@ -32,7 +36,7 @@ static uint64_t callback_serial(struct thread *thread)
 {
     const struct call *call = NULL;
     for (int skip = 0; (call = thread_call(thread, skip)) != NULL; skip++) {
-        if (call->hook == HOOK_FIRE || call->hook == HOOK_DERIVE || call->hook == HOOK_DERIVE_ANY) {
+        if (call->hook == HOOK_FIRE || call->hook == HOOK_LISTEN || hook_derives(call->hook)) {
             return call->serial;
         }
     }
@@ -40,8 +44,7 @@ static uint64_t callback_serial(struct thread *thread)
     return (facts.stages[ticket->stage].log.flags & STAGE_CONTINUATION) != 0 ? ticket->serial : 0;
 }
 
-/* `awaited` may be NULL. */
-static void begin(const struct event *event, jobject awaited, int64_t timeout_ns, int flags)
+void wait_begin(const struct event *event, jobject awaited, int64_t timeout_ns, int flags)
 {
     struct thread *thread = event->thread;
     struct call *call = event->call;
@@ -68,7 +71,7 @@ static void begin(const struct event *event, jobject awaited, int64_t timeout_ns
 
 void wait_enter(const struct event *event)
 {
-    begin(event, event->self, event_timeout_ns(event), 0);
+    wait_begin(event, event->self, event_timeout_ns(event), 0);
 }
 
 void wait_leave(const struct event *event)
@@ -82,12 +85,12 @@ void wait_leave(const struct event *event)
 
 static void managed_wait(const struct event *event)
 {
-    begin(event, event->self, event_timeout_ns(event), STEP_YIELDS);
+    wait_begin(event, event->self, event_timeout_ns(event), STEP_YIELDS);
 }
 
 static void join_thread(const struct event *event)
 {
-    begin(event, event->self, timeout_from_ms(event->amount), 0);
+    wait_begin(event, event->self, timeout_from_ms(event->amount), 0);
 }
 
 /* A fork is a part of its forker, so joining one is no step. */
@@ -105,7 +108,7 @@ static void join_task(const struct event *event)
 
 static void invoke(const struct event *event)
 {
-    begin(event, event->first, LOG_NO_TIMEOUT, STEP_YIELDS);
+    wait_begin(event, event->first, LOG_NO_TIMEOUT, STEP_YIELDS);
 }
 
 /* It skips get() on a task that has ended, so its own end stands for the wait. */
@@ -113,14 +116,14 @@ static void invoke_all(const struct event *event)
 {
     bool yields = is_a(event->env, event->self, CLASS_FORK_JOIN_POOL);
     event->call->resource = -1;
-    begin(event, NULL, event_timeout_ns(event), STEP_ALL | (yields ? STEP_YIELDS : 0));
+    wait_begin(event, NULL, event_timeout_ns(event), STEP_ALL | (yields ? STEP_YIELDS : 0));
 }
 
 static void await_pool(const struct event *event)
 {
     event->call->resource = resource_of(event->self);
     event->call->serial = 0;
-    begin(event, NULL, event_timeout_ns(event), STEP_ALL);
+    wait_begin(event, NULL, event_timeout_ns(event), STEP_ALL);
 }
 
 static void children_leave(const struct event *event)
@@ -142,47 +145,6 @@ void signal_enter(const struct event *event)
     facts_lock();
     task_signal(task, object_add(event->env, event->self, key), false);
     facts_unlock();
-}
-
-static uint64_t item_key(uint64_t queue_key, jobject item)
-{
-    return queue_key << 32 | object_key(item);
-}
-
-static void queue_put(const struct event *event)
-{
-    struct task *task = thread_task(event->thread);
-    if (task == NULL || event->first == NULL) {
-        return;
-    }
-    uint64_t key = item_key(object_key(event->self), event->first);
-    facts_lock();
-    struct object *item = object_add(event->env, event->first, key);
-    object_reset(item);
-    task_signal(task, item, false);
-    facts_unlock();
-}
-
-static void queue_take(const struct event *event)
-{
-    if (event->thread->is_worker && event->thread->task == NULL) {
-        event->call->is_muted = true;
-        return;
-    }
-    event->call->key = object_key(event->self);
-    bool yields = jdk_release >= FIRST_JDK_WITH_MANAGED_CONDITIONS;
-    begin(event, NULL, event_timeout_ns(event), STEP_QUEUE | (yields ? STEP_YIELDS : 0));
-}
-
-static void queue_taken(const struct event *event)
-{
-    if (event->self != NULL) {
-        uint64_t key = item_key(event->call->key, event->self);
-        facts_lock();
-        event->call->object = object_handle(object_find(event->env, event->self, key));
-        facts_unlock();
-    }
-    wait_leave(event);
 }
 
 static void is_done_enter(const struct event *event)
@@ -223,50 +185,6 @@ static void is_done_leave(const struct event *event)
     facts_unlock();
 }
 
-/* The lock is given up for the wait, and taken again after it. */
-static void begin_without(const struct event *event, int lock, int64_t timeout_ns, int flags)
-{
-    struct task *task = thread_task(event->thread);
-    struct call *call = event->call;
-    facts_lock();
-    for (call->resource = lock; task != NULL && task_permits_held(task, lock) > 0;
-         call->permits++) {
-        task_release(task, lock, 1);
-    }
-    facts_unlock();
-    begin(event, event->self, timeout_ns == 0 ? 1 : timeout_ns, flags);
-}
-
-static void monitor_wait(const struct event *event)
-{
-    begin_without(event, resource_of(event->self), timeout_from_ms(event->amount), 0);
-}
-
-static void condition_wait(const struct event *event)
-{
-    jobject sync = object_field(event->env, event->self, "this$0",
-                                "Ljava/util/concurrent/locks/AbstractQueuedSynchronizer;");
-    int64_t timeout_ns = event->first == NULL && event->amount != 0
-                             ? limit_or_none(event->amount > 0 ? event->amount : 1)
-                             : event_timeout_ns(event);
-    begin_without(event, sync != NULL ? resource_of(sync) : 0, timeout_ns,
-                  jdk_release >= FIRST_JDK_WITH_MANAGED_CONDITIONS ? STEP_YIELDS : 0);
-}
-
-static void condition_leave(const struct event *event)
-{
-    const struct call *call = event->call;
-    wait_leave(event);
-    facts_lock();
-    for (int i = 0; i < call->permits; i++) {
-        task_acquired(event->thread->task, (struct log_hold){.resource = call->resource,
-                                                             .site = call->wait.place.site,
-                                                             .permits = 1,
-                                                             .timeout_ns = LOG_NO_TIMEOUT});
-    }
-    facts_unlock();
-}
-
 static void barrier(const struct event *event)
 {
     signal_enter(event);
@@ -298,14 +216,9 @@ const struct handler wait_handlers[HOOK_COUNT] = {
     [HOOK_INVOKE] = {invoke, wait_leave},
     [HOOK_INVOKE_ALL] = {invoke_all, children_leave},
     [HOOK_AWAIT_POOL] = {await_pool, children_leave},
-    [HOOK_QUEUE_TAKE] = {queue_take, queue_taken},
     [HOOK_IS_DONE] = {is_done_enter, is_done_leave},
-    [HOOK_MONITOR_WAIT] = {monitor_wait, condition_leave},
-    [HOOK_CONDITION_WAIT] = {condition_wait, condition_leave},
     [HOOK_BARRIER] = {barrier, wait_leave},
     [HOOK_SIGNAL] = {signal_enter, NULL},
-    [HOOK_NOTIFY] = {signal_enter, NULL},
-    [HOOK_QUEUE_PUT] = {queue_put, NULL},
     [HOOK_SLEEP] = {sleep_ms, NULL},
     [HOOK_UNIT_SLEEP] = {sleep_units, NULL},
 };

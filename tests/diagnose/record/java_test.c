@@ -5,7 +5,12 @@
 #include "support/test.h"
 
 #define FIRST_JDK_WITH_VIRTUAL_THREADS 21
+#define FIRST_JDK_WITHOUT_PINNING 24
+#define JAR(name) "/usr/share/java/" name ".jar:"
 
+static const char libraries[] = JAR("guava") JAR("netty-common") JAR("netty-transport")
+    JAR("netty-buffer") JAR("jctools-core") JAR("commons-dbcp2") JAR("commons-pool2")
+        JAR("commons-logging") JAR("HikariCP") JAR("h2") JAR("slf4j-api") JAR("slf4j-nop");
 static const char *folder;
 
 static const struct jdk *jdk_at(guint index)
@@ -13,26 +18,41 @@ static const struct jdk *jdk_at(guint index)
     return &g_array_index(test_jdks(), struct jdk, index);
 }
 
-static Outcome *record_on(const struct jdk *jdk, const char *options, const char *designs)
+static Outcome *record_with(const struct jdk *jdk, const char *options, const char *java_options,
+                            const char *designs)
 {
     g_autofree char *java = jdk_program(jdk, "java");
-    return lifeguard("record --output %s/design.yaml %s -- %s -Xverify:all -XX:TieredStopAtLevel=1 "
-                     "-cp %s Designs %s",
-                     folder, options, java, folder, designs);
+    return lifeguard("record --output %s/design.yaml %s -- %s -XX:TieredStopAtLevel=1 "
+                     "-XX:+UseSerialGC %s -cp %s:%s Designs %s",
+                     folder, options, java, java_options, libraries, folder, designs);
 }
 
-static char *read_design(void)
+static Outcome *record_on(const struct jdk *jdk, const char *options, const char *designs)
 {
-    g_autofree char *path = g_build_filename(folder, "design.yaml", NULL);
+    return record_with(jdk, options, "", designs);
+}
+
+static char *read_file(const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
     char *text = NULL;
     assert_true(g_file_get_contents(path, &text, NULL, NULL));
     return text;
 }
 
+/* A machine that stalls makes a step take long enough to be written. */
+static char *read_without_times(void)
+{
+    g_autofree char *design = read_file("design.yaml");
+    g_autoptr(GRegex) sleep = g_regex_new(" *- sleep: .*\n", 0, 0, NULL);
+    return g_regex_replace_literal(sleep, design, -1, 0, "", 0, NULL);
+}
+
 static void assert_freezes(const struct jdk *jdk, const char *design, int threshold)
 {
     print_message("%s on JDK %d\n", design, jdk->release);
-    g_autoptr(Outcome) recorded = record_on(jdk, "", design);
+    g_autoptr(Outcome) recorded =
+        record_with(jdk, "", "-Djdk.virtualThreadScheduler.parallelism=3", design);
     g_autofree char *headline =
         g_strdup_printf("DEADLOCK possible: %d requests at once", threshold);
     assert_contains(recorded->err, headline);
@@ -46,14 +66,38 @@ static void one_request_gives_the_threshold(void **state)
     static const struct {
         const char *design;
         int threshold;
-    } cases[] = {{"invokeAll", 5},  {"completionService", 5}, {"latch", 3},    {"composed", 3},
-                 {"asyncStage", 3}, {"monitorHeld", 4},       {"lockOrder", 2}};
+    } cases[] = {
+        {"invokeAll", 5},
+        {"completionService", 5},
+        {"latch", 3},
+        {"composed", 3},
+        {"asyncStage", 3},
+        {"monitorHeld", 4},
+        {"lockOrder", 2},
+        {"Shapes.condition", 6},
+        {"Shapes.skippedWait", 6},
+        {"Shapes.barrier", 3},
+        {"Shapes.ownQueue", 6},
+        {"Shapes.sharedQueue", 10},
+        {"Shapes.queueOfConnections", 3},
+        {"Shapes.fifthLock", 6},
+        {"Shapes.parallelStream", 6},
+        {"SelfCalls.selecting", 7},
+        {"Libraries.guavaList", 6},
+        {"Libraries.guavaAsync", 6},
+        {"Libraries.dbcp", 3},
+    };
     for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
         assert_freezes(jdk_at(i % test_jdks()->len), cases[i].design, cases[i].threshold);
     }
     for (guint i = 0; i < test_jdks()->len; i++) {
         bool has_virtual = jdk_at(i)->release >= FIRST_JDK_WITH_VIRTUAL_THREADS;
-        assert_freezes(jdk_at(i), has_virtual ? "virtualThreads" : "nested", 3);
+        if (has_virtual) {
+            bool pins = jdk_at(i)->release < FIRST_JDK_WITHOUT_PINNING;
+            assert_freezes(jdk_at(i), pins ? "Shapes.pinned" : "virtualThreads", 3);
+        }
+        /* Each JDK has sockets of its own. */
+        assert_freezes(jdk_at(i), "SelfCalls.blocking", 7);
     }
 }
 
@@ -61,9 +105,13 @@ static void sound_designs_pass(void **state)
 {
     (void)state;
     for (guint i = 0; i < test_jdks()->len; i++) {
-        g_autoptr(Outcome) plain =
-            record_on(jdk_at(i), "",
-                      "separate continuations cachedPool ownPool timerCompletes earlierSibling");
+        g_autoptr(Outcome) plain = record_with(
+            jdk_at(i), "", "-Xverify:all -Dfixed=true",
+            "separate continuations cachedPool ownPool timerCompletes earlierSibling "
+            "Shapes.loop Shapes.condition Shapes.skippedWait Shapes.barrier Shapes.ownQueue "
+            "Shapes.sharedQueue Shapes.queueOfConnections Shapes.fifthLock Shapes.manyLocks "
+            "Shapes.parallelStream Shapes.streamOnCommonPool Shapes.handMadePool "
+            "SelfCalls.blocking SelfCalls.selecting");
         assert_contains(plain->err, "SAFE: Safe at any load");
         assert_int_equal(plain->status, 0);
     }
@@ -72,6 +120,53 @@ static void sound_designs_pass(void **state)
     assert_int_equal(gated->status, 0);
     g_autoptr(Outcome) tried = record_on(jdk_at(0), "", "turnedAway");
     assert_int_equal(tried->status, 0);
+    g_autoptr(Outcome) unshared = record_on(jdk_at(0), "", "ownPool");
+    assert_int_equal(unshared->status, 0);
+    g_autoptr(Outcome) on_libraries =
+        record_with(jdk_at(0), "", "-Dfixed=true",
+                    "Libraries.guavaList Libraries.guavaCallbacks Libraries.netty Libraries.dbcp "
+                    "Libraries.hikari");
+    assert_contains(on_libraries->err, "SAFE: Safe at any load");
+    assert_int_equal(on_libraries->status, 0);
+}
+
+static void a_stream_can_fill_the_common_pool(void **state)
+{
+    (void)state;
+    g_autoptr(Outcome) recorded =
+        record_with(jdk_at(0), "", "-Djava.util.concurrent.ForkJoinPool.common.parallelism=16",
+                    "Shapes.streamOnCommonPool");
+    assert_contains(recorded->err, "can freeze ForkJoinPool.commonPool (16 threads)");
+    assert_int_equal(recorded->status, 1);
+}
+
+static void what_a_scenario_cannot_hold_is_undecided(void **state)
+{
+    (void)state;
+    g_autoptr(Outcome) recorded =
+        record_on(jdk_at(0), "", "Libraries.netty Shapes.handMadePool Shapes.manyLocks");
+    assert_contains(recorded->err, "is on a thread of nioEventLoopGroup-2, and can need another");
+    assert_contains(recorded->err, "is on a thread of Shapes.handMadePool.lambda, and can need");
+    assert_contains(recorded->err, "Locks are taken in one order at Shapes.java:");
+    assert_int_equal(recorded->status, 3);
+}
+
+static void a_loop_is_a_count_and_the_file_is_the_same_each_time(void **state)
+{
+    (void)state;
+    g_autofree char *options =
+        g_strdup_printf("--junit %s/junit.xml --report %s/report.html", folder, folder);
+    g_autoptr(Outcome) recorded = record_on(jdk_at(0), options, "Shapes.loop");
+    assert_contains(recorded->err, "DEADLOCK possible: 6 requests");
+    g_autofree char *junit = read_file("junit.xml");
+    g_autofree char *report = read_file("report.html");
+    assert_contains(junit, "<failure");
+    assert_contains(report, "Shapes.loop.lambda");
+    g_autofree char *first = read_without_times();
+    assert_contains(first, "{call: Shapes.loop.lambda-each, count: 7,");
+    g_autoptr(Outcome) again = record_on(jdk_at(0), "", "Shapes.loop");
+    g_autofree char *second = read_without_times();
+    assert_string_equal(first, second);
 }
 
 static void check_agrees_and_cites_the_source(void **state)
@@ -80,7 +175,7 @@ static void check_agrees_and_cites_the_source(void **state)
     g_autoptr(Outcome) recorded = record_on(jdk_at(0), "", "nested");
     assert_contains(recorded->err, "Designs.outer (Designs.java:25) waits for Designs.leaf, "
                                    "submitted to the same pool at Designs.java:25");
-    g_autofree char *design = read_design();
+    g_autofree char *design = read_file("design.yaml");
     assert_contains(design, "pool-1: {threads: 3}");
     assert_contains(design, "- sleep: ");
     g_autoptr(Outcome) checked = lifeguard("check %s/design.yaml --json", folder);
@@ -96,7 +191,7 @@ static void a_timed_wait_stalls(void **state)
     g_autoptr(Outcome) recorded = record_on(jdk_at(0), "", "timed");
     assert_contains(recorded->err, "STALL possible: 3 requests");
     assert_int_equal(recorded->status, 1);
-    g_autofree char *design = read_design();
+    g_autofree char *design = read_file("design.yaml");
     assert_contains(design, "timeout: 30s");
 }
 
@@ -146,18 +241,33 @@ static int compile_programs(void **state)
     (void)state;
     folder = scratch_folder();
     jdk_compile(jdk_at(0), SOURCE_DIR "/tests/diagnose/record/programs", folder,
-                (const char *const[]){"--release", "11", NULL});
+                (const char *const[]){"--release", "11", "-proc:none", "-cp", libraries, NULL});
     return 0;
+}
+
+static bool has_libraries(void)
+{
+    g_auto(GStrv) jars = g_strsplit(libraries, ":", -1);
+    for (char **jar = jars; **jar != '\0'; jar++) {
+        if (!g_file_test(*jar, G_FILE_TEST_EXISTS)) {
+            print_message("%s is not installed\n", *jar);
+            return false;
+        }
+    }
+    return true;
 }
 
 int main(void)
 {
-    if (!test_has_program("javac")) {
+    if (!test_has_program("javac") || !has_libraries()) {
         return TEST_SKIPPED;
     }
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_request_gives_the_threshold),
         cmocka_unit_test(sound_designs_pass),
+        cmocka_unit_test(a_stream_can_fill_the_common_pool),
+        cmocka_unit_test(what_a_scenario_cannot_hold_is_undecided),
+        cmocka_unit_test(a_loop_is_a_count_and_the_file_is_the_same_each_time),
         cmocka_unit_test(check_agrees_and_cites_the_source),
         cmocka_unit_test(a_timed_wait_stalls),
         cmocka_unit_test(the_printed_limit_clears_the_alarm),

@@ -2,22 +2,41 @@
 #include "support/command.h"
 #include "support/test.h"
 
-static void a_wait_on_the_same_pool_is_found(void **state)
+static const struct {
+    const char *name;
+    const char *finding;
+} designs[] = {
+    {"nested", "4 requests at once can freeze front (4 threads).\n  handle (designs.c:"},
+    {"two_permits", "3 requests at once can freeze db (3 permits)."},
+    {"promise", "4 requests at once can freeze front"},
+    {"any", "4 requests at once can freeze front"},
+    {"group", "2 requests at once can freeze front"},
+    {"parallel_for", "2 requests at once can freeze front"},
+    {"pinned", "4 requests at once can freeze front"},
+    {"hand_over", "4 requests at once can freeze front"},
+};
+
+static void one_request_gives_the_threshold(void **state)
 {
     (void)state;
-    g_autoptr(Outcome) recorded = lifeguard("record -- '%s'", NESTED_WAIT);
-    assert_contains(recorded->err,
-                    "DEADLOCK possible: 4 requests at once can freeze front (4 threads).");
-    assert_contains(recorded->err, "handle (nested_wait.c:");
-    assert_int_equal(recorded->status, 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(designs); i++) {
+        print_message("%s\n", designs[i].name);
+        g_autoptr(Outcome) recorded = lifeguard("record -- '%s' %s", DESIGNS, designs[i].name);
+        assert_contains(recorded->err, designs[i].finding);
+        assert_int_equal(recorded->status, 1);
+    }
 }
 
-static void a_pool_for_each_stage_passes(void **state)
+static void the_repaired_designs_pass(void **state)
 {
     (void)state;
-    g_autoptr(Outcome) recorded = lifeguard("record -- '%s' separate", NESTED_WAIT);
-    assert_contains(recorded->err, "SAFE");
-    assert_int_equal(recorded->status, 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(designs); i++) {
+        print_message("%s\n", designs[i].name);
+        g_autoptr(Outcome) recorded =
+            lifeguard("record -- '%s' %s fixed", DESIGNS, designs[i].name);
+        assert_contains(recorded->err, "SAFE");
+        assert_int_equal(recorded->status, 0);
+    }
 }
 
 int main(void)
@@ -27,8 +46,8 @@ int main(void)
         return TEST_SKIPPED;
     }
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_wait_on_the_same_pool_is_found),
-        cmocka_unit_test(a_pool_for_each_stage_passes),
+        cmocka_unit_test(one_request_gives_the_threshold),
+        cmocka_unit_test(the_repaired_designs_pass),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -8,6 +8,7 @@
  * load. Both ends come from one build, so the format may change freely. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -51,6 +52,8 @@ enum resource_type {
     RESOURCE_CARRIERS,        /* the same, for the JVM's virtual threads */
     RESOURCE_PERMITS,
     RESOURCE_LOCK,
+    RESOURCE_QUEUE,        /* a blocking queue with a bound, which is its size */
+    RESOURCE_UNKNOWN_POOL, /* threads of one name that a library started */
 };
 
 enum full_policy {
@@ -65,7 +68,9 @@ enum full_policy {
 enum resource_flag {
     RESOURCE_OWN = 1, /* a request made it for itself */
     RESOURCE_INSTANT_WAKE = 2,
-    RESOURCE_HELPS = 4, /* a waiting thread runs the tasks that it waits for */
+    RESOURCE_HELPS = 4,     /* a waiting thread runs the tasks that it waits for */
+    RESOURCE_MANY = 8,      /* it stands for all the locks of one place after the first few */
+    RESOURCE_UNPROVED = 16, /* a queue's items, none of which has been put back yet */
 };
 
 /* The text is its name. `key` is the same in each process that makes it in the same way. */
@@ -92,7 +97,8 @@ struct log_stage {
 enum hold_flag {
     HOLD_TRIED = 1, /* the taker would not have waited */
     HOLD_READ = 2,
-    HOLD_PINS = 4, /* a virtual thread cannot leave its carrier while it holds this */
+    HOLD_PINS = 4,   /* a virtual thread cannot leave its carrier while it holds this */
+    HOLD_YIELDS = 8, /* the taker would have given up its thread to wait */
 };
 
 /* The last of a list of things held. */
@@ -106,8 +112,15 @@ enum step_action {
     ACTION_ACQUIRE, /* the last of `held` */
     ACTION_RELEASE,
     ACTION_GIVE, /* it released the resource `target`, which another task had taken */
+    ACTION_PUT,  /* it would wait for room in the queue `target` */
+    ACTION_TAKE, /* it makes room in the queue `target` */
     ACTION_END,
 };
+
+static inline bool log_targets_resource(int64_t action)
+{
+    return action >= ACTION_RELEASE && action <= ACTION_TAKE;
+}
 
 enum step_flag {
     STEP_ALL = 1,     /* a wait that outlasts a failure */
@@ -115,6 +128,13 @@ enum step_flag {
     STEP_EARLIER = 4, /* the awaited task was submitted before the waiting one */
     STEP_QUEUE = 8,   /* a wait for an item */
     STEP_FROZEN = 16,
+    STEP_CONDITION = 32,   /* a wait on a monitor or a condition */
+    STEP_MEETS = 64,       /* the task signalled what it then waited on, as at a barrier */
+    STEP_ANSWER = 128,     /* a wait for this process's own answer over the network */
+    STEP_HELPS = 256,      /* the task runs the awaited one itself if no thread has taken it */
+    STEP_PARENT = 512,     /* the awaited task submitted the waiting one */
+    STEP_OVERFLOWS = 1024, /* more items have gone into this very queue than it has room for */
+    STEP_FORKED = 2048,    /* a wait in a fork of the task */
 };
 
 /* Something that a stage did, with what it held afterwards. It first came after the step `after`.

@@ -30,6 +30,7 @@ struct class
     bool is_application;
     uint32_t enter, leave; /* the hooks' constants, or 0 until one is needed */
     uint32_t places;
+    bool may_wait; /* of the method that is being written */
 };
 
 /* The first parameters of a method, each as the opcode that loads it and its local. */
@@ -100,7 +101,9 @@ static void put_call(struct class *class, enum hook hook, bool is_enter, struct 
         class->leave = constants_add_method(constants, HOOKS_CLASS, "leave", LEAVE_DESCRIPTOR);
     }
     put(out, 1, OP_SIPUSH);
-    put(out, 2, hook | (class->places++ % HOOK_PLACES) << HOOK_BITS);
+    put(out, 2,
+        hook | (class->places++ % HOOK_PLACES) << HOOK_BITS |
+            (class->may_wait ? HOOK_MAY_WAIT : 0));
     put(out, 1, OP_INVOKESTATIC);
     put(out, 2, is_enter ? class->enter : class->leave);
 }
@@ -218,24 +221,26 @@ static void around(void *context, struct input instruction, uint32_t spare, stru
     }
 }
 
-static bool has_hooked_instruction(const struct class *class, struct input attribute)
+/* Returns whether any instruction needs a hook, and sets `may_wait`. */
+static bool survey_code(struct class *class, struct input attribute)
 {
     take(&attribute, 4);
     struct input code = take_part(&attribute, take(&attribute, 4));
+    bool needs_hook = false;
+    class->may_wait = false;
     for (size_t pc = 0, length = 0; (length = instruction_length(code, pc)) > 0; pc += length) {
         struct input instruction = {code.at + pc, code.end, false};
         uint32_t opcode = take(&instruction, 1);
-        if (opcode == OP_MONITORENTER) {
-            return true;
-        }
+        needs_hook |= opcode == OP_MONITORENTER;
         if (is_call(opcode)) {
             struct member callee = constant_method(&class->constants, take(&instruction, 2));
-            if (hook_for_call(&callee) != HOOK_NONE) {
-                return true;
-            }
+            enum hook hook = hook_for_call(&callee);
+            needs_hook |= hook != HOOK_NONE;
+            class->may_wait |= (hook == HOOK_MONITOR_WAIT || hook == HOOK_CONDITION_WAIT) &&
+                               text_starts(callee.descriptor, "()");
         }
     }
-    return false;
+    return needs_hook;
 }
 
 static void write_code(struct method *method, struct input attribute, struct output *out)
@@ -288,8 +293,8 @@ static void write_method(struct class *class, struct input *in, struct output *o
         put(out, 4, 0);
         size_t start = out->length;
         if (text_is(constant_text(&class->constants, name), "Code") &&
-            (method.hook != HOOK_NONE ||
-             (class->is_application && has_hooked_instruction(class, attribute)))) {
+            ((class->is_application && survey_code(class, attribute)) ||
+             method.hook != HOOK_NONE)) {
             write_code(&method, attribute, out);
         } else {
             put_bytes(out, attribute.at, input_length(attribute));

@@ -12,9 +12,11 @@ struct rule {
 struct class_rules {
     const char *name;
     const struct rule *rules;
+    const struct rule *shared; /* with other classes, and tried second; may be NULL */
 };
 
 #define JUC "java/util/concurrent/"
+#define GUAVA "com/google/common/util/concurrent/"
 #define RUNNABLE "Ljava/lang/Runnable;"
 
 static const struct rule thread_pool[] = {
@@ -80,6 +82,32 @@ static const struct rule guava_future[] = {
     {"isDone(", HOOK_IS_DONE},
     {"set(", HOOK_SIGNAL},
     {"setException(", HOOK_SIGNAL},
+    {"setFuture(", HOOK_DELEGATE},
+    {"addListener(", HOOK_LISTEN},
+    {"<init>()", HOOK_FUTURE_MADE},
+    {0},
+};
+static const struct rule guava_task[] = {{"addListener(", HOOK_LISTEN}, {0}};
+static const struct rule guava_futures[] = {
+    {"transform(", HOOK_DERIVE_LISTENING},
+    {"transformAsync(", HOOK_DERIVE_LISTENING},
+    {"catching(", HOOK_DERIVE_LISTENING},
+    {"catchingAsync(", HOOK_DERIVE_LISTENING},
+    {"allAsList(", HOOK_DERIVE_LISTENING},
+    {"successfulAsList(", HOOK_DERIVE_LISTENING},
+    {"nonCancellationPropagating(", HOOK_DERIVE_LISTENING},
+    {"withTimeout(L" GUAVA "ListenableFuture;J", HOOK_DERIVE_LISTENING},
+    {"call(", HOOK_DERIVE_LISTENING},
+    {"callAsync(", HOOK_DERIVE_LISTENING},
+    {0},
+};
+static const struct rule netty_promise[] = {
+    {"await(J)", HOOK_JOIN_THREAD},
+    {"awaitUninterruptibly(J)", HOOK_JOIN_THREAD},
+    {"await(", HOOK_WAIT},
+    {"awaitUninterruptibly(", HOOK_WAIT},
+    {"get(", HOOK_WAIT},
+    {"setValue0(", HOOK_SIGNAL},
     {0},
 };
 static const struct rule completable_future[] = {
@@ -118,20 +146,49 @@ static const struct rule completable_future[] = {
 static const struct rule composition[] = {{"tryFire(", HOOK_FIRE}, {0}};
 static const struct rule latch[] = {{"await(", HOOK_WAIT}, {"countDown(", HOOK_SIGNAL}, {0}};
 static const struct rule queue[] = {
+    {"put(", HOOK_QUEUE_OFFER},       {"add(", HOOK_QUEUE_OFFER},
+    {"offer(", HOOK_QUEUE_OFFER},     {"offerFirst(", HOOK_QUEUE_OFFER},
+    {"offerLast(", HOOK_QUEUE_OFFER}, {"take(", HOOK_QUEUE_TAKE},
+    {"takeFirst(", HOOK_QUEUE_TAKE},  {"takeLast(", HOOK_QUEUE_TAKE},
+    {"poll(J", HOOK_QUEUE_TAKE},      {"pollFirst(J", HOOK_QUEUE_TAKE},
+    {"pollLast(J", HOOK_QUEUE_TAKE},  {"poll(", HOOK_QUEUE_POLL},
+    {"pollFirst(", HOOK_QUEUE_POLL},  {"pollLast(", HOOK_QUEUE_POLL},
+    {"drainTo(", HOOK_QUEUE_POLL},    {0},
+};
+static const struct rule bounded_queue[] = {
+    {"<init>(I)", HOOK_QUEUE_MADE},
+    {"<init>(IZ", HOOK_QUEUE_MADE},
+    {"<init>(Z)", HOOK_HAND_OFF_MADE},
     {"put(", HOOK_QUEUE_PUT},
-    {"offer(", HOOK_QUEUE_PUT},
-    {"take(", HOOK_QUEUE_TAKE},
-    {"poll(J", HOOK_QUEUE_TAKE},
-    {"putLast(", HOOK_QUEUE_PUT},
-    {"offerLast(", HOOK_QUEUE_PUT},
     {"putFirst(", HOOK_QUEUE_PUT},
-    {"offerFirst(", HOOK_QUEUE_PUT},
-    {"takeFirst(", HOOK_QUEUE_TAKE},
-    {"takeLast(", HOOK_QUEUE_TAKE},
-    {"add(", HOOK_QUEUE_PUT},
+    {"putLast(", HOOK_QUEUE_PUT},
+    {"offer(Ljava/lang/Object;J", HOOK_QUEUE_PUT},
+    {"offerFirst(Ljava/lang/Object;J", HOOK_QUEUE_PUT},
+    {"offerLast(Ljava/lang/Object;J", HOOK_QUEUE_PUT},
+    {0},
+};
+static const struct rule transfer_queue[] = {
+    {"<init>()", HOOK_HAND_OFF_MADE},
     {"transfer(Ljava/lang/Object;)", HOOK_QUEUE_PUT},
     {0},
 };
+static const struct rule server_socket[] = {{"bind(Ljava/net/SocketAddress;I)", HOOK_BIND}, {0}};
+static const struct rule socket[] = {
+    {"read([BII)", HOOK_SOCKET_READ},
+    {"write([BII)", HOOK_SOCKET_WRITE},
+    {0},
+};
+static const struct rule socket_of_jdk11[] = {
+    {"read([BIII)", HOOK_SOCKET_READ},
+    {"socketWrite(", HOOK_SOCKET_WRITE},
+    {0},
+};
+static const struct rule socket_channel[] = {
+    {"read(", HOOK_SOCKET_READ},     {"blockingRead(", HOOK_SOCKET_READ},
+    {"write(", HOOK_SOCKET_WRITE},   {"blockingWriteFully(", HOOK_SOCKET_WRITE},
+    {"finishConnect(", HOOK_SELECT}, {0},
+};
+static const struct rule selector[] = {{"lockAndDoSelect(", HOOK_SELECT}, {0}};
 static const struct rule semaphore[] = {
     {"<init>(", HOOK_SEMAPHORE_MADE},
     {"acquire(", HOOK_ACQUIRE},
@@ -154,34 +211,45 @@ static const struct rule object_pool[] = {
 static const struct rule time_unit[] = {{"sleep(", HOOK_UNIT_SLEEP}, {0}};
 
 static const struct class_rules classes[] = {
-    {JUC "ThreadPoolExecutor", thread_pool},
-    {"org/apache/tomcat/util/threads/ThreadPoolExecutor", thread_pool},
-    {"org/eclipse/jetty/util/thread/QueuedThreadPool", jetty_pool},
-    {JUC "ScheduledThreadPoolExecutor", scheduled_pool},
-    {JUC "ThreadPoolExecutor$CallerRunsPolicy", caller_runs},
-    {JUC "AbstractExecutorService", executor_service},
-    {JUC "ThreadPerTaskExecutor", thread_per_task},
-    {JUC "ForkJoinPool", fork_join_pool},
-    {JUC "ForkJoinTask", fork_join_task},
-    {"java/lang/Thread", thread},
-    {"java/lang/VirtualThread", virtual_thread},
-    {JUC "FutureTask", future_task},
-    {"com/google/common/util/concurrent/AbstractFuture", guava_future},
-    {JUC "CompletableFuture", completable_future},
-    {JUC "CompletableFuture$UniCompose", composition},
-    {JUC "CompletableFuture$UniComposeExceptionally", composition},
-    {JUC "CountDownLatch", latch},
-    {JUC "ArrayBlockingQueue", queue},
-    {JUC "LinkedBlockingQueue", queue},
-    {JUC "LinkedBlockingDeque", queue},
-    {JUC "LinkedTransferQueue", queue},
-    {JUC "PriorityBlockingQueue", queue},
-    {JUC "SynchronousQueue", queue},
-    {JUC "Semaphore", semaphore},
-    {"com/zaxxer/hikari/pool/HikariPool", hikari_pool},
-    {"org/apache/commons/pool2/impl/GenericObjectPool", object_pool},
-    {"org/apache/tomcat/dbcp/pool2/impl/GenericObjectPool", object_pool},
-    {JUC "TimeUnit", time_unit},
+    {JUC "ThreadPoolExecutor", thread_pool, NULL},
+    {"org/apache/tomcat/util/threads/ThreadPoolExecutor", thread_pool, NULL},
+    {"org/eclipse/jetty/util/thread/QueuedThreadPool", jetty_pool, NULL},
+    {JUC "ScheduledThreadPoolExecutor", scheduled_pool, NULL},
+    {JUC "ThreadPoolExecutor$CallerRunsPolicy", caller_runs, NULL},
+    {JUC "AbstractExecutorService", executor_service, NULL},
+    {JUC "ThreadPerTaskExecutor", thread_per_task, NULL},
+    {JUC "ForkJoinPool", fork_join_pool, NULL},
+    {JUC "ForkJoinTask", fork_join_task, NULL},
+    {"java/lang/Thread", thread, NULL},
+    {"java/lang/VirtualThread", virtual_thread, NULL},
+    {JUC "FutureTask", future_task, NULL},
+    {GUAVA "AbstractFuture", guava_future, NULL},
+    {GUAVA "ListenableFutureTask", guava_task, NULL},
+    {GUAVA "Futures", guava_futures, NULL},
+    {GUAVA "Futures$FutureCombiner", guava_futures, NULL},
+    {"io/netty/util/concurrent/DefaultPromise", netty_promise, NULL},
+    {JUC "CompletableFuture", completable_future, NULL},
+    {JUC "CompletableFuture$UniCompose", composition, NULL},
+    {JUC "CompletableFuture$UniComposeExceptionally", composition, NULL},
+    {JUC "CountDownLatch", latch, NULL},
+    {JUC "ArrayBlockingQueue", bounded_queue, queue},
+    {JUC "LinkedBlockingQueue", bounded_queue, queue},
+    {JUC "LinkedBlockingDeque", bounded_queue, queue},
+    {JUC "LinkedTransferQueue", transfer_queue, queue},
+    {JUC "PriorityBlockingQueue", queue, NULL},
+    {JUC "SynchronousQueue", bounded_queue, queue},
+    {"java/net/ServerSocket", server_socket, NULL},
+    {"sun/nio/ch/ServerSocketChannelImpl", server_socket, NULL},
+    {"sun/nio/ch/NioSocketImpl", socket, NULL},
+    {"java/net/SocketInputStream", socket_of_jdk11, NULL},
+    {"java/net/SocketOutputStream", socket_of_jdk11, NULL},
+    {"sun/nio/ch/SocketChannelImpl", socket_channel, NULL},
+    {"sun/nio/ch/SelectorImpl", selector, NULL},
+    {JUC "Semaphore", semaphore, NULL},
+    {"com/zaxxer/hikari/pool/HikariPool", hikari_pool, NULL},
+    {"org/apache/commons/pool2/impl/GenericObjectPool", object_pool, NULL},
+    {"org/apache/tomcat/dbcp/pool2/impl/GenericObjectPool", object_pool, NULL},
+    {JUC "TimeUnit", time_unit, NULL},
 };
 
 /* Locks are hooked where the application calls them: the JDK takes its own far too often. */
@@ -217,14 +285,14 @@ static const struct rule object_calls[] = {
 };
 
 static const struct class_rules callees[] = {
-    {JUC "locks/Lock", lock_calls},
-    {JUC "locks/ReentrantLock", lock_calls},
-    {JUC "locks/ReentrantReadWriteLock$ReadLock", lock_calls},
-    {JUC "locks/ReentrantReadWriteLock$WriteLock", lock_calls},
-    {JUC "locks/Condition", condition_calls},
-    {JUC "CyclicBarrier", barrier_calls},
-    {JUC "Phaser", barrier_calls},
-    {"java/lang/Thread", thread_calls},
+    {JUC "locks/Lock", lock_calls, NULL},
+    {JUC "locks/ReentrantLock", lock_calls, NULL},
+    {JUC "locks/ReentrantReadWriteLock$ReadLock", lock_calls, NULL},
+    {JUC "locks/ReentrantReadWriteLock$WriteLock", lock_calls, NULL},
+    {JUC "locks/Condition", condition_calls, NULL},
+    {JUC "CyclicBarrier", barrier_calls, NULL},
+    {JUC "Phaser", barrier_calls, NULL},
+    {"java/lang/Thread", thread_calls, NULL},
 };
 
 static const struct class_rules *find(const struct class_rules *all, size_t count, struct text name)
@@ -242,11 +310,10 @@ const struct class_rules *hooks_for_class(struct text name)
     return find(classes, sizeof classes / sizeof *classes, name);
 }
 
-enum hook hook_for_method(const struct class_rules *rules, const struct member *method)
+static enum hook match(const struct rule *rule, const struct member *method)
 {
     size_t length = method->name.length;
-    for (const struct rule *rule = rules != NULL ? rules->rules : NULL;
-         rule != NULL && rule->method != NULL; rule++) {
+    for (; rule != NULL && rule->method != NULL; rule++) {
         if (strncmp(rule->method, method->name.at, length) == 0 && rule->method[length] == '(' &&
             text_starts(method->descriptor, rule->method + length)) {
             return rule->hook;
@@ -255,9 +322,18 @@ enum hook hook_for_method(const struct class_rules *rules, const struct member *
     return HOOK_NONE;
 }
 
+enum hook hook_for_method(const struct class_rules *rules, const struct member *method)
+{
+    if (rules == NULL) {
+        return HOOK_NONE;
+    }
+    enum hook hook = match(rules->rules, method);
+    return hook != HOOK_NONE ? hook : match(rules->shared, method);
+}
+
 enum hook hook_for_call(const struct member *callee)
 {
-    static const struct class_rules any_class = {"", object_calls};
+    static const struct class_rules any_class = {"", object_calls, NULL};
     enum hook hook = hook_for_method(&any_class, callee);
     if (hook == HOOK_NONE && text_starts(callee->owner, "java/")) {
         hook =

@@ -13,22 +13,31 @@
 #define LEAVE_DESCRIPTOR "(Ljava/lang/Object;II)V"
 #define THROWN (-1)
 
-/* The last argument of both is the hook, and above it a hash of the place. */
+/* The last argument of both is the hook, above it a hash of the place, and above that whether the
+ * method has a wait on a monitor or a condition. */
 #define HOOK_BITS 6
 #define HOOK_PLACES 256
+#define HOOK_MAY_WAIT (HOOK_PLACES << HOOK_BITS)
 
 enum hook {
     HOOK_NONE,
-    /* As a constructor returns, with `enter` alone. */
+    /* As a constructor or a method returns, with `enter` alone. */
     HOOK_POOL_MADE,
     HOOK_SEMAPHORE_MADE,
     HOOK_FUTURE_MADE,
+    HOOK_QUEUE_MADE,
+    HOOK_HAND_OFF_MADE,
+    HOOK_BIND,
     /* As a method starts, with `enter` alone. */
     HOOK_SHUTDOWN,
     HOOK_FORK,
     HOOK_SIGNAL,
-    HOOK_QUEUE_PUT,
+    HOOK_QUEUE_OFFER,
+    HOOK_QUEUE_POLL,
+    HOOK_SOCKET_WRITE,
+    HOOK_SELECT,
     HOOK_SOURCE,
+    HOOK_DELEGATE,
     HOOK_TIME_LIMIT,
     HOOK_RELEASE,
     HOOK_GIVE_BACK,
@@ -47,11 +56,15 @@ enum hook {
     HOOK_INVOKE,
     HOOK_INVOKE_ALL,
     HOOK_AWAIT_POOL,
+    HOOK_QUEUE_PUT,
     HOOK_QUEUE_TAKE,
+    HOOK_SOCKET_READ,
     HOOK_IS_DONE,
     HOOK_DERIVE,
     HOOK_DERIVE_ANY,
+    HOOK_DERIVE_LISTENING,
     HOOK_FIRE,
+    HOOK_LISTEN,
     HOOK_ACQUIRE,
     HOOK_TRY_ACQUIRE,
     HOOK_BORROW,
@@ -71,6 +84,11 @@ enum hook {
 
 #define FIRST_HOOK_AT_START HOOK_SHUTDOWN
 #define FIRST_HOOK_AROUND HOOK_EXECUTE
+
+static inline bool hook_derives(enum hook hook)
+{
+    return hook >= HOOK_DERIVE && hook <= HOOK_DERIVE_LISTENING;
+}
 
 /* The rules for one class, or NULL if it has none. */
 const struct class_rules *hooks_for_class(struct text name);

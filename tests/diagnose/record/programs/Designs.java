@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.concurrent.*;
 import java.util.concurrent.locks.ReentrantLock;
 
-/** Each argument names a design, and sends it one request on a thread of its own. */
+/** Each argument names a design, here or as Class.method, and a thread sends it one request. */
 public final class Designs {
     static final ExecutorService three = Executors.newFixedThreadPool(3);
     static final ExecutorService five = Executors.newFixedThreadPool(5);
@@ -165,7 +165,8 @@ public final class Designs {
         for (String design : designs) {
             Thread client = new Thread(() -> {
                 try {
-                    Designs.class.getDeclaredMethod(design).invoke(null);
+                    String[] names = (design.contains(".") ? design : "Designs." + design).split("\\.");
+                    Class.forName(names[0]).getDeclaredMethod(names[1]).invoke(null);
                 } catch (ReflectiveOperationException e) {
                     e.printStackTrace();
                     System.exit(9);

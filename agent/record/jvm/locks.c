@@ -1,0 +1,273 @@
+/* The hooks on locks and monitors, and on the waits that give one up. */
+#include "jvm/jvm.h"
+
+#include <string.h>
+
+#define FIRST_JDK_WITHOUT_PINNING 24
+/* A task that has locked this often at one place, with no other step between, only repeats itself.
+ * From then on, one time in 64 is recorded. */
+#define ALWAYS_RECORDED 192
+
+/* A read lock, a write lock and a condition have this in common. */
+static jobject sync_of(JNIEnv *env, jobject lock)
+{
+    if (is_a(env, lock, CLASS_REENTRANT_LOCK)) {
+        return object_field(env, lock, "sync", "Ljava/util/concurrent/locks/ReentrantLock$Sync;");
+    }
+    if (is_a(env, lock, CLASS_READ_LOCK) || is_a(env, lock, CLASS_WRITE_LOCK)) {
+        return object_field(env, lock, "sync",
+                            "Ljava/util/concurrent/locks/ReentrantReadWriteLock$Sync;");
+    }
+    return lock;
+}
+
+static jobject sync_of_condition(JNIEnv *env, jobject condition)
+{
+    return object_field(env, condition, "this$0",
+                        "Ljava/util/concurrent/locks/AbstractQueuedSynchronizer;");
+}
+
+static struct handle signals_of(JNIEnv *env, jobject lock)
+{
+    uint64_t key = object_key(lock);
+    facts_lock();
+    struct handle handle = object_handle(object_add(env, lock, key));
+    facts_unlock();
+    return handle;
+}
+
+/* Its resource is 0 if this take is not recorded. */
+static struct taken_lock find_lock(const struct event *event, jobject lock, struct place *place)
+{
+    struct thread *thread = event->thread;
+    uint8_t *takes = &thread->lock_takes[event->place];
+    *takes = *takes == UINT8_MAX ? ALWAYS_RECORDED : *takes + 1;
+    if (*takes > ALWAYS_RECORDED || lock == NULL || thread->lock_count == MAX_LOCKS ||
+        thread_task(thread) == NULL) {
+        return (struct taken_lock){0};
+    }
+    jmethodID method = NULL;
+    *place = place_of_caller(event->env, &method);
+    if (facts.stages[thread->task->stage].has_entries) {
+        *place = place_here(event->env, true);
+    }
+    return (struct taken_lock){lock_used(event->env, lock, place->site, method),
+                               event->may_wait ? signals_of(event->env, lock) : (struct handle){0}};
+}
+
+static struct taken_lock *find_taken(struct thread *thread, uint64_t serial)
+{
+    for (int i = thread->lock_count - 1; i >= 0; i--) {
+        if (thread->locks[i].lock.serial == serial) {
+            return &thread->locks[i];
+        }
+    }
+    return NULL;
+}
+
+/* `can_block` is false for a try and for a read lock. */
+static void remember(struct thread *thread, struct taken_lock taken, bool can_block)
+{
+    if (can_block && thread->lock_count > 0 && find_taken(thread, taken.lock.serial) == NULL) {
+        facts_lock();
+        int gate = thread->locks[0].lock.resource;
+        gate = (facts.resources[gate].log.flags & RESOURCE_MANY) != 0 ? 0 : gate;
+        for (int i = 0; i < thread->lock_count; i++) {
+            lock_order_add(thread->locks[i].lock, taken.lock, i > 0 ? gate : 0);
+        }
+        facts_unlock();
+    }
+    thread->locks[thread->lock_count++] = taken;
+}
+
+/* A loop that waits until a child has signalled does not wait at all if the child was quick. */
+static void note_skipped_wait(struct task *task, const struct taken_lock *taken)
+{
+    const struct object *object = object_at(taken->signals);
+    struct causes causes;
+    causes.count = 0;
+    for (int i = 0; object != NULL && i < object->cause_count; i++) {
+        const struct cause *cause = &object->causes[i];
+        if (facts.stages[cause->stage].log.parent == task->stage &&
+            cause->serial > task->ticket.serial) {
+            causes.of[causes.count++] = *cause;
+        }
+    }
+    if (causes.count > 0) {
+        task_waited_for(task, &causes,
+                        &(struct wait){.place.site = taken->lock.site,
+                                       .timeout_ns = LOG_NO_TIMEOUT,
+                                       .flags = STEP_CONDITION | condition_yields()});
+    }
+}
+
+static void give_up(struct thread *thread, uint64_t serial)
+{
+    struct taken_lock *taken = find_taken(thread, serial);
+    if (taken == NULL) {
+        return;
+    }
+    if (thread->task != NULL) {
+        facts_lock();
+        task_release(thread->task, taken->lock.resource, 1);
+        note_skipped_wait(thread->task, taken);
+        facts_unlock();
+    }
+    thread->lock_count--;
+    memmove(taken, taken + 1, (size_t)(thread->locks + thread->lock_count - taken) * sizeof *taken);
+}
+
+static void lock(const struct event *event)
+{
+    struct call *call = event->call;
+    call->taken = find_lock(event, sync_of(event->env, event->self), &call->wait.place);
+    call->resource = call->taken.lock.resource;
+    call->permits = 1;
+    call->is_tried = call->hook == HOOK_TRY_LOCK && event->first == NULL;
+    acquire_begin(event, event_timeout_ns(event));
+}
+
+static void locked(const struct event *event)
+{
+    bool is_read = is_a(event->env, event->self, CLASS_READ_LOCK);
+    acquire_finish(event, is_read ? HOLD_READ : 0);
+    if (event->number == 1) {
+        remember(event->thread, event->call->taken, !is_read && event->call->hook == HOOK_LOCK);
+    }
+}
+
+static void unlock(const struct event *event)
+{
+    if (event->thread->lock_count > 0 && event->self != NULL) {
+        give_up(event->thread, lock_serial(sync_of(event->env, event->self)));
+    }
+}
+
+static void monitor_enter(const struct event *event)
+{
+    struct thread *thread = event->thread;
+    if (thread->monitor_count++ >= MAX_MONITORS) {
+        return;
+    }
+    struct place place;
+    struct taken_lock taken = find_lock(event, event->self, &place);
+    thread->monitors[thread->monitor_count - 1] = taken.lock.serial;
+    if (taken.lock.resource != 0) {
+        bool pins = thread->is_virtual && jdk_release < FIRST_JDK_WITHOUT_PINNING;
+        remember(thread, taken, true);
+        facts_lock();
+        task_arrive(thread->task, &place);
+        task_acquired(thread->task, (struct log_hold){.resource = taken.lock.resource,
+                                                      .site = place.site,
+                                                      .permits = 1,
+                                                      .timeout_ns = LOG_NO_TIMEOUT,
+                                                      .flags = pins ? HOLD_PINS : 0});
+        facts_unlock();
+    }
+}
+
+static void monitor_exit(const struct event *event)
+{
+    struct thread *thread = event->thread;
+    if (thread->monitor_count > 0 && --thread->monitor_count < MAX_MONITORS) {
+        give_up(thread, thread->monitors[thread->monitor_count]);
+    }
+}
+
+/* The lock is given up for the wait, and taken again after it. */
+static void begin_without(const struct event *event, jobject object, int64_t timeout_ns, int flags)
+{
+    struct task *task = thread_task(event->thread);
+    struct call *call = event->call;
+    const struct taken_lock *taken =
+        object != NULL ? find_taken(event->thread, lock_serial(object)) : NULL;
+    int lock = taken != NULL ? taken->lock.resource : 0;
+    facts_lock();
+    for (call->resource = lock; task != NULL && task_permits_held(task, lock) > 0;
+         call->permits++) {
+        task_release(task, lock, 1);
+    }
+    facts_unlock();
+    wait_begin(event, event->self, timeout_ns == 0 ? 1 : timeout_ns, flags | STEP_CONDITION);
+}
+
+static void monitor_wait(const struct event *event)
+{
+    begin_without(event, event->self, timeout_from_ms(event->amount), 0);
+}
+
+static void condition_wait(const struct event *event)
+{
+    jobject sync = sync_of_condition(event->env, event->self);
+    int64_t timeout_ns = event->first == NULL && event->amount != 0
+                             ? limit_or_none(event->amount > 0 ? event->amount : 1)
+                             : event_timeout_ns(event);
+    begin_without(event, sync, timeout_ns, condition_yields());
+}
+
+static void condition_leave(const struct event *event)
+{
+    const struct call *call = event->call;
+    wait_leave(event);
+    facts_lock();
+    for (int i = 0; i < call->permits; i++) {
+        task_acquired(event->thread->task, (struct log_hold){.resource = call->resource,
+                                                             .site = call->wait.place.site,
+                                                             .permits = 1,
+                                                             .timeout_ns = LOG_NO_TIMEOUT});
+    }
+    facts_unlock();
+}
+
+/* A signal on a condition also counts for its lock, where a skipped wait looks for it. */
+static void notify(const struct event *event)
+{
+    struct event on_lock = *event;
+    on_lock.self = is_a(event->env, event->self, CLASS_CONDITION)
+                       ? sync_of_condition(event->env, event->self)
+                       : NULL;
+    signal_enter(&on_lock);
+    signal_enter(event);
+}
+
+void JNICALL on_monitor_contended(jvmtiEnv *jvmti_env, JNIEnv *env, jthread current, jobject lock)
+{
+    (void)jvmti_env;
+    (void)current;
+    struct thread *thread = thread_current();
+    int resource =
+        thread != NULL && thread->task != NULL && !thread->is_busy ? resource_of(lock) : 0;
+    if (resource != 0 && facts.resources[resource].log.type == RESOURCE_LOCK &&
+        thread->task->blockage.since_ns == 0) {
+        struct wait wait = {.place = place_here(env, false), .timeout_ns = LOG_NO_TIMEOUT};
+        facts_lock();
+        task_block(thread->task, resource, NULL, &wait);
+        facts_unlock();
+        thread->is_contending = true;
+    }
+}
+
+void JNICALL on_monitor_entered(jvmtiEnv *jvmti_env, JNIEnv *env, jthread current, jobject lock)
+{
+    (void)jvmti_env;
+    (void)env;
+    (void)current;
+    (void)lock;
+    struct thread *thread = thread_current();
+    if (thread != NULL && thread->is_contending) {
+        thread->is_contending = false;
+        facts_lock();
+        task_resume(thread->task);
+        facts_unlock();
+    }
+}
+
+const struct handler lock_handlers[HOOK_COUNT] = {
+    [HOOK_LOCK] = {lock, locked},
+    [HOOK_TRY_LOCK] = {lock, locked},
+    [HOOK_UNLOCK] = {unlock, NULL},
+    [HOOK_MONITOR] = {monitor_enter, monitor_exit},
+    [HOOK_MONITOR_WAIT] = {monitor_wait, condition_leave},
+    [HOOK_CONDITION_WAIT] = {condition_wait, condition_leave},
+    [HOOK_NOTIFY] = {notify, NULL},
+};
