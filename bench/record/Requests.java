@@ -6,9 +6,10 @@ import java.util.concurrent.Future;
 public final class Requests {
     static final ExecutorService front = Executors.newFixedThreadPool(2);
     static final ExecutorService back = Executors.newFixedThreadPool(2);
+    static volatile int queryMillis;
 
     static int query() throws InterruptedException {
-        Thread.sleep(1);
+        Thread.sleep(queryMillis);
         return 1;
     }
 
@@ -38,8 +39,10 @@ public final class Requests {
     public static void main(String[] arguments) throws Exception {
         int count = Integer.parseInt(arguments[1]);
         if (arguments[0].equals("serve")) {
-            serve(count);
-            System.out.println(serve(count));
+            // Instant requests first, so that the timed ones run compiled code, as a service's do.
+            serve(10 * count);
+            queryMillis = 1;
+            System.out.printf(java.util.Locale.ROOT, "%.0f%n", serve(count));
         } else {
             flood(count);
         }

@@ -63,21 +63,30 @@ static int find_at_once(Draft *draft, const struct log_stage *stage, const struc
     return stage_is_resident(draft, stage->id) ? (int)CLAMP(stage->started, 1, MOST_REQUESTS) : 0;
 }
 
-/* Where no task needs a pool or a permit, each kind of task is a load, and the design is safe. */
-static void add_free_tasks(Draft *draft, GPtrArray *loads)
+/* `bodies` holds the loads so far, so that equal ones are one. */
+static void add_load(Draft *draft, int64_t id, struct node *node, GHashTable *bodies,
+                     GPtrArray *loads)
 {
-    for (guint id = 1; id < draft->rows[LOG_STAGE]->len; id++) {
-        const struct log_stage *stage = stage_of(draft, id);
-        struct node *node = site_is_ours(draft, stage->title) && (stage->flags & STAGE_HARNESS) == 0
-                                ? draft_build(draft, (struct part){id, .is_bare = true})
-                                : NULL;
-        if (node != NULL && !node->is_used) {
-            node->is_used = true;
-            node->name = unique_name(draft, node->title);
-            add_sentence(loads, draft_text(draft, "  - {stage: %s, requests: %d}\n", node->name,
-                                           LEAST_REQUESTS));
-        }
+    int at_once = find_at_once(draft, stage_of(draft, id), node);
+    if (!g_hash_table_add(bodies, (char *)draft_text(draft, "%d %s", at_once,
+                                                     at_once > 0 ? node->name : node->body))) {
+        return;
     }
+    node->name = node->is_idle && !node->is_used ? unique_name(draft, node->title) : node->name;
+    mark_used(node);
+    add_sentence(loads, draft_text(draft, "  - {stage: %s, requests: %d%s}\n", node->name,
+                                   count_requests(draft),
+                                   at_once > 0 ? draft_text(draft, ", at_once: %d", at_once) : ""));
+}
+
+/* A program in which the application's code needs no pool or permit was still seen, if it ran that
+ * code as a task, or if a server's pool answered a request. */
+static bool is_plain_task(const Draft *draft, int64_t id)
+{
+    const struct log_stage *stage = stage_of(draft, id);
+    return (stage->flags & STAGE_HARNESS) == 0 &&
+           (site_is_ours(draft, stage->title) ||
+            ((stage->flags & STAGE_ANSWERS) != 0 && pool_can_run_out(draft, stage->pool)));
 }
 
 static char *write_scenario(Draft *draft)
@@ -85,27 +94,19 @@ static char *write_scenario(Draft *draft)
     g_autoptr(GPtrArray) loads = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) bodies = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint id = 1; id < draft->rows[LOG_STAGE]->len; id++) {
-        const struct log_stage *stage = stage_of(draft, id);
-        struct node *node =
-            stage->parent != 0 && stage_is_own_load(draft, id)
-                ? draft_build(draft, (struct part){.stage = id, .upto = LOG_WHOLE_TASK})
-                : NULL;
-        if (node == NULL || node->is_idle || !node->is_ours) {
-            continue;
+        struct node *node = stage_of(draft, id)->parent != 0 && stage_is_own_load(draft, id)
+                                ? draft_build(draft, (struct part){id, .upto = LOG_WHOLE_TASK})
+                                : NULL;
+        if (node != NULL && !node->is_idle && node->is_ours) {
+            add_load(draft, id, node, bodies, loads);
         }
-        int at_once = find_at_once(draft, stage, node);
-        if (!g_hash_table_add(bodies, (char *)draft_text(draft, "%d %s", at_once,
-                                                         at_once > 0 ? node->name : node->body))) {
-            continue;
-        }
-        mark_used(node);
-        add_sentence(loads,
-                     draft_text(draft, "  - {stage: %s, requests: %d%s}\n", node->name,
-                                count_requests(draft),
-                                at_once > 0 ? draft_text(draft, ", at_once: %d", at_once) : ""));
     }
-    if (loads->len == 0) {
-        add_free_tasks(draft, loads);
+    bool has_no_load = loads->len == 0;
+    for (guint id = 1; has_no_load && id < draft->rows[LOG_STAGE]->len; id++) {
+        if (is_plain_task(draft, id)) {
+            add_load(draft, id, draft_build(draft, (struct part){id, .upto = LOG_WHOLE_TASK}),
+                     bodies, loads);
+        }
     }
     g_ptr_array_add(loads, NULL);
     g_autofree char *text = g_strjoinv("", (char **)loads->pdata);

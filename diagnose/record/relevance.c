@@ -115,6 +115,16 @@ static bool drop_brief_locks(Draft *draft)
     return has_dropped;
 }
 
+static bool has_writer(const Draft *draft, int64_t lock)
+{
+    for (guint id = 1; id < draft->rows[LOG_HOLD]->len; id++) {
+        if (hold_of(draft, id)->resource == lock && (hold_of(draft, id)->flags & HOLD_READ) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void examine_holds(Draft *draft, const struct log_step *step)
 {
     for (int64_t id = step->held; id != 0; id = hold_of(draft, id)->outer) {
@@ -125,7 +135,7 @@ static void examine_holds(Draft *draft, const struct log_step *step)
             (stage_of(draft, step->stage)->flags & STAGE_HARNESS) == 0) {
             problem = "was not given back by the end of its task";
         } else if (step->action == ACTION_WAIT && step->target != 0 &&
-                   (hold->flags & HOLD_READ) != 0) {
+                   (hold->flags & HOLD_READ) != 0 && has_writer(draft, hold->resource)) {
             problem = "is a read lock that is held through a wait, which a scenario cannot express";
         }
         if (problem != NULL && !row->is_left_out) {

@@ -12,7 +12,6 @@
 #include <string.h>
 
 #define FIRST_JDK 11
-#define FIRST_JDK_WITH_VIRTUAL_THREADS 21
 /* The place of can_support_virtual_threads, which older headers lack. */
 #define VIRTUAL_THREADS_BIT 44
 /* They lack these events too. */

@@ -6,6 +6,8 @@
 
 #include <jvmti.h>
 
+#define FIRST_JDK_WITH_VIRTUAL_THREADS 21
+
 extern jvmtiEnv *jvmti;
 extern int jdk_release;
 
@@ -34,6 +36,7 @@ enum known_class {
 
 void reflect_start(JNIEnv *env);
 bool is_a(JNIEnv *env, jobject object, enum known_class class);
+jfieldID find_field(JNIEnv *env, jobject object, const char *name, const char *type);
 jobject object_field(JNIEnv *env, jobject object, const char *name, const char *type);
 jint int_field(JNIEnv *env, jobject object, const char *name);
 bool boolean_field(JNIEnv *env, jobject object, const char *name);
@@ -50,10 +53,17 @@ void object_class_name(JNIEnv *env, jobject object, char name[CLASS_NAME_BYTES])
 /* The identity hash. */
 uint64_t object_key(jobject object);
 
-/* A hash of the class of the code that a task runs, under the JDK's wrappers. */
-uint64_t task_type(JNIEnv *env, jobject task);
 bool future_is_done(JNIEnv *env, jobject future);
 void deallocate(void *memory);
+
+/* task_types.c: the class of the code that a task runs, under the JDK's wrappers. */
+
+struct task_type {
+    uint64_t hash;
+    bool is_specific; /* it is the application's, and holds no other task to run */
+};
+
+struct task_type task_type(JNIEnv *env, jobject task);
 
 /* origins.c: whose code a class is. */
 
@@ -132,6 +142,7 @@ struct call {
 struct thread {
     struct task *task; /* NULL between a worker's tasks */
     bool is_worker;
+    int pool; /* of a worker, once it is known */
     bool is_virtual;
     bool is_contending;
     bool is_busy; /* in a hook, which may call the program's methods */
@@ -170,6 +181,9 @@ uint64_t ticket_key(JNIEnv *env, jobject task, int pool);
 void JNICALL on_thread_start(jvmtiEnv *jvmti_env, JNIEnv *env, jthread started);
 void JNICALL on_thread_end(jvmtiEnv *jvmti_env, JNIEnv *env, jthread ended);
 void JNICALL on_virtual_thread_start(jvmtiEnv *jvmti_env, JNIEnv *env, jthread started);
+
+/* habits.c: as thread_place, for a step whose kind and object hash to `act`. With 0, it is that. */
+struct place usual_place(JNIEnv *env, struct thread *thread, uint64_t act);
 
 /* titles.c: naming a stage after the code that it runs. */
 

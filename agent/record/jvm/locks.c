@@ -36,6 +36,16 @@ static struct handle signals_of(JNIEnv *env, jobject lock)
     return handle;
 }
 
+static struct taken_lock *find_taken(struct thread *thread, uint64_t serial)
+{
+    for (int i = thread->lock_count - 1; i >= 0; i--) {
+        if (thread->locks[i].lock.serial == serial) {
+            return &thread->locks[i];
+        }
+    }
+    return NULL;
+}
+
 /* Its resource is 0 if this take is not recorded. */
 static struct taken_lock find_lock(const struct event *event, jobject lock, struct place *place)
 {
@@ -51,18 +61,12 @@ static struct taken_lock find_lock(const struct event *event, jobject lock, stru
     if (facts.stages[thread->task->stage].has_entries) {
         *place = place_here(event->env, true);
     }
-    return (struct taken_lock){lock_used(event->env, lock, place->site, method),
+    /* While it is held, it must stay the resource that it was taken as. */
+    const struct taken_lock *held =
+        thread->lock_count > 0 ? find_taken(thread, lock_serial(lock)) : NULL;
+    return (struct taken_lock){held != NULL ? held->lock
+                                            : lock_used(event->env, lock, place->site, method),
                                event->may_wait ? signals_of(event->env, lock) : (struct handle){0}};
-}
-
-static struct taken_lock *find_taken(struct thread *thread, uint64_t serial)
-{
-    for (int i = thread->lock_count - 1; i >= 0; i--) {
-        if (thread->locks[i].lock.serial == serial) {
-            return &thread->locks[i];
-        }
-    }
-    return NULL;
 }
 
 /* `can_block` is false for a try and for a read lock. */

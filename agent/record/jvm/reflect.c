@@ -5,7 +5,6 @@
 #include <string.h>
 
 #define JUC "java/util/concurrent/"
-#define MAX_WRAPPERS 4
 
 static const char *const known_names[KNOWN_CLASSES] = {
     [CLASS_FUTURE] = JUC "Future",
@@ -26,20 +25,6 @@ static const char *const known_names[KNOWN_CLASSES] = {
 };
 
 static _Atomic(jclass) known[KNOWN_CLASSES];
-
-/* The field in which each of the JDK's wrappers keeps the task that it wraps. */
-static const struct {
-    const char *name, *type;
-} wrapped[] = {
-    {"callable", "L" JUC "Callable;"},    {"task", "Ljava/lang/Runnable;"},
-    {"runnable", "Ljava/lang/Runnable;"}, {"fn", "Ljava/util/function/Supplier;"},
-    {"fn", "Ljava/lang/Runnable;"},       {"target", "Ljava/lang/Runnable;"},
-    {"task", "L" JUC "Future;"},
-};
-
-/* By a class's hash: 1 more than its row in `wrapped`, or NOT_A_WRAPPER. Under the facts' lock. */
-static struct map wrappers;
-#define NOT_A_WRAPPER 99
 
 /* FindClass would initialise the class, and the common pool reads its settings then. */
 static jclass load_class(JNIEnv *env, const char *name)
@@ -78,7 +63,7 @@ void deallocate(void *memory)
     (*jvmti)->Deallocate(jvmti, memory);
 }
 
-static jfieldID find_field(JNIEnv *env, jobject object, const char *name, const char *type)
+jfieldID find_field(JNIEnv *env, jobject object, const char *name, const char *type)
 {
     if (object == NULL) {
         return NULL;
@@ -166,42 +151,6 @@ uint64_t object_key(jobject object)
     jint hash = 0;
     (*jvmti)->GetObjectHashCode(jvmti, object, &hash);
     return (uint32_t)hash;
-}
-
-static uint64_t find_wrapping(JNIEnv *env, jobject task)
-{
-    char name[CLASS_NAME_BYTES];
-    object_class_name(env, task, name);
-    bool may_wrap = strncmp(name, "java/", 5) == 0 || is_a(env, task, CLASS_FUTURE_TASK);
-    for (size_t i = 0; may_wrap && i < sizeof wrapped / sizeof *wrapped; i++) {
-        if (find_field(env, task, wrapped[i].name, wrapped[i].type) != NULL) {
-            return i + 1;
-        }
-    }
-    return NOT_A_WRAPPER;
-}
-
-uint64_t task_type(JNIEnv *env, jobject task)
-{
-    uint64_t type = 0;
-    for (int depth = 0; task != NULL && depth < MAX_WRAPPERS; depth++) {
-        jclass class = (*env)->GetObjectClass(env, task);
-        type = object_key(class);
-        (*env)->DeleteLocalRef(env, class);
-        facts_lock();
-        uint64_t row = map_get(&wrappers, type);
-        facts_unlock();
-        if (row == 0) {
-            row = find_wrapping(env, task);
-            facts_lock();
-            map_put(&wrappers, type, row);
-            facts_unlock();
-        }
-        task = row == NOT_A_WRAPPER
-                   ? NULL
-                   : object_field(env, task, wrapped[row - 1].name, wrapped[row - 1].type);
-    }
-    return type;
 }
 
 bool future_is_done(JNIEnv *env, jobject future)

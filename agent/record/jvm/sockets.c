@@ -66,11 +66,18 @@ static void forget_answer(const struct event *event)
 
 static void answer(const struct event *event, uint64_t key)
 {
+    struct task *task = thread_task(event->thread);
+    if (task == NULL) {
+        return;
+    }
     facts_lock();
+    if ((facts.stages[task->stage].log.flags & STAGE_ANSWERS) == 0) {
+        facts.stages[task->stage].log.flags |= STAGE_ANSWERS;
+        fact_write(LOG_STAGE, task->stage);
+    }
     bool is_asked_here = object_find(event->env, NULL, key) != NULL;
     facts_unlock();
-    struct task *task = is_asked_here ? thread_task(event->thread) : NULL;
-    if (task == NULL) {
+    if (!is_asked_here) {
         return;
     }
     struct place place = thread_place(event->env, event->thread);

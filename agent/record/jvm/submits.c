@@ -40,7 +40,8 @@ static void submit(const struct event *event, jobject task, struct submission su
     JNIEnv *env = event->env;
     struct thread *thread = event->thread;
     struct ticket ticket;
-    submission.type = task_type(env, task);
+    struct task_type type = task_type(env, task);
+    submission.type = type.hash;
     jobject future = future_of_task(env, task);
     if (future == NULL && (is_a(env, task, CLASS_FUTURE) || is_a(env, task, CLASS_THREAD))) {
         future = task;
@@ -50,7 +51,8 @@ static void submit(const struct event *event, jobject task, struct submission su
         if (thread_task(thread) == NULL) {
             return;
         }
-        submission.place = thread_place(env, thread);
+        submission.place = usual_place(
+            env, thread, type.is_specific ? hash_mix(type.hash, (uint64_t)submission.pool) : 0);
     }
     uint64_t key = ticket_key(env, task, event->call->hook == HOOK_START ? 0 : submission.pool);
     uint64_t future_key = future != NULL ? object_key(future) : 0;
@@ -143,7 +145,8 @@ static void worker_run(const struct event *event)
 {
     end_tasks(event);
     event->thread->is_worker = true;
-    int pool = resource_of(event->self);
+    int pool = event->thread->pool != 0 ? event->thread->pool : resource_of(event->self);
+    event->thread->pool = pool;
     if (pool != 0 && thread_begin_task(event->env, event->thread, event->first, pool)) {
         name_pool(event->thread);
     }

@@ -4,8 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Quicker to reach than the JVM's storage, on a thread that will never carry a virtual one. */
+static _Thread_local struct thread *never_carries;
+
 struct thread *thread_current(void)
 {
+    if (never_carries != NULL) {
+        return never_carries;
+    }
     /* Unlike C's, this storage follows a virtual thread from one carrier to the next. */
     void *state = NULL;
     if ((*jvmti)->GetThreadLocalStorage(jvmti, NULL, &state) != JVMTI_ERROR_NONE) {
@@ -18,7 +24,12 @@ struct thread *thread_current(void)
             return NULL;
         }
     }
-    return state;
+    struct thread *thread = state;
+    if (thread != NULL && (jdk_release < FIRST_JDK_WITH_VIRTUAL_THREADS ||
+                           (thread->is_worker && !thread->is_virtual))) {
+        never_carries = thread;
+    }
+    return thread;
 }
 
 struct task *thread_task(struct thread *thread)
@@ -117,6 +128,7 @@ static void thread_end(JNIEnv *env, struct thread *thread, jthread ended)
         thread_end_task(thread);
     }
     (*jvmti)->SetThreadLocalStorage(jvmti, NULL, NULL);
+    never_carries = NULL;
     free(thread->calls);
     free(thread);
 }

@@ -53,19 +53,25 @@ void wait_begin(const struct event *event, jobject awaited, int64_t timeout_ns, 
     if (call->is_muted) {
         return;
     }
-    call->wait = (struct wait){thread_place(event->env, thread), timeout_ns, flags, 0};
+    uint64_t key = awaited != NULL ? object_key(awaited) : 0;
+    facts_lock();
+    const struct object *object = awaited != NULL ? object_add(event->env, awaited, key) : NULL;
+    call->object = object_handle(object);
+    call->is_muted = object != NULL && object->seen_done_by == task->ticket.serial;
+    int stage = object != NULL && object->cause_count == 1 ? object->causes[0].stage : 0;
+    facts_unlock();
+    if (call->is_muted) {
+        return;
+    }
+    struct place place =
+        usual_place(event->env, thread, stage != 0 ? HASH_OF(call->hook, stage) : 0);
+    call->wait = (struct wait){place, timeout_ns, flags, 0};
     uint64_t callback = callback_serial(thread);
     if (callback != 0 && future_is_done(event->env, awaited)) {
         call->wait.ignore_before = callback;
     }
-    uint64_t key = awaited != NULL ? object_key(awaited) : 0;
     facts_lock();
-    struct object *object = awaited != NULL ? object_add(event->env, awaited, key) : NULL;
-    call->object = object_handle(object);
-    call->is_muted = object != NULL && object->seen_done_by == task->ticket.serial;
-    if (!call->is_muted) {
-        task_block(task, 0, object, &call->wait);
-    }
+    task_block(task, 0, object_at(call->object), &call->wait);
     facts_unlock();
 }
 

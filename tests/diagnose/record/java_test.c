@@ -77,6 +77,7 @@ static void one_request_gives_the_threshold(void **state)
         {"Shapes.condition", 6},
         {"Shapes.skippedWait", 6},
         {"Shapes.barrier", 3},
+        {"Shapes.phaser", 6},
         {"Shapes.ownQueue", 6},
         {"Shapes.sharedQueue", 10},
         {"Shapes.queueOfConnections", 3},
@@ -111,7 +112,7 @@ static void sound_designs_pass(void **state)
             "Shapes.loop Shapes.condition Shapes.skippedWait Shapes.barrier Shapes.ownQueue "
             "Shapes.sharedQueue Shapes.queueOfConnections Shapes.fifthLock Shapes.manyLocks "
             "Shapes.parallelStream Shapes.streamOnCommonPool Shapes.handMadePool "
-            "SelfCalls.blocking SelfCalls.selecting");
+            "Shapes.fifthMonitor SelfCalls.blocking SelfCalls.selecting");
         assert_contains(plain->err, "SAFE: Safe at any load");
         assert_int_equal(plain->status, 0);
     }

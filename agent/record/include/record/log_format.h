@@ -86,6 +86,7 @@ enum stage_flag {
     STAGE_SERVES = 16,      /* it takes from a queue in a loop */
     STAGE_DRIVEN = 32,      /* main() or a test submits it in person */
     STAGE_VIRTUAL = 64,
+    STAGE_ANSWERS = 128, /* it writes to a connection that the process accepted */
 };
 
 /* A kind of task: what one stage submits from one place to one pool. `title` is the site of the

@@ -145,6 +145,15 @@ static const struct rule completable_future[] = {
 };
 static const struct rule composition[] = {{"tryFire(", HOOK_FIRE}, {0}};
 static const struct rule latch[] = {{"await(", HOOK_WAIT}, {"countDown(", HOOK_SIGNAL}, {0}};
+static const struct rule barrier[] = {
+    {"await(", HOOK_BARRIER},
+    {"arriveAndAwaitAdvance(", HOOK_BARRIER},
+    {"awaitAdvance(", HOOK_MANAGED_WAIT},
+    {"awaitAdvanceInterruptibly(", HOOK_MANAGED_WAIT},
+    {"arrive(", HOOK_SIGNAL},
+    {"arriveAndDeregister(", HOOK_SIGNAL},
+    {0},
+};
 static const struct rule queue[] = {
     {"put(", HOOK_QUEUE_OFFER},       {"add(", HOOK_QUEUE_OFFER},
     {"offer(", HOOK_QUEUE_OFFER},     {"offerFirst(", HOOK_QUEUE_OFFER},
@@ -232,6 +241,8 @@ static const struct class_rules classes[] = {
     {JUC "CompletableFuture$UniCompose", composition, NULL},
     {JUC "CompletableFuture$UniComposeExceptionally", composition, NULL},
     {JUC "CountDownLatch", latch, NULL},
+    {JUC "CyclicBarrier", barrier, NULL},
+    {JUC "Phaser", barrier, NULL},
     {JUC "ArrayBlockingQueue", bounded_queue, queue},
     {JUC "LinkedBlockingQueue", bounded_queue, queue},
     {JUC "LinkedBlockingDeque", bounded_queue, queue},
@@ -268,13 +279,6 @@ static const struct rule condition_calls[] = {
     {"signalAll(", HOOK_NOTIFY},
     {0},
 };
-static const struct rule barrier_calls[] = {
-    {"await(", HOOK_BARRIER},
-    {"arriveAndAwaitAdvance(", HOOK_BARRIER},
-    {"arrive(", HOOK_NOTIFY},
-    {"arriveAndDeregister(", HOOK_NOTIFY},
-    {0},
-};
 static const struct rule thread_calls[] = {{"sleep(J", HOOK_SLEEP}, {0}};
 static const struct rule object_calls[] = {
     {"wait()V", HOOK_MONITOR_WAIT},
@@ -290,8 +294,6 @@ static const struct class_rules callees[] = {
     {JUC "locks/ReentrantReadWriteLock$ReadLock", lock_calls, NULL},
     {JUC "locks/ReentrantReadWriteLock$WriteLock", lock_calls, NULL},
     {JUC "locks/Condition", condition_calls, NULL},
-    {JUC "CyclicBarrier", barrier_calls, NULL},
-    {JUC "Phaser", barrier_calls, NULL},
     {"java/lang/Thread", thread_calls, NULL},
 };
 

@@ -84,6 +84,14 @@ public final class Shapes {
         }
     }
 
+    static void phaser() throws Exception {
+        request(() -> {
+            Phaser done = new Phaser(2);
+            inner.execute(done::arrive);
+            return done.arriveAndAwaitAdvance();
+        });
+    }
+
     static void produce(int capacity) throws Exception {
         BlockingQueue<Integer> rows = new ArrayBlockingQueue<>(capacity);
         Future<?> writer = six.submit(() -> {
@@ -125,6 +133,24 @@ public final class Shapes {
         }
         request(() -> withLock(accounts[4], () -> inner.submit(Designs::leaf).get()));
         withLock(accounts[4], () -> inner.submit(Designs::leaf).get());
+    }
+
+    /** It waits on a fifth lock, which it has entered again at another place. */
+    static void fifthMonitor() throws Exception {
+        Object[] locks = IntStream.range(0, 5).mapToObj(i -> new Object()).toArray();
+        for (Object lock : locks) {
+            synchronized (lock) {
+                if (lock == locks[4]) {
+                    inner.submit(() -> withLock(lock, () -> {
+                        lock.notifyAll();
+                        return 0;
+                    }));
+                    synchronized (lock) {
+                        lock.wait();
+                    }
+                }
+            }
+        }
     }
 
     static void transfer(int from, int to) {
