@@ -85,6 +85,8 @@ struct ticket task_submit(struct task *task, const struct submission *submission
                                                .site = submission->place.site,
                                                .target = ticket.stage,
                                                .timeout_ns = LOG_NO_TIMEOUT});
+    struct resource *pool = &facts.resources[submission->pool];
+    pool->first_task = pool->first_task != 0 ? pool->first_task : ticket.serial;
     struct child_stage *child = add_child(task, ticket.stage);
     child->serial = ticket.serial;
     child->unawaited += child->unawaited < MAX_COUNTED;

@@ -21,6 +21,7 @@ struct resource {
     bool is_used;
     bool is_closed;
     bool is_held_in_wait;
+    uint64_t first_task; /* of a pool: the serial of the first since it was made */
 };
 
 struct stage {

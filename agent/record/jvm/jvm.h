@@ -191,12 +191,22 @@ void titling_begin(struct thread *thread, int stage);
 void titling_end(struct thread *thread);
 void JNICALL on_method_entry(jvmtiEnv *jvmti_env, JNIEnv *env, jthread current, jmethodID method);
 
+/* names.c: the names of resources. */
+
+void set_name(int id, const char *name);
+
+/* After the static field that holds it in the method's class. Returns whether one does. */
+bool name_after_field(JNIEnv *env, int id, jobject object, jmethodID method);
+void pool_name_after_thread(int pool);
+
+/* "pool-1-thread-3" becomes "pool-1". */
+void drop_thread_number(char *name);
+
 /* resources.c: pools, permits and locks. 0 stands for one that is not recorded. */
 
 void resource_made(JNIEnv *env, struct thread *thread, jobject object, enum resource_type type,
                    int size);
 int pool_used(JNIEnv *env, struct thread *thread, jobject pool);
-void pool_name_after_thread(int pool);
 void pool_shut_down(struct thread *thread, jobject pool);
 int unknown_pool_of(JNIEnv *env, jthread started);
 

@@ -107,18 +107,26 @@ static void note_skipped_wait(struct task *task, const struct taken_lock *taken)
 
 static void give_up(struct thread *thread, uint64_t serial)
 {
-    struct taken_lock *taken = find_taken(thread, serial);
-    if (taken == NULL) {
+    struct taken_lock *found = find_taken(thread, serial);
+    if (found == NULL) {
         return;
+    }
+    struct taken_lock taken = *found;
+    thread->lock_count--;
+    memmove(found, found + 1, (size_t)(thread->locks + thread->lock_count - found) * sizeof *found);
+    /* A wait gives up every entry of the lock, so it is noted as the outermost ends. */
+    struct taken_lock *outer = find_taken(thread, serial);
+    if (outer != NULL && taken.signals.generation != 0) {
+        outer->signals = taken.signals;
     }
     if (thread->task != NULL) {
         facts_lock();
-        task_release(thread->task, taken->lock.resource, 1);
-        note_skipped_wait(thread->task, taken);
+        task_release(thread->task, taken.lock.resource, 1);
+        if (task_permits_held(thread->task, taken.lock.resource) == 0) {
+            note_skipped_wait(thread->task, &taken);
+        }
         facts_unlock();
     }
-    thread->lock_count--;
-    memmove(taken, taken + 1, (size_t)(thread->locks + thread->lock_count - taken) * sizeof *taken);
 }
 
 static void lock(const struct event *event)

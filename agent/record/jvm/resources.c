@@ -9,7 +9,6 @@
 
 #define SLOTS 32
 #define LOCKS_PER_SITE 4
-#define ACC_STATIC 0x8
 
 /* Below the maker's serial, or a lock's own. */
 enum tag_bits {
@@ -58,6 +57,7 @@ static int take_slot(uint64_t way, struct log_resource log)
         }
         if (is_new || resource->is_closed || slot == SLOTS) {
             resource->is_closed = false;
+            resource->first_task = 0;
             return id;
         }
     }
@@ -88,14 +88,6 @@ void resource_made(JNIEnv *env, struct thread *thread, jobject object, enum reso
     (*jvmti)->SetTag(jvmti, object, birth.is_for_jvm ? TAG_IGNORED : (jlong)tag);
 }
 
-static void set_name(int id, const char *name)
-{
-    facts_lock();
-    snprintf(facts.resources[id].name, NAME_BYTES, "%.63s", name);
-    fact_write(LOG_RESOURCE, id);
-    facts_unlock();
-}
-
 static void set_own(int id)
 {
     facts_lock();
@@ -113,49 +105,6 @@ static bool claim_first_use(int id)
     facts.resources[id].is_used = true;
     facts_unlock();
     return is_first && id != 0;
-}
-
-static const char *simple_name(const char *class)
-{
-    const char *slash = strrchr(class, '/');
-    return slash != NULL ? slash + 1 : class;
-}
-
-/* Names it after the static field that holds it in the method's class, if one does. */
-static bool name_after_field(JNIEnv *env, int id, jobject object, jmethodID method)
-{
-    jclass class = NULL;
-    jint count = 0;
-    jfieldID *fields = NULL;
-    if (method == NULL ||
-        (*jvmti)->GetMethodDeclaringClass(jvmti, method, &class) != JVMTI_ERROR_NONE ||
-        (*jvmti)->GetClassFields(jvmti, class, &count, &fields) != JVMTI_ERROR_NONE) {
-        return false;
-    }
-    bool is_found = false;
-    for (jint i = 0; i < count && !is_found; i++) {
-        jint access = 0;
-        char *name = NULL;
-        char *type = NULL;
-        (*jvmti)->GetFieldModifiers(jvmti, class, fields[i], &access);
-        (*jvmti)->GetFieldName(jvmti, class, fields[i], &name, &type, NULL);
-        if ((access & ACC_STATIC) != 0 && type != NULL && type[0] == 'L') {
-            jobject value = (*env)->GetStaticObjectField(env, class, fields[i]);
-            is_found = (*env)->IsSameObject(env, value, object);
-            (*env)->DeleteLocalRef(env, value);
-        }
-        if (is_found) {
-            char owner[CLASS_NAME_BYTES];
-            char whole[2 * CLASS_NAME_BYTES];
-            class_name(class, owner);
-            snprintf(whole, sizeof whole, "%s.%s", simple_name(owner), name);
-            set_name(id, whole);
-        }
-        deallocate(name);
-        deallocate(type);
-    }
-    deallocate(fields);
-    return is_found;
 }
 
 static enum full_policy read_policy(JNIEnv *env, jobject pool)
@@ -240,31 +189,6 @@ int pool_used(JNIEnv *env, struct thread *thread, jobject pool)
     return id;
 }
 
-static bool drop_suffix(char *name, const char *suffix)
-{
-    size_t length = strlen(name);
-    bool has_suffix =
-        length > strlen(suffix) && strcmp(name + length - strlen(suffix), suffix) == 0;
-    name[has_suffix ? length - strlen(suffix) : length] = '\0';
-    return has_suffix;
-}
-
-static void drop_trailing(char *name, const char *characters)
-{
-    for (size_t end = strlen(name); end > 1 && strchr(characters, name[end - 1]) != NULL; end--) {
-        name[end - 1] = '\0';
-    }
-}
-
-static void drop_thread_number(char *name)
-{
-    drop_trailing(name, "0123456789");
-    drop_trailing(name, "-_ #.");
-    if (!drop_suffix(name, "-thread")) {
-        drop_suffix(name, "-worker");
-    }
-}
-
 /* Its threads' names are all that such a pool is known by. */
 int unknown_pool_of(JNIEnv *env, jthread started)
 {
@@ -287,34 +211,19 @@ int unknown_pool_of(JNIEnv *env, jthread started)
     return id;
 }
 
-void pool_name_after_thread(int pool)
-{
-    facts_lock();
-    bool is_named = pool == 0 || facts.resources[pool].name[0] != '\0';
-    facts_unlock();
-    jvmtiThreadInfo info;
-    if (is_named || (*jvmti)->GetThreadInfo(jvmti, NULL, &info) != JVMTI_ERROR_NONE) {
-        return;
-    }
-    drop_thread_number(info.name);
-    /* A server's threads are named after its port, or a hash, which changes from run to run. */
-    const char *name = strncmp(info.name, "http-", 5) == 0 ? "http"
-                       : strncmp(info.name, "qtp", 3) == 0 ? "jetty"
-                                                           : info.name;
-    set_name(pool, name[0] != '\0' ? name : "pool");
-    deallocate(info.name);
-}
-
 void pool_shut_down(struct thread *thread, jobject pool)
 {
     jlong tag = tag_of(pool);
     int id = (int)(tag & TAG_ID);
-    if ((tag & TAG_MAY_BE_OWN) != 0 && is_maker(thread, tag)) {
-        set_own(id);
-    }
     facts_lock();
     facts.resources[id].is_closed = true;
+    /* A pool that its first task shuts down was made for that one task. */
+    bool is_for_one =
+        thread->task != NULL && thread->task->ticket.serial == facts.resources[id].first_task;
     facts_unlock();
+    if (is_for_one || ((tag & TAG_MAY_BE_OWN) != 0 && is_maker(thread, tag))) {
+        set_own(id);
+    }
 }
 
 int capacity_used(JNIEnv *env, struct thread *thread, jobject object)

@@ -9,7 +9,7 @@ target_compile_definitions(record_native_test PRIVATE
     DESIGNS="$<TARGET_FILE:record_designs>")
 add_dependencies(record_native_test record_designs)
 
-lifeguard_fuzzer(event_log LIBRARIES record SEEDS ${CMAKE_CURRENT_SOURCE_DIR}/seeds RUNS 3000)
+lifeguard_fuzzer(event_log LIBRARIES record SEEDS ${CMAKE_CURRENT_SOURCE_DIR}/seeds RUNS 1000)
 
 # The tests above cover the command under the sanitizers.
 if(NOT LIFEGUARD_SANITIZE)

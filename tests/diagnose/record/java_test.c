@@ -112,7 +112,7 @@ static void sound_designs_pass(void **state)
             "Shapes.loop Shapes.condition Shapes.skippedWait Shapes.barrier Shapes.ownQueue "
             "Shapes.sharedQueue Shapes.queueOfConnections Shapes.fifthLock Shapes.manyLocks "
             "Shapes.parallelStream Shapes.streamOnCommonPool Shapes.handMadePool "
-            "Shapes.fifthMonitor SelfCalls.blocking SelfCalls.selecting");
+            "Shapes.fifthMonitor Shapes.oneJobPool SelfCalls.blocking SelfCalls.selecting");
         assert_contains(plain->err, "SAFE: Safe at any load");
         assert_int_equal(plain->status, 0);
     }

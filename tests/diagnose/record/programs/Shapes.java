@@ -207,6 +207,24 @@ public final class Shapes {
         });
     }
 
+    /** A pool for one job, which the job itself shuts down. */
+    static final class Loader {
+        final ExecutorService own = Executors.newFixedThreadPool(2);
+
+        int load() throws Exception {
+            try {
+                return own.submit(Designs::leaf).get();
+            } finally {
+                own.shutdown();
+            }
+        }
+    }
+
+    static void oneJobPool() throws Exception {
+        Loader[] loaders = {new Loader()};
+        loaders[0].own.submit(loaders[0]::load).get();
+    }
+
     static void handMadePool() throws Exception {
         BlockingQueue<Runnable> jobs = new LinkedBlockingQueue<>();
         for (int i = 0; i < 3; i++) {
