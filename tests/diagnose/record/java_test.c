@@ -166,6 +166,7 @@ static void a_loop_is_a_count_and_the_file_is_the_same_each_time(void **state)
     g_autofree char *first = read_without_times();
     assert_contains(first, "{call: Shapes.loop.lambda-each, count: 7,");
     g_autoptr(Outcome) again = record_on(jdk_at(0), "", "Shapes.loop");
+    assert_int_equal(again->status, 1);
     g_autofree char *second = read_without_times();
     assert_string_equal(first, second);
 }
