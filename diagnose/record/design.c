@@ -60,10 +60,33 @@ static int find_at_once(Draft *draft, const struct log_stage *stage, const struc
         return 1;
     }
     /* Workers in a loop are as many as were started, unless each request starts its own. */
-    bool is_fixed = (stage_of(draft, stage->parent)->flags & STAGE_HARNESS) != 0;
-    return (stage->flags & STAGE_SERVES) != 0 && is_fixed
-               ? (int)CLAMP(stage->started, 1, MOST_REQUESTS)
-               : 0;
+    return stage_is_resident(draft, stage->id) ? (int)CLAMP(stage->started, 1, MOST_REQUESTS) : 0;
+}
+
+/* `bodies` holds the loads so far, so that equal ones are one. */
+static void add_load(Draft *draft, int64_t id, struct node *node, GHashTable *bodies,
+                     GPtrArray *loads)
+{
+    int at_once = find_at_once(draft, stage_of(draft, id), node);
+    if (!g_hash_table_add(bodies, (char *)draft_text(draft, "%d %s", at_once,
+                                                     at_once > 0 ? node->name : node->body))) {
+        return;
+    }
+    node->name = node->is_idle && !node->is_used ? unique_name(draft, node->title) : node->name;
+    mark_used(node);
+    add_sentence(loads, draft_text(draft, "  - {stage: %s, requests: %d%s}\n", node->name,
+                                   count_requests(draft),
+                                   at_once > 0 ? draft_text(draft, ", at_once: %d", at_once) : ""));
+}
+
+/* A program in which the application's code needs no pool or permit was still seen, if it ran that
+ * code as a task, or if a server's pool answered a request. */
+static bool is_plain_task(const Draft *draft, int64_t id)
+{
+    const struct log_stage *stage = stage_of(draft, id);
+    return (stage->flags & STAGE_HARNESS) == 0 &&
+           (site_is_ours(draft, stage->title) ||
+            ((stage->flags & STAGE_ANSWERS) != 0 && pool_can_run_out(draft, stage->pool)));
 }
 
 static char *write_scenario(Draft *draft)
@@ -71,23 +94,19 @@ static char *write_scenario(Draft *draft)
     g_autoptr(GPtrArray) loads = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) bodies = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint id = 1; id < draft->rows[LOG_STAGE]->len; id++) {
-        const struct log_stage *stage = stage_of(draft, id);
-        struct node *node = stage->parent != 0 && stage_is_own_load(draft, id)
-                                ? draft_build(draft, id, LOG_WHOLE_TASK, true)
+        struct node *node = stage_of(draft, id)->parent != 0 && stage_is_own_load(draft, id)
+                                ? draft_build(draft, (struct part){id, .upto = LOG_WHOLE_TASK})
                                 : NULL;
-        if (node == NULL || node->is_idle || !node->is_ours) {
-            continue;
+        if (node != NULL && !node->is_idle && node->is_ours) {
+            add_load(draft, id, node, bodies, loads);
         }
-        int at_once = find_at_once(draft, stage, node);
-        if (!g_hash_table_add(bodies, (char *)draft_text(draft, "%d %s", at_once,
-                                                         at_once > 0 ? node->name : node->body))) {
-            continue;
+    }
+    bool has_no_load = loads->len == 0;
+    for (guint id = 1; has_no_load && id < draft->rows[LOG_STAGE]->len; id++) {
+        if (is_plain_task(draft, id)) {
+            add_load(draft, id, draft_build(draft, (struct part){id, .upto = LOG_WHOLE_TASK}),
+                     bodies, loads);
         }
-        mark_used(node);
-        add_sentence(loads,
-                     draft_text(draft, "  - {stage: %s, requests: %d%s}\n", node->name,
-                                count_requests(draft),
-                                at_once > 0 ? draft_text(draft, ", at_once: %d", at_once) : ""));
     }
     g_ptr_array_add(loads, NULL);
     g_autofree char *text = g_strjoinv("", (char **)loads->pdata);
@@ -155,6 +174,7 @@ Design *design_from_logs(const char *folder, GHashTable *limits, GError **error)
     if (is_read) {
         draft_choose_resources(&draft);
         design->yaml = write_scenario(&draft);
+        draft_doubt_unknown_pools(&draft);
         describe_run(&draft);
     }
     draft_clear(&draft);

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #define JUC "java/util/concurrent/"
-#define MAX_WRAPPERS 4
 
 static const char *const known_names[KNOWN_CLASSES] = {
     [CLASS_FUTURE] = JUC "Future",
@@ -21,24 +20,11 @@ static const char *const known_names[KNOWN_CLASSES] = {
     [CLASS_REENTRANT_LOCK] = JUC "locks/ReentrantLock",
     [CLASS_READ_LOCK] = JUC "locks/ReentrantReadWriteLock$ReadLock",
     [CLASS_WRITE_LOCK] = JUC "locks/ReentrantReadWriteLock$WriteLock",
+    [CLASS_CONDITION] = JUC "locks/Condition",
     [CLASS_ARRAY] = "[Ljava/lang/Object;",
 };
 
 static _Atomic(jclass) known[KNOWN_CLASSES];
-
-/* The field in which each of the JDK's wrappers keeps the task that it wraps. */
-static const struct {
-    const char *name, *type;
-} wrapped[] = {
-    {"callable", "L" JUC "Callable;"},    {"task", "Ljava/lang/Runnable;"},
-    {"runnable", "Ljava/lang/Runnable;"}, {"fn", "Ljava/util/function/Supplier;"},
-    {"fn", "Ljava/lang/Runnable;"},       {"target", "Ljava/lang/Runnable;"},
-    {"task", "L" JUC "Future;"},
-};
-
-/* By a class's hash: 1 more than its row in `wrapped`, or NOT_A_WRAPPER. Under the facts' lock. */
-static struct map wrappers;
-#define NOT_A_WRAPPER 99
 
 /* FindClass would initialise the class, and the common pool reads its settings then. */
 static jclass load_class(JNIEnv *env, const char *name)
@@ -77,7 +63,7 @@ void deallocate(void *memory)
     (*jvmti)->Deallocate(jvmti, memory);
 }
 
-static jfieldID find_field(JNIEnv *env, jobject object, const char *name, const char *type)
+jfieldID find_field(JNIEnv *env, jobject object, const char *name, const char *type)
 {
     if (object == NULL) {
         return NULL;
@@ -101,6 +87,12 @@ jint int_field(JNIEnv *env, jobject object, const char *name)
     return field != NULL ? (*env)->GetIntField(env, object, field) : 0;
 }
 
+bool boolean_field(JNIEnv *env, jobject object, const char *name)
+{
+    jfieldID field = find_field(env, object, name, "Z");
+    return field != NULL && (*env)->GetBooleanField(env, object, field);
+}
+
 jlong long_field(JNIEnv *env, jobject object, const char *name)
 {
     jfieldID field = find_field(env, object, name, "J");
@@ -116,8 +108,9 @@ int64_t call_number(JNIEnv *env, jobject object, const char *name, const char *d
     jmethodID method = (*env)->GetMethodID(env, class, name, descriptor);
     int64_t result = 0;
     if (method != NULL) {
-        result = descriptor[2] == 'J' ? (*env)->CallLongMethod(env, object, method)
-                                      : (*env)->CallIntMethod(env, object, method);
+        result = descriptor[2] == 'J'   ? (*env)->CallLongMethod(env, object, method)
+                 : descriptor[2] == 'Z' ? (*env)->CallBooleanMethod(env, object, method)
+                                        : (*env)->CallIntMethod(env, object, method);
     }
     (*env)->ExceptionClear(env);
     (*env)->DeleteLocalRef(env, class);
@@ -160,46 +153,10 @@ uint64_t object_key(jobject object)
     return (uint32_t)hash;
 }
 
-static uint64_t find_wrapping(JNIEnv *env, jobject task)
-{
-    char name[CLASS_NAME_BYTES];
-    object_class_name(env, task, name);
-    bool may_wrap = strncmp(name, "java/", 5) == 0 || is_a(env, task, CLASS_FUTURE_TASK);
-    for (size_t i = 0; may_wrap && i < sizeof wrapped / sizeof *wrapped; i++) {
-        if (find_field(env, task, wrapped[i].name, wrapped[i].type) != NULL) {
-            return i + 1;
-        }
-    }
-    return NOT_A_WRAPPER;
-}
-
-uint64_t task_type(JNIEnv *env, jobject task)
-{
-    uint64_t type = 0;
-    for (int depth = 0; task != NULL && depth < MAX_WRAPPERS; depth++) {
-        jclass class = (*env)->GetObjectClass(env, task);
-        type = object_key(class);
-        (*env)->DeleteLocalRef(env, class);
-        facts_lock();
-        uint64_t row = map_get(&wrappers, type);
-        facts_unlock();
-        if (row == 0) {
-            row = find_wrapping(env, task);
-            facts_lock();
-            map_put(&wrappers, type, row);
-            facts_unlock();
-        }
-        task = row == NOT_A_WRAPPER
-                   ? NULL
-                   : object_field(env, task, wrapped[row - 1].name, wrapped[row - 1].type);
-    }
-    return type;
-}
-
 bool future_is_done(JNIEnv *env, jobject future)
 {
     if (is_a(env, future, CLASS_COMPLETABLE_FUTURE)) {
         return object_field(env, future, "result", "Ljava/lang/Object;") != NULL;
     }
-    return is_a(env, future, CLASS_FUTURE_TASK) && int_field(env, future, "state") != 0;
+    return is_a(env, future, CLASS_FUTURE) && call_number(env, future, "isDone", "()Z") != 0;
 }

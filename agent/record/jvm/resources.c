@@ -9,9 +9,8 @@
 
 #define SLOTS 32
 #define LOCKS_PER_SITE 4
-#define ACC_STATIC 0x8
 
-/* Below the maker's serial. */
+/* Below the maker's serial, or a lock's own. */
 enum tag_bits {
     TAG_ID = 0xffff,
     TAG_MAY_BE_OWN = 1 << 16,
@@ -58,6 +57,7 @@ static int take_slot(uint64_t way, struct log_resource log)
         }
         if (is_new || resource->is_closed || slot == SLOTS) {
             resource->is_closed = false;
+            resource->first_task = 0;
             return id;
         }
     }
@@ -77,22 +77,15 @@ void resource_made(JNIEnv *env, struct thread *thread, jobject object, enum reso
     facts_lock();
     int id = take_slot(HASH_OF((int64_t)birth.place.path, log.type, size, is_own), log);
     makers[id] = birth.method;
-    /* Nothing closes a semaphore, and those of different requests need not be told apart. */
+    /* Nothing closes a semaphore or a queue, and those of different requests need not be told
+     * apart. */
     facts.resources[id].is_closed =
-        type == RESOURCE_PERMITS && is_own && birth.is_local && !birth.is_under_main;
+        type >= RESOURCE_PERMITS && is_own && birth.is_local && !birth.is_under_main;
     facts_unlock();
     uint64_t tag = (uint64_t)id | (is_own ? TAG_MAY_BE_OWN : 0) | (birth.is_local ? TAG_LOCAL : 0) |
                    (birth.is_under_main ? TAG_UNDER_MAIN : 0) |
                    (task != NULL ? task->ticket.serial << TAG_SERIAL_SHIFT : 0);
     (*jvmti)->SetTag(jvmti, object, birth.is_for_jvm ? TAG_IGNORED : (jlong)tag);
-}
-
-static void set_name(int id, const char *name)
-{
-    facts_lock();
-    snprintf(facts.resources[id].name, NAME_BYTES, "%.63s", name);
-    fact_write(LOG_RESOURCE, id);
-    facts_unlock();
 }
 
 static void set_own(int id)
@@ -112,49 +105,6 @@ static bool claim_first_use(int id)
     facts.resources[id].is_used = true;
     facts_unlock();
     return is_first && id != 0;
-}
-
-static const char *simple_name(const char *class)
-{
-    const char *slash = strrchr(class, '/');
-    return slash != NULL ? slash + 1 : class;
-}
-
-/* Names it after the static field that holds it in the method's class, if one does. */
-static bool name_after_field(JNIEnv *env, int id, jobject object, jmethodID method)
-{
-    jclass class = NULL;
-    jint count = 0;
-    jfieldID *fields = NULL;
-    if (method == NULL ||
-        (*jvmti)->GetMethodDeclaringClass(jvmti, method, &class) != JVMTI_ERROR_NONE ||
-        (*jvmti)->GetClassFields(jvmti, class, &count, &fields) != JVMTI_ERROR_NONE) {
-        return false;
-    }
-    bool is_found = false;
-    for (jint i = 0; i < count && !is_found; i++) {
-        jint access = 0;
-        char *name = NULL;
-        char *type = NULL;
-        (*jvmti)->GetFieldModifiers(jvmti, class, fields[i], &access);
-        (*jvmti)->GetFieldName(jvmti, class, fields[i], &name, &type, NULL);
-        if ((access & ACC_STATIC) != 0 && type != NULL && type[0] == 'L') {
-            jobject value = (*env)->GetStaticObjectField(env, class, fields[i]);
-            is_found = (*env)->IsSameObject(env, value, object);
-            (*env)->DeleteLocalRef(env, value);
-        }
-        if (is_found) {
-            char owner[CLASS_NAME_BYTES];
-            char whole[2 * CLASS_NAME_BYTES];
-            class_name(class, owner);
-            snprintf(whole, sizeof whole, "%s.%s", simple_name(owner), name);
-            set_name(id, whole);
-        }
-        deallocate(name);
-        deallocate(type);
-    }
-    deallocate(fields);
-    return is_found;
 }
 
 static enum full_policy read_policy(JNIEnv *env, jobject pool)
@@ -239,62 +189,49 @@ int pool_used(JNIEnv *env, struct thread *thread, jobject pool)
     return id;
 }
 
-static bool drop_suffix(char *name, const char *suffix)
+/* Its threads' names are all that such a pool is known by. */
+int unknown_pool_of(JNIEnv *env, jthread started)
 {
-    size_t length = strlen(name);
-    bool has_suffix =
-        length > strlen(suffix) && strcmp(name + length - strlen(suffix), suffix) == 0;
-    name[has_suffix ? length - strlen(suffix) : length] = '\0';
-    return has_suffix;
-}
-
-static void drop_trailing(char *name, const char *characters)
-{
-    for (size_t end = strlen(name); end > 1 && strchr(characters, name[end - 1]) != NULL; end--) {
-        name[end - 1] = '\0';
+    char name[NAME_BYTES] = "";
+    jstring text = object_field(env, started, "name", "Ljava/lang/String;");
+    const char *bytes = text != NULL ? (*env)->GetStringUTFChars(env, text, NULL) : NULL;
+    if (bytes != NULL) {
+        snprintf(name, sizeof name, "%s", bytes);
+        (*env)->ReleaseStringUTFChars(env, text, bytes);
     }
-}
-
-void pool_name_after_thread(int pool)
-{
+    drop_thread_number(name);
+    uint64_t way = HASH_OF(RESOURCE_UNKNOWN_POOL, (int64_t)hash_text(name));
     facts_lock();
-    bool is_named = pool == 0 || facts.resources[pool].name[0] != '\0';
+    int id = take_slot(way, (struct log_resource){.type = RESOURCE_UNKNOWN_POOL});
+    facts.resources[id].is_closed = true; /* so that the next thread of this name joins it */
     facts_unlock();
-    jvmtiThreadInfo info;
-    if (is_named || (*jvmti)->GetThreadInfo(jvmti, NULL, &info) != JVMTI_ERROR_NONE) {
-        return;
+    if (claim_first_use(id)) {
+        set_name(id, name);
     }
-    drop_trailing(info.name, "0123456789");
-    drop_trailing(info.name, "-_ #.");
-    if (!drop_suffix(info.name, "-thread")) {
-        drop_suffix(info.name, "-worker");
-    }
-    /* A server's threads are named after its port, or a hash, which changes from run to run. */
-    const char *name = strncmp(info.name, "http-", 5) == 0 ? "http"
-                       : strncmp(info.name, "qtp", 3) == 0 ? "jetty"
-                                                           : info.name;
-    set_name(pool, name[0] != '\0' ? name : "pool");
-    deallocate(info.name);
+    return id;
 }
 
 void pool_shut_down(struct thread *thread, jobject pool)
 {
     jlong tag = tag_of(pool);
     int id = (int)(tag & TAG_ID);
-    if ((tag & TAG_MAY_BE_OWN) != 0 && is_maker(thread, tag)) {
-        set_own(id);
-    }
     facts_lock();
     facts.resources[id].is_closed = true;
+    /* A pool that its first task shuts down was made for that one task. */
+    bool is_for_one =
+        thread->task != NULL && thread->task->ticket.serial == facts.resources[id].first_task;
     facts_unlock();
+    if (is_for_one || ((tag & TAG_MAY_BE_OWN) != 0 && is_maker(thread, tag))) {
+        set_own(id);
+    }
 }
 
-int semaphore_used(JNIEnv *env, struct thread *thread, jobject semaphore)
+int capacity_used(JNIEnv *env, struct thread *thread, jobject object)
 {
-    jlong tag = tag_of(semaphore);
+    jlong tag = tag_of(object);
     int id = (int)(tag & TAG_ID);
     if (claim_first_use(id)) {
-        name_after_field(env, id, semaphore, makers[id]);
+        name_after_field(env, id, object, makers[id]);
         if ((tag & TAG_MAY_BE_OWN) != 0 && (tag & TAG_LOCAL) != 0 &&
             ((tag & TAG_UNDER_MAIN) == 0 || is_maker(thread, tag))) {
             set_own(id);
@@ -323,23 +260,49 @@ int connection_pool_used(JNIEnv *env, jobject pool)
     return id;
 }
 
-/* A site that locks many objects is followed for its first few. Merging the rest would make up
- * cycles between locks that are in fact taken in order. */
-int lock_used(JNIEnv *env, jobject lock, int site, jmethodID user)
+int stock_of_queue(int site, int64_t size)
 {
+    struct log_resource log = {
+        .type = RESOURCE_PERMITS, .site = site, .size = size, .flags = RESOURCE_UNPROVED};
+    return take_slot(HASH_OF(RESOURCE_QUEUE, (int64_t)facts.sites[site].hash), log);
+}
+
+uint64_t lock_serial(jobject lock)
+{
+    return (uint64_t)tag_of(lock) >> TAG_SERIAL_SHIFT;
+}
+
+static int many_locks(uint64_t way, struct log_resource log)
+{
+    log.flags = RESOURCE_MANY;
+    int id = take_slot(hash_mix(way, RESOURCE_MANY), log);
+    facts.resources[id].is_closed = true; /* so that the next lock joins it */
+    return id;
+}
+
+/* The first few objects that a site locks are a resource each, and the rest share one. One of the
+ * rest can still be among another site's first, unless what was held through a wait would then no
+ * longer match it. */
+struct held_lock lock_used(JNIEnv *env, jobject lock, int site, jmethodID user)
+{
+    static uint64_t serials;
     uint64_t way = HASH_OF(RESOURCE_LOCK, (int64_t)facts.sites[site].hash);
+    struct log_resource log = {.type = RESOURCE_LOCK, .site = site, .size = 1};
     facts_lock();
     jlong tag = tag_of(lock);
-    int id = (int)(tag & TAG_ID);
-    bool is_new = tag == 0 && map_get(&made, way) < LOCKS_PER_SITE;
-    if (is_new) {
-        id = take_slot(way, (struct log_resource){.type = RESOURCE_LOCK, .site = site, .size = 1});
-        (*jvmti)->SetTag(jvmti, lock, id);
+    struct held_lock held = {(uint64_t)tag >> TAG_SERIAL_SHIFT, (int)(tag & TAG_ID), site};
+    const struct resource *known = &facts.resources[held.resource];
+    bool is_free = tag == 0 || ((known->log.flags & RESOURCE_MANY) != 0 && !known->is_held_in_wait);
+    bool is_new = is_free && map_get(&made, way) < LOCKS_PER_SITE;
+    if (is_new || tag == 0) {
+        held.resource = is_new ? take_slot(way, log) : many_locks(way, log);
+        held.serial = tag == 0 ? ++serials : held.serial;
+        (*jvmti)->SetTag(jvmti, lock, (jlong)(held.serial << TAG_SERIAL_SHIFT) | held.resource);
     }
-    bool is_lock = facts.resources[id].log.type == RESOURCE_LOCK;
+    bool is_lock = facts.resources[held.resource].log.type == RESOURCE_LOCK;
     facts_unlock();
     if (is_new) {
-        name_after_field(env, id, lock, user);
+        name_after_field(env, held.resource, lock, user);
     }
-    return is_lock ? id : 0;
+    return is_lock ? held : (struct held_lock){0};
 }

@@ -4,8 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Quicker to reach than the JVM's storage, on a thread that will never carry a virtual one. */
+static _Thread_local struct thread *never_carries;
+
 struct thread *thread_current(void)
 {
+    if (never_carries != NULL) {
+        return never_carries;
+    }
     /* Unlike C's, this storage follows a virtual thread from one carrier to the next. */
     void *state = NULL;
     if ((*jvmti)->GetThreadLocalStorage(jvmti, NULL, &state) != JVMTI_ERROR_NONE) {
@@ -18,7 +24,12 @@ struct thread *thread_current(void)
             return NULL;
         }
     }
-    return state;
+    struct thread *thread = state;
+    if (thread != NULL && (jdk_release < FIRST_JDK_WITH_VIRTUAL_THREADS ||
+                           (thread->is_worker && !thread->is_virtual))) {
+        never_carries = thread;
+    }
+    return thread;
 }
 
 struct task *thread_task(struct thread *thread)
@@ -40,7 +51,10 @@ struct call *thread_call(struct thread *thread, int skip)
 struct place thread_place(JNIEnv *env, struct thread *thread)
 {
     memset(thread->lock_takes, 0, sizeof thread->lock_takes);
-    return place_here(env, task_has_entries(thread->task));
+    struct place place = place_here(env, task_has_entries(thread->task));
+    /* What is beneath a fork on its stack depends on which thread took it. */
+    place.path = thread->task->ticket.is_fork ? facts.sites[place.site].hash : place.path;
+    return place;
 }
 
 uint64_t ticket_key(JNIEnv *env, jobject task, int pool)
@@ -114,6 +128,7 @@ static void thread_end(JNIEnv *env, struct thread *thread, jthread ended)
         thread_end_task(thread);
     }
     (*jvmti)->SetThreadLocalStorage(jvmti, NULL, NULL);
+    never_carries = NULL;
     free(thread->calls);
     free(thread);
 }
