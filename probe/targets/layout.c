@@ -17,7 +17,9 @@ static char find_separator(const char *line)
 {
     char best = 0;
     size_t shortest = SIZE_MAX;
-    for (const char *each = CELL_SEPARATORS; *each != '\0' && best != '\t'; each++) {
+    bool tabs_only_pad = matches("^([^\t]*[,;|]\t+)+[^\t]*$", line);
+    for (const char *each = CELL_SEPARATORS; *each != '\0' && (best != '\t' || tabs_only_pad);
+         each++) {
         g_autoptr(GPtrArray) cells = cells_split(line, *each, NULL);
         for (guint i = 0; cells->len > 1 && i < cells->len; i++) {
             if (strlen(cells->pdata[i]) < shortest && cell_kind(cells->pdata[i]) != CELL_TEXT) {
@@ -35,8 +37,8 @@ static enum line_kind judge_rest(const char *line, const char *rest)
     g_autofree char *first = g_strndup(line, (size_t)(rest - line));
     bool is_in_host = !matches("[^:/][/?]", first);
     bool is_in_query = strchr(first, '?') != NULL;
-    /* A space, a quote, an empty last cell or a mail address. */
-    if (is_in_host || matches("[ \"]|[,;|]$|\\w@[a-z][\\w-]*\\.[a-z.]+($|[,;|])", rest) ||
+    /* A blank, a quote, an empty last cell or a mail address. */
+    if (is_in_host || matches("[ \t\"]|[,;|]$|\\w@[a-z][\\w-]*\\.[a-z.]+($|[,;|])", rest) ||
         (!is_in_query && matches("[,;|]https?://", rest))) {
         return LINE_ROW;
     }
@@ -51,7 +53,9 @@ enum line_kind line_kind(const char *line, char *separator)
     const char *text = value_trim(copy);
     *separator = find_separator(text);
     if (*separator == 0 && cell_kind(text) != CELL_TEXT) {
-        return LINE_URL;
+        /* A browser takes "https://a.test/b c" for one URL, but `c` may be a note about it. */
+        *separator = matches("^[^\"'<][^?#]* ", text) ? ' ' : 0;
+        return *separator != 0 ? LINE_DOUBTFUL : LINE_URL;
     }
     if (*separator == 0) {
         /* What looked like a comment may be part of a cell, as in "Shop #2". */
@@ -63,6 +67,14 @@ enum line_kind line_kind(const char *line, char *separator)
         return LINE_ROW;
     }
     return judge_rest(text, strchr(text, *separator));
+}
+
+bool line_shows_layout(const char *line)
+{
+    char separator = 0;
+    enum line_kind kind = line_kind(line, &separator);
+    /* A tab may be a slip in one cell of a CSV, which a later row will show. */
+    return kind == LINE_URL || (kind == LINE_ROW && (separator != '\t' || !matches("[,;|]", line)));
 }
 
 /* The separator that gives a header the most cells, or 0. */
@@ -104,8 +116,11 @@ static void survey_rows(const GPtrArray *lines, struct survey *survey)
             survey->row = lines->pdata[i];
             survey->row_index = i;
         }
-        if (kind == LINE_URL || kind > survey->kind) {
+        if (kind > survey->kind || (kind == LINE_URL && survey->kind != LINE_ROW)) {
             survey->kind = kind;
+            survey->separator = separator;
+        } else if (survey->separator == '\t' && separator != 0 && separator != ' ' &&
+                   !matches("\t", lines->pdata[i]) && strchr(survey->row, separator) != NULL) {
             survey->separator = separator;
         }
     }
@@ -199,7 +214,9 @@ bool layout_find(const GPtrArray *lines, const char *file, const char *column,
     survey_header(lines, title, &survey, layout);
     g_autoptr(GPtrArray) header = survey.header;
 
-    bool is_called_table = column != NULL || matches("\\.[ct]sv$", file);
+    layout->quotes_separators = matches("\\.csv$", file);
+    bool is_called_table =
+        column != NULL || (survey.separator != ' ' && matches("\\.[ct]sv$", file));
     if (header == NULL && (survey.kind == LINE_ROW || is_called_table)) {
         layout->separator = survey.separator;
     }

@@ -80,7 +80,9 @@ static const char *row_fault(const struct layout *layout, const GPtrArray *cells
     const char *cell = layout->column < cells->len ? cells->pdata[layout->column] : "";
     for (guint i = 0; i < cells->len; i++) {
         const char *other = cells->pdata[i];
-        if (layout->width > 0 && i >= layout->width && other[0] != '\0') {
+        /* Where spaces separate the cells, each word of a note is one. */
+        if (layout->width > 0 && i >= layout->width && other[0] != '\0' &&
+            layout->separator != ' ') {
             return "this row has too many cells; put quotes around a cell with a separator in it";
         }
         if (layout->is_guessed && i != layout->column && cell_kind(other) == CELL_URL) {
@@ -118,16 +120,26 @@ static void take_row(ProbeList *list, const char *line)
     g_string_truncate(row, 0);
 }
 
+/* For a line of a plain list. */
+static bool is_row(const ProbeList *list, const char *line)
+{
+    if (list->takes_whole_lines || strpbrk(line, CELL_SEPARATORS) == NULL) {
+        return false;
+    }
+    char separator = 0;
+    enum line_kind kind = line_kind(line, &separator);
+    return kind == LINE_ROW ||
+           (kind == LINE_DOUBTFUL && separator != ' ' && list->layout.quotes_separators);
+}
+
 static void take_line(ProbeList *list, const char *line, uint64_t number)
 {
     list->row_number = list->row->len > 0 ? list->row_number : number;
-    char separator = 0;
     if (strlen(line) > PROBE_URL_MAX_BYTES) {
         refuse(list, "the line is longer than " G_STRINGIFY(PROBE_URL_MAX_BYTES) " bytes", "");
     } else if (list->layout.separator != 0) {
         take_row(list, line);
-    } else if (!list->takes_whole_lines && strpbrk(line, CELL_SEPARATORS) != NULL &&
-               line_kind(line, &separator) == LINE_ROW) {
+    } else if (is_row(list, line)) {
         refuse(list, "this looks like several values; put one URL on each line, or quote it", line);
     } else {
         take_value(list, line);
@@ -151,10 +163,8 @@ static bool hold_line(ProbeList *list, const char *line, GError **error)
 {
     line += g_str_has_prefix(line, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     g_ptr_array_add(list->held, g_strdup(line));
-    char separator = 0;
-    enum line_kind kind = line_kind(line, &separator);
-    bool is_telling = kind == LINE_URL || kind == LINE_ROW;
-    return (!is_telling && list->held->len < MAX_HELD_LINES) || release_held_lines(list, error);
+    return (!line_shows_layout(line) && list->held->len < MAX_HELD_LINES) ||
+           release_held_lines(list, error);
 }
 
 static bool end_line(ProbeList *list, GError **error)

@@ -209,6 +209,11 @@ static void tables_read_like_a_plain_list(void **state)
         "Kunde;Seite\njohn.smith;https://a.test/x\n# gone\nann;https://b.test/\n",
         "Note,Link\n\"two\nlines, \"\"quoted\"\"\",https://a.test/x\nplain,https://b.test/\n",
         "url,final_url\nhttps://a.test/x,https://c.test/\nhttps://b.test/,https://c.test/\n",
+        "https://a.test/x\t,Shop\nhttps://b.test/,Blog\n",
+        "https://a.test/x,\"Shop\tmain\"\nhttps://b.test/,Blog\n",
+        "https://a.test/x,\tShop\nhttps://b.test/,\tBlog\n",
+        "Shop\tmain,https://a.test/x\nBlog,https://b.test/\n",
+        "https://a.test/x\tShop, new\nhttps://b.test/\n",
         "#,Address\n#1, https://a.test/x\n#2, https://b.test/\n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
@@ -229,6 +234,8 @@ static void url_with_a_comma_is_kept_whole(void **state)
     }
     assert_list_reads("\"https://a.test/b,c\"\n", "https://a.test/b,c\n");
     assert_list_reads("url,name\n\"https://a.test/b,c\",Shop\n", "https://a.test/b,c\n");
+    assert_list_reads("https://a.test/b,c\tShop\n", "https://a.test/b,c\n");
+    assert_list_reads("https://a.test/b c\nb.test", "https://a.test/b%20c\nhttps://b.test/\n");
     assert_list_reads("https://ann:pass,word@a.test/\n", "https://a.test/\n");
 }
 
@@ -240,6 +247,12 @@ static void what_is_ambiguous_is_refused_until_a_column_is_named(void **state)
         {"list", "1", "https://a.test/x,Shop\n", "https://a.test/x\n"},
         {"a.CSV", NULL, "https://a.test/x,Shop\n", "https://a.test/x\n"},
         {"a.csv", "none", "https://a.test/x,Shop\n", "https://a.test/x,Shop\n"},
+        {"a.csv", NULL, "a.test\nb.test/x,Shop\n", "https://a.test/\na.csv:2: this looks like sev"},
+        {"list", NULL, "https://a.test/x  Old shop\n", "list: each line has a ' '"},
+        {"a.csv", NULL, "https://a.test/x Shop\n", "a.csv: each line has a ' '"},
+        {"list", "1", "a.test/x  Shop\nb.test/ Old blog\n", A_AND_B},
+        {"list", "none", "https://a.test/x y\n", "https://a.test/x%20y\n"},
+        {"list", "url", "URL\nhttps://a.test/x y\n", "https://a.test/x%20y\n"},
         {"list", NULL, "Old,New\nhttp://a.test,http://b.test\n", "list: more than one column"},
         {"list", "new", "Old,New\nhttp://a.test,http://b.test\n", "http://b.test/\n"},
         {"list", "2", "Old,New\nhttp://a.test,http://b.test\n", "http://b.test/\n"},

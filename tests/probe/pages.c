@@ -10,7 +10,9 @@
  *     /get-only       405 unless the method is GET
  *     /limited?ARG    429, with ARG as Retry-After
  *     /flaky          503 while the fixture has failures left
- *     /big-header     200 with a header of 150 kB */
+ *     /big-header     200 with a header of 150 kB
+ *
+ * As a proxy, it answers 200 for http://site.invalid/. */
 #include "fixture.h"
 
 #include <string.h>
@@ -78,6 +80,8 @@ bool answer_test_page(const struct practice_request *request, struct practice_re
         practice_reply_status(reply, fails ? 503 : 200, "");
     } else if (strcmp(page, "/get-only") == 0) {
         practice_reply_status(reply, g_str_has_prefix(request->head, "GET ") ? 200 : 405, "");
+    } else if (strcmp(page, "http://site.invalid/") == 0) {
+        practice_reply_status(reply, 200, "");
     } else if (strcmp(page, "/limited") == 0) {
         reply_with(reply, 429, "Retry-After", arg);
     } else {

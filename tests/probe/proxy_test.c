@@ -24,10 +24,11 @@ static void request_goes_to_the_proxy_with_no_lookup_of_its_own(void **state)
         "ALL_PROXY=ann:pw@proxy.localhost:$p no_proxy=te.invalid,other.invalid",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
-        g_autoptr(Outcome) outcome = run(f->port, settings[i], "'http://site.invalid/a?b'");
-        assert_lacks(outcome->out, "FAILED");
+        g_autoptr(Outcome) outcome = run(f->port, settings[i], "'http://site.invalid/?b'");
+        assert_contains(outcome->out, "\"result\":\"OK\"");
+        assert_int_equal(outcome->status, 0);
         assert_int_equal(site_requests(f), i + 1);
-        assert_contains(last_head(f), "GET http://site.invalid/a?b HTTP/1.1\r\n");
+        assert_contains(last_head(f), "GET http://site.invalid/?b HTTP/1.1\r\n");
         assert_contains(last_head(f), "Proxy-Authorization: Basic YW5uOnB3\r\n");
     }
 }
