@@ -4,7 +4,7 @@ import { reviewBar, reviewDetails, verdictBar } from '../../report/page/review.j
 import { askFindings } from './api.js';
 import { Bench, CRIB, unreadableBar } from './bench.js';
 import { Draft } from './draft.js';
-import { packDesign, unpackDesign } from './link.js';
+import { MAX_DESIGN_BYTES, packDesign, unpackDesign } from './link.js';
 import { Listing } from './listing.js';
 import { progressOf, recordProgress } from './progress.js';
 
@@ -12,7 +12,6 @@ import { progressOf, recordProgress } from './progress.js';
 /** @import { WorkshopData } from './types.js' */
 
 export const OWN_DESIGN = { id: 'design' };
-const MAX_FILE_BYTES = 1 << 20;
 
 /** @param {File} file */
 async function textOfFile(file) {
@@ -25,6 +24,7 @@ export class DesignPage {
     #bench;
     #draft;
     #data;
+    #signal;
 
     /**
      * @param {WorkshopData} data
@@ -32,6 +32,7 @@ export class DesignPage {
      */
     constructor(data, { side, stage, signal }) {
         this.#data = data;
+        this.#signal = signal;
         this.#bench = new Bench((attempt) => this.#check(attempt), signal);
         const given = [data.library['shared-pool'], ...Object.values(data.library)];
         this.#draft = new Draft(OWN_DESIGN, given, () => this.#bench.outdate());
@@ -56,6 +57,9 @@ export class DesignPage {
         const { file } = this.#data;
         if (packed) {
             const text = await unpackDesign(packed).catch(() => null);
+            if (this.#signal.aborted) {
+                return;
+            }
             // A reload must not put the link's design over later edits.
             history.replaceState(null, '', `#${OWN_DESIGN.id}`);
             if (text === null) {
@@ -111,7 +115,7 @@ export class DesignPage {
         const picker = Object.assign(el('input'), { type: 'file', hidden: true });
         picker.addEventListener('change', async () => {
             const file = picker.files?.[0];
-            if (file && file.size > MAX_FILE_BYTES) {
+            if (file && file.size > MAX_DESIGN_BYTES) {
                 this.#bench.say(
                     verdictBar('stall', `${file.name} is too long. A scenario may have 1 MiB.`),
                 );
