@@ -40,7 +40,8 @@ struct reader {
     struct ledger ledger;
     bool has_ledger;
     bool has_workers;
-    bool is_through; /* it has come to the last entry that was asked for */
+    bool has_submitters; /* so more jobs may come */
+    bool is_through;     /* it has come to the last entry that was asked for */
 };
 
 static bool render_result(struct reader *reader, const redisReply *entry, GString *out)
@@ -182,6 +183,7 @@ static bool read_counts(struct reader *reader, GError **error)
     json_auto_t *status = fleet_status_fetch(reader->link, error);
     reader->export->backlog = (uint64_t)json_get_count(status, "backlog");
     reader->export->dead = (uint64_t)json_get_count(status, "dead");
+    reader->has_submitters = json_get_count(status, "submitting") > 0;
     reader->has_workers = json_array_size(json_object_get(status, "workers")) > 0;
     return status != NULL && check_ledger(reader, status, error);
 }
@@ -202,8 +204,8 @@ static bool read_pages(struct reader *reader, GError **error)
 {
     enum fleet_results_end end = reader->options->end;
     while (stop_signal_received() == 0 && !reader->is_through) {
-        bool waits =
-            end == FLEET_END_NEVER || (end == FLEET_END_OF_BACKLOG && reader->export->backlog > 0);
+        bool has_work = reader->export->backlog > 0 || reader->has_submitters;
+        bool waits = end == FLEET_END_NEVER || (end == FLEET_END_OF_BACKLOG && has_work);
         bool is_at_end = false;
         if (!read_page(reader, waits, &is_at_end, error)) {
             return false;

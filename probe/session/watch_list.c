@@ -78,7 +78,7 @@ bool watch_list_load(WatchList *list, ProbeInput *input, const char *history_pat
     tallies_init(&list->tallies);
     const struct probe_list_handler handler = {on_url, on_bad_line, list};
     while (!probe_input_has_ended(input)) {
-        if (!probe_input_await(input)) {
+        if (!probe_input_await(input, -1)) {
             return true;
         }
         if (!probe_input_read(input, &handler, error)) {

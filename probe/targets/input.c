@@ -104,15 +104,17 @@ int probe_input_fd(const ProbeInput *input)
     return ((const struct source *)input->sources.head->data)->fd;
 }
 
-bool probe_input_await(const ProbeInput *input)
+bool probe_input_await(const ProbeInput *input, int timeout_ms)
 {
     struct pollfd watched[] = {
         {.fd = probe_input_fd(input), .events = POLLIN},
         {.fd = stop_signal_fd(), .events = POLLIN},
     };
-    while (watched[0].fd >= 0 && poll(watched, G_N_ELEMENTS(watched), -1) < 0 && errno == EINTR) {
+    int ready = 1;
+    while (watched[0].fd >= 0 && (ready = poll(watched, G_N_ELEMENTS(watched), timeout_ms)) < 0 &&
+           errno == EINTR) {
     }
-    return stop_signal_received() == 0;
+    return ready != 0 && stop_signal_received() == 0;
 }
 
 static void read_arguments(ProbeInput *input, const struct probe_list_handler *handler)

@@ -34,6 +34,7 @@ local status = {
     created_ms = tonumber(redis.call('HGET', key('meta'), 'created_ms')) or 0,
     submitted = ever_added('jobs'),
     ended = ever_added('results') + ever_added('dead'),
+    submitting = redis.call('ZCOUNT', key('submitting'), later, '+inf'),
     working = 0,
     put_off = redis.call('ZCOUNT', key('retry'), later, '+inf') +
         redis.call('ZCOUNT', key('suspects'), later, '+inf'),

@@ -18,9 +18,9 @@ bool probe_input_has_ended(const ProbeInput *input);
 /* What to poll so that the next read does not block, or -1 if there is no need. */
 int probe_input_fd(const ProbeInput *input);
 
-/* Waits until the next piece can be read. Returns false on a stop signal, for which the watch must
- * have been started. */
-bool probe_input_await(const ProbeInput *input);
+/* Waits until the next piece can be read. Returns false after `timeout_ms`, unless that is -1, and
+ * on a stop signal, for which the watch must have been started. */
+bool probe_input_await(const ProbeInput *input, int timeout_ms);
 
 /* Hands the next piece, some hundreds of URLs, to `handler`, which must be the same each time.
  * Poll or await it first: a named pipe that has no writer yet reads as ended. */

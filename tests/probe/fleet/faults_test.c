@@ -148,6 +148,25 @@ static void a_wait_does_not_take_lost_jobs_for_finished_ones(void **state)
     assert_int_equal(late->status, 3);
 }
 
+static void a_wait_outlasts_a_list_that_is_still_being_submitted(void **state)
+{
+    struct fixture *f = *state;
+    GSubprocess *submit = fleet_start(f, "submit", "-");
+    GOutputStream *list = g_subprocess_get_stdin_pipe(submit);
+    assert_true(g_output_stream_printf(list, NULL, NULL, NULL, "first.invalid\n"));
+    await(redis_do(&f->redis, "XLEN " KEY("jobs")) == 1);
+    work_off(f, 1, "");
+    GSubprocess *waiter = fleet_start(f, "results", "--wait");
+    read_until(g_subprocess_get_stdout_pipe(waiter), "first.invalid");
+
+    g_autoptr(Outcome) submitted = lifeguard_finish(submit, "second.invalid\n");
+    assert_int_equal(submitted->status, 0);
+    assert_int_equal(status_count(f, "submitting"), 0);
+    work_off(f, 1, "");
+    g_autoptr(Outcome) outcome = lifeguard_finish(waiter, NULL);
+    assert_contains(outcome->out, "2 URLs");
+}
+
 static void a_lack_of_replicas_is_waited_out(void **state)
 {
     struct fixture *f = *state;
@@ -175,6 +194,7 @@ int main(void)
         fleet_test(a_worker_without_the_means_takes_no_job),
         fleet_test(trim_into_a_pipe_deletes_only_what_was_named),
         fleet_test(a_wait_does_not_take_lost_jobs_for_finished_ones),
+        fleet_test(a_wait_outlasts_a_list_that_is_still_being_submitted),
         fleet_test(a_lack_of_replicas_is_waited_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
