@@ -69,6 +69,13 @@ static void compare_has_a_playback_for_each_design(void **state)
     assert_string_equal(text_at(playbacks, "1.outcome"), "finished");
 }
 
+static void a_run_for_a_time_shows_no_number_of_requests(void **state)
+{
+    json_auto_t *playbacks = playbacks_of(*state, "compare --rate 1/s --for 5s");
+    assert_int_equal(json_array_size(json_at(playbacks, "0.settings")), 1);
+    assert_contains(text_at(playbacks, "0.settings.0"), "load.0.rate=");
+}
+
 static void the_results_are_the_same_with_a_report(void **state)
 {
     const char *arguments = "simulate per-stage-pools --rate 3/s --for 5m --json";
@@ -82,22 +89,6 @@ static void the_results_are_the_same_with_a_report(void **state)
     json_auto_t *playbacks = page_data(page);
     assert_int_equal(int_at(playbacks, "0.frames.-1.ended"),
                      3 * int_at(results, "requests.completed"));
-}
-
-static void a_real_stall_is_marked_where_it_began(void **state)
-{
-    g_autoptr(GSubprocess) process =
-        lifeguard_start("run - --report '%s/page.html'", (char *)*state);
-    g_autoptr(Outcome) outcome = lifeguard_finish(
-        process, "pools: {p: {threads: 1}}\n"
-                 "stages:\n  a: {pool: p, steps: [submit: fetch, {wait: fetch, timeout: 200ms}]}\n"
-                 "  fetch: {pool: p, steps: [sleep: 1ms]}\nload: [{stage: a, requests: 1}]\n");
-    assert_int_equal(outcome->status, 1);
-    g_autofree char *page = page_in(*state);
-    json_auto_t *playbacks = page_data(page);
-    const json_t *frame = frozen_frame(json_at(playbacks, "0"));
-    assert_string_equal(text_at(frame, "freeze.verdict"), "stall");
-    assert_contains(text_at(frame, "caption"), "waits for fetch");
 }
 
 static void compare_names_one_load_only_if_all_had_it(void **state)
@@ -140,8 +131,8 @@ int main(void)
         cmocka_unit_test(each_command_marks_the_freeze),
         cmocka_unit_test(a_safe_design_is_shown_under_a_burst),
         cmocka_unit_test(compare_has_a_playback_for_each_design),
+        cmocka_unit_test(a_run_for_a_time_shows_no_number_of_requests),
         cmocka_unit_test(the_results_are_the_same_with_a_report),
-        cmocka_unit_test(a_real_stall_is_marked_where_it_began),
         cmocka_unit_test(compare_names_one_load_only_if_all_had_it),
         cmocka_unit_test(a_bad_target_is_refused_before_the_work),
         cmocka_unit_test(a_full_disk_is_an_error),

@@ -69,12 +69,23 @@ static bool is_superseded(GStrv settings, size_t index)
     return removes && index > 0 && has_same_path(setting, settings[index - 1]);
 }
 
-json_t *settings_json(const Scenario *scenario)
+/* A load that runs for a time sends as many requests as that takes. */
+static bool is_idle_count(const Scenario *scenario, const char *setting)
+{
+    if (!g_regex_match_simple("^load\\.\\d+\\.requests=", setting, G_REGEX_RAW, 0)) {
+        return false;
+    }
+    gint64 index = g_ascii_strtoll(setting + strlen("load."), NULL, 10);
+    return index < scenario->written_loads && load_is_paced(&scenario->loads[index]);
+}
+
+json_t *settings_json(const Scenario *scenario, int64_t duration_ns)
 {
     json_t *settings = json_array();
     for (size_t i = 0; scenario->settings[i] != NULL; i++) {
         const char *setting = scenario->settings[i];
-        if (!g_str_has_prefix(setting, "expect=") && !is_superseded(scenario->settings, i)) {
+        if (!g_str_has_prefix(setting, "expect=") && !is_superseded(scenario->settings, i) &&
+            !(duration_ns > 0 && is_idle_count(scenario, setting))) {
             json_array_append_new(settings, json_text(setting));
         }
     }

@@ -9,4 +9,4 @@
 json_t *loads_json(const Scenario *scenario, int64_t duration_ns);
 
 /* The settings that shaped the design, as --set takes them. */
-json_t *settings_json(const Scenario *scenario);
+json_t *settings_json(const Scenario *scenario, int64_t duration_ns);

@@ -186,7 +186,7 @@ json_t *playback_finish(Playback *playback, const char *outcome)
                              "outcome", outcome, "notes", playback->notes);
     json_object_set(json, "results", playback->results);
     json_object_set_new(json, "loads", loads_json(scenario, playback->duration_ns));
-    json_object_set_new(json, "settings", settings_json(scenario));
+    json_object_set_new(json, "settings", settings_json(scenario, playback->duration_ns));
     add_design(scenario, json);
     frame_sampler_finish(playback->sampler, json);
     return json;

@@ -40,11 +40,12 @@ export function settingsLine(settings) {
     const quoted = plain.map((setting) =>
         /^[\w.=/-]*$/.test(setting) ? setting : `'${setting.replaceAll("'", "'\\''")}'`,
     );
-    const text = quoted.map((word) => `--set ${word}`).join(' ');
+    const options = quoted.map((word) => `--set ${word}`);
+    const text = options.join(' ');
     return el(
         'div',
         'settings',
-        el('code', '', text),
+        el('code', '', ...options.flatMap((option) => [el('span', 'option', option), ' '])),
         copyButton('Copy', () => text),
     );
 }

@@ -232,6 +232,10 @@ export class Timeline {
         );
         const labels = ticks.map(({ at, label }) => pinned('tick', at, label));
         this.track.replaceChildren(...labels, ...marks, this.#playhead);
+        /** @param {HTMLElement} pin */
+        const isCut = (pin) => pin.offsetLeft <= width && pin.offsetLeft + pin.scrollWidth > width;
+        marks.filter(isCut).forEach((mark) => mark.classList.add('leftward'));
+        labels.filter(isCut).forEach((label) => label.replaceChildren());
     }
 
     /**
