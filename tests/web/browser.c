@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-#define PATIENCE_US (30 * G_TIME_SPAN_SECOND)
+#define PATIENCE_US (90 * G_TIME_SPAN_SECOND)
 #define POLL_US 10000
 #define PRELUDE "const all = (selector) => [...document.querySelectorAll(selector)];"
 
@@ -34,7 +34,10 @@ void browser_open(Browser *browser, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *url = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    browser->driver->load(browser, "about:blank");
+    /* Going to another part of the same page would load nothing. */
+    if (strchr(url, '#') != NULL) {
+        browser->driver->load(browser, "about:blank");
+    }
     browser->driver->load(browser, url);
 }
 

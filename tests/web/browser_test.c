@@ -199,6 +199,9 @@ static void show_me_leaves_the_goal_and_a_way_back(void **state)
     Browser *browser = open_lesson(*state, "leak/play");
     move(browser, 1, "Send a request");
     move(browser, 2, "acquire db");
+    /* Its pauses between moves are for people. */
+    browser_await(browser, "((later) => (window.setTimeout = (call) => later(call), true))"
+                           "(setTimeout.bind(window))");
     browser_click(browser, ".show-me", "");
     browser_await_text(browser, ".reveal", "About 10,000");
     browser_await(browser, "all('.goal').length == 1 && all('.words summary').length == 1");
@@ -221,6 +224,8 @@ static void no_button_moves_on_a_phone(void **state)
     browser_click(browser, ".check", "");
     await_arrows(browser, "balance #1>seats,bill #1>price #1,bill #2>price #2,order #1>balance "
                           "#1,order #2>balance #2,price #1>seats");
+    browser_await(browser, "all('.mark span')[0].getBoundingClientRect().right <= "
+                           "all('.track')[0].getBoundingClientRect().right");
     assert_legible(browser);
     browser_resize(browser, 1366, 900);
 }
@@ -236,6 +241,20 @@ static void a_student_steals_a_task_under_a_lock(void **state)
     }
     browser_click(browser, ".move", "acquire cache");
     browser_await_text(browser, ".status.deadlock", "cache");
+}
+
+static void likely_wrong_fixes_are_explained(void **state)
+{
+    Browser *browser = open_lesson(*state, "bigger-pool/fix");
+    browser_retype(browser, "wait: fetch", "{wait: fetch, timeout: 1s}");
+    browser_click(browser, ".check", "");
+    browser_await_text(browser, ".verdict", "A timed wait does not help");
+
+    open_lesson(*state, "two-connections/fix");
+    browser_retype(browser, "acquire: db   # the transaction", "{acquire: db, count: 2}");
+    browser_retype(browser, "- acquire: db   # the audit record", "");
+    browser_click(browser, ".check", "");
+    browser_await_text(browser, ".verdict", "takes the permits one at a time");
 }
 
 static void replaced_drafts_can_be_had_back(void **state)
@@ -304,9 +323,7 @@ static void an_own_design_is_checked_fixed_and_shared(void **state)
 static void a_file_is_opened_and_downloaded(void **state)
 {
     struct visit *visit = *state;
-    workshop_stop(visit->server);
-    visit->server =
-        workshop_start("'" SOURCE_DIR "/examples/scenarios/jdk-executor.yaml'", &visit->port);
+    restart_workshop(visit, "'" SOURCE_DIR "/examples/scenarios/jdk-executor.yaml'");
     Browser *browser = open_lesson(visit, "");
     browser_await_text(browser, ".status.deadlock", "16 can freeze it");
     browser_retype(browser, "sleep: 30ms", "sleep: 31ms");
@@ -325,10 +342,54 @@ static void a_file_is_opened_and_downloaded(void **state)
         "HTMLAnchorElement.prototype.click = function () { window.file = this.download; }, true)");
     browser_click(browser, ".download", "");
     browser_await(browser, "window.file == 'mine.yaml' && window.text == 'pools: ['");
+}
 
-    browser_await(browser, "(window.fetch = () => new Promise(() => {}), true)");
+/* The page's script is one module, so links reach their reader as they do for a user. */
+static void a_damaged_link_is_refused_and_replaces_nothing(void **state)
+{
+    Browser *browser = open_lesson(*state, "design");
+    g_autofree char *script = NULL;
+    assert_true(g_file_get_contents(SOURCE_DIR "/tests/web/link_fuzz.js", &script, NULL, NULL));
+    browser_await(browser,
+                  "((() => { %s\n fuzzLinks().catch(String).then((result) => "
+                  "window.result = result); })(), true)",
+                  script);
+    browser_await(browser, "window.result !== undefined");
+    json_auto_t *result = browser_evaluate(browser, "window.result");
+    assert_string_equal(json_string_value(result), "passed");
+}
+
+/* Whether a move was played before the check of `design` had ended. */
+static bool plays_during_a_check(const struct visit *visit, const char *design)
+{
+    Browser *browser = open_lesson(visit, "design");
+    browser_await(browser, "(all('textarea')[0].value = 'pools:', true)");
+    browser_retype(browser, "pools:", design);
+    browser_await(browser, "((ask) => (window.fetch = (path, options) => (window.asked = path, "
+                           "ask(path, options)), true))(fetch.bind(window))");
     browser_click(browser, ".check", "");
-    browser_await_text(browser, ".working", "Checking");
+    browser_await(browser, "window.asked?.includes('tickets') && (window.ticket = asked, "
+                           "window.working = all('.working').length, location.hash = "
+                           "'core-and-max/play', true)");
+    browser_click(browser, ".move:enabled", "Send a request");
+    browser_await_text(browser, ".status", "A request");
+    browser_await(browser, "(fetch(ticket).then((reply) => window.code = "
+                           "reply.status), true)");
+    browser_await(browser, "window.code !== undefined");
+    json_auto_t *is_during = browser_evaluate(browser, "code == 202 && working == 1");
+    return json_is_true(is_during);
+}
+
+/* The check uses up its time, of 10 seconds. If the machine stood still for that long, it tries
+ * again; a server that made moves wait would fail every time. */
+static void a_long_check_shows_that_it_works_and_holds_up_no_move(void **state)
+{
+    g_autofree char *design = NULL;
+    assert_true(g_file_get_contents(SOURCE_DIR "/tests/data/undecided.yaml", &design, NULL, NULL));
+    for (int tries = 1; !plays_during_a_check(*state, design); tries++) {
+        assert_true(tries < 4);
+    }
+    restart_workshop(*state, "");
 }
 
 /* With the argument "firefox", it takes the main paths in that browser. */
@@ -356,10 +417,13 @@ int main(int argc, char **argv)
         cmocka_unit_test(show_me_leaves_the_goal_and_a_way_back),
         cmocka_unit_test(no_button_moves_on_a_phone),
         cmocka_unit_test(a_student_steals_a_task_under_a_lock),
+        cmocka_unit_test(likely_wrong_fixes_are_explained),
         cmocka_unit_test(replaced_drafts_can_be_had_back),
         cmocka_unit_test(a_second_tab_keeps_the_draft_of_the_first),
         cmocka_unit_test(an_own_design_is_checked_fixed_and_shared),
         cmocka_unit_test(a_file_is_opened_and_downloaded),
+        cmocka_unit_test(a_damaged_link_is_refused_and_replaces_nothing),
+        cmocka_unit_test(a_long_check_shows_that_it_works_and_holds_up_no_move),
     };
     if (is_firefox) {
         return cmocka_run_group_tests(main_paths, visit_in_firefox, visit_end);

@@ -7,6 +7,12 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+/* Chromium's own pages, and the processes that it keeps ready, only slow the tests. */
+#define UNUSED_FEATURES                                                                            \
+    "--disable-features=RenderDocument,BackForwardCache,ProactivelySwapBrowsingInstance,"          \
+    "SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,"          \
+    "WebUIReloadButton,Translate,OptimizationHints"
+
 static json_t *receive(Browser *browser)
 {
     char *text = NULL;
@@ -69,7 +75,8 @@ static void launch(Browser *browser, const char *folder)
         "--window-size=1366,900", "--force-prefers-reduced-motion", "--disable-gpu",
         "--disable-quic", "--disable-popup-blocking", "--no-first-run",
         "--disable-background-networking", "--disable-component-update", "--disable-sync",
-        "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        "--no-startup-window", "--disable-extensions", UNUSED_FEATURES, "--no-proxy-server",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
         geteuid() == 0 ? "--no-sandbox" : NULL, NULL);
     assert_non_null(browser->process);
     browser->commands = fdopen(commands[1], "w");
@@ -146,6 +153,7 @@ void browser_resize(Browser *browser, int width, int height)
     tell(browser, "Emulation.setDeviceMetricsOverride",
          json_pack("{si si si sb}", "width", width, "height", height, "deviceScaleFactor", 1,
                    "mobile", false));
+    browser_await(browser, "innerWidth == %d", width);
 }
 
 const struct driver chromium_driver = {start, quit, load, run, drag, press, type};

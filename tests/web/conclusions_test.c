@@ -106,6 +106,32 @@ static void a_lucky_run_keeps_the_checkers_verdict(void **state)
     assert_legible(browser);
 }
 
+static void a_real_stall_is_marked_where_it_began(void **state)
+{
+    Browser *browser = open_report(
+        *state, "run -",
+        "pools: {p: {threads: 1}}\n"
+        "stages:\n  a: {pool: p, steps: [submit: fetch, {wait: fetch, timeout: 200ms}]}\n"
+        "  fetch: {pool: p, steps: [sleep: 1ms]}\nload: [{stage: a, requests: 1}]\n");
+    browser_await_text(browser, ".player .status.stall", "");
+    browser_await(browser, "all('.mark.stall').length == 1 && all('.seat.blocked').length == 1");
+    browser_press(browser, "ArrowLeft");
+    browser_await(browser, "all('.seat.blocked').length == 0");
+}
+
+static void designs_that_were_sent_different_loads_say_so(void **state)
+{
+    Browser *browser = open_report(
+        *state, "compare - per-stage-pools",
+        "pools: {p: {threads: 1}}\n"
+        "stages: {a: {pool: p, steps: [submit: b, wait: b]}, b: {pool: p, steps: [sleep: 1ms]}}\n"
+        "load: [{stage: a, requests: 1000000, rate: 9/s}]\n");
+    browser_await_text(browser, ".facts", "Different loads");
+    browser_await_text(browser, ".facts p", "1,000,000 requests to a, at random at 9 a second");
+    browser_await_text(browser, ".facts p", "per-stage-pools: 5 requests");
+    browser_await(browser, "!all('.facts')[0].textContent.includes('Load')");
+}
+
 static void the_arrows_of_the_freeze_come_first(void **state)
 {
     Browser *browser =
@@ -153,6 +179,8 @@ int main(void)
         cmocka_unit_test(an_unreadable_file_is_on_the_page),
         cmocka_unit_test(a_run_that_lost_requests_is_no_plain_finish),
         cmocka_unit_test(a_lucky_run_keeps_the_checkers_verdict),
+        cmocka_unit_test(a_real_stall_is_marked_where_it_began),
+        cmocka_unit_test(designs_that_were_sent_different_loads_say_so),
         cmocka_unit_test(the_arrows_of_the_freeze_come_first),
         cmocka_unit_test(many_pools_get_a_line_each),
         cmocka_unit_test(long_names_wrap_on_a_phone),

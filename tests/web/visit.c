@@ -5,11 +5,23 @@
 #include "support/scratch.h"
 #include "support/test.h"
 
+/* A socket that is bound but does not listen lets the server share its port. */
+static void reserve_port(struct visit *visit)
+{
+    g_autoptr(GSocketAddress) any = g_inet_socket_address_new_from_string("127.0.0.1", 0);
+    visit->reservation =
+        g_socket_new(G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_TCP, NULL);
+    assert_true(g_socket_bind(visit->reservation, any, TRUE, NULL));
+    g_autoptr(GSocketAddress) bound = g_socket_get_local_address(visit->reservation, NULL);
+    visit->port = g_inet_socket_address_get_port(G_INET_SOCKET_ADDRESS(bound));
+}
+
 static int begin(void **state, const struct driver *driver)
 {
     struct visit *visit = *state = g_new0(struct visit, 1);
     visit->folder = scratch_folder();
     visit->browser = browser_start(driver, visit->folder);
+    reserve_port(visit);
     visit->server = workshop_start("", &visit->port);
     return 0;
 }
@@ -29,8 +41,15 @@ int visit_end(void **state)
     struct visit *visit = *state;
     workshop_stop(visit->server);
     browser_stop(visit->browser);
+    g_object_unref(visit->reservation);
     g_free(visit);
     return 0;
+}
+
+void restart_workshop(struct visit *visit, const char *arguments)
+{
+    workshop_stop(visit->server);
+    visit->server = workshop_start(arguments, &visit->port);
 }
 
 Browser *open_lesson(const struct visit *visit, const char *place)

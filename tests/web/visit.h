@@ -8,6 +8,7 @@
 struct visit {
     const char *folder;
     GSubprocess *server;
+    GSocket *reservation; /* keeps the port for a server that is started again */
     unsigned port;
     Browser *browser;
 };
@@ -16,6 +17,9 @@ struct visit {
 int visit_in_chromium(void **state);
 int visit_in_firefox(void **state);
 int visit_end(void **state);
+
+/* Stops the workshop, and starts it on the same port with these arguments. */
+void restart_workshop(struct visit *visit, const char *arguments);
 
 /* `place` follows the "#". */
 Browser *open_lesson(const struct visit *visit, const char *place);
