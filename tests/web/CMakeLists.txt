@@ -13,5 +13,5 @@ lifeguard_test(conclusions LIBRARIES test_browser)
 set_tests_properties(web_browser web_conclusions web_firefox PROPERTIES TIMEOUT 400)
 lifeguard_fuzzer(workshop LIBRARIES web_workshop web_report RUNS 3000
                  SEEDS ${CMAKE_CURRENT_SOURCE_DIR}/requests)
-lifeguard_fuzzer(design LIBRARIES web_workshop web_report RUNS 300
+lifeguard_fuzzer(design LIBRARIES web_workshop web_report RUNS 2000
                  SEEDS ${CMAKE_CURRENT_SOURCE_DIR}/designs)
