@@ -1,6 +1,6 @@
 pkg_check_modules(openssl REQUIRED IMPORTED_TARGET libssl libcrypto)
 
-add_library(probe_fixture STATIC fixture.c pages.c stored.c tls_site.c)
+add_library(probe_fixture STATIC fixture.c loopback.c pages.c stored.c tls_site.c)
 target_link_libraries(probe_fixture PUBLIC probe test_support PkgConfig::openssl)
 
 foreach(test checkpoint command engine faults guard history list proxy rounds url)

@@ -3,7 +3,6 @@
 #include "support/scratch.h"
 
 #include <glib/gstdio.h>
-#include <netinet/in.h>
 #include <signal.h>
 
 /* Before any thread starts. A proxy of this machine's must not get the tests' requests. */
@@ -157,17 +156,6 @@ char *fixture_file(struct fixture *f, const char *name, const char *contents)
     char *path = g_build_filename(f->folder, name, NULL);
     assert_true(contents == NULL || g_file_set_contents(path, contents, -1, NULL));
     return path;
-}
-
-int bind_loopback(int *port)
-{
-    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    socklen_t length = sizeof address;
-    int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    assert_int_equal(bind(fd, (struct sockaddr *)&address, length), 0);
-    assert_int_equal(getsockname(fd, (struct sockaddr *)&address, &length), 0);
-    *port = ntohs(address.sin_port);
-    return fd;
 }
 
 json_t *json_lines(const char *text)

@@ -1,6 +1,7 @@
 /* A practice site with broken pages, and an engine to probe it with. */
 #pragma once
 
+#include "loopback.h"
 #include "support/test.h"
 
 #include "base/duration.h"
@@ -57,9 +58,6 @@ void set_failures(struct fixture *f, int count);
 
 /* The path of a file in the fixture's folder, which the caller frees. NULL makes no file. */
 char *fixture_file(struct fixture *f, const char *name, const char *contents);
-
-/* A loopback socket that is bound and so refuses connections, until the caller listens on it. */
-int bind_loopback(int *port);
 
 #define assert_answered(result, wanted_outcome, wanted_status)                                     \
     do {                                                                                           \

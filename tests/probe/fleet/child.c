@@ -3,7 +3,6 @@
 
 #include "support/test.h"
 
-#include <netinet/in.h>
 #include <sys/prctl.h>
 
 #define AWAIT_LIMIT_US (INT64_C(90) * G_USEC_PER_SEC)
@@ -40,15 +39,4 @@ void await_pause(int64_t start_us, const char *condition, int line)
         fail_msg("line %d: this never came true: %s", line, condition);
     }
     g_usleep(POLL_US);
-}
-
-int bind_loopback(int *port)
-{
-    int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    socklen_t length = sizeof address;
-    assert_int_equal(bind(fd, (struct sockaddr *)&address, length), 0);
-    assert_int_equal(getsockname(fd, (struct sockaddr *)&address, &length), 0);
-    *port = ntohs(address.sin_port);
-    return fd;
 }

@@ -1,6 +1,7 @@
 /* Processes that a test starts and that must not outlive it, and waiting for what they do. */
 #pragma once
 
+#include "../loopback.h"
 #include "support/command.h"
 
 /* Splits `line` as a shell would. The child has pipes, and is killed if the test's process ends. */
@@ -15,6 +16,3 @@ void child_kill(GSubprocess *child);
         await_pause(await_start_us, #condition, __LINE__);                                         \
     }
 void await_pause(int64_t start_us, const char *condition, int line);
-
-/* A socket bound to a free loopback port. */
-int bind_loopback(int *port);
