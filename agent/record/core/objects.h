@@ -49,7 +49,6 @@ struct object {
     void *identity;
     uint64_t used_at;
     uint32_t generation;
-    bool needs_any; /* one of its sources is enough */
     int cause_count;
     struct cause *causes;
     struct ticket ticket;
@@ -58,6 +57,7 @@ struct object {
     int64_t timeout_ns;    /* after which a timer ends it, or 0 */
     int64_t puts;          /* of a queue */
     int stock; /* of a queue: the permits that stand for its items, if it may be lending them */
+    bool needs_any;         /* one of its sources is enough */
     const void *group_site; /* of a C group: where it was begun */
     /* Of a future whose task is submitted later: who asked for that, and where. */
     int asker;
