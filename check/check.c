@@ -130,7 +130,8 @@ CheckResult *checker_run(Checker *checker, const Scenario *whole, struct efforts
 
 CheckResult *checker_decide(Checker *checker, const Scenario *scenario)
 {
-    const struct efforts efforts = {CHECK_NEVER, checker->options.verdict_only ? 0 : MARGIN_EFFORT};
+    const struct efforts efforts = {.verdict = CHECK_NEVER,
+                                    .margin = checker->options.verdict_only ? 0 : MARGIN_EFFORT};
     return checker_run(checker, scenario, efforts);
 }
 

@@ -34,6 +34,7 @@ bool checker_is_patient(const Checker *checker);
 struct efforts {
     int64_t verdict;
     int64_t margin; /* 0 for none */
+    int64_t enough; /* a margin proved to reach this many requests is left at that; 0 to go on */
 };
 
 CheckResult *checker_run(Checker *checker, const Scenario *whole, struct efforts efforts);

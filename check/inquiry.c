@@ -132,7 +132,8 @@ static void run_search(struct inquiry *inquiry, int64_t effort)
 static bool wants_more(const struct inquiry *inquiry, struct efforts efforts, int64_t effort)
 {
     if (is_decided(inquiry)) {
-        return !is_exact(inquiry) && effort <= efforts.margin &&
+        bool is_enough = efforts.enough > 0 && inquiry->threshold.at_least >= efforts.enough;
+        return !is_exact(inquiry) && !is_enough && effort <= efforts.margin &&
                (effort == FIRST_EFFORT || checker_has_effort_left(inquiry->checker));
     }
     return effort <= efforts.verdict && !budget_is_spent(&inquiry->checker->budget);
@@ -215,9 +216,9 @@ static void try_first_replica(struct inquiry *inquiry, struct efforts efforts)
     alone.question.scenario = &first;
     alone.plan = NULL;
     alone.is_quiet = true;
-    pursue(
-        &alone, roles,
-        (struct efforts){MIN(efforts.verdict, MARGIN_EFFORT), MIN(efforts.margin, FIRST_EFFORT)});
+    efforts.verdict = MIN(efforts.verdict, MARGIN_EFFORT);
+    efforts.margin = MIN(efforts.margin, FIRST_EFFORT);
+    pursue(&alone, roles, efforts);
     keep_schedule(inquiry, alone.schedule, alone.threshold.at_most, alone.freedoms);
 }
 
@@ -266,7 +267,7 @@ static void try_with_freedoms(struct inquiry *inquiry, const Roles *roles, Freed
     };
     again.question.freedoms = freedoms;
     if (!has_no_cycle(&again.question)) {
-        run_tiers(&again, roles, (struct efforts){SHEDDING_EFFORT, 0});
+        run_tiers(&again, roles, (struct efforts){.verdict = SHEDDING_EFFORT});
         keep_schedule(inquiry, again.schedule, again.threshold.at_most, again.freedoms);
     }
 }

@@ -49,14 +49,16 @@ static struct reliance try_without(const struct experiment *experiment, int only
             spec->threads = at_maximum ? MIN(spec->max_threads, POOL_SPEC_MAX_SIZE) : spec->threads;
         }
     }
-    g_autoptr(CheckResult) without = checker_run(experiment->checker, changed, experiment->efforts);
+    const CheckResult *with = experiment->result;
+    int64_t proved_below = with->any_load                ? CHECK_NEVER
+                           : scenario->written_loads > 1 ? 1
+                                                         : with->stall.at_least;
+    struct efforts efforts = experiment->efforts;
+    efforts.enough = proved_below;
+    g_autoptr(CheckResult) without = checker_run(experiment->checker, changed, efforts);
     if (without->schedule != NULL) {
         return (struct reliance){true, true, .requests = without->stall.at_most};
     }
-    const CheckResult *with = experiment->result;
-    int64_t proved_below = with->any_load                ? CHECK_NEVER
-                           : scenario->written_loads > 1 ? 0
-                                                         : with->stall.at_least;
     return (struct reliance){without->worse_at < proved_below, false,
                              .requests = without->worse_at};
 }

@@ -81,7 +81,8 @@ Review *review_scenario(const Scenario *scenario, const struct check_options *op
     if (review->result->verdict == VERDICT_SAFE && !checker->options.verdict_only) {
         checker_grant_effort(checker, 1);
         reliances_find(checker, scenario, review->result,
-                       (struct efforts){MARGIN_EFFORT, FIRST_EFFORT}, review->reliances);
+                       (struct efforts){.verdict = MARGIN_EFFORT, .margin = FIRST_EFFORT},
+                       review->reliances);
     }
     if (review->result->schedule != NULL) {
         review->freedoms = freedom_uses_find(scenario, review->result);

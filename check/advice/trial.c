@@ -32,7 +32,7 @@ bool trial_proves_safe(const struct advisor *advisor, const struct changes *chan
 
 CheckResult *trial_check(const struct advisor *advisor, const Scenario *changed)
 {
-    return checker_run(advisor->checker, changed, (struct efforts){TRIAL_EFFORT, 0});
+    return checker_run(advisor->checker, changed, (struct efforts){.verdict = TRIAL_EFFORT});
 }
 
 static enum verdict verdict_with(const struct advisor *advisor, const struct changes *changes)
@@ -84,7 +84,8 @@ const struct fix *trial_offer(const struct advisor *advisor, const struct change
     g_autoptr(Scenario) changed = trial_apply(advisor, changes);
     g_autoptr(CheckResult) result =
         changed != NULL
-            ? checker_run(advisor->checker, changed, (struct efforts){MARGIN_EFFORT, TRIAL_EFFORT})
+            ? checker_run(advisor->checker, changed,
+                          (struct efforts){.verdict = MARGIN_EFFORT, .margin = TRIAL_EFFORT})
             : NULL;
     if (result == NULL || result->verdict != VERDICT_SAFE) {
         return NULL;
@@ -92,7 +93,8 @@ const struct fix *trial_offer(const struct advisor *advisor, const struct change
     struct fix fix = {*changes, fix_settings(advisor->scenario, changes),
                       .result = g_steal_pointer(&result)};
     reliances_find(advisor->checker, changed, fix.result,
-                   (struct efforts){TRIAL_EFFORT, FIRST_EFFORT}, fix.reliances);
+                   (struct efforts){.verdict = TRIAL_EFFORT, .margin = FIRST_EFFORT},
+                   fix.reliances);
     guint index = advisor->fixes->len;
     while (index > 0 &&
            rank_of(&g_array_index(advisor->fixes, struct fix, index - 1)) > rank_of(&fix)) {
