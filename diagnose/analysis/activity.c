@@ -136,5 +136,10 @@ void activity_classify(struct dump *dump)
         thread->activity = is_idle || seems_idle(thread, activity) ? JVM_IDLE : activity;
         thread->serves_request |= thread->pool_kind == JVM_TOMCAT || thread->pool_kind == JVM_JETTY;
         thread->is_timed |= thread->state == THREAD_TIMED_WAITING;
+        /* A look into the JVM sees the queues, and has no need to go by names. */
+        if (thread->activity == JVM_ON_CONDITION && dump->format != FORMAT_LIVE &&
+            bare_wait_read(dump, thread) == AWAITS_RESULT) {
+            thread->activity = JVM_ON_FUTURE;
+        }
     }
 }

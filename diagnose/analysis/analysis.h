@@ -30,6 +30,19 @@ struct group {
  * Threads in no pool form one group of the kind JVM_NO_POOL. */
 GPtrArray *dump_pools_group(const struct dump *dump);
 
+enum awaited_by_name {
+    AWAITS_ANYTHING,
+    AWAITS_INPUT,
+    AWAITS_RESULT
+};
+
+/* bare_waits.c: for a thread that is JVM_ON_CONDITION. */
+enum awaited_by_name bare_wait_read(const struct dump *dump, const struct thread *thread);
+
+/* Whether the pool is starved if its bare waits are for other work, and nothing says if they are.
+ */
+bool bare_waits_may_starve(const struct dump *dump, const struct group *group);
+
 /* trends.c: what became of each pool since the earlier dump. */
 struct trends *trends_create(const struct dump *earlier, const struct dump *latest);
 void trends_destroy(struct trends *trends);

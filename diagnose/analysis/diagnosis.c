@@ -189,6 +189,16 @@ static struct trends *compare(const struct dump_pair *dumps)
     return trends_create(dumps->earlier, dumps->latest);
 }
 
+static bool has_any_moved(const struct trends *trends, const struct group *group)
+{
+    for (unsigned i = 0; i < group->workers->len; i++) {
+        if (trends_of_thread(trends, group->workers->pdata[i]) == JVM_TREND_MOVED) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void judge_pools(struct jvm_diagnosis *diagnosis, const struct dump_pair *dumps,
                         const struct dump_pair *witness)
 {
@@ -200,6 +210,8 @@ static void judge_pools(struct jvm_diagnosis *diagnosis, const struct dump_pair 
         if (pool.state >= JVM_POOL_PARTLY_STUCK) {
             diagnosis->verdict = DUMP_SUSPECTED;
         }
+        diagnosis->has_bare_waits |= bare_waits_may_starve(dumps->latest, groups->pdata[i]) &&
+                                     !has_any_moved(comparison.own, groups->pdata[i]);
         /* The report of a cycle already names its threads. */
         bool is_news = pool.state == JVM_POOL_PARTLY_STUCK &&
                        (dumps->latest->cycles->len == 0 || diagnosis->is_live);

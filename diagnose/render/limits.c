@@ -39,6 +39,10 @@ GPtrArray *explain_limits(const struct jvm_diagnosis *diagnosis)
         {diagnosis->verdict == DUMP_SUSPECTED && !diagnosis->is_live,
          "While the JVM still runs, 'lifeguard diagnose --pid PID' can follow these waits to their "
          "tasks."},
+        {diagnosis->has_bare_waits && diagnosis->verdict == DUMP_UNKNOWN,
+         "Every worker of a pool is in a bare Object.wait, Condition.await or park. They may be "
+         "idle consumers, or wait for tasks in their own queue. 'lifeguard diagnose --pid PID' "
+         "sees the queue."},
         {diagnosis->may_hide_blocked,
          "Several threads seem to run, as threads that are blocked on monitors would."},
         {diagnosis->lacks_locks,

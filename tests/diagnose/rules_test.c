@@ -65,6 +65,40 @@ static void object_wait_gives_up_its_monitor(void **state)
     assert_int_equal(verdict_of(START, a_wants_2, not_notified, END), DUMP_CLEAR);
 }
 
+static enum dump_verdict verdict_of_bare_waits(const char *frames)
+{
+    return verdict_of(START THREAD("w-1", 1, "WAITING") IN_WAIT, frames,
+                      IN_POOL THREAD("w-2", 2, "WAITING") IN_WAIT, frames, IN_POOL END);
+}
+
+static void a_pool_of_bare_waits_is_clear_only_if_they_are_for_input(void **state)
+{
+    (void)state;
+    assert_int_equal(verdict_of_bare_waits("at app.JobQueue.get(Q.java:1)\n"), DUMP_CLEAR);
+    assert_int_equal(verdict_of_bare_waits("at app.Jobs.takeOne(Q.java:1)\n"), DUMP_CLEAR);
+    assert_int_equal(verdict_of_bare_waits("at app.Box.get(Box.java:1)\n"), DUMP_UNKNOWN);
+    assert_int_equal(verdict_of_bare_waits("at app.OrderFuture.get(F.java:1)\n"), DUMP_SUSPECTED);
+    assert_int_equal(
+        verdict_of_bare_waits("at org.apache.http.concurrent.BasicFuture.get(F.java:1)\n" APP),
+        DUMP_SUSPECTED);
+    assert_int_equal(verdict_of_bare_waits("at app.Box.get(Box.java:1)\n"
+                                           "at jakarta.servlet.http.HttpServlet.service(S:1)\n"),
+                     DUMP_SUSPECTED);
+}
+
+static void a_second_dump_clears_bare_waits_that_have_run(void **state)
+{
+    (void)state;
+    const char *wait = IN_WAIT "at app.Box.get(Box.java:1)\n" IN_POOL;
+    const char *first = START THREAD("w-1", 1, "WAITING");
+    const char *second = THREAD("w-2", 2, "WAITING");
+    assert_int_equal(verdict_of(first, wait, second, wait, END, first, wait, second, wait, END),
+                     DUMP_UNKNOWN);
+    assert_int_equal(verdict_of(first, wait, second, wait, END, first, wait,
+                                THREAD_CPU("w-2", 2, 9, "WAITING"), wait, END),
+                     DUMP_CLEAR);
+}
+
 static void a_lock_with_two_holders_proves_nothing(void **state)
 {
     (void)state;
@@ -183,6 +217,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_cycle_needs_both_threads_in_one_dump),
         cmocka_unit_test(object_wait_gives_up_its_monitor),
+        cmocka_unit_test(a_pool_of_bare_waits_is_clear_only_if_they_are_for_input),
+        cmocka_unit_test(a_second_dump_clears_bare_waits_that_have_run),
         cmocka_unit_test(a_lock_with_two_holders_proves_nothing),
         cmocka_unit_test(a_torn_first_line_does_not_merge_two_threads),
         cmocka_unit_test(the_jvms_report_names_holders_among_namesakes),

@@ -129,6 +129,7 @@ struct jvm_diagnosis {
     bool has_cut_stacks;        /* of threads that wait for other work */
     bool omits_virtual_threads; /* which the JVM uses */
     bool may_hide_blocked;      /* there are no locks, and several threads seem to run */
+    bool has_bare_waits;        /* a whole pool waits, for work or for input */
     bool lists_owners;          /* of ReentrantLocks and the like */
     bool lacks_locks;           /* the format has none */
     bool lacks_holders;         /* of the locks that several threads wait for */
