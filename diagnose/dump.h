@@ -52,7 +52,8 @@ struct thread {
     enum await_kind await_kind;
     const char *awaited; /* an address or an identity hash */
     const char *awaited_class;
-    uint64_t owner; /* the number of the awaited lock's holder, where the dump gives it */
+    uint64_t owner;       /* the number of the awaited lock's holder, where the dump gives it */
+    bool is_in_jvms_wait; /* jstack says "in Object.wait()", whether or not the program called it */
     bool has_cut_stack;
     unsigned first_frame; /* in dump.stacks, the innermost first */
     unsigned frame_count;
@@ -64,18 +65,19 @@ struct thread {
     bool is_timed;
     bool is_pinned;
     bool serves_request;
-    bool wants_write_lock;
-    bool is_leased; /* to a server's own use, so that it takes no queued task */
+    bool may_await_readers; /* who, like a StampedLock's writer, are not recorded as holders */
+    bool is_leased;         /* to a server's own use, so that it takes no queued task */
 
     /* Set by locks_link, for a thread that waits for a lock. */
     struct thread *holder;
     struct thread *last_holder; /* where the chain of holders ends or meets a cycle */
     bool is_in_cycle;
 
-    /* Set by a look into the JVM. */
+    /* Set by a look into the JVM, and some of them by initializers_judge. */
     const struct jvm_sizes *sizes; /* of its pool, or NULL */
     enum outlook outlook;
     bool is_wait_followed; /* to a thread or a pool */
+    bool is_polling;       /* for a future that will not end, with pauses in between */
     const char *evidence;
 };
 

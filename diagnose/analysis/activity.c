@@ -64,8 +64,9 @@ static enum jvm_activity read_wait(const struct dump *dump, struct thread *threa
         }
         thread->is_timed |= pattern->role == ROLE_TIMED_PARK;
         thread->is_pinned |= pattern->role == ROLE_PINNED_PARK;
-        thread->wants_write_lock |=
-            pattern->activity == JVM_ON_LOCK && strstr(frame->text, "$WriteLock.") != NULL;
+        thread->may_await_readers |=
+            pattern->activity == JVM_ON_LOCK && (strstr(frame->text, "$WriteLock.") != NULL ||
+                                                 strstr(frame->text, ".StampedLock.") != NULL);
         /* A queue's own lock is not the queue being full, and a pool's back-off is not a wait. */
         if (reason == JVM_ON_LOCK || reason == JVM_SLEEPING) {
             continue;
@@ -88,7 +89,8 @@ static bool is_parked_on_lock(const struct thread *thread)
 static enum jvm_activity read_activity(const struct dump *dump, struct thread *thread)
 {
     enum jvm_activity reason = read_wait(dump, thread);
-    if (thread->state == THREAD_BLOCKED || thread->await_kind == AWAIT_CLASS) {
+    if (thread->state == THREAD_BLOCKED || thread->await_kind == AWAIT_CLASS ||
+        thread_awaits_unnamed_class(dump, thread)) {
         return JVM_ON_LOCK;
     }
     const struct frame *top = thread->frame_count > 0 ? thread_frame(dump, thread, 0) : NULL;

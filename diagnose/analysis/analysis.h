@@ -18,6 +18,12 @@ bool thread_is_stuck(const struct thread *thread);
 /* Whether it waits for a lock whose holder the dump does not name. */
 bool thread_is_on_unseen_lock(const struct thread *thread);
 
+/* initializers.c: whether the thread waits for a class, in a JVM that does not say which. */
+bool thread_awaits_unnamed_class(const struct dump *dump, const struct thread *thread);
+
+/* Sets the outlook of such threads, from what the others are known to wait for. */
+void initializers_judge(struct dump *dump);
+
 struct group {
     char *name;
     enum jvm_pool_kind kind;
@@ -60,7 +66,7 @@ bool trends_vouch_for(const struct trends *trends, const struct group *group);
 void suspects_judge(struct jvm_pool *pool, const struct dump *dump, const struct group *group,
                     const struct trends *trends);
 
-/* looked.c: for a dump of FORMAT_LIVE. The evidence that it sets still belongs to the dump. */
+/* looked.c: for a dump of FORMAT_LIVE. */
 void looked_judge(struct jvm_pool *pool, const struct group *group);
 
 /* doubts.c: notes what the dump cannot show. */

@@ -82,6 +82,17 @@ static const char *outside_holder(const struct group *group)
     return NULL;
 }
 
+static const char *first_evidence(const struct group *group)
+{
+    for (unsigned i = 0; i < group->workers->len; i++) {
+        const struct thread *worker = group->workers->pdata[i];
+        if (worker->evidence != NULL) {
+            return worker->evidence;
+        }
+    }
+    return NULL;
+}
+
 /* An executor of virtual threads cannot run out of them, so only a common wait is a sign. */
 static bool are_stuck_alike(const struct jvm_pool *pool)
 {
@@ -142,6 +153,7 @@ static struct jvm_pool judge_pool(struct jvm_diagnosis *diagnosis,
         .workers = group->workers->len,
         .sites = list_sites(diagnosis, group),
         .is_guessed = group->is_guessed,
+        .evidence = keep(diagnosis, first_evidence(group)),
         .holder = keep(diagnosis, outside_holder(group)),
     };
     struct wait_counts counts = count_workers(group, &pool);
@@ -155,7 +167,6 @@ static struct jvm_pool judge_pool(struct jvm_diagnosis *diagnosis,
     }
     if (diagnosis->is_live) {
         looked_judge(&pool, group);
-        pool.evidence = keep(diagnosis, pool.evidence);
     }
     return pool;
 }
@@ -176,6 +187,7 @@ static void analyse_once(struct dump *dump)
     if (dump->cycles == NULL) {
         activity_classify(dump);
         locks_link(dump);
+        initializers_judge(dump);
     }
 }
 

@@ -25,7 +25,6 @@ void looked_judge(struct jvm_pool *pool, const struct group *group)
             pool->sizes = *worker->sizes;
         }
         pool->frozen += worker->outlook == OUTLOOK_FROZEN;
-        pool->evidence = pool->evidence != NULL ? pool->evidence : worker->evidence;
         are_all_harmless &= is_harmless(pool, worker);
     }
     /* Threads were read one after another, so a cycle of their locks is no proof by itself. */

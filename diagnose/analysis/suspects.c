@@ -4,7 +4,7 @@
 /* A dump names no holder of a connection, a permit or a read lock, and the waiter may be one. */
 static bool awaits_unowned(const struct thread *thread)
 {
-    bool wants_unowned_lock = thread->wants_write_lock && thread->activity == JVM_ON_LOCK &&
+    bool wants_unowned_lock = thread->may_await_readers && thread->activity == JVM_ON_LOCK &&
                               (thread->holder == NULL || thread_is_on_unseen_lock(thread));
     return thread->outlook != OUTLOOK_MOVES &&
            (thread->activity == JVM_ON_CONNECTION || thread->activity == JVM_ON_PERMIT ||

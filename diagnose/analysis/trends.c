@@ -68,6 +68,9 @@ static enum jvm_trend worker_trend(const struct trends *trends, const struct thr
     if (now == NULL) {
         return trends->latest->is_complete ? JVM_TREND_MOVED : JVM_TREND_SAME_SITE;
     }
+    if (before->is_polling && now->is_polling) {
+        return JVM_TREND_RETRYING;
+    }
     if (!has_same_stack(trends, before, now)) {
         /* A retry loop may have several waits in it. */
         bool is_retry = before->is_timed && now->awaited != NULL && before->awaited != NULL &&

@@ -75,6 +75,7 @@ static void start_thread(struct text_parser *parser, const struct text_line *lin
     dump->format = text_line_format(line);
     if (dump->format == FORMAT_JSTACK) {
         thread->cpu_ms = line->cpu_ms;
+        thread->is_in_jvms_wait = line->is_in_jvms_wait;
         dump->uptime_s = MAX(dump->uptime_s, line->elapsed_s);
         uint64_t *first = &dump->first_native_id;
         *first = *first == 0 ? line->native_id : MIN(*first, line->native_id);

@@ -34,6 +34,7 @@ struct text_line {
     uint64_t number;
     uint64_t native_id;
     uint64_t owner; /* of the awaited lock, or 0 */
+    bool is_in_jvms_wait;
     double cpu_ms;
     double elapsed_s;
 };

@@ -32,6 +32,7 @@ static bool read_thread(struct text_line *line, const char *first_quote, const c
     line->detail = span_until(ids, ' ');
     line->number = span_starts(fields, " #") ? span_number(span_after(fields, "#")) : 0;
     line->native_id = span_number(span_after(fields, " nid="));
+    line->is_in_jvms_wait = span_find(ids, " in Object.wait()") != NULL;
     line->cpu_ms = read_decimal(span_after(fields, " cpu="), CPU_UNKNOWN);
     line->elapsed_s = read_decimal(span_after(fields, " elapsed="), 0);
     return text_line_found(line, LINE_THREAD, start);

@@ -1,4 +1,5 @@
 /* What was seen of the waits that cannot be proved stuck, in words. */
+#include "analysis/analysis.h"
 #include "base/words.h"
 #include "reading.h"
 
@@ -62,6 +63,12 @@ static bool has_pool_that_drops(const Reading *reading)
 static char *about_stall(const struct seen_thread *seen)
 {
     const char *way_out = "Only a time limit or a cancellation can end this.";
+    if (seen->wait.is_polled && seen->wait.on_pool != NULL) {
+        return g_strdup_printf(
+            "\"%s\" seems to poll a future. Its task is queued in %s, all of whose "
+            "threads are stuck too.",
+            seen->raw->name, seen->wait.on_pool->name);
+    }
     if (seen->wait.on_thread != NULL) {
         return g_strdup_printf("\"%s\" waits for \"%s\", which is stuck too. %s", seen->raw->name,
                                seen->wait.on_thread->name, way_out);
@@ -91,6 +98,25 @@ static char *about_doubt(const Reading *reading, const struct seen_thread *seen)
     if (own != NULL && own->sizes.queued > own->delayed) {
         return g_strdup_printf("Behind them, the pool has %" PRId64 " in its queue.",
                                own->sizes.queued - own->delayed);
+    }
+    return NULL;
+}
+
+static char *about_own_thread(const Reading *reading, const struct seen_thread *seen)
+{
+    const struct object *blocker = object_get(seen->raw->object, "parkBlocker");
+    const struct executor *pool = seen->raw->executor;
+    if (pool != NULL && blocker != NULL && object_get(pool->object, "termination") == blocker) {
+        return g_strdup_printf("\"%s\" waits for its own pool to end, which needs its task to end "
+                               "first.",
+                               seen->raw->name);
+    }
+    const struct object *timer = place_of(reading->places, seen->wait.object)->timer_queue;
+    if (timer != NULL && timer == object_get(seen->raw->object, "queue")) {
+        return g_strdup_printf(
+            "\"%s\" is the only thread of a Timer, in whose queue is a task that "
+            "refers to what it waits for.",
+            seen->raw->name);
     }
     return NULL;
 }
@@ -128,10 +154,12 @@ void evidence_note(Reading *reading)
         } else if (thread->outlook == OUTLOOK_IN_DOUBT && thread->activity == JVM_ON_CONNECTION) {
             text = g_strdup(connections);
         } else if (thread->outlook == OUTLOOK_IN_DOUBT) {
-            text = about_loss(reading, seen);
+            text = about_own_thread(reading, seen);
+            text = text != NULL ? text : about_loss(reading, seen);
             thread->outlook = text != NULL ? OUTLOOK_STALLED : OUTLOOK_IN_DOUBT;
             text = text != NULL ? text : about_doubt(reading, seen);
         }
         thread->evidence = text != NULL ? dump_intern(reading->dump, span_of(text)) : NULL;
     }
+    initializers_judge(reading->dump);
 }

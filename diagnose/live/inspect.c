@@ -39,10 +39,10 @@ static Reading *confirm(LiveJvm *jvm, const Reading *before, const struct dump *
     return reading;
 }
 
+/* A thread that waits for a class seems to run, so the sign is an initializer that stands still. */
 static bool may_be_on_monitor(const struct seen_thread *seen)
 {
-    return seen->thread->state == THREAD_BLOCKED ||
-           (seen->thread->state == THREAD_RUNNABLE && thread_has_frame(seen->raw, ".<clinit>("));
+    return seen->thread->state == THREAD_BLOCKED || thread_has_frame(seen->raw, ".<clinit>(");
 }
 
 static bool runs_step(const struct seen_thread *seen)
@@ -110,7 +110,8 @@ Reading *inspect_thoroughly(LiveJvm *jvm, const Look *earlier, GError **error)
         return NULL;
     }
     const bool needs_monitors = any_thread(first, may_be_on_monitor, earlier->taken_ns);
-    const bool needs_locals = any_thread(first, may_need_locals, earlier->taken_ns);
+    const bool needs_locals = any_thread(first, may_need_locals, earlier->taken_ns) ||
+                              polling_may_starve_a_pool(first, earlier);
     if (!needs_monitors && !needs_locals) {
         return first->frozen > 0 ? confirm(jvm, first, NULL, error) : g_steal_pointer(&first);
     }
@@ -249,7 +250,8 @@ static struct jvm_diagnosis *inspect(LiveJvm *jvm, GError **error)
         return again != NULL ? look_until_sure(jvm, again, error) : NULL;
     }
     struct jvm_diagnosis *diagnosis = diagnose(first, NULL);
-    if (diagnosis->verdict == DUMP_CLEAR && !any_thread(first, is_worth_patience, INT64_MAX)) {
+    if (diagnosis->verdict == DUMP_CLEAR && !any_thread(first, is_worth_patience, INT64_MAX) &&
+        !polling_may_starve_a_pool(first, NULL)) {
         return diagnosis;
     }
     dump_diagnosis_free(diagnosis);

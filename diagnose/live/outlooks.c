@@ -181,22 +181,28 @@ static void link_by_methods(struct builder *builder, const struct seen_thread *s
 /* Stands in the graph for every connection pool. */
 static const char connections;
 
-/* A bare condition may be a future of the application's own making. Consumers rest on a queue all
- * day, unless their producer is stuck in line behind them. */
+/* A bare condition may be a future of the application's own making. Consumers rest on a queue or
+ * in a timed Object.wait all day, unless their producer is stuck in line behind them. */
 static bool may_starve_on_input(const struct builder *builder, const struct seen_thread *seen)
 {
     const struct executor *pool = seen->raw->executor;
-    const enum jvm_activity activity = seen->thread->activity;
-    return (activity == JVM_ON_CONDITION ||
-            (activity == JVM_ON_INPUT && !builder->is_anyone_at_work)) &&
-           pool != NULL && pool->sizes.queued > pool->delayed && !seen->thread->is_timed &&
-           seen->thread->site != NULL;
+    const struct thread *thread = seen->thread;
+    if (pool == NULL || pool->sizes.queued <= pool->delayed || thread->site == NULL) {
+        return false;
+    }
+    if (thread->is_timed) {
+        return thread->activity == JVM_ON_CONDITION && !builder->is_anyone_at_work &&
+               thread_has_frame(seen->raw, "java.lang.Object.wait");
+    }
+    return thread->activity == JVM_ON_CONDITION ||
+           (thread->activity == JVM_ON_INPUT && !builder->is_anyone_at_work);
 }
 
 static void add_unfollowed(struct builder *builder, const struct seen_thread *seen)
 {
     const enum jvm_activity activity = seen->thread->activity;
-    bool is_in_doubt = activity_awaits_work(activity) || may_starve_on_input(builder, seen);
+    bool is_in_doubt = activity_awaits_work(activity) || may_starve_on_input(builder, seen) ||
+                       thread_awaits_unnamed_class(builder->reading->dump, seen->thread);
     graph_moves(builder->graph, seen->raw, is_in_doubt ? MIGHT_HAPPEN : VIEW_ALL);
     if (activity == JVM_ON_CONNECTION) {
         graph_moves_with(builder->graph, seen->raw, &connections, VIEW_DOUBT);
@@ -212,6 +218,10 @@ static void add_thread(struct builder *builder, struct seen_thread *seen)
     if (is_asleep && !seen->wait.is_for_lock) {
         seen->wait = (struct wait){0};
         find_wait(builder->reading, seen);
+    }
+    const struct object *polled = polling_find_future(builder->reading, seen);
+    if (polled != NULL) {
+        seen->wait = (struct wait){.object = polled, .is_polled = true};
     }
     const struct wait *wait = &seen->wait;
     const void *awaited = wait->on_thread != NULL ? (const void *)wait->on_thread
@@ -229,7 +239,8 @@ static void add_thread(struct builder *builder, struct seen_thread *seen)
     /* A monitor's waiter wakes now and then, but the JVM's dump showed it blocked. */
     bool is_on_monitor = wait->is_for_lock && thread->await_kind != AWAIT_PARKED;
     bool sleeps_for_good = (raw->state & (STATE_UNTIMED | STATE_INTERRUPTED)) == STATE_UNTIMED;
-    if (seen->is_new || (!is_on_monitor && !(sleeps_for_good && raw->is_still))) {
+    if (seen->is_new || wait->is_polled ||
+        (!is_on_monitor && !(sleeps_for_good && raw->is_still))) {
         graph_moves(graph, raw, VIEW_PROOF);
     }
     if (builder->is_permit_awaited && thread->activity != JVM_IDLE) {
@@ -271,6 +282,10 @@ static void conclude(const struct builder *builder, struct seen_thread *seen)
     builder->reading->frozen += thread->outlook == OUTLOOK_FROZEN;
     if (thread->outlook >= OUTLOOK_IN_DOUBT && seen->wait.object != NULL) {
         find_root(builder, &seen->wait);
+    }
+    if (seen->wait.is_polled && thread->outlook == OUTLOOK_STALLED) {
+        thread->activity = JVM_ON_FUTURE;
+        thread->is_polling = thread->is_timed = true;
     }
     thread->is_wait_followed = seen->wait.on_thread != NULL || seen->wait.on_pool != NULL;
 }

@@ -70,10 +70,11 @@ static bool is_part_of_task(const struct field *field)
            g_str_equal(field->name, "task");
 }
 
-/* One queued task. `executor` is NULL for a java.util.Timer. */
+/* One task, which is queued in a pool or in a java.util.Timer. */
 struct walk {
     struct places *places;
     const struct executor *executor;
+    const struct object *timer_queue;
     const struct object *task;
 };
 
@@ -81,7 +82,8 @@ static bool mark(const struct walk *walk, const struct object *object, bool runs
 {
     struct place *place = edit(walk->places, object);
     if (walk->executor == NULL) {
-        bool is_new = !place->has_timer;
+        bool is_new = place->timer_queue != walk->timer_queue;
+        place->timer_queue = walk->timer_queue;
         place->has_timer = true;
         return is_new;
     }
@@ -103,11 +105,10 @@ static void walk_task(const struct walk *walk, const struct object *object, bool
     }
 }
 
-static void walk_tasks(struct places *places, const struct executor *executor,
-                       const GPtrArray *tasks)
+static void walk_tasks(struct walk walk, const GPtrArray *tasks)
 {
     for (unsigned i = 0; i < tasks->len; i++) {
-        const struct walk walk = {places, executor, tasks->pdata[i]};
+        walk.task = tasks->pdata[i];
         walk_task(&walk, walk.task, true, 0);
     }
 }
@@ -148,7 +149,7 @@ static void read_object(struct places *places, const struct object *object)
     } else if (object->kind == OBJECT_TIMER_QUEUE) {
         g_autoptr(GPtrArray) tasks = g_ptr_array_new();
         object_add_elements(object_get(object, "queue"), tasks);
-        walk_tasks(places, NULL, tasks);
+        walk_tasks((struct walk){places, .timer_queue = object}, tasks);
     }
 }
 
@@ -205,7 +206,7 @@ struct places *places_find(const Look *look, const GPtrArray *executors)
     places->by_object = g_hash_table_new_full(NULL, NULL, NULL, place_free);
     for (unsigned i = 0; i < executors->len; i++) {
         const struct executor *executor = executors->pdata[i];
-        walk_tasks(places, executor, executor->tasks);
+        walk_tasks((struct walk){places, .executor = executor}, executor->tasks);
     }
     for (unsigned i = 0; i < look->objects->len; i++) {
         read_object(places, look->objects->pdata[i]);

@@ -85,10 +85,13 @@ static void link_monitors(Reading *reading, const struct dump *monitors)
     }
     for (unsigned i = 0; i < monitors->threads->len; i++) {
         const struct thread *dumped = monitors->threads->pdata[i];
+        struct seen_thread *waiter = g_hash_table_lookup(by_number, &dumped->number);
+        if (waiter != NULL && waiter->raw->is_still) {
+            waiter->thread->is_in_jvms_wait = thread_awaits_unnamed_class(monitors, dumped);
+        }
         if (dumped->holder == NULL || dumped->await_kind == AWAIT_PARKED) {
             continue;
         }
-        struct seen_thread *waiter = g_hash_table_lookup(by_number, &dumped->number);
         struct seen_thread *holder = g_hash_table_lookup(by_number, &dumped->holder->number);
         bool is_class = dumped->await_kind == AWAIT_CLASS;
         if (waiter != NULL && holder != NULL &&

@@ -12,6 +12,7 @@ struct wait {
     const struct look_thread *on_thread; /* that holds the lock or runs the task */
     const struct executor *on_pool;      /* that must run `task`, or make room */
     const struct object *task;
+    bool is_polled; /* `object` is only on the stack of a thread that pauses */
     bool is_for_lock;
     const char *lock_id; /* tells one lock from another */
     const char *lock_class;
@@ -53,6 +54,7 @@ struct place {
     GPtrArray *held_in;                   /* struct executor whose queued tasks only refer to it */
     GPtrArray *on_stacks;                 /* struct look_thread */
     const struct object *signalled_by;    /* for a signaller, its future */
+    const struct object *timer_queue;     /* of a java.util.Timer whose task refers to it */
     bool has_timer;                       /* that refers to it, or will end it */
 };
 
@@ -81,6 +83,13 @@ struct needs {
 
 /* futures.c */
 struct needs future_needs(const struct places *places, const struct object *future);
+
+/* polling.c: whether the objects on the stacks could show a pool that is starved by tasks which
+ * poll. Given `earlier`, they must have woken since, and no task have ended. */
+bool polling_may_starve_a_pool(const Reading *reading, const Look *earlier);
+
+/* polling.c: the queued task's future that a pool's worker seems to poll, or NULL. */
+const struct object *polling_find_future(const Reading *reading, const struct seen_thread *seen);
 
 /* outlooks.c: finds each thread's wait, and sets its outlook. */
 void outlooks_find(Reading *reading);

@@ -12,7 +12,8 @@
 #define TOMCAT "org.apache.tomcat.util.threads."
 
 #define EXECUTOR_FIELDS                                                                            \
-    "ctl workQueue corePoolSize maximumPoolSize largestPoolSize completedTaskCount handler"
+    "ctl workQueue corePoolSize maximumPoolSize largestPoolSize completedTaskCount handler "       \
+    "+termination"
 
 const struct rule live_rules[] = {
     /* Threads. */
@@ -84,6 +85,7 @@ const struct rule live_rules[] = {
     /* Other things that threads wait for. */
     {JUC "locks.ReentrantLock$Sync", OBJECT_LOCK, ""},
     {JUC "locks.ReentrantReadWriteLock$Sync", OBJECT_LOCK, ""},
+    {JUC "locks.StampedLock", OBJECT_LOCK, ""},
     {JUC "CountDownLatch$Sync", OBJECT_LATCH, ""},
     {JUC "CountDownLatch", OBJECT_PLAIN, "+sync"},
     {JUC "Semaphore$Sync", OBJECT_SEMAPHORE, ""},

@@ -1,8 +1,11 @@
 /* Writes a proved freeze as a scenario. Like threads become one stage, and threads that only wait
  * behind the freeze are left out. */
+#include "plain_name.h"
 #include "reading.h"
 
 #include <string.h>
+
+#define MAX_NAME_BYTES 40
 
 struct stage {
     char *name;
@@ -31,13 +34,11 @@ struct writer {
 
 static char *new_name(struct writer *writer, const char *words)
 {
-    g_autofree char *plain =
-        g_strcanon(g_strndup(words, 40), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_", '-');
-    const char *start = g_ascii_isalpha(plain[0]) ? "" : "task";
-    char *name = g_strconcat(start, plain, NULL);
+    g_autofree char *plain = plain_name(words, MAX_NAME_BYTES);
+    char *name = g_strdup(plain);
     for (unsigned copy = 2; g_hash_table_contains(writer->names, name); copy++) {
         g_free(name);
-        name = g_strdup_printf("%s%s-%u", start, plain, copy);
+        name = g_strdup_printf("%s-%u", plain, copy);
     }
     g_hash_table_add(writer->names, name);
     return name;

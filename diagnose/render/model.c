@@ -2,6 +2,7 @@
 #include "explain.h"
 
 #include "base/terminal.h"
+#include "plain_name.h"
 
 #include <string.h>
 
@@ -25,17 +26,6 @@ static const struct {
      true},
     {"lock", "", "permits: {held: lock}\n", "acquire: held, submit: inner, wait: inner", true},
 };
-
-/* "pool-1-thread" for "pool-1-thread-*". */
-static char *scenario_name(const char *threads)
-{
-    g_autofree char *name = g_strndup(threads, MAX_NAME_BYTES);
-    g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '-');
-    for (size_t end = strlen(name); end > 0 && name[end - 1] == '-'; end--) {
-        name[end - 1] = '\0';
-    }
-    return g_strdup(g_ascii_isalpha(name[0]) ? name : "workers");
-}
 
 static void add_frame_comment(GString *text, const struct jvm_pool *pool)
 {
@@ -68,7 +58,7 @@ char *explain_model(const struct jvm_pool *pool, const char *shape)
     if (i == G_N_ELEMENTS(shapes) || pool->kind == JVM_NO_POOL || pool->kind == JVM_VIRTUAL) {
         return NULL;
     }
-    g_autofree char *name = scenario_name(pool->name);
+    g_autofree char *name = plain_name(pool->name, MAX_NAME_BYTES);
     GString *text = g_string_new(shapes[i].permits);
     fill_in(text, "$WAITERS", MAX(1, pool->doing[JVM_ON_PERMIT] + pool->doing[JVM_ON_CONNECTION]));
     g_string_append_printf(text, "pools:\n  '%s': {threads: %u%s}\nstages:\n", name, pool->workers,

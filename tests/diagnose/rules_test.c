@@ -99,6 +99,25 @@ static void a_second_dump_clears_bare_waits_that_have_run(void **state)
                      DUMP_CLEAR);
 }
 
+#define AWAITS_CLASS(name, n)                                                                      \
+    "\"" name "\" #" #n " prio=5 tid=0x" #n " nid=" #n " in Object.wait()  [0x7]"                  \
+    "\njava.lang.Thread.State: RUNNABLE\n" APP
+#define IN_INITIALIZER(class) "at app." class ".<clinit>(A.java:1)\n"
+
+static void a_wait_for_an_unnamed_class_is_as_stuck_as_the_initializers(void **state)
+{
+    (void)state;
+    const char *waiter = START AWAITS_CLASS("a", 1);
+    assert_int_equal(verdict_of(waiter, THREAD("b", 2, "WAITING") GET(0x1) IN_INITIALIZER("B") END),
+                     DUMP_SUSPECTED);
+    assert_int_equal(
+        verdict_of(waiter, IN_INITIALIZER("A") AWAITS_CLASS("b", 2) IN_INITIALIZER("B") END),
+        DUMP_SUSPECTED);
+    assert_int_equal(verdict_of(waiter, THREAD("b", 2, "RUNNABLE") APP IN_INITIALIZER("B") END),
+                     DUMP_CLEAR);
+    assert_int_equal(verdict_of(waiter, END), DUMP_CLEAR);
+}
+
 static void a_lock_with_two_holders_proves_nothing(void **state)
 {
     (void)state;
@@ -219,6 +238,7 @@ int main(void)
         cmocka_unit_test(object_wait_gives_up_its_monitor),
         cmocka_unit_test(a_pool_of_bare_waits_is_clear_only_if_they_are_for_input),
         cmocka_unit_test(a_second_dump_clears_bare_waits_that_have_run),
+        cmocka_unit_test(a_wait_for_an_unnamed_class_is_as_stuck_as_the_initializers),
         cmocka_unit_test(a_lock_with_two_holders_proves_nothing),
         cmocka_unit_test(a_torn_first_line_does_not_merge_two_threads),
         cmocka_unit_test(the_jvms_report_names_holders_among_namesakes),

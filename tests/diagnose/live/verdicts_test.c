@@ -12,12 +12,13 @@ static const char *const frozen[] = {
     "mutual",   "monitor",   "locks",     "joinedThread", NULL,
 };
 static const char *const stuck[] = {
-    "latch",    "promise",   "permits",   "connections", "timed",     "orTimeout",
-    "watchdog", "discarded", "deadOwner", "upgrade",     "consumers", NULL,
+    "latch",     "promise",        "permits",   "connections", "timed",
+    "orTimeout", "watchdog",       "discarded", "deadOwner",   "upgrade",
+    "consumers", "timedConsumers", "stamped",   "ownEnd",      NULL,
 };
 static const char *const healthy[] = {
-    "slowNeighbour", "runningStep",    "either",      "slowLatch", "outsidePromise",
-    "slowPermit",    "slowConnection", "slowMonitor", NULL,
+    "slowNeighbour", "runningStep",    "either",      "slowLatch",   "outsidePromise",
+    "slowPermit",    "slowConnection", "slowMonitor", "slowPolling", NULL,
 };
 
 static Program *start_all(const struct jdk *jdk, const char *group, const char *const *names)
@@ -86,6 +87,50 @@ static void what_allows_no_proof_is_suspected_with_evidence(void **state)
                         "All 2 connections are on the stacks of threads that wait for another.");
         assert_contains(json_get_text(pool_called(findings, "latch"), "evidence"),
                         "Tasks that refer to the awaited latch are queued in latch");
+        program_finish(program);
+    }
+}
+
+/* Apart from the other stuck shapes, since a thread that polls counts as being at work. */
+static void a_pool_whose_tasks_poll_for_their_own_queue_is_suspected(void **state)
+{
+    (void)state;
+    const char *const names[] = {"polling", NULL};
+    Program *program = start_all(first_jdk(), "Stuck", names);
+    json_auto_t *findings = look_until_all(program, names, is_suspect);
+    assert_string_equal(json_get_text(findings, "verdict"), "suspected");
+    assert_contains(json_get_text(pool_called(findings, "polling"), "evidence"),
+                    "seems to poll a future. Its task is queued in polling");
+    program_finish(program);
+}
+
+static void a_timer_that_waits_for_its_own_task_is_suspected(void **state)
+{
+    (void)state;
+    Program *program = program_start(first_jdk(), "", "Stuck.timer");
+    json_auto_t *findings = program_diagnose(program);
+    const json_t *pools = json_object_get(findings, "pools");
+    for (int looks = 1; json_array_size(pools) == 0 && looks < MAX_LOOKS; looks++) {
+        json_decref(findings);
+        findings = program_diagnose(program);
+        pools = json_object_get(findings, "pools");
+    }
+    assert_string_equal(json_get_text(findings, "verdict"), "suspected");
+    assert_contains(json_get_text(json_array_get(pools, 0), "evidence"),
+                    "\"timer\" is the only thread of a Timer");
+    program_finish(program);
+}
+
+/* JDK 11 does not say which class a thread waits for. */
+static void an_initializer_that_waits_for_its_own_class_is_found(void **state)
+{
+    (void)state;
+    const char *const names[] = {"initializer", NULL};
+    for (unsigned i = 0; i < test_jdks()->len; i++) {
+        const struct jdk *jdk = &g_array_index(test_jdks(), struct jdk, i);
+        print_message("JDK %d\n", jdk->release);
+        Program *program = start_all(jdk, "Frozen", names);
+        json_decref(look_until_all(program, names, jdk->release > 11 ? is_deadlocked : is_suspect));
         program_finish(program);
     }
 }
@@ -198,6 +243,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_provable_freeze_is_proved),
         cmocka_unit_test(what_allows_no_proof_is_suspected_with_evidence),
+        cmocka_unit_test(a_pool_whose_tasks_poll_for_their_own_queue_is_suspected),
+        cmocka_unit_test(a_timer_that_waits_for_its_own_task_is_suspected),
+        cmocka_unit_test(an_initializer_that_waits_for_its_own_class_is_found),
         cmocka_unit_test(full_pools_that_can_move_are_clear),
         cmocka_unit_test(the_scenario_freezes_at_the_real_sizes),
         cmocka_unit_test(the_report_names_the_applications_code_and_the_fixes),

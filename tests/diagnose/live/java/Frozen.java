@@ -174,4 +174,26 @@ class Frozen extends Program {
             return 1;
         });
     }
+
+    static final ExecutorService initializers = pool("initializer", 3);
+
+    static class Rates {
+        static final int FIRST = call(() -> 1);
+
+        static {
+            try {
+                initializers.submit(Rates::first).get();
+            } catch (Exception e) {
+                throw new IllegalStateException(e);
+            }
+        }
+
+        static int first() {
+            return FIRST;
+        }
+    }
+
+    static void initializer() {
+        initializers.submit(() -> Rates.FIRST);
+    }
 }

@@ -128,4 +128,11 @@ class Healthy extends Program {
     static void collectGarbage() {
         System.gc();
     }
+
+    static void slowPolling() throws Exception {
+        ExecutorService pool = pool("slowPolling", 2);
+        ExecutorService slow = pool("polled", 1);
+        together(pool, 2, () -> Stuck.poll(slow.submit(Program::slowly)));
+        pool.execute(() -> {});
+    }
 }

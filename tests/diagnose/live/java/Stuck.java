@@ -1,6 +1,9 @@
 import com.zaxxer.hikari.HikariDataSource;
 import java.sql.Connection;
+import java.util.Timer;
+import java.util.TimerTask;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.CyclicBarrier;
@@ -14,6 +17,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.concurrent.locks.StampedLock;
 
 /** Freezes that cannot be proved, and stalls that will end by themselves. */
 class Stuck extends Program {
@@ -121,5 +125,60 @@ class Stuck extends Program {
         BlockingQueue<Integer> input = new LinkedBlockingQueue<>();
         together(pool, 2, () -> input.take());
         pool.execute(() -> input.add(1));
+    }
+
+    static void timedConsumers() throws Exception {
+        ExecutorService pool = pool("timedConsumers", 2);
+        together(pool, 2, () -> {
+            synchronized (pool) {
+                pool.wait(3_600_000);
+            }
+            return 1;
+        });
+        pool.execute(() -> {});
+    }
+
+    static void stamped() throws Exception {
+        ExecutorService pool = pool("stamped", 3);
+        StampedLock lock = new StampedLock();
+        together(pool, 1, () -> lock.writeLock() + pool.submit(() -> lock.readLock()).get());
+    }
+
+    static void ownEnd() throws Exception {
+        ExecutorService pool = pool("ownEnd", 3);
+        together(pool, 1, () -> {
+            pool.shutdown();
+            return pool.awaitTermination(1, TimeUnit.HOURS);
+        });
+    }
+
+    static TimerTask timerTask(Callable<?> work) {
+        return new TimerTask() {
+            @Override
+            public void run() {
+                call(work);
+            }
+        };
+    }
+
+    static void timer() {
+        Timer timer = new Timer("timer");
+        CompletableFuture<Integer> answer = new CompletableFuture<>();
+        timer.schedule(timerTask(() -> {
+            timer.schedule(timerTask(() -> answer.complete(1)), 0);
+            return answer.join();
+        }), 0);
+    }
+
+    static int poll(Future<Integer> child) throws Exception {
+        while (!child.isDone()) {
+            Thread.sleep(10);
+        }
+        return child.get();
+    }
+
+    static void polling() throws Exception {
+        ExecutorService pool = pool("polling", 2);
+        together(pool, 2, () -> poll(pool.submit(() -> 1)));
     }
 }
