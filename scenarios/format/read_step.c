@@ -96,7 +96,7 @@ static bool read_source_line(const struct reader *reader, const YamlNode *node, 
         return yaml_fail(node, reader->error, "'at' takes a file and a line, as in Orders.java:24");
     }
     g_autofree char *file = g_strndup(text, (gsize)(colon - text));
-    g_autofree char *printable = terminal_printable(file);
+    g_autofree char *printable = terminal_line(file);
     step->at = g_intern_string(printable);
     step->at_line = (int)line;
     return true;

@@ -39,7 +39,7 @@ static void append_action(const struct run_event *event, const struct palette *p
                                event->kind == RUN_EVENT_DROP ? "dropped" : "rejected",
                                palette->reset);
     } else if (event->failure != NULL) {
-        g_autofree char *why = g_strdelimit(terminal_printable(event->failure), "\n", ' ');
+        g_autofree char *why = terminal_line(event->failure);
         g_string_append_printf(text, "%sfails%s: %s", palette->bad, palette->reset, why);
     } else {
         g_string_append(text, "ends");

@@ -203,6 +203,15 @@ static void settings_change_add_and_remove_values(void **state)
     assert_refused(text, "threads", "write PATH=VALUE");
 }
 
+static void place_in_the_program_is_one_line_of_text(void **state)
+{
+    (void)state;
+    g_autoptr(Scenario) scenario = accepted(WITH_STEPS("{call: b, at: \"A\\nB.java:3\"}"), NULL);
+    assert_string_equal(scenario->stages[0].steps[0].at, "A B.java");
+    assert_int_equal(scenario->stages[0].steps[0].at_line, 3);
+    assert_refused(WITH_STEPS("{call: b, at: A.java}"), NULL, "'at' takes a file and a line");
+}
+
 static void every_built_in_scenario_loads(void **state)
 {
     (void)state;
@@ -223,6 +232,7 @@ int main(void)
         cmocka_unit_test(slips_are_refused_with_their_place),
         cmocka_unit_test(input_past_the_limits_is_refused),
         cmocka_unit_test(settings_change_add_and_remove_values),
+        cmocka_unit_test(place_in_the_program_is_one_line_of_text),
         cmocka_unit_test(every_built_in_scenario_loads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
