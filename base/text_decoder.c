@@ -3,7 +3,9 @@
 
 #include <errno.h>
 #include <stdbool.h>
+#include <string.h>
 
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define UNIT_BYTES 2
 #define NOT_UTF_8 '\xFF'
 
@@ -73,4 +75,19 @@ void text_decoder_feed(TextDecoder *decoder, const char *bytes, size_t length, G
     } else if (held->len > 0) {
         g_string_append_c(out, NOT_UTF_8);
     }
+}
+
+size_t byte_order_mark_length(const char *text, size_t length)
+{
+    size_t mark = strlen(BYTE_ORDER_MARK);
+    return length >= mark && memcmp(text, BYTE_ORDER_MARK, mark) == 0 ? mark : 0;
+}
+
+char *text_decode(const char *bytes, size_t length)
+{
+    g_autoptr(TextDecoder) decoder = text_decoder_create();
+    g_autoptr(GString) text = g_string_new(NULL);
+    text_decoder_feed(decoder, bytes, length, text);
+    text_decoder_feed(decoder, "", 0, text);
+    return g_strdup(text->str + byte_order_mark_length(text->str, text->len));
 }

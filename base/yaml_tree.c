@@ -1,6 +1,7 @@
 /* Builds the tree from libyaml's events. libyaml accepts repeated keys and cyclic aliases and has
  * no limits of its own, so those checks are here. */
 #include "base/yaml_tree.h"
+#include "base/text_decoder.h"
 
 #include "base/error.h"
 #include "yaml_syntax.h"
@@ -318,7 +319,7 @@ static bool check_size(const char *file, size_t length, GError **error)
 
 static bool is_json(const char *text, size_t length)
 {
-    size_t mark = length >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    size_t mark = byte_order_mark_length(text, length);
     json_auto_t *value = json_loadb(text + mark, length - mark, 0, NULL);
     return value != NULL;
 }

@@ -20,14 +20,7 @@ static char *read_design(const char *argument, GError **error)
         return g_strdup(library_text(argument, NULL));
     }
     g_autoptr(GString) bytes = yaml_read_file(argument, error);
-    if (bytes == NULL) {
-        return NULL;
-    }
-    g_autoptr(TextDecoder) decoder = text_decoder_create();
-    GString *text = g_string_new(NULL);
-    text_decoder_feed(decoder, bytes->str, bytes->len, text);
-    text_decoder_feed(decoder, "", 0, text);
-    return g_string_free(text, FALSE);
+    return bytes != NULL ? text_decode(bytes->str, bytes->len) : NULL;
 }
 
 /* `argument` may be NULL. */

@@ -4,6 +4,7 @@
 #include "base/duration.h"
 #include "base/error.h"
 #include "base/stop_signal.h"
+#include "base/text_decoder.h"
 #include "probe/append.h"
 #include "probe/mask.h"
 #include "probe/render.h"
@@ -93,7 +94,7 @@ static bool is_torn_start(const struct line *line)
 /* Returns the line's version of the format, or 0 if it has none. */
 static json_int_t read_line(const struct line *line, struct probe_history_reader *reader)
 {
-    size_t mark = g_str_has_prefix(line->text, "\xEF\xBB\xBF") ? 3 : 0;
+    size_t mark = byte_order_mark_length(line->text, line->kept);
     json_auto_t *value = json_loadb(line->text + mark, line->kept - mark, 0, NULL);
     json_int_t version = json_integer_value(json_object_get(value, "history"));
     if (value == NULL && !line->is_ended && (reader->is_history || is_torn_start(line))) {

@@ -82,11 +82,8 @@ static bool add_file(ProbeHeaders *headers, const char *path, const ProbeUrl *so
     if (!g_file_get_contents(path, &bytes, &length, error)) {
         return false;
     }
-    g_autoptr(TextDecoder) decoder = text_decoder_create();
-    g_autoptr(GString) text = g_string_new(NULL);
-    text_decoder_feed(decoder, bytes, length, text);
-    g_string_replace(text, "\xEF\xBB\xBF", "", 1);
-    g_auto(GStrv) lines = g_strsplit(text->str, "\n", -1);
+    g_autofree char *text = text_decode(bytes, length);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     for (size_t i = 0; lines[i] != NULL; i++) {
         const char *line = g_strstrip(lines[i]);
         if (line[0] != '\0' && line[0] != '#' && !add_line(headers, line, sole_site, error)) {

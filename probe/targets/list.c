@@ -11,7 +11,6 @@
 #include <string.h>
 
 #define MAX_HELD_LINES 200
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 struct probe_list {
     char *name;
@@ -161,7 +160,7 @@ static bool release_held_lines(ProbeList *list, GError **error)
 
 static bool hold_line(ProbeList *list, const char *line, GError **error)
 {
-    line += g_str_has_prefix(line, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    line += byte_order_mark_length(line, strlen(line));
     g_ptr_array_add(list->held, g_strdup(line));
     return (!line_shows_layout(line) && list->held->len < MAX_HELD_LINES) ||
            release_held_lines(list, error);

@@ -268,6 +268,9 @@ static void unclear_header_is_refused_without_being_shown(void **state)
         assert_contains(outcome->err, cases[i][1]);
         assert_lacks(outcome->err, "s3cret");
     }
+    g_autofree char *one_byte = fixture_file(f, "headers", "X");
+    g_autoptr(Outcome) outcome = lifeguard(PROBE "-H @%s %s", one_byte, f->origin);
+    assert_contains(outcome->err, "headers:1: write a header like");
     assert_int_equal(site_requests(f), 0);
 }
 

@@ -4,6 +4,12 @@
 
 #include <glib.h>
 
+/* The bytes to skip for the UTF-8 byte order mark that some editors start a file with, or 0. */
+size_t byte_order_mark_length(const char *text, size_t length);
+
+/* The text of a whole file, without a byte order mark, to be freed. */
+char *text_decode(const char *bytes, size_t length);
+
 typedef struct text_decoder TextDecoder;
 
 TextDecoder *text_decoder_create(void);

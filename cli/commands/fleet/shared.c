@@ -3,13 +3,13 @@
 
 #include "base/error.h"
 #include "base/stop_signal.h"
+#include "base/text_decoder.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
 #define MAX_PASSWORD_BYTES 4096
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 void fleet_flags_clear(FleetFlags *flags)
 {
@@ -54,7 +54,7 @@ static char *read_password(const char *path, GError **error)
         return NULL;
     }
     fclose(file);
-    size_t skipped = g_str_has_prefix(line, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    size_t skipped = byte_order_mark_length(line, strlen(line));
     size_t end = strcspn(line, "\r\n");
     if (end == skipped || end > MAX_PASSWORD_BYTES) {
         error_set(error, "the password file must start with a line of 1 to %d bytes",

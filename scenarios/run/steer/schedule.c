@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/nearest.h"
+#include "base/text_decoder.h"
 #include "model/model.h"
 #include "run/run.h"
 
@@ -13,7 +14,6 @@
 #define MAX_LINES 10000000
 #define MAX_LINE_BYTES 1000
 #define VERSION_LINE "version 1"
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 static const char *const move_names[] = {
     [MOVE_ARRIVE] = "arrive", [MOVE_STEP] = "step",
@@ -110,7 +110,7 @@ static bool parse_move(const Model *model, char *line, struct move *move, GError
 /* `line` is as fgets left it. */
 static bool play_line(Model *model, char *line, GArray *schedule, GError **error)
 {
-    line += g_str_has_prefix(line, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    line += byte_order_mark_length(line, strlen(line));
     line[strcspn(line, "#")] = '\0';
     g_strstrip(line);
     if (line[0] == '\0' || strcmp(line, VERSION_LINE) == 0) {
