@@ -1,14 +1,11 @@
 /* Builds the tree from libyaml's events. libyaml accepts repeated keys and cyclic aliases and has
  * no limits of its own, so those checks are here. */
 #include "base/yaml_tree.h"
-#include "base/text_decoder.h"
 
 #include "base/error.h"
+#include "yaml_source.h"
 #include "yaml_syntax.h"
 
-#include <errno.h>
-#include <jansson.h>
-#include <stdio.h>
 #include <string.h>
 #include <yaml.h>
 
@@ -311,51 +308,12 @@ static YamlNode *read_document(struct builder *builder)
     }
 }
 
-static bool check_size(const char *file, size_t length, GError **error)
-{
-    return length <= YAML_MAX_BYTES ||
-           error_set(error, "%s:1:1: the file is too big; the limit is 1 MiB", file);
-}
-
-static bool is_json(const char *text, size_t length)
-{
-    size_t mark = byte_order_mark_length(text, length);
-    json_auto_t *value = json_loadb(text + mark, length - mark, 0, NULL);
-    return value != NULL;
-}
-
-/* JSON writes an emoji as a pair of \u escapes, which libyaml refuses. In valid JSON, each pair
- * becomes one \U escape, and spaces after its string keep what follows in its column. */
-static GString *join_surrogates(const char *json, size_t length)
-{
-    GString *out = g_string_sized_new(length);
-    int saved = 0;
-    for (const char *at = json; at < json + length; at++) {
-        if (at[0] == '\\' && at[1] == 'u' && g_ascii_tolower(at[2]) == 'd' && at[3] >= '8') {
-            g_autofree char *pair = g_strdup_printf("\"%.12s\"", at);
-            json_auto_t *character = json_loads(pair, JSON_DECODE_ANY, NULL);
-            g_string_append_printf(out, "\\U%08X", g_utf8_get_char(json_string_value(character)));
-            at += strlen("\\uD83D\\uDE80") - 1;
-            saved += 2;
-        } else if (at[0] == '\\') {
-            g_string_append_len(out, at++, 2);
-        } else if (at[0] == '"') {
-            g_string_append_printf(out, "\"%*s", saved, "");
-            saved = 0;
-        } else {
-            g_string_append_c(out, *at);
-        }
-    }
-    return out;
-}
-
 YamlNode *yaml_parse(const char *text, size_t length, const char *file, GError **error)
 {
-    if (!check_size(file, length, error)) {
+    if (!yaml_source_check_size(file, length, error)) {
         return NULL;
     }
-    bool may_have_pairs = memmem(text, length, "\\u", 2) != NULL && is_json(text, length);
-    g_autoptr(GString) joined = may_have_pairs ? join_surrogates(text, length) : NULL;
+    g_autoptr(GString) joined = yaml_source_join_surrogates(text, length);
     text = joined != NULL ? joined->str : text;
     g_autoptr(GRefString) shared_file = g_ref_string_new(file);
     g_autoptr(GHashTable) anchors =
@@ -400,21 +358,4 @@ static bool lower_keys(YamlNode *node, bool keys_are_names, const char *const *s
 bool yaml_lower_keywords(YamlNode *root, const char *const *sections, GError **error)
 {
     return yaml_expect(root, YAML_MAPPING, error) && lower_keys(root, false, sections, error);
-}
-
-GString *yaml_read_file(const char *path, GError **error)
-{
-    bool is_stdin = strcmp(path, "-") == 0;
-    FILE *stream = is_stdin ? stdin : fopen(path, "re");
-    if (stream == NULL) {
-        error_set(error, "cannot read %s: %s", path, g_strerror(errno));
-        return NULL;
-    }
-    g_autoptr(GString) bytes = g_string_sized_new(YAML_MAX_BYTES + 1);
-    g_string_set_size(bytes, fread(bytes->str, 1, YAML_MAX_BYTES + 1, stream));
-    bool read = !ferror(stream) || error_set(error, "cannot read %s: %s", path, g_strerror(errno));
-    if (!is_stdin) {
-        fclose(stream);
-    }
-    return read && check_size(path, bytes->len, error) ? g_steal_pointer(&bytes) : NULL;
 }
