@@ -1,6 +1,7 @@
 /* lifeguard watch: alarms, health checks and metrics for the pools of a running JVM. */
 #include "command.h"
 #include "options/flag.h"
+#include "options/serve.h"
 #include "options/watched_jvm.h"
 
 #include "base/deadlock_text.h"
@@ -50,8 +51,7 @@ static enum exit_status watch(int pid, const lg_monitor_options *options)
         return command_failed(error);
     }
     if (options->address != NULL) {
-        fprintf(stderr, "Serving %s/metrics, /livez, /readyz and /pools\n",
-                lg_monitor_url(watched_jvm_monitor(watched)));
+        serve_announce(watched_jvm_monitor(watched));
     } else {
         fprintf(stderr, "Watching JVM %d. Alarms and reports will appear here.\n", pid);
     }
@@ -62,14 +62,11 @@ static enum exit_status watch(int pid, const lg_monitor_options *options)
 static enum exit_status run(const struct command *command, int argc, char **argv)
 {
     g_autofree char *pid_text = NULL;
-    g_autofree char *address = NULL;
-    g_auto(GStrv) labels = NULL;
+    g_auto(ServeOptions) serve = {0};
     const GOptionEntry entries[] = {
         {"pid", 0, 0, G_OPTION_ARG_FILENAME, &pid_text, "The JVM to watch", "PID"},
-        {"serve", 0, 0, G_OPTION_ARG_FILENAME, &address, "Serve metrics and health checks",
-         "[HOST:]PORT"},
-        {"label", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &labels, "Add a label to every metric",
-         "NAME=VALUE"},
+        serve_address_entry(&serve),
+        serve_label_entry(&serve),
         G_OPTION_ENTRY_NULL,
     };
     g_auto(GStrv) rest =
@@ -85,11 +82,12 @@ static enum exit_status run(const struct command *command, int argc, char **argv
     if (pid == 0 || rest[0] != NULL) {
         return command_misused(command, "give the JVM as --pid PID");
     }
-    if (labels != NULL && address == NULL) {
-        return command_misused(command, "--label has no metrics to go on; add --serve");
+    if (!serve_check_labels(&serve, &error)) {
+        return command_misused(command, "%s", error->message);
     }
-    return watch(pid,
-                 &(lg_monitor_options){.address = address, .labels = (const char *const *)labels});
+    const lg_monitor_options options = {.address = serve.address,
+                                        .labels = (const char *const *)serve.labels};
+    return watch(pid, &options);
 }
 
 const struct command watch_command = {

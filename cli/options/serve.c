@@ -31,14 +31,45 @@ void serve_options_clear(ServeOptions *options)
     g_free(options->grace);
 }
 
+GOptionEntry serve_address_entry(ServeOptions *options)
+{
+    return (GOptionEntry){
+        .long_name = "serve",
+        .arg = G_OPTION_ARG_FILENAME,
+        .arg_data = &options->address,
+        .description = "Serve metrics and health checks",
+        .arg_description = "[HOST:]PORT",
+    };
+}
+
+GOptionEntry serve_label_entry(ServeOptions *options)
+{
+    return (GOptionEntry){
+        .long_name = "label",
+        .arg = G_OPTION_ARG_FILENAME_ARRAY,
+        .arg_data = &options->labels,
+        .description = "Add a label to every metric",
+        .arg_description = "NAME=VALUE",
+    };
+}
+
+bool serve_check_labels(const ServeOptions *options, GError **error)
+{
+    return options->labels == NULL || options->address != NULL ||
+           error_set(error, "--label has no metrics to go on; add --serve");
+}
+
+void serve_announce(const lg_monitor *monitor)
+{
+    fprintf(stderr, "Serving %s/metrics, /livez, /readyz and /pools\n", lg_monitor_url(monitor));
+}
+
 const GOptionEntry *serve_options_entries(ServeOptions *options)
 {
     const GOptionEntry entries[SERVE_OPTION_COUNT + 1] = {
-        {"serve", 0, 0, G_OPTION_ARG_FILENAME, &options->address, "Serve metrics and health checks",
-         "[HOST:]PORT"},
+        serve_address_entry(options),
         {"top", 0, 0, G_OPTION_ARG_NONE, &options->top, "Show the pools on a full screen", NULL},
-        {"label", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->labels,
-         "Add a label to every metric", "NAME=VALUE"},
+        serve_label_entry(options),
         {"sizes", 0, 0, G_OPTION_ARG_FILENAME, &options->sizes_file,
          "Follow the pool sizes in a YAML file", "FILE"},
         {"tune", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->tunings,
@@ -100,8 +131,7 @@ static bool start_monitor(Serving *serving, const ServeOptions *options,
         return error_set(error, "%s", failure.text);
     }
     if (options->address != NULL) {
-        fprintf(stderr, "Serving %s/metrics, /livez, /readyz and /pools\n",
-                lg_monitor_url(serving->monitor));
+        serve_announce(serving->monitor);
     }
     return true;
 }
@@ -135,11 +165,8 @@ Serving *serving_start(const ServeOptions *options, void (*add_metrics)(lg_metri
 {
     g_autoptr(Serving) serving = g_new0(Serving, 1);
     serving->grace_ns = DEFAULT_GRACE_NS;
-    if (!flag_read_duration("grace", options->grace, 0, &serving->grace_ns, error)) {
-        return NULL;
-    }
-    if (options->labels != NULL && options->address == NULL) {
-        error_set(error, "--label has no metrics to go on; add --serve");
+    if (!flag_read_duration("grace", options->grace, 0, &serving->grace_ns, error) ||
+        !serve_check_labels(options, error)) {
         return NULL;
     }
     bool wants_monitor = options->address != NULL || options->top || options->sizes_file != NULL ||

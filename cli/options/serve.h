@@ -4,6 +4,7 @@
 
 #include <glib.h>
 #include <lifeguard/metrics.h>
+#include <lifeguard/monitor.h>
 
 #define SERVE_OPTION_COUNT 6
 
@@ -23,6 +24,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ServeOptions, serve_options_clear)
 
 /* A group for command_parse. */
 const GOptionEntry *serve_options_entries(ServeOptions *options);
+
+/* For a command that takes only --serve and --label, and starts a monitor of its own. */
+GOptionEntry serve_address_entry(ServeOptions *options);
+GOptionEntry serve_label_entry(ServeOptions *options);
+bool serve_check_labels(const ServeOptions *options, GError **error);
+
+/* Says on standard error where the monitor serves. */
+void serve_announce(const lg_monitor *monitor);
 
 typedef struct serving Serving;
 
