@@ -1,6 +1,7 @@
 /* The pages that the monitor serves. None changes anything, and none waits for a pool. */
 #include "alarms/symptoms.h"
 #include "base/deadlock_text.h"
+#include "base/json_text.h"
 #include "monitor/json.h"
 #include "monitor_state.h"
 #include "views/exposition.h"
@@ -105,7 +106,7 @@ json_t *monitor_json(lg_monitor *monitor)
     }
     json_t *document = sample_json(sample, monitor->start_ns, true);
     json_object_set_new(document, "alarms", alarms);
-    json_object_set_new(document, "draining", json_boolean(monitor->draining));
+    json_set_flag(document, "draining", monitor->draining);
     return document;
 }
 

@@ -2,6 +2,7 @@
 #include "studies/render.h"
 
 #include "base/table.h"
+#include "base/words.h"
 #include "simulate/words.h"
 
 #include <inttypes.h>
@@ -98,7 +99,7 @@ static void append_load(const GPtrArray *contenders, GString *out)
         rate_per_s = is_alike ? rate_per_s : 0;
     }
     int64_t sent = complete->requests.sent;
-    g_string_append_printf(out, "Load: %s request%s", count_word(sent).text, sent == 1 ? "" : "s");
+    g_string_append_printf(out, "Load: %s request%s", count_word(sent).text, plural(sent));
     if (rate_per_s > 0) {
         g_string_append_printf(out, ", arriving at random at %.4g a second", rate_per_s);
     }

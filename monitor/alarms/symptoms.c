@@ -4,6 +4,7 @@
 #include "base/deadlock_text.h"
 #include "base/duration.h"
 #include "base/error.h"
+#include "base/words.h"
 
 #include <inttypes.h>
 
@@ -60,8 +61,7 @@ static char *rejections(const lg_pool_stats *stats, const struct pool_past *past
     if (count == past->rejected) {
         return NULL;
     }
-    return g_strdup_printf("has been too full for %" PRIu64 " %s so far", count,
-                           count == 1 ? "task" : "tasks");
+    return g_strdup_printf("has been too full for %" PRIu64 " task%s so far", count, plural(count));
 }
 
 static char *long_queue(const lg_pool_stats *stats, const lg_alarm_limits *limits)

@@ -3,6 +3,7 @@
 
 #include "base/deadlock_json.h"
 #include "base/duration.h"
+#include "base/json_text.h"
 #include "monitor/json.h"
 #include "process_usage.h"
 
@@ -109,8 +110,7 @@ static json_t *worker_json(const lg_worker_stats *worker)
 {
     json_t *object = worker_stats_json(worker);
     if (worker->state == LG_WORKER_RUNNING && worker->task_ns >= NS_PER_S && worker->tid != 0) {
-        json_object_set_new(object, "in_system_call",
-                            json_boolean(process_thread_is_asleep(worker->tid)));
+        json_set_flag(object, "in_system_call", process_thread_is_asleep(worker->tid));
     }
     return object;
 }
@@ -136,7 +136,7 @@ static void remove_unkept(json_t *object, const struct foreign_pool *pool)
 static json_t *pool_json(const struct pool_sample *pool, bool in_full)
 {
     json_t *object = pool_stats_json(pool->stats);
-    json_object_set_new(object, "deadlocked", json_boolean(pool->deadlocked));
+    json_set_flag(object, "deadlocked", pool->deadlocked);
     if (pool->foreign != NULL) {
         remove_unkept(object, pool->foreign);
     }

@@ -4,6 +4,7 @@
 #include "base/duration.h"
 #include "base/json_text.h"
 #include "base/terminal.h"
+#include "base/words.h"
 
 #include <lifeguard/status.h>
 
@@ -93,9 +94,8 @@ static char *threads_text(const json_t *pool)
     long long max = json_get_count(pool, "max_threads");
     g_autofree char *max_text =
         max == LG_UNLIMITED ? g_strdup("unlimited") : g_strdup_printf("%lld", max);
-    return g_strdup_printf("%lld %s (core %lld, max %s), shut down: %s, terminated: %s", threads,
-                           threads == 1 ? "thread" : "threads",
-                           json_get_count(pool, "core_threads"), max_text,
+    return g_strdup_printf("%lld thread%s (core %lld, max %s), shut down: %s, terminated: %s",
+                           threads, plural(threads), json_get_count(pool, "core_threads"), max_text,
                            json_is_true(json_object_get(pool, "shutdown")) ? "yes" : "no",
                            json_is_true(json_object_get(pool, "terminated")) ? "yes" : "no");
 }

@@ -3,6 +3,7 @@
 
 #include "base/duration.h"
 #include "base/error.h"
+#include "base/json_text.h"
 #include "entry.h"
 #include "fleet/settings.h"
 #include "probe/mask.h"
@@ -74,7 +75,7 @@ static void add_health(json_t *report, const ProbeResult *result)
     bool is_overloaded = result->status == 429 || result->status / 100 == 5;
     bool has_failed =
         result->outcome == PROBE_FAILED || (result->outcome == PROBE_HTTP_ERROR && is_overloaded);
-    json_object_set_new(report, "has_failed", json_boolean(has_failed));
+    json_set_flag(report, "has_failed", has_failed);
     int pause_s = has_failed ? probe_host_pause_s(result->status, result->retry_after_s) : 0;
     json_object_set_new(report, "pause_s", json_integer(pause_s));
     json_object_set_new(report, "total_ms", json_integer(result->times.total_ns / NS_PER_MS));
@@ -89,8 +90,7 @@ static lg_result probe_job(void *arg)
         result->cause != PROBE_CAUSE_STOPPED && !stall_watch_saw(job->holding->stalls, start_ns)) {
         probe_result_mask(result);
         json_object_set_new(job->report, "result", entry_from_result(result));
-        json_object_set_new(job->report, "is_blocked",
-                            json_boolean(result->cause == PROBE_CAUSE_BLOCKED));
+        json_set_flag(job->report, "is_blocked", result->cause == PROBE_CAUSE_BLOCKED);
         add_health(job->report, result);
     }
     return lg_value(NULL);

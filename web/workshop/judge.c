@@ -74,13 +74,9 @@ static void conclude(json_t *judgement, const Review *review, json_t *problem)
 {
     json_array_append_new(json_object_get(judgement, "problems"),
                           problem != NULL ? problem : json_null());
-    json_object_set_new(judgement, "passed", json_boolean(problem == NULL));
+    json_set_flag(judgement, "passed", problem == NULL);
     json_object_set_new(judgement, "advice", json_text(advice_on(review)));
-
-    g_autoptr(Playback) playback = playback_create(review->scenario, PLAYBACK_SCHEDULE);
-    playback_hear_review(playback, review);
-    json_object_set_new(judgement, "playback",
-                        playback_finish(playback, verdict_name(review->result->verdict)));
+    json_object_set_new(judgement, "playback", review_playback_json(review));
 }
 
 /* For a design that is safe only because its load is small: shows the freeze at a greater one. */

@@ -41,11 +41,7 @@ json_t *own_design_check(const char *text, size_t length)
         g_autofree char *changed = rewrite_scenario(text, (const char *const *)settings);
         json_array_append_new(fixed, json_text(changed));
     }
-    g_autoptr(Playback) playback = playback_create(design, PLAYBACK_SCHEDULE);
-    playback_hear_review(playback, review);
-    return json_pack("{so so}", "playback",
-                     playback_finish(playback, verdict_name(review->result->verdict)), "fixed",
-                     fixed);
+    return json_pack("{so so}", "playback", review_playback_json(review), "fixed", fixed);
 }
 
 json_t *library_json(void)

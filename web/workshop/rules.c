@@ -1,6 +1,7 @@
 /* The rules that keep a fix honest. */
 #include "rules.h"
 
+#include "base/words.h"
 #include "preserved_work.h"
 #include "report/burst.h"
 
@@ -117,12 +118,12 @@ static void limit_threads(struct submission *submission)
 {
     const struct limits *limits = submission->limits;
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "At most %d thread%s", limits->threads, limits->threads > 1 ? "s" : "");
+    g_string_printf(text, "At most %d thread%s", limits->threads, plural(limits->threads));
     if (limits->core_threads > 0) {
         g_string_append_printf(text, " (%d of them core)", limits->core_threads);
     }
     if (limits->pools > 0) {
-        g_string_append_printf(text, ", in %d pool%s", limits->pools, limits->pools > 1 ? "s" : "");
+        g_string_append_printf(text, ", in %d pool%s", limits->pools, plural(limits->pools));
     }
     struct rule *rule = add_rule(submission, "%s", text->str);
     int64_t threads = 0;

@@ -16,8 +16,7 @@ struct workshop_server {
 static WorkshopReply route(WorkshopServer *server, const struct workshop_request *request)
 {
     const char *path = request->path;
-    bool is_check = strcmp(path, "/api/check") == 0 || strcmp(path, "/api/design") == 0;
-    if (workshop_admits(request) && request->is_post && is_check) {
+    if (workshop_admits(request) && workshop_is_check(request)) {
         return jobs_start(server->jobs, request);
     }
     if (workshop_admits(request) && g_str_has_prefix(path, TICKETS)) {

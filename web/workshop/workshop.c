@@ -120,6 +120,13 @@ static WorkshopReply answer_post(const Workshop *workshop, const struct workshop
                            g_bytes_new_with_free_func(text, strlen(text), free, text)};
 }
 
+bool workshop_is_check(const struct workshop_request *request)
+{
+    const char *path = request->path;
+    return request->is_post &&
+           (strcmp(path, "/api/check") == 0 || strcmp(path, "/api/design") == 0);
+}
+
 WorkshopReply workshop_answer(const Workshop *workshop, const struct workshop_request *request)
 {
     if (!workshop_admits(request)) {
@@ -132,8 +139,7 @@ WorkshopReply workshop_answer(const Workshop *workshop, const struct workshop_re
     if (request->is_post && strcmp(request->path, "/api/play") == 0) {
         return answer_post(workshop, request, answer_play);
     }
-    if (request->is_post &&
-        (strcmp(request->path, "/api/check") == 0 || strcmp(request->path, "/api/design") == 0)) {
+    if (workshop_is_check(request)) {
         return answer_post(workshop, request, answer_check);
     }
     return workshop_text_reply(404, "there is no such page; the workshop is at /");

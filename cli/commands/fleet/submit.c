@@ -1,6 +1,7 @@
 /* lifeguard fleet submit: adds URLs to the backlog. */
 #include "shared.h"
 
+#include "base/words.h"
 #include "fleet/submit.h"
 
 #include <inttypes.h>
@@ -9,14 +10,13 @@
 static void report(FILE *stream, const struct fleet_submission *done, bool is_whole)
 {
     fprintf(stream, "Submitted %s%" PRIu64 " URL%s.",
-            is_whole || done->jobs == 0 ? "" : "only the first ", done->jobs,
-            done->jobs == 1 ? "" : "s");
+            is_whole || done->jobs == 0 ? "" : "only the first ", done->jobs, plural(done->jobs));
     if (done->unsure > 0) {
         fprintf(stream, " Redis may have taken the next %" PRIu64 ".", done->unsure);
     }
     if (done->bad_lines > 0) {
         fprintf(stream, " Skipped %" PRIu64 " bad line%s.", done->bad_lines,
-                done->bad_lines == 1 ? "" : "s");
+                plural(done->bad_lines));
     }
     if (is_whole) {
         fprintf(stream, " The backlog is %" PRIu64 ".", done->backlog);

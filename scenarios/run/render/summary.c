@@ -3,6 +3,7 @@
 
 #include "base/duration.h"
 #include "base/table.h"
+#include "base/words.h"
 
 static void add_headings(Table *table, const char *const *headings)
 {
@@ -116,8 +117,8 @@ static void append_outcome(const RunResult *result, GString *text)
         return;
     }
     if (broken > 0) {
-        g_string_append_printf(text, ", broken %" G_GUINT64_FORMAT " %s by the pool", broken,
-                               broken == 1 ? "time" : "times");
+        g_string_append_printf(text, ", broken %" G_GUINT64_FORMAT " time%s by the pool", broken,
+                               plural(broken));
     } else if (result->verdict == VERDICT_STALL) {
         g_string_append(text, ", which only a timeout ended");
     } else if (!result->interrupted) {

@@ -73,8 +73,8 @@ json_t *run_summary_json(const RunResult *result)
     json_object_set_new(summary, "scenario", json_text(result->scenario->name));
     json_object_set_new(summary, "verdict", json_text(run_verdict_name(result->verdict)));
     json_object_set_new(summary, "expect", json_text(verdict_name(result->scenario->expect)));
-    json_object_set_new(summary, "frozen", json_boolean(result->frozen));
-    json_object_set_new(summary, "interrupted", json_boolean(result->interrupted));
+    json_set_flag(summary, "frozen", result->frozen);
+    json_set_flag(summary, "interrupted", result->interrupted);
     json_set_count(summary, "seed", result->seed);
     json_object_set_new(summary, "elapsed_ms", json_real((double)result->elapsed_ns / NS_PER_MS));
     json_object_set_new(summary, "requests", requests_json(result));

@@ -2,6 +2,7 @@
 #include "simulate/render.h"
 
 #include "base/duration.h"
+#include "base/words.h"
 #include "chart.h"
 #include "simulate/words.h"
 
@@ -71,7 +72,7 @@ void runs_render(const Runs *runs, const struct palette *palette, GString *out)
     }
     paragraph(out, "Froze:    ", "%s%s of %s run%s%s, a chance of %s (%s to %s)",
               verdict_colour(runs->worst, palette), count_word(runs->frozen).text,
-              count_word(runs->count).text, runs->count == 1 ? "" : "s", palette->reset,
+              count_word(runs->count).text, plural(runs->count), palette->reset,
               percent_word(runs->chance.value).text, percent_word(runs->chance.low).text,
               percent_word(runs->chance.high).text);
     append_times(runs, out);

@@ -22,3 +22,10 @@ void playback_hear_review(Playback *playback, const Review *review)
                         burst->is_cut_short ? "the start of " : "", BURST_MAX_REQUESTS);
     playback_add_note(playback, note);
 }
+
+json_t *review_playback_json(const Review *review)
+{
+    g_autoptr(Playback) playback = playback_create(review->scenario, PLAYBACK_SCHEDULE);
+    playback_hear_review(playback, review);
+    return playback_finish(playback, verdict_name(review->result->verdict));
+}

@@ -7,8 +7,8 @@ import { digits } from './dom.js';
 const FROZEN_TAIL = 0.3;
 const PLAIN_TAIL = 0.03;
 
-/** @type {[string, number][]} */
-const UNITS = [
+/** @type {[string, number][]} In nanoseconds */
+export const UNITS = [
     ['d', 864e11],
     ['h', 36e11],
     ['m', 6e10],

@@ -1,26 +1,19 @@
 // The figures of a command's JSON, in the words that the terminal has for them.
+import { UNITS } from './axis.js';
 import { digits, el } from './dom.js';
 
 /** @import { Child } from './dom.js' */
 /** @import { Result } from './types.js' */
 
-/** @type {[string, number][]} */
-const UNITS_MS = [
-    ['d', 864e5],
-    ['h', 36e5],
-    ['m', 6e4],
-    ['s', 1e3],
-    ['ms', 1],
-    ['us', 1e-3],
-];
+const NS_PER_MS = 1e6;
 
 /** @param {number} ms */
 export function timeText(ms) {
-    const [name, size] = UNITS_MS.find(([, least]) => ms >= least) ?? ['', 0];
+    const [name, size] = UNITS.find(([, ns]) => ms >= ns / NS_PER_MS) ?? ['', 0];
     if (size === 0) {
         return '0';
     }
-    const number = ms / size;
+    const number = ms / (size / NS_PER_MS);
     return `${number < 100 ? Number(number.toPrecision(3)) : number.toFixed(0)} ${name}`;
 }
 

@@ -45,6 +45,9 @@ WorkshopReply workshop_text_reply(int status, const char *text);
 /* Whether the request comes from the workshop's own page. */
 bool workshop_admits(const struct workshop_request *request);
 
+/* Whether it runs the checker, and so may take seconds. */
+bool workshop_is_check(const struct workshop_request *request);
+
 /* Answers any request, in bounded time and memory. Safe from any thread. */
 WorkshopReply workshop_answer(const Workshop *workshop, const struct workshop_request *request);
 
