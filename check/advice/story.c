@@ -150,8 +150,7 @@ static void tell_wait(struct teller *teller, TaskId id)
     const Scenario *scenario = teller->model->scenario;
     const struct task *task = &teller->model->tasks[id];
     const struct step *step = model_step(teller->model, id);
-    bool is_pinned = step->pinned && task->pool != SCENARIO_NONE &&
-                     scenario->pools[task->pool].spec.on_wait == LG_ON_WAIT_SUSPEND;
+    bool is_pinned = step->pinned && pool_has_carriers(scenario, task->pool);
     tell(teller, id, "wait", " for %s%s", step_object(scenario, step),
          task->suspended ? " without a carrier"
          : is_pinned     ? " while pinned"

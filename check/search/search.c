@@ -80,7 +80,7 @@ static bool moves_alone(const Model *model, TaskId id)
     }
     /* Which thread parks last decides whether the pool may add a spare. */
     if (step_awaits_children(step) && (model->freedoms & FREEDOM_SPARE_THREAD) != 0 &&
-        pool_steals(scenario, FREEDOMS_ALL, task->pool)) {
+        pool_is_fork_join(scenario, task->pool)) {
         return false;
     }
     const struct stage *other = &scenario->stages[MAX(step->stage, 0)];

@@ -27,8 +27,7 @@ bool pool_takes_by_move(const Scenario *scenario, Freedoms freedoms, int pool)
 
 bool pool_steals(const Scenario *scenario, Freedoms freedoms, int pool)
 {
-    return (freedoms & FREEDOM_STEALING) != 0 && pool != SCENARIO_NONE &&
-           scenario->pools[pool].spec.steals;
+    return (freedoms & FREEDOM_STEALING) != 0 && pool_is_fork_join(scenario, pool);
 }
 
 static bool has_pinned_step(const struct stage *stage)
@@ -43,8 +42,7 @@ static bool has_pinned_step(const struct stage *stage)
 
 bool stage_yields(const Scenario *scenario, Freedoms freedoms, int pool, int stage)
 {
-    return (freedoms & FREEDOM_YIELDING) != 0 && pool != SCENARIO_NONE &&
-           scenario->pools[pool].spec.on_wait == LG_ON_WAIT_SUSPEND &&
+    return (freedoms & FREEDOM_YIELDING) != 0 && pool_has_carriers(scenario, pool) &&
            !has_pinned_step(&scenario->stages[stage]);
 }
 
@@ -72,8 +70,7 @@ static bool takes_locks_unpinned(const Scenario *scenario, const struct stage *s
 bool stage_yields_in_submit(const Scenario *scenario, Freedoms freedoms, int pool,
                             const struct stage *stage, int index)
 {
-    return (freedoms & FREEDOM_YIELDING) != 0 && pool != SCENARIO_NONE &&
-           scenario->pools[pool].spec.on_wait == LG_ON_WAIT_SUSPEND &&
+    return (freedoms & FREEDOM_YIELDING) != 0 && pool_has_carriers(scenario, pool) &&
            (takes_locks_unpinned(scenario, stage, index) ||
             takes_locks_unpinned(scenario, stage, index - 1));
 }
@@ -104,7 +101,7 @@ static bool comes_from_elsewhere(const Scenario *scenario, const struct stage *s
 bool step_overlooks(const Scenario *scenario, Freedoms freedoms, int pool,
                     const struct stage *stage, const struct step *step)
 {
-    return (freedoms & FREEDOM_OVERLOOKING) != 0 && pool_steals(scenario, FREEDOMS_ALL, pool) &&
+    return (freedoms & FREEDOM_OVERLOOKING) != 0 && pool_is_fork_join(scenario, pool) &&
            !step->timeout.given && !step_blocks_unseen(scenario, pool, step) &&
            comes_from_elsewhere(scenario, stage, step);
 }
@@ -113,7 +110,7 @@ bool step_draws_spare(const Scenario *scenario, Freedoms freedoms, int pool,
                       const struct stage *stage, const struct step *step)
 {
     /* Only ForkJoinPool does this, and its queue has no bound. */
-    return (freedoms & FREEDOM_SPARE_THREAD) != 0 && pool_steals(scenario, FREEDOMS_ALL, pool) &&
+    return (freedoms & FREEDOM_SPARE_THREAD) != 0 && pool_is_fork_join(scenario, pool) &&
            scenario->pools[pool].spec.queue == LG_UNLIMITED && step_awaits_children(step) &&
            (step_blocks_unseen(scenario, pool, step) ||
             comes_from_elsewhere(scenario, stage, step));
@@ -162,7 +159,7 @@ Freedoms scenario_freedoms(const Scenario *scenario)
         freedoms |= pool_wakes_late(scenario, FREEDOMS_ALL, i) ? FREEDOM_LATE_WAKE : 0;
         freedoms |= pool_has_no_order(scenario, FREEDOMS_ALL, i) ? FREEDOM_ANY_ORDER : 0;
         freedoms |= pool_steals(scenario, FREEDOMS_ALL, i) ? FREEDOM_STEALING : 0;
-        freedoms |= scenario->pools[i].spec.on_wait == LG_ON_WAIT_SUSPEND ? FREEDOM_YIELDING : 0;
+        freedoms |= pool_has_carriers(scenario, i) ? FREEDOM_YIELDING : 0;
     }
     bool can_fail = false;
     for (int s = 0; s < scenario->stage_count; s++) {

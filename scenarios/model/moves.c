@@ -79,7 +79,7 @@ static bool allows_spare(const Model *model, TaskId id)
     const Scenario *scenario = model->scenario;
     int pool = model->tasks[id].pool;
     if ((model->freedoms & FREEDOM_SPARE_THREAD) == 0 || model->tasks[id].status != TASK_RUNNING ||
-        !pool_steals(scenario, FREEDOMS_ALL, pool) ||
+        !pool_is_fork_join(scenario, pool) ||
         model->pools[pool].busy < model->pools[pool].threads ||
         !(step_would_park(model, id) || is_overlooking(model, id))) {
         return false;

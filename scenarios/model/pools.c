@@ -3,8 +3,7 @@
 
 bool step_suspends(const Scenario *scenario, int pool, const struct step *step)
 {
-    return pool != SCENARIO_NONE && scenario->pools[pool].spec.on_wait == LG_ON_WAIT_SUSPEND &&
-           !step->pinned && !step_computes(step);
+    return pool_has_carriers(scenario, pool) && !step->pinned && !step_computes(step);
 }
 
 bool step_helps(const Scenario *scenario, int pool, const struct step *step)

@@ -109,7 +109,7 @@ static void add_task(const Model *model, TaskId id, const struct task_links *lin
     lg_wait_info wait = {.task = task_info(model, id), .thread = links->thread, .count = 1};
     name_pool(model, wait.pool, task->pool);
     wait.pinned = links->thread > 0 && task->status != TASK_HOSTING &&
-                  model->scenario->pools[task->pool].spec.on_wait == LG_ON_WAIT_SUSPEND;
+                  pool_has_carriers(model->scenario, task->pool);
     describe_need(model, id, links->awaited, &wait);
     if (task->holding >= 0) {
         int permit = model->holdings[task->holding].permit;

@@ -59,8 +59,7 @@ struct card task_card(const Model *model, TaskId id)
     describe_activity(model, id, &card);
     if (step != NULL && (card.activity == ACTIVITY_IO || card.activity >= ACTIVITY_AWAITS_TASK)) {
         card.timed = step->timeout.given;
-        card.pinned = step->pinned && task->pool != SCENARIO_NONE &&
-                      model->scenario->pools[task->pool].spec.on_wait == LG_ON_WAIT_SUSPEND;
+        card.pinned = step->pinned && pool_has_carriers(model->scenario, task->pool);
     }
     for (int32_t at = task->holding; at >= 0; at = model->holdings[at].earlier) {
         card_hold(&card, model->holdings[at].permit, model->holdings[at].count);

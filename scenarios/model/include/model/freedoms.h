@@ -41,6 +41,19 @@ bool pool_has_no_order(const Scenario *scenario, Freedoms freedoms, int pool);
  * queued while threads are idle. */
 bool pool_takes_by_move(const Scenario *scenario, Freedoms freedoms, int pool);
 
+/* The pool has `on_wait: help`. Stealing, overlooking and spare threads apply only to such a one.
+ */
+static inline bool pool_is_fork_join(const Scenario *scenario, int pool)
+{
+    return pool != SCENARIO_NONE && scenario->pools[pool].spec.steals;
+}
+
+/* The pool has `on_wait: suspend`, so its tasks are virtual threads. */
+static inline bool pool_has_carriers(const Scenario *scenario, int pool)
+{
+    return pool != SCENARIO_NONE && scenario->pools[pool].spec.on_wait == LG_ON_WAIT_SUSPEND;
+}
+
 /* A thread that waits for children may run any queued task. */
 bool pool_steals(const Scenario *scenario, Freedoms freedoms, int pool);
 
