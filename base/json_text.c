@@ -1,4 +1,4 @@
-/* The corners of jansson that every JSON writer meets. */
+/* The corners of jansson that every JSON reader and writer meets. */
 #include "base/json_text.h"
 
 #include "base/duration.h"

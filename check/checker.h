@@ -28,7 +28,7 @@ void checker_count_moves(Checker *checker, int64_t moves);
 void checker_grant_effort(Checker *checker, int grants);
 bool checker_has_effort_left(Checker *checker);
 
-/* Whether the timeout is at least the default. */
+/* Whether the timeout is at least the default, which leaves time for further grants. */
 bool checker_is_patient(const Checker *checker);
 
 struct efforts {

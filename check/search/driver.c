@@ -4,8 +4,8 @@
 #define NO_LANE (-1)
 #define MOVES_BETWEEN_CHECKS 4096
 
-/* Each step has the first three lanes, and with freedoms the fourth. A stage has more for the tasks
- * that are ending, and one for those that are not yet due. */
+/* A stage's lanes lie together: one for tasks that are not yet due, then these for each step, and
+ * then those for tasks that are ending. QUEUED_LANE exists only in a model with freedoms. */
 enum {
     STEP_LANE,
     FINISH_LANE,
@@ -21,6 +21,7 @@ struct lane_state {
     int position; /* in `open`, while it is there */
 };
 
+/* A task's place in the list of its lane. */
 struct seat {
     int lane;
     TaskId previous;

@@ -39,7 +39,7 @@ struct habit {
 struct lane {
     enum move_kind kind; /* its usual move. TIMEOUT stands for all that can end a wait early */
     int owner;           /* a stage, a load or a pool */
-    int step;            /* for a stage's lane, but DUE. It is NO_STEP for a pool's */
+    int step;            /* of that stage, or NO_STEP. It means nothing in a lane of MOVE_DUE */
 };
 
 typedef struct driver Driver;

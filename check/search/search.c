@@ -143,7 +143,7 @@ static void settle(Search *search)
     }
 }
 
-/* Writes the node for `next` in the spare room, which keep_node then claims. */
+/* Writes the node for `next` in the spare room, which try_move claims if the state is new. */
 static struct node *draft_node(Search *search, const struct node *before, size_t *bytes)
 {
     /* With one load, a state that fewer requests reach can do all that it could do with more. */

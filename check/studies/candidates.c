@@ -163,8 +163,8 @@ static bool plays_alike(const struct candidate *candidate, const int32_t *sizes)
     return true;
 }
 
-static const struct candidate *trial_of(Candidates *candidates, const int32_t *sizes,
-                                        bool may_give_up)
+static const struct candidate *candidate_for(Candidates *candidates, const int32_t *sizes,
+                                             bool may_give_up)
 {
     for (guint i = candidates->played->len; i-- > 0;) {
         const struct candidate *candidate = candidates->played->pdata[i];
@@ -195,7 +195,7 @@ double candidates_unavoidable_loss(Candidates *candidates)
 
 struct attainment candidates_measure(Candidates *candidates, const int32_t *sizes, int32_t *peaks)
 {
-    const struct candidate *candidate = trial_of(candidates, sizes, false);
+    const struct candidate *candidate = candidate_for(candidates, sizes, false);
     if (peaks != NULL) {
         memcpy(peaks, candidate->peaks, candidates->bytes);
     }
@@ -207,7 +207,7 @@ bool candidates_meet_goal(Candidates *candidates, const int32_t *sizes)
     if (candidates->error != NULL) {
         return false;
     }
-    const struct candidate *candidate = trial_of(candidates, sizes, true);
+    const struct candidate *candidate = candidate_for(candidates, sizes, true);
     return !candidate->gave_up && goal_is_met(&candidates->tuning->goal, &candidate->attainment);
 }
 

@@ -28,8 +28,8 @@ static void record_times(struct exchange *exchange)
 void exchange_fail(struct exchange *exchange, enum probe_cause cause, const char *detail)
 {
     record_times(exchange);
-    bool is_proxys_name = cause == PROBE_CAUSE_DNS && exchange->job->proxy != NULL;
-    exchange->hop.cause = is_proxys_name ? PROBE_CAUSE_PROXY : cause;
+    bool is_name_of_proxy = cause == PROBE_CAUSE_DNS && exchange->job->proxy != NULL;
+    exchange->hop.cause = is_name_of_proxy ? PROBE_CAUSE_PROXY : cause;
     exchange->hop.detail = g_strdup(detail);
     /* libcurl's messages may quote the site. */
     for (char *at = exchange->hop.detail; at != NULL && *at != '\0'; at++) {

@@ -17,6 +17,7 @@ static char find_separator(const char *line)
 {
     char best = 0;
     size_t shortest = SIZE_MAX;
+    /* As in "a,<tab>b", where each tab follows another separator. */
     bool tabs_only_pad = matches("^([^\t]*[,;|]\t+)+[^\t]*$", line);
     for (const char *each = CELL_SEPARATORS; *each != '\0' && (best != '\t' || tabs_only_pad);
          each++) {
@@ -42,6 +43,7 @@ static enum line_kind judge_rest(const char *line, const char *rest)
         (!is_in_query && matches("[,;|]https?://", rest))) {
         return LINE_ROW;
     }
+    /* More parameters, as in ";id=2", or a list of numbers in a query, as in "?ids=1,2". */
     bool goes_on = matches("\\w=", rest) ||
                    (is_in_query && matches("\\d$", first) && matches("^[-,.\\d]+$", rest));
     return goes_on ? LINE_LIKELY_URL : LINE_DOUBTFUL;
@@ -141,7 +143,9 @@ static void survey_header(const GPtrArray *lines, const char *title, struct surv
                         !matches(":/|\\w\\.\\w", line);
         /* In a plain list, words such as "my-site" are a host. */
         bool is_host = separator == 0 && title == NULL && (i > 0 || strchr(line, '-') != NULL);
-        if (!matches("^\\s*#($|[^,;\t])", line) && ((is_named && !is_host) || is_above)) {
+        /* A '#' that fills the first cell is a column's title. */
+        bool is_comment = matches("^\\s*#($|[^,;\t])", line);
+        if (!is_comment && ((is_named && !is_host) || is_above)) {
             g_clear_pointer(&survey->header, g_ptr_array_unref);
             survey->header = g_steal_pointer(&cells);
             layout->separator = separator;

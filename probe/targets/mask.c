@@ -10,7 +10,7 @@
 #define MAX_REDIRECT_BYTES 400
 #define DIGEST_CHARACTERS 16
 
-static bool is_secrets_name(const char *start, size_t length)
+static bool names_a_secret(const char *start, size_t length)
 {
     static const char *const endings[] = {
         "key",         "token",     "secret",     "pass",          "password", "passwd",
@@ -59,7 +59,7 @@ static void append_piece(GString *out, const char *start, size_t length, bool is
     bool has_parameters_of_its_own = g_strstr_len(value, (gssize)value_length, "=") != NULL ||
                                      g_strstr_len(value, (gssize)value_length, "%3D") != NULL;
     bool is_secret = has_token(value, value + value_length, !is_parameter && !is_strict) ||
-                     (equals != NULL && is_secrets_name(start, (size_t)(equals - start))) ||
+                     (equals != NULL && names_a_secret(start, (size_t)(equals - start))) ||
                      (is_parameter && (has_parameters_of_its_own ||
                                        (is_strict && value_length > SHORT_VALUE_BYTES)));
     g_string_append_len(out, start, value - start);

@@ -59,8 +59,7 @@ static const char *advice_on(const Review *review)
     const struct step *fault = review->fault;
     if (fault != NULL && step_acquires(fault) && fault->count > 1) {
         return "`count` repeats a step, so it takes the permits one at a time. Every task can "
-               "still "
-               "get its first and then wait for another.";
+               "still get its first and then wait for another.";
     }
     if (review->result->verdict == VERDICT_STALL) {
         return "A timed wait does not help. The task holds all that it held before until its time "

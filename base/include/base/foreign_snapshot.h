@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 
 /* Such a pool has no task times, and no counts of failures, cancellations, rejections or hazards.
- * Some lack more. */
+ * The flags say whether it counts its completed tasks, and whether its queue can be read. */
 struct foreign_pool {
     bool keeps_completed;
     bool keeps_queue;
@@ -17,7 +17,7 @@ typedef struct {
     int pid;
     int64_t taken_ns; /* on the monotonic clock */
     lg_snapshot snapshot;
-    struct foreign_pool *pools; /* beside those of `snapshot` */
+    struct foreign_pool *pools; /* one for each pool of `snapshot`, in its order */
 } ForeignSnapshot;
 
 /* With zeroed pools. Their `workers`, and the `deadlock`, are freed with g_free. */

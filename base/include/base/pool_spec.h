@@ -33,4 +33,6 @@ lg_pool_sizes pool_spec_sizes(const struct pool_spec *spec);
 /* The words of the file: "caller-runs", "suspend". */
 const char *when_full_name(lg_when_full when_full);
 const char *on_wait_name(lg_on_wait on_wait);
+
+/* The same for a spec, which can tell "help" from "help-own". */
 const char *pool_spec_on_wait(const struct pool_spec *spec);

@@ -34,7 +34,7 @@ enum wait_kind {
     WAIT_DESCRIPTOR,
 };
 
-/* What can end a wait early. */
+/* How determined a wait is, by what can end it before the thing that it waits for comes. */
 enum resolve {
     RESOLVE_YIELDING,  /* a cancel, or the detector */
     RESOLVE_UNFAILING, /* only a cancel */
@@ -129,6 +129,8 @@ INTERNAL uint64_t actor_run_id(struct actor *actor);
 /* Whether the task at the top of its stack has been asked to stop. */
 INTERNAL bool actor_is_cancelled(const struct actor *actor);
 
+/* Whether its task was delayed during a shutdown, or stems from one that was. Such a task may not
+ * schedule another, or the shutdown might never end. */
 INTERNAL bool actor_is_in_overtime(const struct actor *actor);
 
 static inline bool actor_would_suspend(const struct actor *actor)

@@ -1,5 +1,6 @@
--- A redirected job waits for its slot inside its worker. Once such jobs have half of a worker's
--- room, further ones wait here, and start again a few at a time. That happens once to a job.
+-- A job that is redirected to a busy host waits for its slot inside its worker. Once such jobs fill
+-- half of the worker, further ones are set aside here, so that other hosts still get their turn.
+-- They start again from their first URL, a few at a time. A job is set aside only once.
 local detours = {}
 local key = store.key
 

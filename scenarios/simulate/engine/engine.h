@@ -38,7 +38,6 @@ struct extra_threads {
     bool has_timer;
 };
 
-/* A load as the file lists it. */
 struct engine {
     const Scenario *scenario; /* a copy in which each probe has a duration */
     const struct simulate_options *options;

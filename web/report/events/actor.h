@@ -19,5 +19,5 @@ struct actor {
 
 void actor_put(FrameSampler *sampler, struct actor *actor, struct spot spot);
 
-/* `place` is the queue or the door. A task with a thread of its own is in neither. */
+/* `zone` is the queue or the door. A task with a thread of its own is in neither. */
 void actor_line_up(FrameSampler *sampler, struct actor *actor, enum zone zone, int pool);

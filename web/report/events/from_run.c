@@ -1,5 +1,6 @@
-/* Fills a sampler from the events of a run on real threads. A task is wherever the pools last said
- * it was, but no event says that a virtual thread is ready to resume, so that is worked out. */
+/* Feeds a frame sampler from the events of a run on real threads. A task is wherever the pools last
+ * said it was, but no event says that a virtual thread is ready to resume, so that is worked out.
+ */
 #include "from_run.h"
 
 #include "permit_lines.h"

@@ -1,4 +1,4 @@
-/* Fills a sampler from the events of a run on real threads. */
+/* Feeds a frame sampler from the events of a run on real threads. */
 #pragma once
 
 #include "frame_sampler.h"

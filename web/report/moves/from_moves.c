@@ -1,4 +1,4 @@
-/* Fills a sampler from the moves of a model. */
+/* Feeds a frame sampler from the moves of a model. */
 #include "from_moves.h"
 
 #include "task_card.h"

@@ -1,4 +1,4 @@
-/* Fills a sampler from the moves of a model, which it replays on one of its own. */
+/* Feeds a frame sampler from the moves of a model, which it replays on one of its own. */
 #pragma once
 
 #include "frame_sampler.h"

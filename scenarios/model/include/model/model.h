@@ -202,7 +202,8 @@ static inline bool move_is_of_task(struct move move)
     return move.kind != MOVE_ARRIVE && move.kind != MOVE_RETIRE && move.kind != MOVE_LAG;
 }
 
-/* The freedom that allows a move from MOVE_STEAL on. None for the rest. */
+/* The freedom that a move needs. None for our own pool's moves, and none for MOVE_LAG and
+ * MOVE_TAKE, which come of how the pool wakes its threads. */
 Freedoms move_freedom(struct move move);
 
 /* By the rules of our own pool. */
