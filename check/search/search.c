@@ -80,7 +80,7 @@ static bool moves_alone(const Model *model, TaskId id)
     }
     /* Which thread parks last decides whether the pool may add a spare. */
     if (step_awaits_children(step) && (model->freedoms & FREEDOM_SPARE_THREAD) != 0 &&
-        pool_steals(scenario, FREEDOMS_ALL, task->pool)) {
+        pool_is_fork_join(scenario, task->pool)) {
         return false;
     }
     const struct stage *other = &scenario->stages[MAX(step->stage, 0)];
@@ -143,7 +143,7 @@ static void settle(Search *search)
     }
 }
 
-/* Writes the node for `next` in the spare room, which keep_node then claims. */
+/* Writes the node for `next` in the spare room, which try_move claims if the state is new. */
 static struct node *draft_node(Search *search, const struct node *before, size_t *bytes)
 {
     /* With one load, a state that fewer requests reach can do all that it could do with more. */

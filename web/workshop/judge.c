@@ -59,8 +59,7 @@ static const char *advice_on(const Review *review)
     const struct step *fault = review->fault;
     if (fault != NULL && step_acquires(fault) && fault->count > 1) {
         return "`count` repeats a step, so it takes the permits one at a time. Every task can "
-               "still "
-               "get its first and then wait for another.";
+               "still get its first and then wait for another.";
     }
     if (review->result->verdict == VERDICT_STALL) {
         return "A timed wait does not help. The task holds all that it held before until its time "
@@ -74,13 +73,9 @@ static void conclude(json_t *judgement, const Review *review, json_t *problem)
 {
     json_array_append_new(json_object_get(judgement, "problems"),
                           problem != NULL ? problem : json_null());
-    json_object_set_new(judgement, "passed", json_boolean(problem == NULL));
+    json_set_flag(judgement, "passed", problem == NULL);
     json_object_set_new(judgement, "advice", json_text(advice_on(review)));
-
-    g_autoptr(Playback) playback = playback_create(review->scenario, PLAYBACK_SCHEDULE);
-    playback_hear_review(playback, review);
-    json_object_set_new(judgement, "playback",
-                        playback_finish(playback, verdict_name(review->result->verdict)));
+    json_object_set_new(judgement, "playback", review_playback_json(review));
 }
 
 /* For a design that is safe only because its load is small: shows the freeze at a greater one. */
