@@ -1,6 +1,10 @@
 /* Threads and queues: rules 2 to 5, 10 and 11. */
 #include "rules.h"
 
+/* The simulator inlines all of a move into its loop. Dozens of copies of these would only make
+ * that slow to compile. */
+#define RARELY_NEEDED __attribute__((noinline))
+
 bool step_suspends(const Scenario *scenario, int pool, const struct step *step)
 {
     return pool_has_carriers(scenario, pool) && !step->pinned && !step_computes(step);
@@ -37,7 +41,7 @@ static bool would_help(const Model *model, TaskId waiter, TaskId id)
 
 /* Rule 10. A waiter that could run the task takes its wait step again, so another thread may still
  * get there first, as in a real pool. */
-static void call_helpers(Model *model, TaskId id)
+RARELY_NEEDED static void call_helpers(Model *model, TaskId id)
 {
     struct family *family = task_family(model, id);
     if (family != NULL) {
@@ -127,7 +131,7 @@ static bool has_room(const Model *model, int pool)
 }
 
 /* Ends the blocked submit of `id`. `enter` puts the task into its pool. */
-static void end_offer(Model *model, TaskId id, void (*enter)(Model *model, TaskId id))
+RARELY_NEEDED static void end_offer(Model *model, TaskId id, void (*enter)(Model *model, TaskId id))
 {
     TaskId submitter = model->tasks[id].host;
     list_remove(model, &model->pools[model->tasks[id].pool].offered, id);
