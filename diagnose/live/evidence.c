@@ -102,11 +102,38 @@ static char *about_doubt(const Reading *reading, const struct seen_thread *seen)
     return NULL;
 }
 
+static const struct executor *pool_ended_by(const Reading *reading, const struct object *condition)
+{
+    for (unsigned i = 0; i < reading->executors->len; i++) {
+        const struct executor *pool = reading->executors->pdata[i];
+        if (object_get(pool->object, "termination") == condition) {
+            return pool;
+        }
+    }
+    return NULL;
+}
+
+static bool has_worker_in_exit(const struct executor *pool)
+{
+    for (unsigned i = 0; i < pool->workers->len; i++) {
+        if (thread_has_frame(pool->workers->pdata[i], "java.lang.Shutdown.exit(")) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Waits that cannot be followed, but that are plainly for the waiter itself. */
 static char *about_own_thread(const Reading *reading, const struct seen_thread *seen)
 {
     const struct object *blocker = object_get(seen->raw->object, "parkBlocker");
-    const struct executor *pool = seen->raw->executor;
-    if (pool != NULL && blocker != NULL && object_get(pool->object, "termination") == blocker) {
+    const struct executor *pool = blocker != NULL ? pool_ended_by(reading, blocker) : NULL;
+    if (pool != NULL && has_worker_in_exit(pool)) {
+        return g_strdup_printf("\"%s\" waits for pool %s to end, one of whose tasks has called "
+                               "System.exit and waits for the shutdown hooks.",
+                               seen->raw->name, pool->name);
+    }
+    if (pool != NULL && pool == seen->raw->executor) {
         return g_strdup_printf("\"%s\" waits for its own pool to end, which needs its task to end "
                                "first.",
                                seen->raw->name);
@@ -138,6 +165,11 @@ static char *about_loss(const Reading *reading, const struct seen_thread *seen)
     if (object_is(object, OBJECT_FUTURE_TASK) && has_pool_that_drops(reading)) {
         return g_strdup("The awaited task is in no queue and on no thread, and a pool here "
                         "discards tasks when it is full.");
+    }
+    if (object_is(object, OBJECT_FUTURE_TASK) && !reading->is_anyone_at_work &&
+        seen->raw->executor != NULL && !place_of(reading->places, object)->has_timer) {
+        return g_strdup("The awaited task is in no pool's queue and on no thread, and no thread is "
+                        "at work. It may have been lost in a shutdownNow.");
     }
     return NULL;
 }

@@ -13,7 +13,6 @@ struct builder {
     Graph *graph;
     GHashTable *known;  /* the awaited objects */
     GPtrArray *pending; /* the same, in the order in which they were met */
-    bool is_anyone_at_work;
     bool is_permit_awaited;
 };
 
@@ -32,13 +31,15 @@ static void meet(struct builder *builder, const struct object *object)
     }
 }
 
-/* A timer or a queued task that refers to a future may cancel it, and may interrupt a thread. */
+/* A timer, a queued task or a thread that refers to a future may cancel or run it, and may
+ * interrupt a thread. */
 static void add_rescues(struct builder *builder, const void *thing, const struct object *object)
 {
     const struct place *place = place_of(builder->reading->places, object);
     bool is_timed = place->has_timer || object_has(object, "delegateRef");
     graph_moves(builder->graph, thing, is_timed ? VIEW_PROOF : 0);
     moves_with_each(builder->graph, thing, place->held_in, VIEW_PROOF);
+    moves_with_each(builder->graph, thing, place->given_to, VIEW_PROOF);
 }
 
 static void add_awaited(struct builder *builder, const struct object *object)
@@ -191,11 +192,11 @@ static bool may_starve_on_input(const struct builder *builder, const struct seen
         return false;
     }
     if (thread->is_timed) {
-        return thread->activity == JVM_ON_CONDITION && !builder->is_anyone_at_work &&
+        return thread->activity == JVM_ON_CONDITION && !builder->reading->is_anyone_at_work &&
                thread_has_frame(seen->raw, "java.lang.Object.wait");
     }
     return thread->activity == JVM_ON_CONDITION ||
-           (thread->activity == JVM_ON_INPUT && !builder->is_anyone_at_work);
+           (thread->activity == JVM_ON_INPUT && !builder->reading->is_anyone_at_work);
 }
 
 static void add_unfollowed(struct builder *builder, const struct seen_thread *seen)
@@ -295,11 +296,11 @@ void outlooks_find(Reading *reading)
     g_autoptr(Graph) graph = graph_create();
     g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) pending = g_ptr_array_new();
-    struct builder builder = {reading, graph, known, pending, false, false};
+    struct builder builder = {reading, graph, known, pending, false};
     const unsigned count = reading->look->threads->len;
     reading->frozen = 0;
     for (unsigned i = 0; i < count; i++) {
-        builder.is_anyone_at_work |= is_at_work(reading->threads[i].thread);
+        reading->is_anyone_at_work |= is_at_work(reading->threads[i].thread);
         builder.is_permit_awaited |= reading->threads[i].thread->activity == JVM_ON_PERMIT;
     }
     for (unsigned i = 0; i < count; i++) {

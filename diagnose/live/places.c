@@ -16,6 +16,7 @@ static void place_free(void *data)
     g_clear_pointer(&place->queued_in, g_ptr_array_unref);
     g_clear_pointer(&place->producers, g_ptr_array_unref);
     g_clear_pointer(&place->held_in, g_ptr_array_unref);
+    g_clear_pointer(&place->given_to, g_ptr_array_unref);
     g_clear_pointer(&place->on_stacks, g_ptr_array_unref);
     g_free(place);
 }
@@ -70,18 +71,22 @@ static bool is_part_of_task(const struct field *field)
            g_str_equal(field->name, "task");
 }
 
-/* One task, which is queued in a pool or in a java.util.Timer. */
+/* One task, which is queued in a pool or in a java.util.Timer, or was given to a thread. */
 struct walk {
     struct places *places;
     const struct executor *executor;
     const struct object *timer_queue;
+    const struct look_thread *thread;
     const struct object *task;
 };
 
 static bool mark(const struct walk *walk, const struct object *object, bool runs)
 {
     struct place *place = edit(walk->places, object);
-    if (walk->executor == NULL) {
+    if (walk->thread != NULL) {
+        return add_once(&place->given_to, walk->thread);
+    }
+    if (walk->timer_queue != NULL) {
         bool is_new = place->timer_queue != walk->timer_queue;
         place->timer_queue = walk->timer_queue;
         place->has_timer = true;
@@ -200,6 +205,13 @@ static void read_locals(struct places *places, const Look *look, const struct lo
     }
 }
 
+static void read_runnable(struct places *places, const struct look_thread *thread)
+{
+    const char *field = object_has(thread->object, "holder") ? "holder" : "target";
+    const struct walk walk = {places, .thread = thread};
+    walk_task(&walk, object_get(thread->object, field), false, 0);
+}
+
 struct places *places_find(const Look *look, const GPtrArray *executors)
 {
     struct places *places = g_new(struct places, 1);
@@ -212,6 +224,7 @@ struct places *places_find(const Look *look, const GPtrArray *executors)
         read_object(places, look->objects->pdata[i]);
     }
     for (unsigned i = 0; i < look->threads->len; i++) {
+        read_runnable(places, look->threads->pdata[i]);
         read_locals(places, look, look->threads->pdata[i]);
     }
     return places;

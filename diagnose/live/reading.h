@@ -34,6 +34,7 @@ typedef struct {
     GHashTable *by_raw;
     struct places *places;
     unsigned frozen; /* how many threads */
+    bool is_anyone_at_work;
     bool lacks_monitors;
 } Reading;
 
@@ -52,6 +53,7 @@ struct place {
     const struct look_thread *running_on; /* if only that thread's stack shows it */
     GPtrArray *producers;                 /* the steps that would complete it */
     GPtrArray *held_in;                   /* struct executor whose queued tasks only refer to it */
+    GPtrArray *given_to;                  /* struct look_thread whose own Runnable refers to it */
     GPtrArray *on_stacks;                 /* struct look_thread */
     const struct object *signalled_by;    /* for a signaller, its future */
     const struct object *timer_queue;     /* of a java.util.Timer whose task refers to it */

@@ -91,17 +91,27 @@ static void what_allows_no_proof_is_suspected_with_evidence(void **state)
     }
 }
 
-/* Apart from the other stuck shapes, since a thread that polls counts as being at work. */
-static void a_pool_whose_tasks_poll_for_their_own_queue_is_suspected(void **state)
+/* Each is played alone, since the evidence depends on what other threads and pools there are. */
+static void polls_watchdogs_and_lost_tasks_are_suspected(void **state)
 {
     (void)state;
-    const char *const names[] = {"polling", NULL};
-    Program *program = start_all(first_jdk(), "Stuck", names);
-    json_auto_t *findings = look_until_all(program, names, is_suspect);
-    assert_string_equal(json_get_text(findings, "verdict"), "suspected");
-    assert_contains(json_get_text(pool_called(findings, "polling"), "evidence"),
-                    "seems to poll a future. Its task is queued in polling");
-    program_finish(program);
+    static const struct {
+        const char *shape;
+        const char *evidence;
+    } cases[] = {
+        {"polling", "seems to poll a future. Its task is queued in polling"},
+        {"watchingThread", "Only a time limit or a cancellation can end this."},
+        {"lost", "The awaited task is in no pool's queue and on no thread"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const char *const names[] = {cases[i].shape, NULL};
+        Program *program = start_all(first_jdk(), "Stuck", names);
+        json_auto_t *findings = look_until_all(program, names, is_suspect);
+        assert_string_equal(json_get_text(findings, "verdict"), "suspected");
+        assert_contains(json_get_text(pool_called(findings, names[0]), "evidence"),
+                        cases[i].evidence);
+        program_finish(program);
+    }
 }
 
 static void a_timer_that_waits_for_its_own_task_is_suspected(void **state)
@@ -243,7 +253,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_provable_freeze_is_proved),
         cmocka_unit_test(what_allows_no_proof_is_suspected_with_evidence),
-        cmocka_unit_test(a_pool_whose_tasks_poll_for_their_own_queue_is_suspected),
+        cmocka_unit_test(polls_watchdogs_and_lost_tasks_are_suspected),
         cmocka_unit_test(a_timer_that_waits_for_its_own_task_is_suspected),
         cmocka_unit_test(an_initializer_that_waits_for_its_own_class_is_found),
         cmocka_unit_test(full_pools_that_can_move_are_clear),

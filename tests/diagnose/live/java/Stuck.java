@@ -10,6 +10,7 @@ import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.SynchronousQueue;
@@ -180,5 +181,18 @@ class Stuck extends Program {
     static void polling() throws Exception {
         ExecutorService pool = pool("polling", 2);
         together(pool, 2, () -> poll(pool.submit(() -> 1)));
+    }
+
+    static void lost() throws Exception {
+        together(pool("lost", 3), 1, () -> new FutureTask<>(() -> 1).get());
+    }
+
+    static void watchingThread() throws Exception {
+        ExecutorService pool = pool("watchingThread", 1);
+        together(pool, 1, () -> {
+            Future<Integer> child = pool.submit(() -> 1);
+            new Thread(() -> child.cancel(slowly() > 0), "watcher").start();
+            return child.get();
+        });
     }
 }
