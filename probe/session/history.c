@@ -292,13 +292,18 @@ bool probe_history_follow(ProbeHistory *history, bool *is_new, GError **error)
 
 bool probe_history_renew(ProbeHistory *history, const GString *lines, GError **error)
 {
-    g_autofree char *previous = g_strconcat(history->path, ".previous", NULL);
-    g_autofree char *draft = g_strdup_printf("%s.%08x", history->path, g_random_int());
+    /* A symbolic link must go on leading to the history, which may be on another disk. */
+    g_autofree char *path = realpath(history->path, NULL);
+    if (path == NULL) {
+        return cannot_write(history, error);
+    }
+    g_autofree char *previous = g_strconcat(path, ".previous", NULL);
+    g_autofree char *draft = g_strdup_printf("%s.%08x", path, g_random_int());
     g_autoptr(ProbeHistory) next = probe_history_open(draft, error);
     bool is_renewed = next != NULL && probe_history_append(next, lines, error) &&
                       ((fchmod(fileno(next->file), (mode_t)probe_history_mode(history)) == 0 &&
-                        (unlink(previous) == 0 || errno == ENOENT) &&
-                        link(history->path, previous) == 0 && rename(draft, history->path) == 0) ||
+                        (unlink(previous) == 0 || errno == ENOENT) && link(path, previous) == 0 &&
+                        rename(draft, path) == 0) ||
                        cannot_write(history, error));
     if (is_renewed) {
         next->status.st_mode = history->status.st_mode;

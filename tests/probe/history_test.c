@@ -54,6 +54,22 @@ static void limit_drops_records_and_keeps_figures(void **state)
     assert_true(number_at(after, 0, "p99_ms") >= number_at(before, 38, "p99_ms"));
 }
 
+static void limit_renews_the_file_behind_a_symbolic_link(void **state)
+{
+    struct fixture *f = *state;
+    g_autofree char *link = fixture_file(f, "link", NULL);
+    g_autofree char *target = fixture_file(f, "target", NULL);
+    g_autofree char *previous = fixture_file(f, "target.previous", NULL);
+    assert_int_equal(symlink(target, link), 0);
+    g_autoptr(Outcome) outcome = lifeguard(
+        PROBE "--every 1ms --rounds 12 --history %s --history-limit 2kB %s/flaky", link, f->origin);
+    assert_string_not_equal(outcome->out, "");
+    assert_true(g_file_test(link, G_FILE_TEST_IS_SYMLINK));
+    assert_in_range(size_of(previous), 2000, 2500);
+    json_auto_t *after = one_more_round(f, target);
+    assert_int_equal(number_at(after, 0, "probes"), 13);
+}
+
 static void file_can_be_moved_away_or_emptied_meanwhile(void **state)
 {
     struct fixture *f = *state;
@@ -116,6 +132,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         fixture_test(limit_drops_records_and_keeps_figures),
+        fixture_test(limit_renews_the_file_behind_a_symbolic_link),
         fixture_test(file_can_be_moved_away_or_emptied_meanwhile),
         fixture_test(rounds_outlast_a_full_disk),
         fixture_test(history_of_the_first_release_opens_whole),
