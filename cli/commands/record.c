@@ -81,7 +81,7 @@ static bool write_reports(const Flags *flags, ReportOption *report, const Review
            report_option_write(report, error);
 }
 
-static enum exit_status judge(const Design *design, const Flags *flags, ReportOption *report)
+static enum exit_status judge(Design *design, const Flags *flags, ReportOption *report)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Scenario) scenario = NULL;
@@ -100,6 +100,9 @@ static enum exit_status judge(const Design *design, const Flags *flags, ReportOp
         }
     }
     g_autoptr(Review) review = scenario != NULL ? review_scenario(scenario, NULL) : NULL;
+    if (review != NULL && review->result->verdict == VERDICT_SAFE) {
+        design_weigh_guesses(design);
+    }
     g_autoptr(GString) text = g_string_new(NULL);
     design_render(design, review, flags->limits != NULL ? flags->limits : DEFAULT_LIMITS, text);
     fputs(text->str, stderr);

@@ -31,6 +31,9 @@ const char *blocking_like(struct builder *b, const struct log_step *step);
 
 /* Releases and acquires until just those things are held. */
 void move_to(struct builder *b, int64_t held);
+
+/* A reader waits for a writer, but keeps no other reader out. So it lets go at once. */
+void add_read(struct builder *b, int64_t held);
 void add_child(struct builder *b, struct node *child);
 void add_submit(struct builder *b, struct node *child, int64_t target, const struct log_step *step);
 

@@ -3,6 +3,8 @@
 
 #include "base/yaml_tree.h"
 
+#include <string.h>
+
 #define LEAST_REQUESTS 1000
 #define MOST_REQUESTS 100000
 
@@ -145,19 +147,37 @@ static void draft_clear(Draft *draft)
     for (int type = 0; type < LOG_TYPES; type++) {
         g_array_unref(draft->rows[type]);
     }
-    GHashTable *tables[] = {draft->limits, draft->names, draft->nodes, draft->built, draft->gates};
+    GHashTable *tables[] = {draft->limits, draft->names, draft->nodes,
+                            draft->built,  draft->gates, draft->guesses};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
         g_hash_table_unref(tables[i]);
     }
     g_string_chunk_free(draft->strings);
 }
 
-Design *design_from_logs(const char *folder, GHashTable *limits, GError **error)
+/* Those that left no step in the scenario do not matter, unless that is true of them all. */
+static void list_guesses(Draft *draft)
+{
+    Design *design = draft->design;
+    g_autoptr(GList) sentences = g_hash_table_get_keys(draft->guesses);
+    for (int takes_all = 0; takes_all < 2 && design->guesses->len == 0; takes_all++) {
+        for (const GList *each = sentences; each != NULL && design->yaml != NULL;
+             each = each->next) {
+            const char *place = g_hash_table_lookup(draft->guesses, each->data);
+            if (takes_all || strstr(design->yaml, draft_text(draft, "\"%s\"", place)) != NULL) {
+                add_sentence(design->guesses, each->data);
+            }
+        }
+    }
+}
+
+static Design *read_design(const char *folder, GHashTable *limits, bool is_wary, GError **error)
 {
     g_autoptr(Design) design = g_new0(Design, 1);
     design->frozen = g_ptr_array_new_with_free_func(g_free);
     design->doubts = g_ptr_array_new_with_free_func(g_free);
     design->notes = g_ptr_array_new_with_free_func(g_free);
+    design->guesses = g_ptr_array_new_with_free_func(g_free);
     Draft draft = {
         .strings = g_string_chunk_new(4096),
         .limits = limits != NULL ? g_hash_table_ref(limits) : g_hash_table_new(NULL, NULL),
@@ -165,6 +185,8 @@ Design *design_from_logs(const char *folder, GHashTable *limits, GError **error)
         .nodes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, node_destroy),
         .built = g_hash_table_new(g_str_hash, g_str_equal),
         .gates = g_hash_table_new(g_str_hash, g_str_equal),
+        .is_wary = is_wary,
+        .guesses = g_hash_table_new(g_str_hash, g_str_equal),
         .design = design,
     };
     for (int type = 0; type < LOG_TYPES; type++) {
@@ -172,17 +194,40 @@ Design *design_from_logs(const char *folder, GHashTable *limits, GError **error)
     }
     bool is_read = draft_read_logs(&draft, folder, error);
     if (is_read) {
+        draft_resolve_polls(&draft);
+        draft_order_steps(&draft);
         draft_choose_resources(&draft);
         design->yaml = write_scenario(&draft);
         draft_doubt_unknown_pools(&draft);
         describe_run(&draft);
+        list_guesses(&draft);
     }
     draft_clear(&draft);
     return is_read ? g_steal_pointer(&design) : NULL;
 }
 
+Design *design_from_logs(const char *folder, GHashTable *limits, GError **error)
+{
+    g_autoptr(Design) design = read_design(folder, limits, false, error);
+    g_autoptr(Design) wary = design != NULL ? read_design(folder, limits, true, error) : NULL;
+    if (wary == NULL) {
+        return NULL;
+    }
+    if (wary->guesses->len > 0) {
+        design->wary_yaml = g_steal_pointer(&wary->yaml);
+        g_ptr_array_unref(design->guesses);
+        design->guesses = g_ptr_array_ref(wary->guesses);
+    }
+    for (guint i = 0; i < wary->doubts->len; i++) {
+        add_sentence(design->doubts, wary->doubts->pdata[i]);
+    }
+    return g_steal_pointer(&design);
+}
+
 void design_destroy(Design *design)
 {
+    g_free(design->wary_yaml);
+    g_ptr_array_unref(design->guesses);
     g_free(design->yaml);
     g_ptr_array_unref(design->frozen);
     g_ptr_array_unref(design->doubts);

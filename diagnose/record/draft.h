@@ -15,7 +15,9 @@ struct row {
         struct log_stage stage;
         struct log_hold hold;
         struct log_step step;
+        struct log_link link;
     };
+    guint process; /* the number of its log, from 1 */
     const char *text;
     const char *file;    /* of a site */
     GPtrArray *steps;    /* of a stage: its struct log_step, in the order in which they happen */
@@ -42,11 +44,13 @@ typedef struct {
     GArray *rows[LOG_TYPES]; /* of struct row, by id; row 0 is blank */
     GStringChunk *strings;
     GHashTable *limits;
-    GHashTable *names; /* that are taken */
-    GHashTable *nodes; /* by title and body */
-    GHashTable *built; /* nodes, by the arguments that they were built with */
-    GHashTable *gates; /* from the name of a permit that is made up, to its size */
-    int64_t carriers;  /* the pool of virtual threads, if any is pinned */
+    GHashTable *names;   /* that are taken */
+    GHashTable *nodes;   /* by title and body */
+    GHashTable *built;   /* nodes, by the arguments that they were built with */
+    GHashTable *gates;   /* from the name of a permit that is made up, to its size */
+    int64_t carriers;    /* the pool of virtual threads, if any is pinned */
+    bool is_wary;        /* it takes the worse case wherever the logs leave two open */
+    GHashTable *guesses; /* from a sentence that says so, to its place */
     Design *design;
 } Draft;
 
@@ -67,6 +71,12 @@ static inline const struct log_hold *hold_of(const Draft *draft, int64_t id)
 
 /* events.c */
 bool draft_read_logs(Draft *draft, const char *folder, GError **error);
+
+/* It fills each stage's `steps`, after which no step may be added. */
+void draft_order_steps(Draft *draft);
+
+/* polls.c */
+void draft_resolve_polls(Draft *draft);
 
 /* relevance.c: leaves out the resources that cannot take part in a freeze. */
 void draft_choose_resources(Draft *draft);
@@ -104,6 +114,7 @@ struct node *draft_build(Draft *draft, struct part part);
 /* writing.c. The texts last as long as the draft. */
 const char *draft_text(Draft *draft, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void add_sentence(GPtrArray *sentences, const char *sentence);
+void draft_add_guess(Draft *draft, int64_t site, const char *sentence);
 const char *unique_name(Draft *draft, const char *title);
 const char *stage_title(Draft *draft, int64_t stage);
 const char *resource_title(Draft *draft, int64_t resource);

@@ -8,8 +8,8 @@
 
 /* For each field, the type that it is an id of, as a digit. */
 static const char *const references[LOG_TYPES] = {
-    [LOG_SITE] = "0",    [LOG_RESOURCE] = "1--0", [LOG_STAGE] = "22100",
-    [LOG_HOLD] = "3310", [LOG_STEP] = "42-02344", [LOG_GAP] = "5",
+    [LOG_SITE] = "0",        [LOG_RESOURCE] = "1--0", [LOG_STAGE] = "22100", [LOG_HOLD] = "3310",
+    [LOG_STEP] = "42-02344", [LOG_GAP] = "5",         [LOG_LINK] = "6-24",
 };
 
 static const char *keep_printable(Draft *draft, const char *text)
@@ -26,7 +26,8 @@ static int64_t largest_value(enum log_type type, const struct row *row, const in
         (type == LOG_STAGE && field == &row->stage.delay_ns) ||
         (type == LOG_HOLD && field == &row->hold.timeout_ns) ||
         (type == LOG_STEP && (field == &row->step.timeout_ns || field >= &row->step.slept_ns));
-    bool is_key = type == LOG_RESOURCE && field == &row->resource.key;
+    bool is_key = (type == LOG_RESOURCE && field == &row->resource.key) ||
+                  (type == LOG_LINK && field == &row->link.key);
     return is_key ? INT64_MAX : is_duration ? LONGEST_NS : INT32_MAX;
 }
 
@@ -43,7 +44,7 @@ static bool is_sound(enum log_type type, const struct row *row)
 }
 
 /* `offsets` moves this process's ids past those of the processes before it. */
-static bool read_line(Draft *draft, char *line, const guint *offsets)
+static bool read_line(Draft *draft, char *line, guint process, const guint *offsets)
 {
     g_auto(GStrv) parts = g_strsplit(line, "\t", 3);
     char *at = line;
@@ -51,7 +52,8 @@ static bool read_line(Draft *draft, char *line, const guint *offsets)
     if (type >= LOG_TYPES || g_strv_length(parts) < 2) {
         return false;
     }
-    struct row row = {.text = keep_printable(draft, parts[1]),
+    struct row row = {.process = process,
+                      .text = keep_printable(draft, parts[1]),
                       .file = keep_printable(draft, parts[2] != NULL ? parts[2] : "")};
     for (size_t i = 0; i < log_field_count(type); i++) {
         int64_t field = g_ascii_strtoll(at, &at, 10);
@@ -79,7 +81,7 @@ static bool read_line(Draft *draft, char *line, const guint *offsets)
     return true;
 }
 
-static bool read_log(Draft *draft, char *text)
+static bool read_log(Draft *draft, char *text, guint process)
 {
     guint offsets[LOG_TYPES];
     for (int type = 0; type < LOG_TYPES; type++) {
@@ -89,20 +91,50 @@ static bool read_log(Draft *draft, char *text)
     /* A process that is still running may be in the middle of its last line. */
     for (char *end = NULL; (end = strchr(text, '\n')) != NULL; text = end + 1) {
         *end = '\0';
-        if (!read_line(draft, text, offsets)) {
+        if (!read_line(draft, text, process, offsets)) {
             return false;
         }
     }
     return !is_cut;
 }
 
-/* Test forks each have their own copy of the program's pools, and together show one design. */
-static void merge_resources(Draft *draft)
+/* Points each wait for another process at the stage that answered, and marks that process. */
+static void follow_links(Draft *draft, bool *is_called)
+{
+    g_autoptr(GHashTable) answers = g_hash_table_new(g_int64_hash, g_int64_equal);
+    g_autofree int64_t *keys = g_new0(int64_t, draft->rows[LOG_STAGE]->len);
+    for (guint id = 1; id < draft->rows[LOG_LINK]->len; id++) {
+        struct row *row = row_of(draft, LOG_LINK, id);
+        if (row->link.is_stand_in) {
+            keys[row->link.stage] = row->link.key;
+        } else if (row->link.key != 0) {
+            g_hash_table_insert(answers, &row->link.key, row);
+            is_called[row->process] = true;
+        }
+    }
+    for (guint id = 1; id < draft->rows[LOG_STEP]->len; id++) {
+        struct log_step *step = &row_of(draft, LOG_STEP, id)->step;
+        const struct row *answer =
+            step->action == ACTION_WAIT ? g_hash_table_lookup(answers, &keys[step->target]) : NULL;
+        if (answer != NULL) {
+            step->target = answer->link.stage;
+            step->upto = answer->link.upto;
+        }
+    }
+}
+
+/* Test forks each have their own copy of the program's pools, and together show one design. But a
+ * process that another calls keeps its own, even if both run the same code. */
+static void merge_resources(Draft *draft, const bool *is_called)
 {
     g_autoptr(GHashTable) by_key = g_hash_table_new(g_int64_hash, g_int64_equal);
     g_autofree int64_t *merged = g_new0(int64_t, draft->rows[LOG_RESOURCE]->len);
     for (guint id = 1; id < draft->rows[LOG_RESOURCE]->len; id++) {
         struct row *row = row_of(draft, LOG_RESOURCE, id);
+        if (is_called[row->process]) {
+            merged[id] = id;
+            continue;
+        }
         const struct row *first = g_hash_table_lookup(by_key, &row->resource.key);
         bool is_same = first != NULL && row->resource.site != 0 &&
                        first->resource.max_threads == row->resource.max_threads &&
@@ -125,7 +157,7 @@ static void merge_resources(Draft *draft)
     }
 }
 
-static void order_steps(Draft *draft)
+void draft_order_steps(Draft *draft)
 {
     for (guint id = 0; id < draft->rows[LOG_STAGE]->len; id++) {
         row_of(draft, LOG_STAGE, id)->steps = g_ptr_array_new();
@@ -150,6 +182,9 @@ bool draft_read_logs(Draft *draft, const char *folder, GError **error)
     g_autoptr(GDir) files = g_dir_open(folder, 0, error);
     g_autoptr(GPtrArray) logs = g_ptr_array_new_with_free_func(g_free);
     for (const char *name = NULL; files != NULL && (name = g_dir_read_name(files)) != NULL;) {
+        if (!g_str_has_suffix(name, LOG_SUFFIX)) {
+            continue;
+        }
         g_autofree char *path = g_build_filename(folder, name, NULL);
         char *text = NULL;
         if (!g_file_get_contents(path, &text, NULL, error)) {
@@ -159,11 +194,12 @@ bool draft_read_logs(Draft *draft, const char *folder, GError **error)
     }
     g_ptr_array_sort(logs, compare_texts);
     for (guint i = 0; i < logs->len; i++) {
-        if (!read_log(draft, logs->pdata[i])) {
+        if (!read_log(draft, logs->pdata[i], i + 1)) {
             return error_set(error, "an event log in %s is damaged; is that disk full?", folder);
         }
     }
-    merge_resources(draft);
-    order_steps(draft);
+    g_autofree bool *is_called = g_new0(bool, logs->len + 1);
+    follow_links(draft, is_called);
+    merge_resources(draft, is_called);
     return files != NULL;
 }

@@ -125,23 +125,36 @@ static bool has_writer(const Draft *draft, int64_t lock)
     return false;
 }
 
+/* A writer, or a reader that queues behind one, waits for a reader as it would for a writer. */
+static void take_readers_for_writers(Draft *draft)
+{
+    for (guint id = 1; id < draft->rows[LOG_HOLD]->len; id++) {
+        struct log_hold *hold = &row_of(draft, LOG_HOLD, id)->hold;
+        if ((hold->flags & HOLD_READ) == 0 || !has_writer(draft, hold->resource)) {
+            continue;
+        }
+        hold->flags &= ~HOLD_READ;
+        draft_add_guess(draft, hold->site,
+                        draft_text(draft,
+                                   "%s is read at %s. If a writer comes while that is held, the "
+                                   "design can freeze.",
+                                   resource_title(draft, hold->resource),
+                                   site_place(draft, hold->site)));
+    }
+}
+
 static void examine_holds(Draft *draft, const struct log_step *step)
 {
     for (int64_t id = step->held; id != 0; id = hold_of(draft, id)->outer) {
         const struct log_hold *hold = hold_of(draft, id);
         const struct row *row = resource_at(draft, hold->resource);
-        const char *problem = NULL;
-        if (step->action == ACTION_END && !row_of(draft, LOG_HOLD, id)->is_handed_over &&
+        if (step->action == ACTION_END && !row->is_left_out &&
+            !row_of(draft, LOG_HOLD, id)->is_handed_over &&
             (stage_of(draft, step->stage)->flags & STAGE_HARNESS) == 0) {
-            problem = "was not given back by the end of its task";
-        } else if (step->action == ACTION_WAIT && step->target != 0 &&
-                   (hold->flags & HOLD_READ) != 0 && has_writer(draft, hold->resource)) {
-            problem = "is a read lock that is held through a wait, which a scenario cannot express";
-        }
-        if (problem != NULL && !row->is_left_out) {
-            add_sentence(draft->design->doubts, draft_text(draft, "%s, taken at %s, %s.",
-                                                           resource_title(draft, hold->resource),
-                                                           site_place(draft, hold->site), problem));
+            add_sentence(
+                draft->design->doubts,
+                draft_text(draft, "%s, taken at %s, was not given back by the end of its task.",
+                           resource_title(draft, hold->resource), site_place(draft, hold->site)));
         }
         for (guint pool = 1; (hold->flags & HOLD_PINS) != 0 && !row->is_left_out &&
                              pool < draft->rows[LOG_RESOURCE]->len;
@@ -163,6 +176,9 @@ void draft_choose_resources(Draft *draft)
         if (step_at(draft, id)->action == ACTION_GIVE) {
             classify_give(draft, step_at(draft, id));
         }
+    }
+    if (draft->is_wary) {
+        take_readers_for_writers(draft);
     }
     while (drop_brief_locks(draft)) {
     }

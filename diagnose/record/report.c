@@ -1,9 +1,24 @@
 /* What `lifeguard record` says when the command has ended. */
-#include "record/record.h"
+#include "draft.h"
 
 #include "check/render.h"
 
 #include <string.h>
+
+void design_weigh_guesses(Design *design)
+{
+    const char *yaml = design->wary_yaml;
+    if (yaml == NULL) {
+        return;
+    }
+    g_autoptr(Scenario) scenario = scenario_parse(yaml, strlen(yaml), "recording", NULL, NULL);
+    g_autoptr(Review) review = scenario != NULL ? review_scenario(scenario, NULL) : NULL;
+    if (review == NULL || review->result->verdict != VERDICT_SAFE || !review->result->any_load) {
+        for (guint i = 0; i < design->guesses->len; i++) {
+            add_sentence(design->doubts, design->guesses->pdata[i]);
+        }
+    }
+}
 
 enum verdict design_verdict(const Design *design, const Review *review)
 {

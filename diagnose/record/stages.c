@@ -138,6 +138,7 @@ static void add_logged_step(struct builder *b, const struct log_step *step, int6
     b->worked_ns = MIN(b->worked_ns + step->worked_ns / repeats, LONGEST_NS);
     if (step->action == ACTION_ACQUIRE || step->action == ACTION_RELEASE) {
         move_to(b, step->held);
+        add_read(b, step->action == ACTION_ACQUIRE ? step->held : 0);
     } else if (step->action == ACTION_SUBMIT && !stage_is_own_load(b->draft, step->target)) {
         add_logged_submit(b, step);
     } else if (step->action == ACTION_WAIT) {

@@ -117,6 +117,16 @@ void move_to(struct builder *b, int64_t held)
     g_array_append_vals(b->held, wanted->data, wanted->len);
 }
 
+void add_read(struct builder *b, int64_t held)
+{
+    const struct log_hold *hold = hold_of(b->draft, held);
+    if ((hold->flags & (HOLD_READ | HOLD_TRIED)) == HOLD_READ &&
+        !row_of(b->draft, LOG_RESOURCE, hold->resource)->is_left_out) {
+        add_acquire(b, hold);
+        add_step(b, "release", resource_name(b->draft, hold->resource), "", 0);
+    }
+}
+
 /* The permit that goes with each task of the child: its limit's, or one that it gives back. */
 static const char *handed_permit(struct builder *b, const struct node *child, int64_t target,
                                  int64_t held)

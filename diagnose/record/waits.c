@@ -80,8 +80,7 @@ static void add_join(struct builder *b, const struct log_step *step)
     }
 }
 
-/* A call to the same process needs a thread of the server's pool, whatever the handler does then.
- */
+/* A call needs a thread of the server's pool, whatever the handler does then. */
 static void add_call_to_self(struct builder *b, const struct log_step *step)
 {
     Draft *draft = b->draft;

@@ -28,6 +28,11 @@ void add_sentence(GPtrArray *sentences, const char *sentence)
     }
 }
 
+void draft_add_guess(Draft *draft, int64_t site, const char *sentence)
+{
+    g_hash_table_insert(draft->guesses, (char *)sentence, (char *)site_place(draft, site));
+}
+
 static const char *plain(Draft *draft, const char *text)
 {
     g_autofree char *name = g_strndup(text, TITLE_BYTES);

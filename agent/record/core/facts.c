@@ -20,6 +20,9 @@ static char folder[PATH_MAX];
 static int log_file = -1;
 static struct map ids;
 static int counts[LOG_TYPES];
+static uint64_t process;
+static off_t log_length;
+static uint32_t line_ends[LOG_TYPES][LOG_MAX_ID + 1]; /* 0 until the fact has a line */
 
 bool facts_open(void)
 {
@@ -30,8 +33,21 @@ bool facts_open(void)
     snprintf(folder, sizeof folder, "%s", named);
     char path[PATH_MAX + 32];
     snprintf(path, sizeof path, "%s/XXXXXX" LOG_SUFFIX, folder);
-    log_file = mkostemps(path, sizeof LOG_SUFFIX - 1, O_CLOEXEC | O_APPEND);
+    log_file = mkostemps(path, sizeof LOG_SUFFIX - 1, O_CLOEXEC);
+    process = hash_text(path);
     return log_file >= 0;
+}
+
+uint64_t facts_process(void)
+{
+    return process;
+}
+
+int facts_open_beside(const char *name)
+{
+    char path[PATH_MAX + 32];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    return open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
 }
 
 void facts_lock(void)
@@ -44,6 +60,7 @@ void facts_unlock(void)
     pthread_mutex_unlock(&lock);
 }
 
+/* A fact's line is as long each time, so that it can be written over. */
 static void write_line(enum log_type type, const void *row, const char *text)
 {
     char line[LINE_BYTES];
@@ -51,14 +68,19 @@ static void write_line(enum log_type type, const void *row, const char *text)
     for (size_t i = 0; i < log_field_count(type); i++) {
         int64_t field = 0;
         memcpy(&field, (const char *)row + i * sizeof field, sizeof field);
-        length += snprintf(line + length, sizeof line - (size_t)length, " %" PRId64, field);
+        length += snprintf(line + length, sizeof line - (size_t)length, " %19" PRId64, field);
     }
     line[length++] = '\t';
     for (; *text != '\0' && length < LINE_BYTES - 1; text++) {
         line[length++] = (char)(*text == '\n' ? ' ' : *text);
     }
     line[length++] = '\n';
-    if (write(log_file, line, (size_t)length) != length) {
+    uint32_t *end = &line_ends[type][*(const int64_t *)row];
+    if (*end == 0) {
+        log_length += length;
+        *end = (uint32_t)log_length;
+    }
+    if (pwrite(log_file, line, (size_t)length, (off_t)*end - length) != length) {
         /* A log with a line missing could pass for a safe design. The reader refuses one that
          * is cut to a byte, and cutting it needs no room on the disk. */
         if (log_file >= 0 && ftruncate(log_file, 1) == 0) {
@@ -98,7 +120,10 @@ void fact_write(enum log_type type, int id)
         return;
     }
     if (type == LOG_RESOURCE) {
-        write_line(type, &facts.resources[id].log, facts.resources[id].name);
+        char padded[2 * NAME_BYTES + 1];
+        snprintf(padded, sizeof padded, "%.63s\t%*s", facts.resources[id].name, NAME_BYTES, "");
+        padded[NAME_BYTES] = '\0';
+        write_line(type, &facts.resources[id].log, padded);
     } else if (type == LOG_STAGE) {
         write_line(type, &facts.stages[id].log, "");
     } else if (type == LOG_HOLD) {
@@ -106,6 +131,11 @@ void fact_write(enum log_type type, int id)
     } else {
         write_line(type, &facts.steps[id], "");
     }
+}
+
+void fact_write_link(const struct log_link *link)
+{
+    write_line(LOG_LINK, link, "");
 }
 
 void fact_write_counted(enum log_type type, int id, int64_t count)
@@ -130,6 +160,14 @@ int fact_site(enum site_origin origin, const char *function, const char *file, i
     return id;
 }
 
+void stage_add_flag(int stage, enum stage_flag flag)
+{
+    if ((facts.stages[stage].log.flags & flag) == 0) {
+        facts.stages[stage].log.flags |= flag;
+        fact_write(LOG_STAGE, stage);
+    }
+}
+
 void facts_flush(void)
 {
     for (int id = 1; id <= counts[LOG_STAGE]; id++) {
@@ -143,9 +181,7 @@ void facts_flush(void)
 void facts_declare_frozen(void)
 {
     facts_flush();
-    char path[PATH_MAX + 32];
-    snprintf(path, sizeof path, "%s/" LOG_FROZEN_FILE, folder);
-    int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    int file = facts_open_beside(LOG_FROZEN_FILE);
     if (file >= 0) {
         close(file);
     }

@@ -47,16 +47,22 @@ bool facts_open(void);
 void facts_lock(void);
 void facts_unlock(void);
 
+/* Nor do these: a number that no other recorded process has, and a file in the log's folder. */
+uint64_t facts_process(void);
+int facts_open_beside(const char *name);
+
 /* The id of the fact of that type with that key. If it is new, its row is for the caller to fill
  * in and write. */
 int fact_find(enum log_type type, uint64_t key, bool *is_new);
 void fact_write(enum log_type type, int id);
+void fact_write_link(const struct log_link *link);
 
 /* The same, for a fact whose `count` has gone up: ever more rarely. */
 void fact_write_counted(enum log_type type, int id, int64_t count);
 
 int fact_site(enum site_origin origin, const char *function, const char *file, int line);
 void fact_gap(const char *text);
+void stage_add_flag(int stage, enum stage_flag flag);
 
 /* Writes the figures as they stand. */
 void facts_flush(void);

@@ -108,11 +108,26 @@ void object_add_cause(struct object *object, struct cause cause)
     object->causes[object->cause_count++] = cause;
 }
 
+void object_add_source(struct object *object, struct handle source)
+{
+    /* An object that lives long keeps room for the tasks that signal it. */
+    bool is_needed = object_at(source) != NULL && object_at(source) != object &&
+                     object->cause_count < MAX_CAUSES / 2;
+    for (int i = 0; i < object->cause_count && is_needed; i++) {
+        is_needed = object_at(object->causes[i].source) != object_at(source);
+    }
+    if (is_needed) {
+        object_add_cause(object, (struct cause){.source = source});
+    }
+}
+
 static void add_gathered(struct causes *causes, struct cause cause)
 {
     for (int i = 0; i < causes->count; i++) {
         if (causes->of[i].stage == cause.stage) {
-            causes->of[i] = causes->of[i].has_signalled ? cause : causes->of[i];
+            /* A task that is needed whole may also signal, if a callback happens to run in it. */
+            bool is_whole = causes->of[i].upto == LOG_WHOLE_TASK && cause.has_signalled;
+            causes->of[i] = causes->of[i].has_signalled && !is_whole ? cause : causes->of[i];
             return;
         }
     }

@@ -63,6 +63,7 @@ struct object {
     int asker;
     int asker_site;
     uint64_t asker_path;
+    struct handle server; /* of the future of a call to this process: the row of its port */
 };
 
 /* How a runtime tells its objects apart when their keys are equal. `context` is passed through. */
@@ -86,6 +87,9 @@ void object_reset(struct object *object);
 
 /* A cause replaces an earlier one of the same stage. */
 void object_add_cause(struct object *object, struct cause cause);
+
+/* Says that a callback of `source` signals the object. */
+void object_add_source(struct object *object, struct handle source);
 
 struct causes {
     struct cause of[MAX_CAUSES];

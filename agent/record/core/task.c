@@ -175,16 +175,6 @@ int task_step(struct task *task, struct log_step step)
     return id;
 }
 
-/* A task that comes back to one place for items that others made is a worker in a loop. */
-static void notice_serving(struct task *task, int site)
-{
-    struct log_stage *stage = &facts.stages[task->stage].log;
-    if (task->queue_site == site && (stage->flags & STAGE_SERVES) == 0) {
-        stage->flags |= STAGE_SERVES;
-        fact_write(LOG_STAGE, task->stage);
-    }
-}
-
 void task_block(struct task *task, int resource, const struct object *object,
                 const struct wait *wait)
 {
@@ -192,10 +182,13 @@ void task_block(struct task *task, int resource, const struct object *object,
     for (int64_t id = task->held; id != 0 && resource == 0; id = facts.holds[id].outer) {
         facts.resources[facts.holds[id].resource].is_held_in_wait = true;
     }
-    if ((wait->flags & STEP_QUEUE) != 0) {
-        notice_serving(task, wait->place.site);
+    /* A task that comes back to one place for items that others made is a worker in a loop. */
+    if ((wait->flags & STEP_QUEUE) != 0 && task->queue_site == wait->place.site) {
+        stage_add_flag(task->stage, STAGE_SERVES);
     }
-    task->blockage = (struct blockage){now_ns(), resource, object_handle(object), *wait, false};
+    const struct object *server = object != NULL ? object_at(object->server) : NULL;
+    task->blockage = (struct blockage){
+        now_ns(), resource, object_handle(server != NULL ? server : object), *wait, false};
 }
 
 void task_resume(struct task *task)

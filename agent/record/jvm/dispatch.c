@@ -87,7 +87,7 @@ JNIEXPORT void JNICALL NATIVE(enter)(JNIEnv *env, jclass class, jobject self, jo
                           second,
                           number,
                           amount,
-                          (code >> HOOK_BITS) % HOOK_PLACES,
+                          (code >> HOOK_BITS) & (HOOK_PLACES - 1),
                           (code & HOOK_MAY_WAIT) != 0};
     bool is_muted = is_part_of(thread_call(thread, 0), hook);
     if (hook >= HOOK_MONITOR) {
@@ -148,11 +148,11 @@ JNIEXPORT void JNICALL NATIVE(leave)(JNIEnv *env, jclass class, jobject result, 
 bool hooks_define(JNIEnv *env)
 {
     enum {
-        TABLES = 7
+        TABLES = 8
     };
     const struct handler *const tables[TABLES] = {submit_handlers, wait_handlers, future_handlers,
                                                   permit_handlers, lock_handlers, queue_handlers,
-                                                  socket_handlers};
+                                                  socket_handlers, poll_handlers};
     for (int hook = 0; hook < HOOK_COUNT; hook++) {
         for (size_t i = 0; i < TABLES; i++) {
             handlers[hook] = tables[i][hook].enter != NULL ? tables[i][hook] : handlers[hook];

@@ -89,6 +89,9 @@ static void adopt(const struct event *event, struct call *call, jobject future)
         object->needs_any = call->hook == HOOK_DERIVE_ANY;
         object->timeout_ns = call->wait.timeout_ns > 0 ? call->wait.timeout_ns : object->timeout_ns;
     }
+    if (object != NULL && call->hook == HOOK_DERIVE && object_at(call->source) != NULL) {
+        object->server = object_at(call->source)->server;
+    }
     if (object != NULL && call->is_async) {
         task_arrive(event->thread->task, &call->wait.place);
         object->asker = event->thread->task->stage;
@@ -136,8 +139,9 @@ static void source(const struct event *event)
 static void listen_to(const struct event *event)
 {
     const struct call *call = thread_call(event->thread, 1);
+    event->call->source = handle_of(event->env, event->self);
     if (call != NULL && call->hook == HOOK_DERIVE_LISTENING) {
-        link_source(call->object, handle_of(event->env, event->self));
+        link_source(call->object, event->call->source);
     }
 }
 

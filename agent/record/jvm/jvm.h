@@ -27,6 +27,8 @@ enum known_class {
     CLASS_REENTRANT_LOCK,
     CLASS_READ_LOCK,
     CLASS_WRITE_LOCK,
+    CLASS_STAMPED_READ_LOCK,
+    CLASS_STAMPED_WRITE_LOCK,
     CLASS_CONDITION,
     CLASS_ARRAY,
     KNOWN_CLASSES,
@@ -139,6 +141,16 @@ struct call {
     struct taken_lock taken;
 };
 
+/* A loop that polls, from its first turn to its exit. */
+struct poll_loop {
+    uint64_t task; /* its serial */
+    int marks;     /* as in rewrite/loops.h, or 0 once it has ended */
+    int site;
+    int step_before;
+    int64_t slept_ns;  /* before it */
+    bool is_explained; /* what it waits for has been noted, or is not in this process */
+};
+
 struct thread {
     struct task *task; /* NULL between a worker's tasks */
     bool is_worker;
@@ -156,6 +168,7 @@ struct thread {
     uint8_t lock_takes[HOOK_PLACES];
     struct handle polled; /* the future that it last found not to be done */
     int polls;
+    struct poll_loop loop;
     uint64_t borrowed_by; /* the path by which it last took from a queue's stock */
     int titling_stage;    /* see titles.c */
     int titling_budget;
@@ -220,6 +233,22 @@ uint64_t lock_serial(jobject lock);
 int stock_of_queue(int site, int64_t size);
 int resource_of(jobject object);
 
+/* ports.c: what every recorded process knows of a port. A fact is 0 until it is set. */
+
+enum port_fact {
+    PORT_LISTENS, /* for port 0: any does */
+    PORT_CALLS,   /* of a client's: the port that it has sent a request to */
+    PORT_ANSWER,  /* of a client's: the key of the last answer */
+    PORT_FACTS,
+};
+
+int64_t port_get(int port, enum port_fact fact);
+void port_set(int port, enum port_fact fact, int64_t value);
+
+/* An answer as a key for another process, and back. Both need the facts' lock. */
+int64_t answer_export(struct answer answer);
+struct answer answer_import(int64_t key);
+
 /* The handlers of the hooks, each table in the file of its name. */
 
 struct event {
@@ -242,7 +271,7 @@ struct handler {
 /* Each is indexed by hook. */
 extern const struct handler submit_handlers[HOOK_COUNT], wait_handlers[HOOK_COUNT],
     future_handlers[HOOK_COUNT], permit_handlers[HOOK_COUNT], lock_handlers[HOOK_COUNT],
-    queue_handlers[HOOK_COUNT], socket_handlers[HOOK_COUNT];
+    queue_handlers[HOOK_COUNT], socket_handlers[HOOK_COUNT], poll_handlers[HOOK_COUNT];
 
 /* The limit that the event's long and TimeUnit give, if it has them. */
 int64_t event_timeout_ns(const struct event *event);
@@ -253,6 +282,9 @@ void wait_enter(const struct event *event);
 void wait_leave(const struct event *event);
 void signal_enter(const struct event *event);
 
+/* As task_signal. It needs the facts' lock. */
+void thread_signal(struct thread *thread, struct object *object);
+
 /* As Thread.join, Object.wait and sockets take it. */
 int64_t timeout_from_ms(int64_t ms);
 
@@ -261,6 +293,12 @@ int64_t limit_or_none(int64_t timeout_ns);
 
 /* STEP_YIELDS, on a JDK whose conditions and queues tell a fork-join pool that they block. */
 int condition_yields(void);
+
+/* polls.c: whether the running task is in a loop that has this mark. */
+bool thread_is_in_loop(const struct thread *thread, int mark);
+
+/* locks.c: whether the hook has come so often, with no other step between, that it is skipped. */
+bool thread_repeats_itself(const struct event *event);
 
 /* permits.c: the two halves of taking `resource` of the event's call. */
 void acquire_begin(const struct event *event, int64_t timeout_ns);

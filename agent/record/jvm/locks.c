@@ -18,6 +18,9 @@ static jobject sync_of(JNIEnv *env, jobject lock)
         return object_field(env, lock, "sync",
                             "Ljava/util/concurrent/locks/ReentrantReadWriteLock$Sync;");
     }
+    if (is_a(env, lock, CLASS_STAMPED_READ_LOCK) || is_a(env, lock, CLASS_STAMPED_WRITE_LOCK)) {
+        return object_field(env, lock, "this$0", "Ljava/util/concurrent/locks/StampedLock;");
+    }
     return lock;
 }
 
@@ -46,13 +49,18 @@ static struct taken_lock *find_taken(struct thread *thread, uint64_t serial)
     return NULL;
 }
 
+bool thread_repeats_itself(const struct event *event)
+{
+    uint8_t *takes = &event->thread->lock_takes[event->place];
+    *takes = *takes == UINT8_MAX ? ALWAYS_RECORDED : *takes + 1;
+    return *takes > ALWAYS_RECORDED;
+}
+
 /* Its resource is 0 if this take is not recorded. */
 static struct taken_lock find_lock(const struct event *event, jobject lock, struct place *place)
 {
     struct thread *thread = event->thread;
-    uint8_t *takes = &thread->lock_takes[event->place];
-    *takes = *takes == UINT8_MAX ? ALWAYS_RECORDED : *takes + 1;
-    if (*takes > ALWAYS_RECORDED || lock == NULL || thread->lock_count == MAX_LOCKS ||
+    if (thread_repeats_itself(event) || lock == NULL || thread->lock_count == MAX_LOCKS ||
         thread_task(thread) == NULL) {
         return (struct taken_lock){0};
     }
@@ -129,22 +137,30 @@ static void give_up(struct thread *thread, uint64_t serial)
     }
 }
 
+static bool always_waits(enum hook hook)
+{
+    return hook == HOOK_LOCK || hook == HOOK_READ_LOCK;
+}
+
 static void lock(const struct event *event)
 {
     struct call *call = event->call;
     call->taken = find_lock(event, sync_of(event->env, event->self), &call->wait.place);
     call->resource = call->taken.lock.resource;
     call->permits = 1;
-    call->is_tried = call->hook == HOOK_TRY_LOCK && event->first == NULL;
+    call->is_tried = !always_waits(call->hook) && event->first == NULL;
     acquire_begin(event, event_timeout_ns(event));
 }
 
 static void locked(const struct event *event)
 {
-    bool is_read = is_a(event->env, event->self, CLASS_READ_LOCK);
+    enum hook hook = event->call->hook;
+    bool is_read = hook == HOOK_READ_LOCK || hook == HOOK_TRY_READ_LOCK ||
+                   hook == HOOK_CONVERT_TO_READ || is_a(event->env, event->self, CLASS_READ_LOCK) ||
+                   is_a(event->env, event->self, CLASS_STAMPED_READ_LOCK);
     acquire_finish(event, is_read ? HOLD_READ : 0);
     if (event->number == 1) {
-        remember(event->thread, event->call->taken, !is_read && event->call->hook == HOOK_LOCK);
+        remember(event->thread, event->call->taken, !is_read && hook == HOOK_LOCK);
     }
 }
 
@@ -153,6 +169,14 @@ static void unlock(const struct event *event)
     if (event->thread->lock_count > 0 && event->self != NULL) {
         give_up(event->thread, lock_serial(sync_of(event->env, event->self)));
     }
+}
+
+static void converted(const struct event *event)
+{
+    if (event->number == 1) {
+        unlock(event);
+    }
+    locked(event);
 }
 
 static void monitor_enter(const struct event *event)
@@ -277,6 +301,10 @@ void JNICALL on_monitor_entered(jvmtiEnv *jvmti_env, JNIEnv *env, jthread curren
 const struct handler lock_handlers[HOOK_COUNT] = {
     [HOOK_LOCK] = {lock, locked},
     [HOOK_TRY_LOCK] = {lock, locked},
+    [HOOK_READ_LOCK] = {lock, locked},
+    [HOOK_TRY_READ_LOCK] = {lock, locked},
+    [HOOK_CONVERT_TO_WRITE] = {lock, converted},
+    [HOOK_CONVERT_TO_READ] = {lock, converted},
     [HOOK_UNLOCK] = {unlock, NULL},
     [HOOK_MONITOR] = {monitor_enter, monitor_exit},
     [HOOK_MONITOR_WAIT] = {monitor_wait, condition_leave},

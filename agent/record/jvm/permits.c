@@ -1,6 +1,8 @@
 /* The hooks on semaphores and connection pools. */
 #include "jvm/jvm.h"
 
+#include "jvm/rewrite/loops.h"
+
 #define NS_PER_MS INT64_C(1000000)
 
 static void semaphore_made(const struct event *event)
@@ -15,6 +17,12 @@ void acquire_begin(const struct event *event, int64_t timeout_ns)
     struct call *call = event->call;
     call->is_muted = call->resource == 0 || call->permits <= 0;
     call->is_tried |= timeout_ns == 0;
+    /* To try until it works is to wait. */
+    if (call->is_tried && !call->is_muted && thread_is_in_loop(event->thread, LOOP_READS)) {
+        call->is_tried = false;
+        timeout_ns = LOG_NO_TIMEOUT;
+        event->thread->loop.is_explained = true;
+    }
     call->wait.timeout_ns = call->is_tried ? LOG_NO_TIMEOUT : timeout_ns;
     if (!call->is_muted) {
         facts_lock();

@@ -63,7 +63,7 @@ static bool add_item(const struct event *event)
     if (is_returned) {
         return_item(task, object_find(event->env, event->self, queue_key));
     } else {
-        task_signal(task, item, false);
+        thread_signal(event->thread, item);
     }
     facts_unlock();
     return !is_returned;

@@ -20,6 +20,8 @@ static const char *const known_names[KNOWN_CLASSES] = {
     [CLASS_REENTRANT_LOCK] = JUC "locks/ReentrantLock",
     [CLASS_READ_LOCK] = JUC "locks/ReentrantReadWriteLock$ReadLock",
     [CLASS_WRITE_LOCK] = JUC "locks/ReentrantReadWriteLock$WriteLock",
+    [CLASS_STAMPED_READ_LOCK] = JUC "locks/StampedLock$ReadLockView",
+    [CLASS_STAMPED_WRITE_LOCK] = JUC "locks/StampedLock$WriteLockView",
     [CLASS_CONDITION] = JUC "locks/Condition",
     [CLASS_ARRAY] = "[Ljava/lang/Object;",
 };

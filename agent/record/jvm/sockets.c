@@ -1,4 +1,5 @@
-/* The hooks on sockets, which find the calls that a process makes to itself.
+/* The hooks on sockets, which find the calls that a process makes to itself or to another that is
+ * being recorded.
  *
  * A blocking read of such a connection is a wait for the task that wrote the answer. A client that
  * does not block reads on one thread and wakes the caller from another, so the reader's ticket
@@ -8,43 +9,75 @@
 
 #include <netinet/in.h>
 #include <stdatomic.h>
+#include <string.h>
 
 #define PORTS 65536
 
+/* Of this process's own ports. */
 static atomic_bool is_listening[PORTS];
-static atomic_bool has_server;
+static atomic_bool knows_of_server;
 
-static int descriptor_of(JNIEnv *env, jobject socket)
+struct connection {
+    int own, peer; /* the ports, each 0 if it is no Internet socket */
+    bool is_local; /* both ends have one address */
+    bool is_netty; /* one of its native transport's, which never block */
+};
+
+union address {
+    struct sockaddr any;
+    struct sockaddr_in v4;
+    struct sockaddr_in6 v6;
+};
+
+/* Takes the port out of the address. */
+static int take_port(union address *address)
 {
-    jobject descriptor = object_field(env, socket, "fd", "Ljava/io/FileDescriptor;");
-    return descriptor != NULL ? int_field(env, descriptor, "fd") : -1;
+    in_port_t *port =
+        address->any.sa_family == AF_INET ? &address->v4.sin_port : &address->v6.sin6_port;
+    bool is_internet = address->any.sa_family == AF_INET || address->any.sa_family == AF_INET6;
+    int number = is_internet ? ntohs(*port) : 0;
+    *port = 0;
+    return number;
 }
 
-/* 0 if it is no Internet socket. */
-static int port_of(int descriptor, bool of_peer)
+static struct connection connection_of(JNIEnv *env, jobject socket)
 {
-    union {
-        struct sockaddr any;
-        struct sockaddr_in v4;
-        struct sockaddr_in6 v6;
-    } address = {.v6 = {0}};
-    socklen_t length = sizeof address;
-    int failure = of_peer ? getpeername(descriptor, &address.any, &length)
-                          : getsockname(descriptor, &address.any, &length);
-    if (failure == 0 && address.any.sa_family == AF_INET) {
-        return ntohs(address.v4.sin_port);
+    jobject holder = object_field(env, socket, "fd", "Ljava/io/FileDescriptor;");
+    bool is_netty = holder == NULL && find_field(env, socket, "fd", "I") != NULL;
+    int descriptor =
+        is_netty || holder != NULL ? int_field(env, is_netty ? socket : holder, "fd") : -1;
+    union address own = {.v6 = {0}};
+    union address peer = {.v6 = {0}};
+    /* An address that cannot be read stays empty. */
+    (void)getsockname(descriptor, &own.any, &(socklen_t){sizeof own});
+    (void)getpeername(descriptor, &peer.any, &(socklen_t){sizeof peer});
+    struct connection connection = {take_port(&own), take_port(&peer), .is_netty = is_netty};
+    connection.is_local = memcmp(&own.v6, &peer.v6, sizeof own.v6) == 0;
+    return connection;
+}
+
+static bool any_server_is_recorded(void)
+{
+    if (!knows_of_server && port_get(0, PORT_LISTENS) != 0) {
+        knows_of_server = true;
     }
-    return failure == 0 && address.any.sa_family == AF_INET6 ? ntohs(address.v6.sin6_port) : 0;
+    return knows_of_server;
+}
+
+static bool is_served_elsewhere(struct connection connection)
+{
+    return connection.peer != 0 && !is_listening[connection.peer] &&
+           port_get(connection.peer, PORT_LISTENS) != 0;
 }
 
 static void bound(const struct event *event)
 {
-    int descriptor = descriptor_of(event->env, event->self);
-    int64_t port = descriptor >= 0 ? port_of(descriptor, false)
-                                   : call_number(event->env, event->self, "getLocalPort", "()I");
+    int64_t port = connection_of(event->env, event->self).own;
+    port = port != 0 ? port : call_number(event->env, event->self, "getLocalPort", "()I");
     if (port > 0 && port < PORTS) {
-        is_listening[port] = true;
-        has_server = true;
+        is_listening[port] = knows_of_server = true;
+        port_set((int)port, PORT_LISTENS, true);
+        port_set(0, PORT_LISTENS, true);
     }
 }
 
@@ -52,6 +85,13 @@ static void bound(const struct event *event)
 static uint64_t connection_key(int server_port, int client_port)
 {
     return UINT64_C(3) << 62 | (uint64_t)server_port << 16 | (uint64_t)client_port;
+}
+
+/* Its causes are the stages that read requests there, for the watchdog. It needs the facts' lock.
+ */
+static struct object *server_at(JNIEnv *env, int port)
+{
+    return object_add(env, NULL, connection_key(port, 0));
 }
 
 static void forget_answer(const struct event *event)
@@ -64,20 +104,18 @@ static void forget_answer(const struct event *event)
     }
 }
 
-static void answer(const struct event *event, uint64_t key)
+static void answer(const struct event *event, struct connection to)
 {
+    uint64_t key = connection_key(to.own, to.peer);
     struct task *task = thread_task(event->thread);
     if (task == NULL) {
         return;
     }
     facts_lock();
-    if ((facts.stages[task->stage].log.flags & STAGE_ANSWERS) == 0) {
-        facts.stages[task->stage].log.flags |= STAGE_ANSWERS;
-        fact_write(LOG_STAGE, task->stage);
-    }
+    stage_add_flag(task->stage, STAGE_ANSWERS);
     bool is_asked_here = object_find(event->env, NULL, key) != NULL;
     facts_unlock();
-    if (!is_asked_here) {
+    if (!is_asked_here && port_get(to.peer, PORT_CALLS) != to.own) {
         return;
     }
     struct place place = thread_place(event->env, event->thread);
@@ -86,28 +124,38 @@ static void answer(const struct event *event, uint64_t key)
     if (facts.sites[place.site].log.origin == ORIGIN_APPLICATION) {
         task_arrive(task, &place);
     }
-    struct object *connection = object_add(event->env, NULL, key);
-    connection->ticket.heard = (struct answer){task->stage, task->last_step, task->ticket.serial};
+    struct answer given = {task->stage, task->last_step, task->ticket.serial};
+    if (is_asked_here) {
+        object_add(event->env, NULL, key)->ticket.heard = given;
+    }
+    int64_t exported = is_asked_here ? 0 : answer_export(given);
     facts_unlock();
+    if (exported != 0) {
+        port_set(to.peer, PORT_ANSWER, exported);
+    }
 }
 
 static void write_to(const struct event *event)
 {
-    if (!has_server) {
+    /* A loop that asks over the network is not polling for a task of its own. */
+    event->thread->loop.is_explained = true;
+    if (!any_server_is_recorded()) {
         return;
     }
-    int descriptor = descriptor_of(event->env, event->self);
-    int own = port_of(descriptor, false);
-    int peer = port_of(descriptor, true);
-    if (is_listening[own]) {
-        answer(event, connection_key(own, peer));
+    struct connection connection = connection_of(event->env, event->self);
+    if (is_listening[connection.own]) {
+        answer(event, connection);
         return;
     }
     forget_answer(event);
-    if (is_listening[peer]) {
+    if (is_listening[connection.peer]) {
         facts_lock();
-        object_add(event->env, NULL, connection_key(peer, own));
+        object_add(event->env, NULL, connection_key(connection.peer, connection.own));
         facts_unlock();
+    } else if (is_served_elsewhere(connection) &&
+               port_get(connection.own, PORT_CALLS) != connection.peer) {
+        port_set(connection.own, PORT_ANSWER, 0);
+        port_set(connection.own, PORT_CALLS, connection.peer);
     }
 }
 
@@ -122,30 +170,57 @@ static int64_t read_timeout_ns(const struct event *event)
                      int_field(event->env, settings != NULL ? settings : event->self, "timeout"));
 }
 
+static void note_reader(const struct event *event, int port)
+{
+    const struct task *task = event->thread->task;
+    facts_lock();
+    if (task != NULL && facts.stages[task->ticket.stage].log.pool != 0) {
+        object_add_cause(server_at(event->env, port),
+                         (struct cause){task->ticket.stage, .is_answer = true});
+    }
+    facts_unlock();
+}
+
 static void read_from(const struct event *event)
 {
     struct call *call = event->call;
-    int descriptor = has_server ? descriptor_of(event->env, event->self) : -1;
-    int peer = descriptor >= 0 ? port_of(descriptor, true) : 0;
+    struct connection from =
+        any_server_is_recorded() ? connection_of(event->env, event->self) : (struct connection){0};
     forget_answer(event);
-    call->is_muted = !is_listening[peer] || thread_task(event->thread) == NULL;
+    if (is_listening[from.own]) {
+        note_reader(event, from.own);
+    }
+    call->is_muted = (!is_listening[from.peer] && !is_served_elsewhere(from)) ||
+                     thread_task(event->thread) == NULL;
     if (call->is_muted) {
         return;
     }
-    call->key = connection_key(peer, port_of(descriptor, false));
-    call->is_async = boolean_field(event->env, event->self, "nonBlocking");
-    if (!call->is_async) {
-        wait_begin(event, NULL, read_timeout_ns(event), 0);
+    call->key = connection_key(from.peer, from.own);
+    call->is_async = from.is_netty || boolean_field(event->env, event->self, "nonBlocking");
+    if (call->is_async) {
+        return;
+    }
+    wait_begin(event, NULL, read_timeout_ns(event), 0);
+    if (is_listening[from.peer] && from.is_local) {
+        facts_lock();
+        event->thread->task->blockage.object = object_handle(server_at(event->env, from.peer));
+        facts_unlock();
     }
 }
 
 static void has_read(const struct event *event)
 {
     struct task *task = event->thread->task;
+    int own = (int)(event->call->key % PORTS);
+    int peer = (int)(event->call->key / PORTS % PORTS);
+    int64_t imported =
+        !is_listening[peer] && port_get(own, PORT_CALLS) == peer ? port_get(own, PORT_ANSWER) : 0;
     facts_lock();
     task_resume(task);
     const struct object *connection = object_find(event->env, NULL, event->call->key);
-    struct answer heard = connection != NULL ? connection->ticket.heard : (struct answer){0};
+    struct answer heard = imported != 0        ? answer_import(imported)
+                          : connection != NULL ? connection->ticket.heard
+                                               : (struct answer){0};
     if (event->call->is_async) {
         task->ticket.heard = heard;
     } else if (heard.stage != 0) {
@@ -154,9 +229,45 @@ static void has_read(const struct event *event)
     facts_unlock();
 }
 
+static bool is_for_loopback(JNIEnv *env, jobject uri)
+{
+    jstring host = object_field(env, uri, "host", "Ljava/lang/String;");
+    const char *name = host != NULL ? (*env)->GetStringUTFChars(env, host, NULL) : NULL;
+    if (name == NULL) {
+        return false;
+    }
+    bool is_loopback = strcmp(name, "localhost") == 0 || strcmp(name, "127.0.0.1") == 0 ||
+                       strcmp(name, "[::1]") == 0;
+    (*env)->ReleaseStringUTFChars(env, host, name);
+    return is_loopback;
+}
+
+/* The JDK's client connects on other threads, so only the request's address shows whom it calls. */
+static void http_call(const struct event *event)
+{
+    jobject uri = object_field(event->env, event->first, "uri", "Ljava/net/URI;");
+    int port = int_field(event->env, uri, "port");
+    event->call->resource = port;
+    event->call->is_muted =
+        port <= 0 || port >= PORTS || !is_listening[port] || !is_for_loopback(event->env, uri) ||
+        object_field(event->env, event->first, "timeout", "Ljava/time/Duration;") != NULL;
+}
+
+static void http_called(const struct event *event)
+{
+    if (event->self != NULL) {
+        uint64_t key = object_key(event->self);
+        facts_lock();
+        struct handle server = object_handle(server_at(event->env, event->call->resource));
+        object_add(event->env, event->self, key)->server = server;
+        facts_unlock();
+    }
+}
+
 const struct handler socket_handlers[HOOK_COUNT] = {
     [HOOK_BIND] = {bound, NULL},
     [HOOK_SOCKET_WRITE] = {write_to, NULL},
     [HOOK_SOCKET_READ] = {read_from, has_read},
+    [HOOK_HTTP_CALL] = {http_call, http_called},
     [HOOK_SELECT] = {forget_answer, NULL},
 };

@@ -141,6 +141,18 @@ static void children_leave(const struct event *event)
     facts_unlock();
 }
 
+/* A callback on a future that has already ended runs in the task that adds it. What it signals
+ * needed that future all the same. */
+void thread_signal(struct thread *thread, struct object *object)
+{
+    const struct call *call = thread_call(thread, 0);
+    if (call != NULL && (call->hook == HOOK_DERIVE || call->hook == HOOK_LISTEN)) {
+        object_add_source(object, call->source);
+        object_add_source(object, call->other);
+    }
+    task_signal(thread->task, object, false);
+}
+
 void signal_enter(const struct event *event)
 {
     struct task *task = thread_task(event->thread);
@@ -149,46 +161,14 @@ void signal_enter(const struct event *event)
     }
     uint64_t key = object_key(event->self);
     facts_lock();
-    task_signal(task, object_add(event->env, event->self, key), false);
+    thread_signal(event->thread, object_add(event->env, event->self, key));
     facts_unlock();
 }
 
-static void is_done_enter(const struct event *event)
+static void shared_wait(const struct event *event)
 {
-    uint64_t key = object_key(event->self);
-    facts_lock();
-    event->call->object = object_handle(object_find(event->env, event->self, key));
-    facts_unlock();
-}
-
-/* To ask once and then get() is not to wait. To ask until the answer changes is. */
-static void is_done_leave(const struct event *event)
-{
-    struct thread *thread = event->thread;
-    struct handle asked = event->call->object;
-    if (thread->task == NULL || asked.generation == 0) {
-        return;
-    }
-    bool is_again =
-        asked.row == thread->polled.row && asked.generation == thread->polled.generation;
-    thread->polls = is_again ? thread->polls + 1 : 0;
-    thread->polled = event->number == 0 ? asked : (struct handle){0};
-    if (event->number != 1) {
-        return;
-    }
-    struct wait wait = {.timeout_ns = LOG_NO_TIMEOUT};
-    if (thread->polls > 1) {
-        wait.place = thread_place(event->env, thread);
-    }
-    facts_lock();
-    struct object *object = object_at(asked);
-    if (object != NULL) {
-        object->seen_done_by = thread->task->ticket.serial;
-    }
-    if (thread->polls > 1) {
-        task_waited(thread->task, object, &wait);
-    }
-    facts_unlock();
+    wait_begin(event, event->self,
+               event->amount > 0 ? limit_or_none(event->amount) : LOG_NO_TIMEOUT, 0);
 }
 
 static void barrier(const struct event *event)
@@ -222,7 +202,7 @@ const struct handler wait_handlers[HOOK_COUNT] = {
     [HOOK_INVOKE] = {invoke, wait_leave},
     [HOOK_INVOKE_ALL] = {invoke_all, children_leave},
     [HOOK_AWAIT_POOL] = {await_pool, children_leave},
-    [HOOK_IS_DONE] = {is_done_enter, is_done_leave},
+    [HOOK_SHARED_WAIT] = {shared_wait, wait_leave},
     [HOOK_BARRIER] = {barrier, wait_leave},
     [HOOK_SIGNAL] = {signal_enter, NULL},
     [HOOK_SLEEP] = {sleep_ms, NULL},

@@ -84,6 +84,9 @@ static void one_request_gives_the_threshold(void **state)
         {"Shapes.fifthLock", 6},
         {"Shapes.parallelStream", 6},
         {"SelfCalls.selecting", 7},
+        {"SelfCalls.twoJvms", 7},
+        {"HandMade.stamped", 7},
+        {"HandMade.insists", 3},
         {"Libraries.guavaList", 6},
         {"Libraries.guavaAsync", 6},
         {"Libraries.dbcp", 3},
@@ -102,6 +105,28 @@ static void one_request_gives_the_threshold(void **state)
     }
 }
 
+/* One recording has them all, so each is looked for in the file. */
+static void hand_made_waits_are_waits(void **state)
+{
+    (void)state;
+    static const char *const designs[] = {"asks",      "asksAll",  "parks",        "parksOnce",
+                                          "exchanges", "ownLatch", "earlyCallback"};
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(designs); i++) {
+        g_string_append_printf(names, " HandMade.%s", designs[i]);
+    }
+    assert_freezes(jdk_at(test_jdks()->len - 1), names->str, 6);
+    g_autofree char *design = read_without_times();
+    for (size_t i = 0; i < G_N_ELEMENTS(designs); i++) {
+        g_autofree char *pattern = g_strdup_printf(
+            "HandMade.%s.lambda[-0-9]*:\n    pool: pool-5\n    steps:\n.*submit.*\n.*wait",
+            designs[i]);
+        if (!g_regex_match_simple(pattern, design, 0, 0)) {
+            fail_msg("%s does not wait in:\n%s", designs[i], design);
+        }
+    }
+}
+
 static void sound_designs_pass(void **state)
 {
     (void)state;
@@ -112,7 +137,10 @@ static void sound_designs_pass(void **state)
             "Shapes.loop Shapes.condition Shapes.skippedWait Shapes.barrier Shapes.ownQueue "
             "Shapes.sharedQueue Shapes.queueOfConnections Shapes.fifthLock Shapes.manyLocks "
             "Shapes.parallelStream Shapes.streamOnCommonPool Shapes.handMadePool "
-            "Shapes.fifthMonitor Shapes.oneJobPool SelfCalls.blocking SelfCalls.selecting");
+            "Shapes.fifthMonitor Shapes.oneJobPool SelfCalls.blocking SelfCalls.selecting "
+            "HandMade.asks HandMade.asksAll HandMade.parks HandMade.parksOnce HandMade.exchanges "
+            "HandMade.ownLatch HandMade.earlyCallback HandMade.stamped HandMade.insists "
+            "HandMade.flag HandMade.siblingFlag HandMade.readsThroughWait HandMade.paced");
         assert_contains(plain->err, "SAFE: Safe at any load");
         assert_int_equal(plain->status, 0);
     }
@@ -126,7 +154,7 @@ static void sound_designs_pass(void **state)
     g_autoptr(Outcome) on_libraries =
         record_with(jdk_at(0), "", "-Dfixed=true",
                     "Libraries.guavaList Libraries.guavaCallbacks Libraries.netty Libraries.dbcp "
-                    "Libraries.hikari");
+                    "Libraries.hikari SelfCalls.twoJvms");
     assert_contains(on_libraries->err, "SAFE: Safe at any load");
     assert_int_equal(on_libraries->status, 0);
 }
@@ -145,10 +173,15 @@ static void what_a_scenario_cannot_hold_is_undecided(void **state)
 {
     (void)state;
     g_autoptr(Outcome) recorded =
-        record_on(jdk_at(0), "", "Libraries.netty Shapes.handMadePool Shapes.manyLocks");
+        record_on(jdk_at(0), "",
+                  "Libraries.netty Shapes.handMadePool Shapes.manyLocks HandMade.flag "
+                  "HandMade.siblingFlag HandMade.readsThroughWait");
     assert_contains(recorded->err, "is on a thread of nioEventLoopGroup-2, and can need another");
     assert_contains(recorded->err, "is on a thread of Shapes.handMadePool.lambda, and can need");
     assert_contains(recorded->err, "Locks are taken in one order at Shapes.java:");
+    assert_contains(recorded->err, "HandMade.flag.lambda polls at HandMade.java:");
+    assert_contains(recorded->err, "HandMade.siblingFlag.lambda polls at HandMade.java:");
+    assert_contains(recorded->err, "is read at HandMade.java:");
     assert_int_equal(recorded->status, 3);
 }
 
@@ -219,6 +252,15 @@ static void a_real_freeze_is_ended(void **state)
     assert_int_equal(recorded->status, 1);
 }
 
+static void a_real_freeze_over_a_socket_is_ended(void **state)
+{
+    (void)state;
+    g_autoptr(Outcome) recorded = record_on(jdk_at(0), "", "SelfCalls.frozen");
+    assert_contains(recorded->err, "FROZEN");
+    assert_contains(recorded->err, "SelfCalls.relay.lambda (SelfCalls.java:");
+    assert_int_equal(recorded->status, 1);
+}
+
 static void the_command_keeps_its_streams_options_and_status(void **state)
 {
     (void)state;
@@ -266,6 +308,7 @@ int main(void)
     }
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_request_gives_the_threshold),
+        cmocka_unit_test(hand_made_waits_are_waits),
         cmocka_unit_test(sound_designs_pass),
         cmocka_unit_test(a_stream_can_fill_the_common_pool),
         cmocka_unit_test(what_a_scenario_cannot_hold_is_undecided),
@@ -274,6 +317,7 @@ int main(void)
         cmocka_unit_test(a_timed_wait_stalls),
         cmocka_unit_test(the_printed_limit_clears_the_alarm),
         cmocka_unit_test(a_real_freeze_is_ended),
+        cmocka_unit_test(a_real_freeze_over_a_socket_is_ended),
         cmocka_unit_test(the_command_keeps_its_streams_options_and_status),
     };
     return cmocka_run_group_tests(tests, compile_programs, NULL);

@@ -2,10 +2,10 @@
  *
  * Each process writes one file into the folder that LOG_FOLDER_VARIABLE names. A line is the number
  * of a type, the fields of that type's struct in decimal, a tab, and a text. The first field is an
- * id, from 1, and a later line with the same id replaces an earlier one. An id of 0 means "none".
+ * id, from 1, and an id of 0 means "none".
  *
- * Only what has not happened before gets a line, so the log grows with the design and not with the
- * load. Both ends come from one build, so the format may change freely. */
+ * Each fact has one line, which is written over as its figures change, so the log grows with the
+ * design and not with the load. Both ends come from one build, so the format may change freely. */
 #pragma once
 
 #include <stdbool.h>
@@ -17,6 +17,8 @@
 #define LOG_PACKAGES_VARIABLE "LIFEGUARD_RECORD_PACKAGES"
 /* A process that has frozen makes an empty file of this name beside its log. */
 #define LOG_FROZEN_FILE "frozen"
+/* The processes share this one, which is no log. */
+#define LOG_PORTS_FILE "ports"
 #define LOG_SUFFIX ".events"
 
 #define LOG_MAX_ID 32767
@@ -32,6 +34,7 @@ enum log_type {
     LOG_HOLD,
     LOG_STEP,
     LOG_GAP,
+    LOG_LINK,
     LOG_TYPES,
 };
 
@@ -87,6 +90,7 @@ enum stage_flag {
     STAGE_DRIVEN = 32,      /* main() or a test submits it in person */
     STAGE_VIRTUAL = 64,
     STAGE_ANSWERS = 128, /* it writes to a connection that the process accepted */
+    STAGE_UNPARKS = 256,
 };
 
 /* A kind of task: what one stage submits from one place to one pool. `title` is the site of the
@@ -116,6 +120,7 @@ enum step_action {
     ACTION_PUT,  /* it would wait for room in the queue `target` */
     ACTION_TAKE, /* it makes room in the queue `target` */
     ACTION_END,
+    ACTION_POLL, /* a loop that began after its own step `upto`, and waited for nothing known */
 };
 
 static inline bool log_targets_resource(int64_t action)
@@ -131,11 +136,13 @@ enum step_flag {
     STEP_FROZEN = 16,
     STEP_CONDITION = 32,   /* a wait on a monitor or a condition */
     STEP_MEETS = 64,       /* the task signalled what it then waited on, as at a barrier */
-    STEP_ANSWER = 128,     /* a wait for this process's own answer over the network */
+    STEP_ANSWER = 128,     /* a wait for a recorded process's answer over the network */
     STEP_HELPS = 256,      /* the task runs the awaited one itself if no thread has taken it */
     STEP_PARENT = 512,     /* the awaited task submitted the waiting one */
     STEP_OVERFLOWS = 1024, /* more items have gone into this very queue than it has room for */
     STEP_FORKED = 2048,    /* a wait in a fork of the task */
+    STEP_READS = 4096,     /* a poll that only reads memory */
+    STEP_PARKS = 8192,     /* a poll that parks until it is unparked */
 };
 
 /* Something that a stage did, with what it held afterwards. It first came after the step `after`.
@@ -152,11 +159,18 @@ struct log_gap {
     int64_t id;
 };
 
+/* One end of a call between processes. The callee's says which `stage` answered, after which step.
+ * The caller's has the same `key`, and an empty stage that stands in for that one. */
+struct log_link {
+    int64_t id, key, stage, upto, is_stand_in;
+};
+
 static inline size_t log_field_count(enum log_type type)
 {
     static const size_t bytes[LOG_TYPES] = {
         sizeof(struct log_site), sizeof(struct log_resource), sizeof(struct log_stage),
         sizeof(struct log_hold), sizeof(struct log_step),     sizeof(struct log_gap),
+        sizeof(struct log_link),
     };
     return bytes[type] / sizeof(int64_t);
 }

@@ -3,6 +3,7 @@
 
 #include "jvm/rewrite/code.h"
 #include "jvm/rewrite/hooks.h"
+#include "jvm/rewrite/loops.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,6 +31,7 @@ struct class
     bool is_application;
     uint32_t enter, leave; /* the hooks' constants, or 0 until one is needed */
     uint32_t places;
+    struct pausers pausers;
     bool may_wait; /* of the method that is being written */
 };
 
@@ -46,6 +48,8 @@ struct method {
     enum hook hook;
     bool is_static;
     struct parameters parameters;
+    const uint8_t *code;
+    uint8_t *loops; /* their marks, by offset in `code`; may be NULL */
 };
 
 static struct parameters read_parameters(struct text descriptor, uint32_t first_local)
@@ -160,7 +164,7 @@ static void put_around_call(struct class *class, enum hook hook, const struct me
     for (int i = parameters.count - 1; i >= 0; i--) {
         put_local(before, parameters.loads[i] + OP_ISTORE - OP_ILOAD, parameters.locals[i]);
     }
-    put(before, 1, hook == HOOK_SLEEP ? OP_ACONST_NULL : OP_DUP);
+    put(before, 1, hook >= FIRST_STATIC_HOOK ? OP_ACONST_NULL : OP_DUP);
     put(before, 1, OP_DUP);
     put_local(before, OP_ASTORE, spare);
     put_enter(class, hook, &parameters, before);
@@ -169,9 +173,11 @@ static void put_around_call(struct class *class, enum hook hook, const struct me
     }
     if (parameters.result == 'Z') {
         put(after, 1, OP_DUP);
+    } else if (parameters.result == 'J') {
+        put_bytes(after, (const uint8_t[]){OP_DUP2, OP_LCONST_0, OP_LCMP, OP_ICONST_1, OP_IAND}, 5);
     }
     put_local(after, OP_ALOAD, spare);
-    put(after, 1, parameters.result == 'Z' ? OP_SWAP : OP_ICONST_1);
+    put(after, 1, parameters.result == 'Z' || parameters.result == 'J' ? OP_SWAP : OP_ICONST_1);
     put_call(class, hook, false, after);
 }
 
@@ -188,6 +194,17 @@ static void put_around_run(struct class *class, uint32_t spare, struct output *b
     put_bare_leave(class, HOOK_WORKER_RUN, OP_ICONST_1, after);
 }
 
+/* Above the marks is a number that tells this method's loops from those of its callers. */
+static void put_loop_hook(const struct method *method, enum hook hook, uint32_t marks,
+                          struct output *out)
+{
+    uint32_t number = (uint32_t)(method->code - method->class->constants.whole.at) % 1021;
+    put_bytes(out, (const uint8_t[]){OP_ACONST_NULL, OP_DUP, OP_DUP, OP_SIPUSH}, 4);
+    put(out, 2, number << LOOP_MARK_BITS | marks);
+    put(out, 1, OP_LCONST_0);
+    put_call(method->class, hook, true, out);
+}
+
 static bool is_call(uint32_t opcode)
 {
     return opcode == OP_INVOKEVIRTUAL || opcode == OP_INVOKEINTERFACE || opcode == OP_INVOKESTATIC;
@@ -198,6 +215,13 @@ static void around(void *context, struct input instruction, uint32_t spare, stru
 {
     const struct method *method = context;
     struct class *class = method->class;
+    uint32_t marks = method->loops != NULL ? method->loops[instruction.at - method->code] : 0;
+    if ((marks & LOOP_EXIT) != 0) {
+        put_loop_hook(method, HOOK_LOOP_EXIT, 0, before);
+    }
+    if ((marks & LOOP_HEAD) != 0) {
+        put_loop_hook(method, HOOK_LOOP_HEAD, marks, before);
+    }
     uint32_t opcode = take(&instruction, 1);
     if (opcode >= OP_IRETURN && opcode <= OP_RETURN) {
         if (method->hook != HOOK_NONE && method->hook < FIRST_HOOK_AT_START) {
@@ -215,18 +239,23 @@ static void around(void *context, struct input instruction, uint32_t spare, stru
         enum hook hook = class->is_application ? hook_for_call(&callee) : HOOK_NONE;
         if (method->hook == HOOK_WORKER_RUN && text_is(callee.owner, "java/lang/Runnable")) {
             put_around_run(class, spare, before, after);
-        } else if (hook != HOOK_NONE && (opcode == OP_INVOKESTATIC) == (hook == HOOK_SLEEP)) {
+        } else if (hook != HOOK_NONE &&
+                   (opcode == OP_INVOKESTATIC) == (hook >= FIRST_STATIC_HOOK)) {
             put_around_call(class, hook, &callee, spare, before, after);
         }
     }
 }
 
-/* Returns whether any instruction needs a hook, and sets `may_wait`. */
-static bool survey_code(struct class *class, struct input attribute)
+/* Returns whether any instruction needs a hook, and sets `may_wait` and `loops`. */
+static bool survey_code(struct method *method, struct input attribute, bool *failed)
 {
+    struct class *class = method->class;
+    free(method->loops);
+    method->loops = loops_mark(&class->pausers, &class->constants, attribute, failed);
     take(&attribute, 4);
     struct input code = take_part(&attribute, take(&attribute, 4));
-    bool needs_hook = false;
+    bool needs_hook = method->loops != NULL;
+    method->code = code.at;
     class->may_wait = false;
     for (size_t pc = 0, length = 0; (length = instruction_length(code, pc)) > 0; pc += length) {
         struct input instruction = {code.at + pc, code.end, false};
@@ -266,8 +295,8 @@ static struct method read_method(struct class *class, struct input header)
     uint32_t access = take(&header, 2);
     struct member member = {.name = constant_text(&class->constants, take(&header, 2))};
     member.descriptor = constant_text(&class->constants, take(&header, 2));
-    struct method method = {
-        class, hook_for_method(class->rules, &member), (access & ACC_STATIC) != 0, {0}};
+    struct method method = {class, hook_for_method(class->rules, &member),
+                            .is_static = (access & ACC_STATIC) != 0};
     if ((access & ACC_BRIDGE) != 0) {
         method.hook = HOOK_NONE;
     } else if (method.hook != HOOK_NONE) {
@@ -293,13 +322,30 @@ static void write_method(struct class *class, struct input *in, struct output *o
         put(out, 4, 0);
         size_t start = out->length;
         if (text_is(constant_text(&class->constants, name), "Code") &&
-            ((class->is_application && survey_code(class, attribute)) ||
+            ((class->is_application && survey_code(&method, attribute, &out->failed)) ||
              method.hook != HOOK_NONE)) {
             write_code(&method, attribute, out);
         } else {
             put_bytes(out, attribute.at, input_length(attribute));
         }
         patch(out, start - 4, 4, (uint32_t)(out->length - start));
+    }
+    free(method.loops);
+}
+
+static void find_pausers(struct class *class, struct input in, uint32_t methods)
+{
+    for (; methods > 0 && !in.failed; methods--) {
+        take(&in, 2);
+        struct text name = constant_text(&class->constants, take(&in, 2));
+        take(&in, 2);
+        for (uint32_t count = take(&in, 2); count > 0 && !in.failed; count--) {
+            bool is_code = text_is(constant_text(&class->constants, take(&in, 2)), "Code");
+            struct input attribute = take_part(&in, take(&in, 4));
+            if (is_code) {
+                pausers_consider(&class->pausers, &class->constants, name, attribute);
+            }
+        }
     }
 }
 
@@ -322,6 +368,9 @@ static void write_body(struct class *class, struct input *in, struct output *out
     }
     uint32_t methods = take(in, 2);
     put_bytes(out, start, (size_t)(in->at - start));
+    if (class->is_application) {
+        find_pausers(class, *in, methods);
+    }
     for (; methods > 0 && !in->failed; methods--) {
         write_method(class, in, out);
     }

@@ -190,7 +190,10 @@ static void write_items(const struct layout *layout, uint32_t count, struct inpu
         if (item == ITEM_OBJECT) {
             put(out, 2, take(in, 2));
         } else if (item == ITEM_UNINITIALIZED) {
-            put(out, 2, label(layout, take(in, 2), out));
+            /* This names a `new` itself, and not what is inserted before it. */
+            size_t pc = take(in, 2);
+            out->failed |= pc >= input_length(layout->code);
+            put(out, 2, out->failed ? 0 : layout->instructions[pc]);
         }
     }
 }

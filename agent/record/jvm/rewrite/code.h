@@ -14,21 +14,33 @@ enum opcode {
     OP_ILOAD = 21,
     OP_LLOAD = 22,
     OP_ALOAD = 25,
+    OP_ILOAD_0 = 26,
+    OP_BALOAD = 51,
     OP_ISTORE = 54,
     OP_ASTORE = 58,
+    OP_ISTORE_0 = 59,
     OP_ASTORE_0 = 75,
     OP_ASTORE_3 = 78,
+    OP_IASTORE = 79,
+    OP_POP = 87,
     OP_DUP = 89,
+    OP_DUP2 = 92,
     OP_SWAP = 95,
+    OP_IADD = 96,
+    OP_IAND = 126,
     OP_IINC = 132,
+    OP_LCMP = 148,
     OP_IFEQ = 153,
+    OP_GOTO = 167,
     OP_JSR = 168,
     OP_TABLESWITCH = 170,
     OP_LOOKUPSWITCH = 171,
     OP_IRETURN = 172,
     OP_ARETURN = 176,
     OP_RETURN = 177,
+    OP_GETSTATIC = 178,
     OP_PUTSTATIC = 179,
+    OP_GETFIELD = 180,
     OP_PUTFIELD = 181,
     OP_INVOKEVIRTUAL = 182,
     OP_INVOKESPECIAL = 183,
@@ -44,6 +56,9 @@ enum opcode {
     OP_GOTO_W = 200,
     OP_JSR_W = 201,
 };
+
+/* Each load and store has a form for an int, a long, a float, a double and a reference. */
+#define LOCAL_TYPES 5
 
 /* The length of the instruction at `pc`, or 0 if it is not a whole one. */
 size_t instruction_length(struct input code, size_t pc);

@@ -147,6 +147,7 @@ static const struct rule composition[] = {{"tryFire(", HOOK_FIRE}, {0}};
 static const struct rule latch[] = {{"await(", HOOK_WAIT}, {"countDown(", HOOK_SIGNAL}, {0}};
 static const struct rule barrier[] = {
     {"await(", HOOK_BARRIER},
+    {"exchange(", HOOK_BARRIER},
     {"arriveAndAwaitAdvance(", HOOK_BARRIER},
     {"awaitAdvance(", HOOK_MANAGED_WAIT},
     {"awaitAdvanceInterruptibly(", HOOK_MANAGED_WAIT},
@@ -197,6 +198,23 @@ static const struct rule socket_channel[] = {
     {"write(", HOOK_SOCKET_WRITE},   {"blockingWriteFully(", HOOK_SOCKET_WRITE},
     {"finishConnect(", HOOK_SELECT}, {0},
 };
+static const struct rule netty_socket[] = {
+    {"listen(", HOOK_BIND},
+    {"read(", HOOK_SOCKET_READ},
+    {"readAddress(", HOOK_SOCKET_READ},
+    {"recv(", HOOK_SOCKET_READ},
+    {"recvAddress(", HOOK_SOCKET_READ},
+    {"write(", HOOK_SOCKET_WRITE},
+    {"writeAddress(", HOOK_SOCKET_WRITE},
+    {"writev(", HOOK_SOCKET_WRITE},
+    {"writevAddresses(", HOOK_SOCKET_WRITE},
+    {"send(", HOOK_SOCKET_WRITE},
+    {"sendAddress(", HOOK_SOCKET_WRITE},
+    {"finishConnect(", HOOK_SELECT},
+    {0},
+};
+static const struct rule netty_epoll[] = {{"epollWait(", HOOK_SELECT}, {0}};
+static const struct rule http_client[] = {{"sendAsync(", HOOK_HTTP_CALL}, {0}};
 static const struct rule selector[] = {{"lockAndDoSelect(", HOOK_SELECT}, {0}};
 static const struct rule semaphore[] = {
     {"<init>(", HOOK_SEMAPHORE_MADE},
@@ -243,6 +261,7 @@ static const struct class_rules classes[] = {
     {JUC "CountDownLatch", latch, NULL},
     {JUC "CyclicBarrier", barrier, NULL},
     {JUC "Phaser", barrier, NULL},
+    {JUC "Exchanger", barrier, NULL},
     {JUC "ArrayBlockingQueue", bounded_queue, queue},
     {JUC "LinkedBlockingQueue", bounded_queue, queue},
     {JUC "LinkedBlockingDeque", bounded_queue, queue},
@@ -256,6 +275,10 @@ static const struct class_rules classes[] = {
     {"java/net/SocketOutputStream", socket_of_jdk11, NULL},
     {"sun/nio/ch/SocketChannelImpl", socket_channel, NULL},
     {"sun/nio/ch/SelectorImpl", selector, NULL},
+    {"io/netty/channel/unix/FileDescriptor", netty_socket, NULL},
+    {"io/netty/channel/unix/Socket", netty_socket, NULL},
+    {"io/netty/channel/epoll/Native", netty_epoll, NULL},
+    {"jdk/internal/net/http/HttpClientImpl", http_client, NULL},
     {JUC "Semaphore", semaphore, NULL},
     {"com/zaxxer/hikari/pool/HikariPool", hikari_pool, NULL},
     {"org/apache/commons/pool2/impl/GenericObjectPool", object_pool, NULL},
@@ -271,6 +294,24 @@ static const struct rule lock_calls[] = {
     {"unlock()", HOOK_UNLOCK},
     {0},
 };
+static const struct rule stamped_lock_calls[] = {
+    {"writeLock()", HOOK_LOCK},
+    {"writeLockInterruptibly()", HOOK_LOCK},
+    {"tryWriteLock(", HOOK_TRY_LOCK},
+    {"readLock()", HOOK_READ_LOCK},
+    {"readLockInterruptibly()", HOOK_READ_LOCK},
+    {"tryReadLock(", HOOK_TRY_READ_LOCK},
+    {"tryConvertToWriteLock(", HOOK_CONVERT_TO_WRITE},
+    {"tryConvertToReadLock(", HOOK_CONVERT_TO_READ},
+    {"tryConvertToOptimisticRead(", HOOK_UNLOCK},
+    {"unlock(", HOOK_UNLOCK},
+    {"unlockRead(", HOOK_UNLOCK},
+    {"unlockWrite(", HOOK_UNLOCK},
+    {"tryUnlockRead(", HOOK_UNLOCK},
+    {"tryUnlockWrite(", HOOK_UNLOCK},
+    {0},
+};
+static const struct rule park_calls[] = {{"park(", HOOK_PARK}, {"unpark(", HOOK_UNPARK}, {0}};
 static const struct rule condition_calls[] = {
     {"await(", HOOK_CONDITION_WAIT},
     {"awaitNanos(", HOOK_CONDITION_WAIT},
@@ -280,7 +321,12 @@ static const struct rule condition_calls[] = {
     {0},
 };
 static const struct rule thread_calls[] = {{"sleep(J", HOOK_SLEEP}, {0}};
+/* These name the receiver's own class, as does a latch that extends AbstractQueuedSynchronizer. */
 static const struct rule object_calls[] = {
+    {"acquireShared(I)V", HOOK_SHARED_WAIT},
+    {"acquireSharedInterruptibly(I)V", HOOK_SHARED_WAIT},
+    {"tryAcquireSharedNanos(IJ)Z", HOOK_SHARED_WAIT},
+    {"releaseShared(I)Z", HOOK_NOTIFY},
     {"wait()V", HOOK_MONITOR_WAIT},
     {"wait(J)V", HOOK_MONITOR_WAIT},
     {"notify()V", HOOK_NOTIFY},
@@ -293,6 +339,8 @@ static const struct class_rules callees[] = {
     {JUC "locks/ReentrantLock", lock_calls, NULL},
     {JUC "locks/ReentrantReadWriteLock$ReadLock", lock_calls, NULL},
     {JUC "locks/ReentrantReadWriteLock$WriteLock", lock_calls, NULL},
+    {JUC "locks/StampedLock", stamped_lock_calls, NULL},
+    {JUC "locks/LockSupport", park_calls, NULL},
     {JUC "locks/Condition", condition_calls, NULL},
     {"java/lang/Thread", thread_calls, NULL},
 };

@@ -3,7 +3,8 @@
  * A hooked method calls `enter` as it starts and `leave` however it ends. A hooked call does so
  * around the call, and skips `leave` if the call throws. `enter` gets the receiver, the first two
  * references, the first int (or 1) and the first long (or 0). `leave` gets the reference that a
- * method returns or the receiver of a call, and an outcome: the boolean result, or 1, or THROWN. */
+ * method returns or the receiver of a call, and an outcome: the boolean result, whether a call's
+ * long result is not 0, or 1, or THROWN. */
 #pragma once
 
 #include "jvm/rewrite/constants.h"
@@ -15,7 +16,7 @@
 
 /* The last argument of both is the hook, above it a hash of the place, and above that whether the
  * method has a wait on a monitor or a condition. */
-#define HOOK_BITS 6
+#define HOOK_BITS 7
 #define HOOK_PLACES 256
 #define HOOK_MAY_WAIT (HOOK_PLACES << HOOK_BITS)
 
@@ -42,6 +43,9 @@ enum hook {
     HOOK_RELEASE,
     HOOK_GIVE_BACK,
     HOOK_UNIT_SLEEP,
+    /* Within a method, with `enter` alone. The int holds the marks of loops.h. */
+    HOOK_LOOP_HEAD,
+    HOOK_LOOP_EXIT,
     /* Around a method. */
     HOOK_EXECUTE,
     HOOK_SCHEDULE,
@@ -60,6 +64,7 @@ enum hook {
     HOOK_QUEUE_PUT,
     HOOK_QUEUE_TAKE,
     HOOK_SOCKET_READ,
+    HOOK_HTTP_CALL,
     HOOK_IS_DONE,
     HOOK_DERIVE,
     HOOK_DERIVE_ANY,
@@ -74,16 +79,27 @@ enum hook {
     HOOK_WORKER_RUN,
     HOOK_LOCK,
     HOOK_TRY_LOCK,
+    HOOK_READ_LOCK,
+    HOOK_TRY_READ_LOCK,
+    HOOK_CONVERT_TO_WRITE,
+    HOOK_CONVERT_TO_READ,
     HOOK_UNLOCK,
     HOOK_NOTIFY,
     HOOK_MONITOR_WAIT,
     HOOK_CONDITION_WAIT,
+    HOOK_SHARED_WAIT,
+    /* Around a static call. */
     HOOK_SLEEP,
+    HOOK_PARK,
+    HOOK_UNPARK,
     HOOK_COUNT,
 };
 
+_Static_assert(HOOK_COUNT < 1 << HOOK_BITS, "the hooks need more bits");
+
 #define FIRST_HOOK_AT_START HOOK_SHUTDOWN
 #define FIRST_HOOK_AROUND HOOK_EXECUTE
+#define FIRST_STATIC_HOOK HOOK_SLEEP
 
 static inline bool hook_derives(enum hook hook)
 {

@@ -18,6 +18,9 @@ typedef struct {
     GPtrArray *frozen; /* the waits that never ended */
     GPtrArray *doubts; /* why a `safe` would not be a proof */
     GPtrArray *notes;  /* what was assumed, or not covered */
+    /* The scenario with the worse case wherever the logs leave two open, and what it guesses. */
+    char *wary_yaml; /* NULL if it guesses nothing */
+    GPtrArray *guesses;
 } Design;
 
 /* A limits file as a table from names to `at_once`, where 0 stands for `shared: false`. */
@@ -27,6 +30,9 @@ GHashTable *record_limits_read(const char *path, GError **error);
 Design *design_from_logs(const char *folder, GHashTable *limits, GError **error);
 void design_destroy(Design *design);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Design, design_destroy)
+
+/* Turns the guesses into doubts, unless the design is safe even if they are right. */
+void design_weigh_guesses(Design *design);
 
 /* The review's verdict, but `unknown` for a `safe` that is in doubt. `review` may be NULL. */
 enum verdict design_verdict(const Design *design, const Review *review);

@@ -8,6 +8,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.util.Scanner;
 import java.util.concurrent.Executors;
 
 /** A page that fetches a price over HTTP: from its own server, or with -Dfixed from a second. */
@@ -17,9 +18,13 @@ public final class SelfCalls {
     }
 
     static HttpServer listen() throws IOException {
+        return listen(7);
+    }
+
+    static HttpServer listen(int threads) throws IOException {
         HttpServer server =
                 HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-        server.setExecutor(Executors.newFixedThreadPool(7));
+        server.setExecutor(Executors.newFixedThreadPool(threads));
         server.start();
         return server;
     }
@@ -40,18 +45,22 @@ public final class SelfCalls {
         }
     }
 
-    static void serve(Client client) throws Exception {
-        HttpServer pages = listen();
-        HttpServer prices = Shapes.fixed ? listen() : pages;
-        prices.createContext("/price", SelfCalls::reply);
-        pages.createContext("/page", exchange -> {
+    static void relay(HttpServer server, String path, Client client, URI next) {
+        server.createContext(path, exchange -> {
             try {
-                client.get(uri(prices, "/price"));
+                client.get(next);
             } catch (InterruptedException e) {
                 throw new IOException(e);
             }
             reply(exchange);
         });
+    }
+
+    static void serve(Client client) throws Exception {
+        HttpServer pages = listen();
+        HttpServer prices = Shapes.fixed ? listen() : pages;
+        prices.createContext("/price", SelfCalls::reply);
+        relay(pages, "/page", client, uri(prices, "/price"));
         client.get(uri(pages, "/page"));
     }
 
@@ -59,8 +68,45 @@ public final class SelfCalls {
         serve(SelfCalls::fetch);
     }
 
-    static void selecting() throws Exception {
+    static Client selectingClient() {
         HttpClient client = HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).build();
-        serve(uri -> client.send(HttpRequest.newBuilder(uri).build(), BodyHandlers.ofString()));
+        return uri -> client.send(HttpRequest.newBuilder(uri).build(), BodyHandlers.ofString());
+    }
+
+    static void selecting() throws Exception {
+        serve(selectingClient());
+    }
+
+    static void frozen() throws Exception {
+        HttpServer server = listen(1);
+        Client client = Boolean.getBoolean("selecting") ? selectingClient() : SelfCalls::fetch;
+        server.createContext("/price", SelfCalls::reply);
+        relay(server, "/page", client, uri(server, "/price"));
+        fetch(uri(server, "/page"));
+    }
+
+    /** The page asks a second JVM, which asks the first for its stock unless -Dfixed is set. */
+    static void twoJvms() throws Exception {
+        HttpServer pages = listen();
+        pages.createContext("/stock", SelfCalls::reply);
+        Process other = new ProcessBuilder(System.getProperty("java.home") + "/bin/java",
+                "-XX:TieredStopAtLevel=1", "-Dfixed=" + Shapes.fixed, "-cp",
+                System.getProperty("java.class.path"), "SelfCalls", uri(pages, "/stock").toString())
+                .start();
+        URI price = URI.create(new Scanner(other.getInputStream()).nextLine());
+        relay(pages, "/page", SelfCalls::fetch, price);
+        fetch(uri(pages, "/page"));
+        other.getOutputStream().close();
+        other.waitFor();
+    }
+
+    /** The second JVM. */
+    public static void main(String[] arguments) throws IOException {
+        HttpServer prices = listen();
+        relay(prices, "/price", Shapes.fixed ? uri -> { } : SelfCalls::fetch,
+                URI.create(arguments[0]));
+        System.out.println(uri(prices, "/price"));
+        System.in.read();
+        System.exit(0);
     }
 }

@@ -1,0 +1,33 @@
+/* Finds the loops in which a method polls, such as `while (!ready) Thread.sleep(10)`.
+ *
+ * They are found in the code and not as they run, because a loop whose answer is ready at once
+ * never pauses, and is the same hazard. */
+#pragma once
+
+#include "jvm/rewrite/constants.h"
+
+enum loop_mark {
+    LOOP_HEAD = 1,
+    LOOP_EXIT = 2, /* the first instruction on a way out */
+    /* The rest describe the loop, at its head. */
+    LOOP_ASKS = 4,  /* it goes on for as long as the futures that it asks are not done */
+    LOOP_READS = 8, /* it only reads memory, or tries one lock, so another thread must end it */
+    LOOP_PARKS = 16,
+};
+
+#define LOOP_MARK_BITS 5
+#define MAX_PAUSERS 16
+
+/* A class's short methods that pause, such as a `sleepQuietly`. */
+struct pausers {
+    struct text names[MAX_PAUSERS];
+    int count;
+};
+
+/* In both, `attribute` is the body of a method's Code attribute. */
+void pausers_consider(struct pausers *pausers, const struct constants *constants, struct text name,
+                      struct input attribute);
+
+/* The marks by offset, for the caller to free, or NULL if the method does not poll. */
+uint8_t *loops_mark(const struct pausers *pausers, const struct constants *constants,
+                    struct input attribute, bool *failed);
