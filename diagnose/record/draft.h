@@ -75,8 +75,8 @@ bool draft_read_logs(Draft *draft, const char *folder, GError **error);
 /* It fills each stage's `steps`, after which no step may be added. */
 void draft_order_steps(Draft *draft);
 
-/* polls.c */
-void draft_resolve_polls(Draft *draft);
+/* implied_waits.c */
+void draft_add_implied_waits(Draft *draft);
 
 /* relevance.c: leaves out the resources that cannot take part in a freeze. */
 void draft_choose_resources(Draft *draft);

@@ -63,8 +63,9 @@ static bool read_line(Draft *draft, char *line, guint process, const guint *offs
     for (size_t i = 0; references[type][i] != '\0'; i++) {
         int of = names_resource && &row.fields[i] == &row.step.target ? LOG_RESOURCE
                                                                       : references[type][i] - '0';
-        bool is_whole =
-            type == LOG_STEP && &row.fields[i] == &row.step.upto && row.step.upto == LOG_WHOLE_TASK;
+        const int64_t *upto = type == LOG_STEP ? &row.step.upto : &row.link.upto;
+        bool is_whole = (type == LOG_STEP || type == LOG_LINK) && &row.fields[i] == upto &&
+                        *upto == LOG_WHOLE_TASK;
         if (of < 0 || row.fields[i] == 0 || is_whole) {
             continue;
         }

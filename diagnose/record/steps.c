@@ -162,7 +162,7 @@ void add_submit(struct builder *b, struct node *child, int64_t target, const str
     int64_t percent = CLAMP(step->runs * 10 / MAX(b->stage->started, 1), 1, 10) * 10;
     const char *modifiers =
         draft_text(draft, "%s%s%s", delay_ns >= NS_PER_MS ? ", after: " : "",
-                   delay_ns >= NS_PER_MS ? rough_duration(draft, delay_ns + delay_ns / 4) : "",
+                   delay_ns >= NS_PER_MS ? rough_duration(draft, delay_ns) : "",
                    percent < 100 ? draft_text(draft, ", chance: %d%%", (int)percent) : "");
     const char *permit =
         handed_permit(b, child, target, step->action == ACTION_SUBMIT ? step->held : 0);

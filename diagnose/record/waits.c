@@ -2,6 +2,8 @@
  * any other signaller is submitted as a copy. */
 #include "builder.h"
 
+#include "base/duration.h"
+
 #define MAX_PARTIES 64
 
 static const char *wait_text(struct builder *b, const char *noun, const struct log_step *step,
@@ -41,9 +43,11 @@ static bool is_running(const struct builder *b, const struct log_step *step, int
     if (stage_descends_from(b->draft, target, b->stage->id)) {
         return false;
     }
-    /* A queue is first in, first out, so an earlier task of the same pool has its thread. */
+    /* A queue is first in, first out, so an earlier task of the same pool has its thread. That
+     * does not hold for one that a timer releases. */
+    bool is_timed = (awaited->flags & STAGE_PERIODIC) != 0 || awaited->delay_ns >= NS_PER_MS;
     return stage_is_resident(b->draft, target) ||
-           ((step->flags & STEP_EARLIER) != 0 && awaited->pool == b->stage->pool);
+           ((step->flags & STEP_EARLIER) != 0 && awaited->pool == b->stage->pool && !is_timed);
 }
 
 static void add_wait(struct builder *b, const struct log_step *step, int64_t target, int64_t upto)

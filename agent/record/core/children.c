@@ -108,6 +108,31 @@ struct ticket task_fork(const struct task *task)
                            .parent = task->ticket.parent};
 }
 
+struct task *task_begin_callback(struct task *task, const struct object *source)
+{
+    struct causes causes;
+    causes.count = 0;
+    object_gather(source, &causes);
+    struct cause last = {0};
+    for (int i = 0; i < causes.count; i++) {
+        last = causes.of[i].serial > last.serial ? causes.of[i] : last;
+    }
+    const struct stage *stage = &facts.stages[last.stage];
+    if (last.serial <= task->ticket.serial || last.serial <= task->last_awaited ||
+        last.upto != LOG_WHOLE_TASK || stage->has_entries ||
+        source->seen_done_by == task->ticket.serial) {
+        return NULL;
+    }
+    struct task *callback =
+        task_begin(&(struct ticket){last.stage, .is_fork = true, .is_callback = true,
+                                    .serial = last.serial, .parent = task->ticket.serial},
+                   task);
+    if (callback != NULL) {
+        callback->last_step = stage->last_step;
+    }
+    return callback;
+}
+
 void ticket_promise(const struct ticket *ticket, struct object *object)
 {
     object_add_cause(object,
@@ -140,7 +165,7 @@ void task_signal(struct task *task, struct object *object, bool is_last_act)
 
 static int relation(const struct task *task, const struct cause *cause)
 {
-    int forked = task->ticket.is_fork ? STEP_FORKED : 0;
+    int forked = task->ticket.is_fork && !task->ticket.is_callback ? STEP_FORKED : 0;
     if (cause->is_answer) {
         return forked | STEP_ANSWER;
     }
@@ -167,6 +192,13 @@ void task_waited_for(struct task *task, const struct causes *causes, const struc
         step.upto = cause->upto;
         step.flags = wait->flags | relation(task, cause);
         task_step(task, step);
+        task->last_awaited =
+            cause->serial > task->last_awaited ? cause->serial : task->last_awaited;
+        if (task->ticket.is_callback) {
+            struct log_step in_host = step;
+            in_host.action = ACTION_MAY_WAIT;
+            task_step(task->host, in_host);
+        }
         struct child_stage *child = find_child(task, cause->stage);
         if (child != NULL) {
             child->unawaited = 0;

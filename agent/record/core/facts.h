@@ -28,6 +28,7 @@ struct stage {
     struct log_stage log;
     uint64_t origin; /* what it has in common with itself in a recursion */
     int recursions;
+    int last_step;    /* that one of its tasks took */
     bool has_entries; /* its steps belong to stages of its own, one for each outermost function */
     bool is_titling;
 };

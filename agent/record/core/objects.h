@@ -25,8 +25,9 @@ struct answer {
 /* What a task needs to know of its submit. */
 struct ticket {
     int stage;
-    int held;     /* of a fork: what its forker held */
-    bool is_fork; /* it is a part of the task that made it, and shares its stage and serial */
+    int held;         /* of a fork: what its forker held */
+    bool is_fork;     /* it is a part of the task that made it, and shares its stage and serial */
+    bool is_callback; /* a fork that stands for the end of that task, and runs in another */
     bool is_started;
     uint64_t serial; /* in the order of submission */
     uint64_t parent;

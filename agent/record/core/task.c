@@ -171,7 +171,7 @@ int task_step(struct task *task, struct log_step step)
     task->seen[id % SEEN_STEPS] = id;
     charge_time(task, known);
     fact_write_counted(LOG_STEP, id, ++known->times);
-    task->last_step = id;
+    task->last_step = facts.stages[task->stage].last_step = id;
     return id;
 }
 
@@ -189,10 +189,16 @@ void task_block(struct task *task, int resource, const struct object *object,
     const struct object *server = object != NULL ? object_at(object->server) : NULL;
     task->blockage = (struct blockage){
         now_ns(), resource, object_handle(server != NULL ? server : object), *wait, false};
+    if (task->ticket.is_callback) {
+        task->host->blockage = task->blockage;
+    }
 }
 
 void task_resume(struct task *task)
 {
+    if (task->ticket.is_callback) {
+        task_resume(task->host);
+    }
     if (task->blockage.since_ns != 0) {
         task->since_ns += now_ns() - task->blockage.since_ns;
         task->blockage.since_ns = 0;

@@ -45,6 +45,7 @@ struct task {
     struct ticket ticket;
     int stage; /* the ticket's, or one of its entries */
     int last_step;
+    uint64_t last_awaited; /* the highest serial of a task that it has waited for */
     int held;
     int reentries[MAX_HOLDS]; /* by depth in `held` */
     struct child_stage children[MAX_CHILD_STAGES];
@@ -101,6 +102,11 @@ struct ticket task_submit(struct task *task, const struct submission *submission
 /* For a task that `asker`, a stage, set up to follow a future. */
 struct ticket ticket_for_continuation(int asker, const struct submission *submission);
 struct ticket task_fork(const struct task *task);
+
+/* A callback runs in the task that ends its future, or in the one that adds it if that comes later.
+ * The first is what happens under load, so it is recorded either way. This begins a part of the
+ * task that ends `source`, or returns NULL if `task` knew that it had ended. */
+struct task *task_begin_callback(struct task *task, const struct object *source);
 
 /* Says that the ticket's task will end the object. */
 void ticket_promise(const struct ticket *ticket, struct object *object);

@@ -54,6 +54,26 @@ static struct handle handle_of_array(const struct event *event)
     return all;
 }
 
+static void begin_callback(const struct event *event)
+{
+    struct thread *thread = event->thread;
+    if (thread->task == NULL) {
+        return;
+    }
+    facts_lock();
+    struct task *callback = task_begin_callback(thread->task, object_at(event->call->source));
+    facts_unlock();
+    event->call->began_callback = callback != NULL;
+    thread->task = callback != NULL ? callback : thread->task;
+}
+
+static void end_callback(const struct event *event)
+{
+    if (event->call->began_callback) {
+        thread_end_task(event->thread);
+    }
+}
+
 static void derive(const struct event *event)
 {
     struct call *call = event->call;
@@ -65,6 +85,8 @@ static void derive(const struct event *event)
         is_a(event->env, event->first, CLASS_EXECUTOR) && thread_task(event->thread) != NULL;
     if (call->is_async) {
         call->wait.place = thread_place(event->env, event->thread);
+    } else if (call->hook == HOOK_DERIVE) {
+        begin_callback(event);
     }
 }
 
@@ -113,6 +135,7 @@ static void future_made(const struct event *event)
 
 static void derived(const struct event *event)
 {
+    end_callback(event);
     struct handle result = handle_of(event->env, event->self);
     if (event->call->object.generation == 0) {
         event->call->is_async = false;
@@ -143,6 +166,7 @@ static void listen_to(const struct event *event)
     if (call != NULL && call->hook == HOOK_DERIVE_LISTENING) {
         link_source(call->object, event->call->source);
     }
+    begin_callback(event);
 }
 
 static void delegate(const struct event *event)
@@ -170,6 +194,6 @@ const struct handler future_handlers[HOOK_COUNT] = {
     [HOOK_SOURCE] = {source, NULL},
     [HOOK_TIME_LIMIT] = {time_limit, NULL},
     [HOOK_DERIVE_LISTENING] = {derive_listening, derived},
-    [HOOK_LISTEN] = {listen_to, NULL},
+    [HOOK_LISTEN] = {listen_to, end_callback},
     [HOOK_DELEGATE] = {delegate, NULL},
 };

@@ -129,6 +129,7 @@ struct call {
     enum hook hook;
     bool is_muted; /* it is part of another hook's work, or of no interest */
     bool began_task;
+    bool began_callback;
     struct handle object; /* awaited, or being made */
     struct handle source, other;
     bool is_async;
@@ -168,6 +169,8 @@ struct thread {
     uint8_t lock_takes[HOOK_PLACES];
     struct handle polled; /* the future that it last found not to be done */
     int polls;
+    int64_t delay_ns; /* of the task that it is about to schedule */
+    int asking_port;  /* of the client whose request it has just read, or 0 */
     struct poll_loop loop;
     uint64_t borrowed_by; /* the path by which it last took from a queue's stock */
     int titling_stage;    /* see titles.c */
@@ -293,6 +296,9 @@ int64_t limit_or_none(int64_t timeout_ns);
 
 /* STEP_YIELDS, on a JDK whose conditions and queues tell a fork-join pool that they block. */
 int condition_yields(void);
+
+/* sockets.c: the thread has submitted a task. It needs the facts' lock. */
+void note_hand_off(struct thread *thread, const struct ticket *ticket);
 
 /* polls.c: whether the running task is in a loop that has this mark. */
 bool thread_is_in_loop(const struct thread *thread, int mark);

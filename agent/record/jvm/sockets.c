@@ -17,6 +17,9 @@
 static atomic_bool is_listening[PORTS];
 static atomic_bool knows_of_server;
 
+/* By a client's port, the task that its request was handed to. Under the facts' lock. */
+static struct answer handed_to[PORTS];
+
 struct connection {
     int own, peer; /* the ports, each 0 if it is no Internet socket */
     bool is_local; /* both ends have one address */
@@ -97,10 +100,26 @@ static struct object *server_at(JNIEnv *env, int port)
 static void forget_answer(const struct event *event)
 {
     struct task *task = event->thread->task;
+    event->thread->asking_port = 0;
     if (task != NULL && task->ticket.heard.stage != 0) {
         facts_lock();
         task->ticket.heard = (struct answer){0};
         facts_unlock();
+    }
+}
+
+static bool is_on_event_loop(const struct task *task)
+{
+    int64_t pool = facts.stages[task->ticket.stage].log.pool;
+    return facts.resources[pool].log.type == RESOURCE_UNKNOWN_POOL;
+}
+
+void note_hand_off(struct thread *thread, const struct ticket *ticket)
+{
+    if (thread->asking_port != 0 && thread->task != NULL && is_on_event_loop(thread->task)) {
+        handed_to[thread->asking_port] =
+            (struct answer){ticket->stage, LOG_WHOLE_TASK, ticket->serial};
+        thread->asking_port = 0;
     }
 }
 
@@ -123,8 +142,12 @@ static void answer(const struct event *event, struct connection to)
     /* A server may send the answer after the application's handler has returned. */
     if (facts.sites[place.site].log.origin == ORIGIN_APPLICATION) {
         task_arrive(task, &place);
+        handed_to[to.peer] = (struct answer){0};
     }
-    struct answer given = {task->stage, task->last_step, task->ticket.serial};
+    /* An event loop writes for the task that it handed the request to. */
+    struct answer given = is_on_event_loop(task) && handed_to[to.peer].stage != 0
+                              ? handed_to[to.peer]
+                              : (struct answer){task->stage, task->last_step, task->ticket.serial};
     if (is_asked_here) {
         object_add(event->env, NULL, key)->ticket.heard = given;
     }
@@ -189,6 +212,7 @@ static void read_from(const struct event *event)
     forget_answer(event);
     if (is_listening[from.own]) {
         note_reader(event, from.own);
+        event->thread->asking_port = from.peer;
     }
     call->is_muted = (!is_listening[from.peer] && !is_served_elsewhere(from)) ||
                      thread_task(event->thread) == NULL;

@@ -63,6 +63,7 @@ static void submit(const struct event *event, jobject task, struct submission su
     if (has_ticket && thread->task != NULL) {
         ticket.heard = thread->task->ticket.heard;
     }
+    note_hand_off(thread, &ticket);
     object_add(env, task, key)->ticket = ticket;
     if (future != NULL) {
         ticket_promise(&ticket, object_add(env, future, future_key));
@@ -78,17 +79,20 @@ static void execute(const struct event *event)
     }
 }
 
+static void delay(const struct event *event)
+{
+    event->thread->delay_ns = unit_to_ns(event->env, event->first, event->amount);
+}
+
 static void schedule(const struct event *event)
 {
     int pool = pool_used(event->env, event->thread, event->self);
     if (pool != 0) {
-        /* System.nanoTime() reads the same clock. */
-        int64_t delay_ns = long_field(event->env, event->first, "time") - now_ns();
         bool repeats = long_field(event->env, event->first, "period") != 0;
         submit(event, event->first,
                (struct submission){.pool = pool,
                                    .flags = repeats ? STAGE_PERIODIC : 0,
-                                   .delay_ns = delay_ns > 0 ? delay_ns : 0});
+                                   .delay_ns = event->thread->delay_ns});
     }
 }
 
@@ -183,6 +187,7 @@ const struct handler submit_handlers[HOOK_COUNT] = {
     [HOOK_POOL_MADE] = {pool_made, NULL},
     [HOOK_SHUTDOWN] = {shut_down, NULL},
     [HOOK_EXECUTE] = {execute, NULL},
+    [HOOK_DELAY] = {delay, NULL},
     [HOOK_SCHEDULE] = {schedule, NULL},
     [HOOK_START] = {start, NULL},
     [HOOK_FORK] = {fork_task, NULL},

@@ -87,9 +87,12 @@ static void one_request_gives_the_threshold(void **state)
         {"SelfCalls.twoJvms", 7},
         {"HandMade.stamped", 7},
         {"HandMade.insists", 3},
+        {"HandMade.blockingCallback", 6},
+        {"HandMade.batched", 2},
         {"Libraries.guavaList", 6},
         {"Libraries.guavaAsync", 6},
         {"Libraries.dbcp", 3},
+        {"Libraries.nettyServer", 6},
     };
     for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
         assert_freezes(jdk_at(i % test_jdks()->len), cases[i].design, cases[i].threshold);
@@ -109,8 +112,8 @@ static void one_request_gives_the_threshold(void **state)
 static void hand_made_waits_are_waits(void **state)
 {
     (void)state;
-    static const char *const designs[] = {"asks",      "asksAll",  "parks",        "parksOnce",
-                                          "exchanges", "ownLatch", "earlyCallback"};
+    static const char *const designs[] = {"asks",      "asksAll",  "parks",         "parksOnce",
+                                          "exchanges", "ownLatch", "earlyCallback", "drains"};
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(designs); i++) {
         g_string_append_printf(names, " HandMade.%s", designs[i]);
@@ -140,7 +143,8 @@ static void sound_designs_pass(void **state)
             "Shapes.fifthMonitor Shapes.oneJobPool SelfCalls.blocking SelfCalls.selecting "
             "HandMade.asks HandMade.asksAll HandMade.parks HandMade.parksOnce HandMade.exchanges "
             "HandMade.ownLatch HandMade.earlyCallback HandMade.stamped HandMade.insists "
-            "HandMade.flag HandMade.siblingFlag HandMade.readsThroughWait HandMade.paced");
+            "HandMade.flag HandMade.siblingFlag HandMade.readsThroughWait HandMade.paced "
+            "HandMade.blockingCallback HandMade.batched HandMade.drains");
         assert_contains(plain->err, "SAFE: Safe at any load");
         assert_int_equal(plain->status, 0);
     }
@@ -154,7 +158,7 @@ static void sound_designs_pass(void **state)
     g_autoptr(Outcome) on_libraries =
         record_with(jdk_at(0), "", "-Dfixed=true",
                     "Libraries.guavaList Libraries.guavaCallbacks Libraries.netty Libraries.dbcp "
-                    "Libraries.hikari SelfCalls.twoJvms");
+                    "Libraries.hikari Libraries.nettyServer SelfCalls.twoJvms");
     assert_contains(on_libraries->err, "SAFE: Safe at any load");
     assert_int_equal(on_libraries->status, 0);
 }

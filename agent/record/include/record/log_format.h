@@ -120,7 +120,8 @@ enum step_action {
     ACTION_PUT,  /* it would wait for room in the queue `target` */
     ACTION_TAKE, /* it makes room in the queue `target` */
     ACTION_END,
-    ACTION_POLL, /* a loop that began after its own step `upto`, and waited for nothing known */
+    ACTION_POLL,     /* a loop that began after its own step `upto`, and waited for nothing known */
+    ACTION_MAY_WAIT, /* as ACTION_WAIT, in a callback that it runs only if its future ends early */
 };
 
 static inline bool log_targets_resource(int64_t action)

@@ -23,6 +23,7 @@ enum opcode {
     OP_ASTORE_3 = 78,
     OP_IASTORE = 79,
     OP_POP = 87,
+    OP_POP2 = 88,
     OP_DUP = 89,
     OP_DUP2 = 92,
     OP_SWAP = 95,

@@ -35,7 +35,11 @@ static const struct rule jetty_pool[] = {
     {"doStop(", HOOK_SHUTDOWN},
     {0},
 };
-static const struct rule scheduled_pool[] = {{"delayedExecute(", HOOK_SCHEDULE}, {0}};
+static const struct rule scheduled_pool[] = {
+    {"triggerTime(JL", HOOK_DELAY},
+    {"delayedExecute(", HOOK_SCHEDULE},
+    {0},
+};
 static const struct rule caller_runs[] = {{"rejectedExecution(", HOOK_RUN_REJECTED}, {0}};
 static const struct rule executor_service[] = {{"invokeAll(", HOOK_INVOKE_ALL}, {0}};
 static const struct rule thread_per_task[] = {

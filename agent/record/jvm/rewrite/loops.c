@@ -32,7 +32,8 @@ static const struct {
     {"", " sleep yield onSpinWait parkNanos parkUntil sleepUninterruptibly sleepQuietly ",
      CALL_PAUSE},
     {"", " isDone ", CALL_IS_DONE},
-    {"", " hasNext hasMoreElements nanoTime currentTimeMillis elapsed ", CALL_MEASURE},
+    {"", " hasNext hasMoreElements next readLine nanoTime currentTimeMillis elapsed ",
+     CALL_MEASURE},
     {"java/time/", " now millis instant ", CALL_MEASURE},
     {"java/util/concurrent/", " tryLock tryAcquire tryWriteLock tryReadLock ", CALL_TRY},
     {"java/util/concurrent/atomic/", " get getAcquire getOpaque sum intValue ", CALL_READ},
@@ -46,6 +47,11 @@ static const struct {
     {"java/io/PrintStream", NULL, CALL_NEUTRAL},
     {"", " trace debug fine info warn warning log printStackTrace ", CALL_NEUTRAL},
 };
+
+/* How the names of methods begin that ask about something, and do not attempt it. */
+static const char *const questions[] = {
+    "is",  "has", "get",  "poll",  "peek",   "check", "test",     "look",     "find",
+    "all", "any", "done", "ready", "finish", "stat",  "contains", "complete", "exists"};
 
 struct body {
     const struct pausers *pausers;
@@ -61,6 +67,7 @@ struct loop {
     uint64_t counters;                        /* the locals that it counts in */
     int tries;
     bool parks, reads, stores, has_unknown_call, works;
+    bool has_question, has_arguments, computes;
     bool is_bounded, tests_unknown_call, tests_is_done;
 };
 
@@ -243,9 +250,15 @@ static void read_call(const struct body *body, size_t pc, struct condition *cond
         loop->parks |= kind == CALL_PARK;
         *condition = (struct condition){0};
     } else if (kind == CALL_OTHER) {
-        struct text type = callee_at(body, pc).descriptor;
+        struct member callee = callee_at(body, pc);
+        struct text type = callee.descriptor;
+        for (size_t i = 0; i < sizeof questions / sizeof *questions; i++) {
+            loop->has_question |= text_starts(callee.name, questions[i]);
+        }
+        loop->has_arguments |= !text_starts(type, "()");
+        uint32_t after = opcode_at(body, next_pc(body, pc));
         bool is_statement = (type.length > 0 && type.at[type.length - 1] == 'V') ||
-                            opcode_at(body, next_pc(body, pc)) == OP_POP;
+                            after == OP_POP || after == OP_POP2;
         loop->works |= is_statement;
         loop->has_unknown_call = condition->has_unknown_call = true;
         loop->last_call = pc + 1;
@@ -273,6 +286,7 @@ static void read_loop(const struct body *body, struct loop *loop)
         loop->reads |= opcode == OP_GETSTATIC || opcode == OP_GETFIELD || opcode == OP_BALOAD;
         loop->works |= opcode == OP_PUTSTATIC || opcode == OP_PUTFIELD ||
                        (opcode >= OP_IASTORE && opcode < OP_POP);
+        loop->computes |= opcode >= OP_IADD && opcode <= OP_IINC;
         loop->stores |= local_bit(body, pc, OP_ISTORE, OP_ISTORE_0) != 0;
     }
 }
@@ -300,8 +314,11 @@ static int judge(const struct body *body, const struct loop *loop)
     bool asks = loop->tests_is_done || (!loop->works && loop->last_call < loop->last_test);
     /* Such a loop goes through its input at a steady pace. */
     bool is_paced = loop->works && loop->tests_unknown_call;
+    /* Such a one calls something until that works, and may count its attempts or back off. */
+    bool retries = loop->tests_unknown_call && !loop->has_question && !loop->parks &&
+                   (loop->has_arguments || loop->computes);
     if (loop->exit_count == 0 || loop->is_bounded ||
-        !(loop->tests_is_done || (waits && !is_paced))) {
+        !(loop->tests_is_done || (waits && !is_paced && !retries))) {
         return 0;
     }
     return LOOP_HEAD | (asks ? LOOP_ASKS : 0) | (only_reads ? LOOP_READS : 0) |

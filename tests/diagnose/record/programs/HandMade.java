@@ -1,5 +1,6 @@
 import java.io.IOException;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.*;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.AbstractQueuedSynchronizer;
@@ -108,6 +109,48 @@ public final class HandMade {
         }).get();
     }
 
+    static CompletableFuture<Integer> ended() {
+        CompletableFuture<Integer> source = CompletableFuture.supplyAsync(Designs::leaf, pool);
+        for (int i = 0; i < 60_000 && source.getNow(0) == 0; i++) {
+            nap();
+        }
+        return source;
+    }
+
+    static int enrich(int value) {
+        return CompletableFuture.supplyAsync(Designs::leaf, inner).join();
+    }
+
+    /** The callback runs here, but under load it would run in the pool. */
+    static void blockingCallback() {
+        ended().thenApply(HandMade::enrich).join();
+    }
+
+    static void batched() throws Exception {
+        ScheduledExecutorService writers = Designs.timer;
+        Queue<CompletableFuture<Integer>> batch = new ConcurrentLinkedQueue<>();
+        (Shapes.fixed ? Executors.newScheduledThreadPool(1) : writers).scheduleAtFixedRate(() -> {
+            for (var write = batch.poll(); write != null; write = batch.poll()) {
+                write.complete(1);
+            }
+        }, 0, 10, TimeUnit.MILLISECONDS);
+        writers.submit(() -> {
+            CompletableFuture<Integer> write = new CompletableFuture<>();
+            batch.add(write);
+            return write.join();
+        }).get();
+    }
+
+    static void drains() throws Exception {
+        pool.submit(() -> {
+            Semaphore inFlight = new Semaphore(2);
+            inFlight.acquire();
+            inner.execute(() -> inFlight.release());
+            inFlight.acquire(2);
+            return null;
+        }).get();
+    }
+
     /** The callback runs at once, in the task that then waits for it. */
     static void earlyCallback() throws Exception {
         pool.submit(() -> {
@@ -171,6 +214,10 @@ public final class HandMade {
         stock.asReadLock().unlock();
     }
 
+    static boolean send() {
+        return ++failures % 3 == 0;
+    }
+
     static int flaky() throws IOException {
         if (++failures % 3 != 0) {
             throw new IOException("try again");
@@ -186,6 +233,9 @@ public final class HandMade {
                 Thread.sleep(1);
             }
             for (long delay = 1; failures == 0 && delay < 4; delay *= 2) {
+                Thread.sleep(delay);
+            }
+            for (long delay = 1; !send(); delay = Math.min(2 * delay, 4)) {
                 Thread.sleep(delay);
             }
             for (String row : List.of("a", "b")) {

@@ -5,8 +5,16 @@ import com.google.common.util.concurrent.Futures;
 import com.google.common.util.concurrent.ListenableFuture;
 import com.google.common.util.concurrent.ListeningExecutorService;
 import com.zaxxer.hikari.HikariDataSource;
-import io.netty.channel.EventLoopGroup;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.*;
 import io.netty.channel.nio.NioEventLoopGroup;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.sql.Connection;
 import javax.sql.DataSource;
 import org.apache.commons.dbcp2.BasicDataSource;
@@ -43,6 +51,41 @@ public final class Libraries {
         EventLoopGroup loops = new NioEventLoopGroup(2);
         EventLoopGroup next = Shapes.fixed ? new NioEventLoopGroup(2) : loops;
         loops.submit(() -> next.submit(Designs::leaf).get()).get();
+    }
+
+    static void ask(int port, int question) throws IOException {
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            socket.getOutputStream().write(question);
+            socket.getInputStream().read();
+        }
+    }
+
+    /** An event loop hands each request to a pool, where the first asks the same server again. */
+    static final class Desk extends SimpleChannelInboundHandler<ByteBuf> {
+        @Override
+        protected void channelRead0(ChannelHandlerContext context, ByteBuf request) {
+            int port = ((InetSocketAddress) context.channel().localAddress()).getPort();
+            if (request.readByte() == 1) {
+                Shapes.six.submit(() -> {
+                    ask(port, 2);
+                    return context.writeAndFlush(Unpooled.copyBoolean(true));
+                });
+            } else {
+                Shapes.inner.execute(() -> context.writeAndFlush(Unpooled.copyBoolean(true)));
+            }
+        }
+    }
+
+    static void nettyServer() throws Exception {
+        Channel server = new ServerBootstrap().group(new NioEventLoopGroup(1))
+                .channel(NioServerSocketChannel.class)
+                .childHandler(new ChannelInitializer<Channel>() {
+                    @Override
+                    protected void initChannel(Channel channel) {
+                        channel.pipeline().addLast(new Desk());
+                    }
+                }).bind(InetAddress.getLoopbackAddress(), 0).sync().channel();
+        ask(((InetSocketAddress) server.localAddress()).getPort(), 1);
     }
 
     static void audit(DataSource source) throws Exception {
