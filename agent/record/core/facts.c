@@ -15,7 +15,8 @@
 
 struct facts facts;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* It is held for less time than a sleep and a wake take, so a thread spins for it first. */
+static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static char folder[PATH_MAX];
 static int log_file = -1;
 static struct map ids;

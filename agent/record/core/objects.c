@@ -8,6 +8,9 @@
 #define MAX_VISITS 512
 
 static struct object rows[SETS * WAYS];
+/* These are apart from the rows, so that a search of a set reads one cache line and not eight. */
+static _Alignas(64) uint64_t keys[SETS * WAYS];
+static _Alignas(64) uint64_t last_uses[SETS * WAYS];
 static const struct identities *identities;
 static uint64_t uses;
 
@@ -25,9 +28,9 @@ struct object *object_find(void *context, void *thing, uint64_t key)
 {
     struct object *set = set_of(key);
     for (struct object *row = set; row < set + WAYS; row++) {
-        if (row->key == key && row->generation != 0 &&
+        if (keys[row - rows] == key && row->generation != 0 &&
             (identities == NULL || identities->matches(context, row->identity, thing))) {
-            row->used_at = ++uses;
+            last_uses[row - rows] = ++uses;
             return row;
         }
     }
@@ -38,15 +41,27 @@ struct object *object_find(void *context, void *thing, uint64_t key)
 static uint64_t worth(const struct object *row)
 {
     bool is_queued = row->ticket.stage != 0 && !row->ticket.is_started;
-    return row->used_at + (is_queued ? UINT64_C(256) * SETS * WAYS : 0);
+    return last_uses[row - rows] + (is_queued ? UINT64_C(256) * SETS * WAYS : 0);
+}
+
+static struct object *least_worth(struct object *set)
+{
+    struct object *row = set;
+    for (struct object *other = set + 1; other < set + WAYS; other++) {
+        row = last_uses[other - rows] < last_uses[row - rows] ? other : row;
+    }
+    /* Unless the oldest is queued, no other row needs to be read. */
+    for (struct object *other = set; other < set + WAYS; other++) {
+        row = last_uses[other - rows] < worth(row) && worth(other) < worth(row) ? other : row;
+    }
+    return row;
 }
 
 void object_reset(struct object *object)
 {
     free(object->causes);
-    *object = (struct object){.key = object->key,
-                              .identity = object->identity,
-                              .used_at = ++uses,
+    last_uses[object - rows] = ++uses;
+    *object = (struct object){.identity = object->identity,
                               .generation = object->generation % UINT32_MAX + 1};
 }
 
@@ -56,18 +71,14 @@ struct object *object_add(void *context, void *thing, uint64_t key)
     if (row != NULL) {
         return row;
     }
-    struct object *set = set_of(key);
-    row = set;
-    for (struct object *other = set + 1; other < set + WAYS; other++) {
-        row = worth(other) < worth(row) ? other : row;
-    }
+    row = least_worth(set_of(key));
     if (identities != NULL) {
         if (row->identity != NULL) {
             identities->drop(context, row->identity);
         }
         row->identity = identities->keep(context, thing);
     }
-    row->key = key;
+    keys[row - rows] = key;
     object_reset(row);
     return row;
 }

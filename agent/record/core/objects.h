@@ -46,9 +46,7 @@ struct cause {
 };
 
 struct object {
-    uint64_t key;
     void *identity;
-    uint64_t used_at;
     uint32_t generation;
     int cause_count;
     struct cause *causes;

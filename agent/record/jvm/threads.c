@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Quicker to reach than the JVM's storage, on a thread that will never carry a virtual one. */
-static _Thread_local struct thread *never_carries;
+static _Thread_local struct thread *never_carries __attribute__((tls_model("initial-exec")));
 
 struct thread *thread_current(void)
 {
