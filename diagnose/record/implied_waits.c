@@ -63,8 +63,9 @@ static bool add_waits(Draft *draft, const struct log_step *step, const bool *is_
     for (guint id = 1; id < draft->rows[LOG_STAGE]->len; id++) {
         if (is_suspect[id] && (stage_of(draft, id)->flags & flags) == flags) {
             struct row row = {.step = {rows->len, step->stage, ACTION_WAIT, step->site, id,
-                                       step->held, step->id, LOG_WHOLE_TASK, step->timeout_ns, step->flags & STEP_ANSWER,
-                                       .runs = step->runs, .times = step->times}};
+                                       step->held, step->id, LOG_WHOLE_TASK, step->timeout_ns,
+                                       step->flags & STEP_ANSWER, .runs = step->runs,
+                                       .times = step->times}};
             g_array_append_val(rows, row);
         }
     }
@@ -88,7 +89,9 @@ static void resolve_poll(Draft *draft, const struct log_step *poll)
     }
     if ((poll->flags & (STEP_READS | STEP_PARKS)) == STEP_READS) {
         add_sentence(draft->design->notes,
-                     draft_text(draft, "The loop in %s at %s has no known signaller, and is left out.", title, place));
+                     draft_text(draft,
+                                "The loop in %s at %s has no known signaller, and is left out.",
+                                title, place));
     }
 }
 
@@ -102,7 +105,8 @@ static void resolve_acquire(Draft *draft, const struct log_step *acquire)
     for (const struct log_hold *hold = last; hold->id != 0; hold = hold_of(draft, hold->outer)) {
         taken += hold->resource == last->resource ? hold->permits : 0;
     }
-    if ((permits->flags & RESOURCE_OWN) == 0 || (last->flags & HOLD_TRIED) != 0 || taken <= permits->size) {
+    if ((permits->flags & RESOURCE_OWN) == 0 || (last->flags & HOLD_TRIED) != 0 ||
+        taken <= permits->size) {
         return;
     }
     g_autofree bool *gives = g_new0(bool, draft->rows[LOG_STAGE]->len);
@@ -130,7 +134,8 @@ static void guess_who_answered(Draft *draft, const struct log_step *call)
                         draft_text(draft,
                                    "The call at %s goes to %s. If a task that this starts gives "
                                    "the answer, the design can freeze.",
-                                   site_place(draft, call->site), stage_title(draft, call->target)));
+                                   site_place(draft, call->site),
+                                   stage_title(draft, call->target)));
     }
 }
 
@@ -142,7 +147,8 @@ void draft_add_implied_waits(Draft *draft)
             resolve_poll(draft, &step);
         } else if (step.action == ACTION_ACQUIRE) {
             resolve_acquire(draft, &step);
-        } else if (step.action == ACTION_WAIT && (step.flags & STEP_ANSWER) != 0 && draft->is_wary) {
+        } else if (step.action == ACTION_WAIT && (step.flags & STEP_ANSWER) != 0 &&
+                   draft->is_wary) {
             guess_who_answered(draft, &step);
         } else if (step.action == ACTION_MAY_WAIT && draft->is_wary) {
             row_of(draft, LOG_STEP, id)->step.action = ACTION_WAIT;
@@ -150,7 +156,8 @@ void draft_add_implied_waits(Draft *draft)
                             draft_text(draft,
                                        "A callback waits at %s. If its future has already ended, "
                                        "it runs in %s, and the design can freeze.",
-                                       site_place(draft, step.site), stage_title(draft, step.stage)));
+                                       site_place(draft, step.site),
+                                       stage_title(draft, step.stage)));
         }
     }
 }
