@@ -140,14 +140,18 @@ static void sound_designs_pass(void **state)
             "Shapes.loop Shapes.condition Shapes.skippedWait Shapes.barrier Shapes.ownQueue "
             "Shapes.sharedQueue Shapes.queueOfConnections Shapes.fifthLock Shapes.manyLocks "
             "Shapes.parallelStream Shapes.streamOnCommonPool Shapes.handMadePool "
-            "Shapes.fifthMonitor Shapes.oneJobPool SelfCalls.blocking SelfCalls.selecting "
-            "HandMade.asks HandMade.asksAll HandMade.parks HandMade.parksOnce HandMade.exchanges "
-            "HandMade.ownLatch HandMade.earlyCallback HandMade.stamped HandMade.insists "
-            "HandMade.flag HandMade.siblingFlag HandMade.readsThroughWait HandMade.paced "
-            "HandMade.blockingCallback HandMade.batched HandMade.drains");
+            "Shapes.fifthMonitor Shapes.oneJobPool SelfCalls.blocking SelfCalls.selecting");
         assert_contains(plain->err, "SAFE: Safe at any load");
         assert_int_equal(plain->status, 0);
     }
+    g_autoptr(Outcome) hand_made = record_with(
+        jdk_at(test_jdks()->len - 1), "", "-Xverify:all -Dfixed=true",
+        "HandMade.asks HandMade.asksAll HandMade.parks HandMade.parksOnce HandMade.exchanges "
+        "HandMade.ownLatch HandMade.earlyCallback HandMade.stamped HandMade.flag "
+        "HandMade.siblingFlag HandMade.readsThroughWait HandMade.paced HandMade.insists "
+        "HandMade.blockingCallback HandMade.batched HandMade.drains");
+    assert_contains(hand_made->err, "SAFE: Safe at any load");
+    assert_int_equal(hand_made->status, 0);
     g_autoptr(Outcome) gated = record_on(jdk_at(0), "", "admitted handedOver");
     assert_contains(gated->err, "SAFE: Safe at any load");
     assert_int_equal(gated->status, 0);
