@@ -25,8 +25,9 @@ struct answer {
 /* What a task needs to know of its submit. */
 struct ticket {
     int stage;
-    int held;     /* of a fork: what its forker held */
-    bool is_fork; /* it is a part of the task that made it, and shares its stage and serial */
+    int held;         /* of a fork: what its forker held */
+    bool is_fork;     /* it is a part of the task that made it, and shares its stage and serial */
+    bool is_callback; /* a fork that stands for the end of that task, and runs in another */
     bool is_started;
     uint64_t serial; /* in the order of submission */
     uint64_t parent;
@@ -45,9 +46,7 @@ struct cause {
 };
 
 struct object {
-    uint64_t key;
     void *identity;
-    uint64_t used_at;
     uint32_t generation;
     int cause_count;
     struct cause *causes;
@@ -63,6 +62,7 @@ struct object {
     int asker;
     int asker_site;
     uint64_t asker_path;
+    struct handle server; /* of the future of a call to this process: the row of its port */
 };
 
 /* How a runtime tells its objects apart when their keys are equal. `context` is passed through. */
@@ -86,6 +86,9 @@ void object_reset(struct object *object);
 
 /* A cause replaces an earlier one of the same stage. */
 void object_add_cause(struct object *object, struct cause cause);
+
+/* Says that a callback of `source` signals the object. */
+void object_add_source(struct object *object, struct handle source);
 
 struct causes {
     struct cause of[MAX_CAUSES];
