@@ -37,7 +37,7 @@ static bool is_part_of(const struct call *outer, enum hook hook)
     if (outer->hook == HOOK_DERIVE_LISTENING || outer->hook == HOOK_LISTEN) {
         return hook == HOOK_IS_DONE;
     }
-    if (outer->hook == HOOK_BORROW) {
+    if (outer->hook == HOOK_BORROW || outer->hook == HOOK_IGNORE) {
         return true;
     }
     return hook == outer->hook && (hook == HOOK_QUEUE_TAKE || hook == HOOK_QUEUE_PUT ||

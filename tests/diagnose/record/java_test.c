@@ -8,9 +8,11 @@
 #define FIRST_JDK_WITHOUT_PINNING 24
 #define JAR(name) "/usr/share/java/" name ".jar:"
 
-static const char libraries[] = JAR("guava") JAR("netty-common") JAR("netty-transport")
-    JAR("netty-buffer") JAR("jctools-core") JAR("commons-dbcp2") JAR("commons-pool2")
-        JAR("commons-logging") JAR("HikariCP") JAR("h2") JAR("slf4j-api") JAR("slf4j-nop");
+static const char libraries[] =
+    JAR("guava") JAR("netty-common") JAR("netty-transport") JAR("netty-buffer") JAR("jctools-core")
+        JAR("commons-dbcp2") JAR("commons-pool2") JAR("commons-logging") JAR("HikariCP") JAR("h2")
+            JAR("slf4j-api") JAR("slf4j-nop") JAR("servlet-api") JAR("jetty9-server")
+                JAR("jetty9-util") JAR("jetty9-io") JAR("jetty9-http");
 static const char *folder;
 
 static const struct jdk *jdk_at(guint index)
@@ -165,6 +167,9 @@ static void sound_designs_pass(void **state)
                     "Libraries.hikari Libraries.nettyServer SelfCalls.twoJvms");
     assert_contains(on_libraries->err, "SAFE: Safe at any load");
     assert_int_equal(on_libraries->status, 0);
+    g_autoptr(Outcome) on_jetty = record_on(jdk_at(0), "", "Libraries.jetty");
+    assert_contains(on_jetty->err, "SAFE: Safe at any load");
+    assert_int_equal(on_jetty->status, 0);
 }
 
 static void a_stream_can_fill_the_common_pool(void **state)

@@ -35,6 +35,11 @@ static const struct rule jetty_pool[] = {
     {"doStop(", HOOK_SHUTDOWN},
     {0},
 };
+/* Jetty keeps threads in reserve, which wait for their next job inside a job. They are idle. */
+static const struct rule jetty_reserve[] = {
+    {"reservedWait(", HOOK_IGNORE}, {"offer(", HOOK_IGNORE}, {"waitForTask(", HOOK_IGNORE},
+    {"wakeup(", HOOK_IGNORE},       {"stop(", HOOK_IGNORE},  {0},
+};
 static const struct rule scheduled_pool[] = {
     {"triggerTime(JL", HOOK_DELAY},
     {"delayedExecute(", HOOK_SCHEDULE},
@@ -245,6 +250,7 @@ static const struct class_rules classes[] = {
     {JUC "ThreadPoolExecutor", thread_pool, NULL},
     {"org/apache/tomcat/util/threads/ThreadPoolExecutor", thread_pool, NULL},
     {"org/eclipse/jetty/util/thread/QueuedThreadPool", jetty_pool, NULL},
+    {"org/eclipse/jetty/util/thread/ReservedThreadExecutor$ReservedThread", jetty_reserve, NULL},
     {JUC "ScheduledThreadPoolExecutor", scheduled_pool, NULL},
     {JUC "ThreadPoolExecutor$CallerRunsPolicy", caller_runs, NULL},
     {JUC "AbstractExecutorService", executor_service, NULL},

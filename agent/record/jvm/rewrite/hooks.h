@@ -75,6 +75,7 @@ enum hook {
     HOOK_ACQUIRE,
     HOOK_TRY_ACQUIRE,
     HOOK_BORROW,
+    HOOK_IGNORE, /* all that the method does */
     HOOK_MONITOR,
     /* Around a call. */
     HOOK_WORKER_RUN,

@@ -18,6 +18,9 @@ import java.net.Socket;
 import java.sql.Connection;
 import javax.sql.DataSource;
 import org.apache.commons.dbcp2.BasicDataSource;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.handler.AbstractHandler;
 
 /** Designs on well-known libraries, which -Dfixed repairs as it does those of Shapes. */
 public final class Libraries {
@@ -86,6 +89,23 @@ public final class Libraries {
                     }
                 }).bind(InetAddress.getLoopbackAddress(), 0).sync().channel();
         ask(((InetSocketAddress) server.localAddress()).getPort(), 1);
+    }
+
+    /** Enough requests that Jetty hands some to the threads that it keeps in reserve. */
+    static void jetty() throws Exception {
+        Server server = new Server(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+        server.setHandler(new AbstractHandler() {
+            @Override
+            public void handle(String path, Request request,
+                    javax.servlet.http.HttpServletRequest unused,
+                    javax.servlet.http.HttpServletResponse response) {
+                request.setHandled(Futures.getUnchecked(other.submit(() -> true)));
+            }
+        });
+        server.start();
+        for (int i = 0; i < 30; i++) {
+            server.getURI().toURL().openStream().close();
+        }
     }
 
     static void audit(DataSource source) throws Exception {
