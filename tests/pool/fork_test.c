@@ -2,6 +2,11 @@
 #include "child.h"
 #include "fixture.h"
 
+#include <glob.h>
+#include <sched.h>
+#include <stdio.h>
+#include <string.h>
+
 /* ThreadSanitizer would otherwise end a child that starts a thread. */
 // NOLINTBEGIN(bugprone-reserved-identifier): the sanitizer's name
 __attribute__((visibility("default"))) const char *__tsan_default_options(void);
@@ -40,6 +45,32 @@ static int use_new_pool(void)
     return lg_pool_create(NULL, &pool) == LG_OK ? use_pool(pool) : -1;
 }
 
+static bool has_thread_called(const char *name)
+{
+    glob_t found = {0};
+    bool has_it = false;
+    assert_int_equal(glob("/proc/self/task/*/comm", 0, NULL, &found), 0);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        char line[32] = "";
+        FILE *file = fopen(found.gl_pathv[i], "re");
+        if (file != NULL) {
+            has_it |= fgets(line, sizeof line, file) != NULL && strstr(line, name) != NULL;
+            fclose(file);
+        }
+    }
+    globfree(&found);
+    return has_it;
+}
+
+/* Unlike libc's, the sanitizers' allocator stays locked in a child if a thread was using it at the
+ * fork, as one that is starting does. The watch thread takes its name once it has started. */
+static void await_watch_thread(void)
+{
+    while (!has_thread_called("lifeguard-watch")) {
+        sched_yield();
+    }
+}
+
 static lg_result keep_taking_locks(void *arg)
 {
     stop_at_gate();
@@ -53,6 +84,7 @@ POOL_TEST(child_can_use_a_new_pool_whatever_locks_were_held)
 {
     submit(make_pool((lg_pool_options){0}), keep_taking_locks, NULL);
     await_arrivals(1);
+    await_watch_thread();
     open_gate_for(1);
     for (int i = 0; i < 20; i++) {
         assert_int_equal(run_in_child(use_new_pool).exit_status, LG_OK);
@@ -96,6 +128,7 @@ POOL_TEST(inherited_pool_gives_a_status_and_goes_on_in_the_parent)
     lg_future *promise = make_promise();
     lg_future *task = submit(make_pool((lg_pool_options){0}), wait_with_permit, promise);
     settle();
+    await_watch_thread();
     assert_int_equal(run_in_child(use_what_was_left_behind).exit_status, LG_SHUT_DOWN);
     assert_ok(lg_promise_complete(promise, lg_value(NULL)));
     assert_ok(value_of(task));
