@@ -49,6 +49,7 @@ static bool has_thread_called(const char *name)
 {
     glob_t found = {0};
     bool has_it = false;
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): only this thread calls it
     assert_int_equal(glob("/proc/self/task/*/comm", 0, NULL, &found), 0);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         char line[32] = "";
