@@ -10,7 +10,7 @@ static bool pauses(const struct seen_thread *seen)
                thread_has_frame(seen->raw, "java.lang.Thread.onSpinWait(") ||
                thread_has_frame(seen->raw, ".isDone(");
     }
-    return thread->activity == JVM_SLEEPING ||
+    return thread->is_polling || thread->activity == JVM_SLEEPING ||
            (thread->activity == JVM_ON_CONDITION && thread->is_timed);
 }
 
@@ -27,7 +27,7 @@ static bool may_starve(const Reading *reading, const struct executor *pool, cons
     bool has_poller = false;
     for (unsigned i = 0; i < pool->workers->len; i++) {
         const struct seen_thread *seen = reading_thread(reading, pool->workers->pdata[i]);
-        if (seen->thread->is_polling || pauses(seen)) {
+        if (pauses(seen)) {
             has_poller |= earlier == NULL || !seen->raw->is_still;
         } else if (seen->thread->activity < JVM_ON_INPUT) {
             return false;
@@ -62,8 +62,7 @@ static bool has_queued_task(const struct places *places, const struct object *fu
 const struct object *polling_find_future(const Reading *reading, const struct seen_thread *seen)
 {
     const GArray *locals = seen->raw->locals;
-    if (locals == NULL || seen->raw->executor == NULL ||
-        !(seen->thread->is_polling || pauses(seen))) {
+    if (locals == NULL || seen->raw->executor == NULL || !pauses(seen)) {
         return NULL;
     }
     /* The JVM lists only the variables that the code will use again. */

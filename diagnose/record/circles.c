@@ -118,9 +118,9 @@ void draft_doubt_unknown_pools(Draft *draft)
         add_edge(graph, id, resource_node(draft, stage_of(draft, id)->pool));
     }
     for (guint id = 1; id < draft->rows[LOG_STEP]->len; id++) {
-        add_edges(draft, &row_of(draft, LOG_STEP, id)->step, graph);
+        add_edges(draft, step_of(draft, id), graph);
     }
     for (guint id = 1; id < draft->rows[LOG_STEP]->len; id++) {
-        examine(draft, &row_of(draft, LOG_STEP, id)->step, graph);
+        examine(draft, step_of(draft, id), graph);
     }
 }

@@ -121,7 +121,7 @@ static void describe_run(Draft *draft)
         add_sentence(draft->design->doubts, row_of(draft, LOG_GAP, id)->text);
     }
     for (guint id = 1; id < draft->rows[LOG_STEP]->len; id++) {
-        const struct log_step *step = &row_of(draft, LOG_STEP, id)->step;
+        const struct log_step *step = step_of(draft, id);
         if ((step->flags & STEP_FROZEN) != 0) {
             const char *awaited = step->action == ACTION_WAIT
                                       ? stage_title(draft, step->target)

@@ -69,6 +69,11 @@ static inline const struct log_hold *hold_of(const Draft *draft, int64_t id)
     return &row_of(draft, LOG_HOLD, id)->hold;
 }
 
+static inline const struct log_step *step_of(const Draft *draft, int64_t id)
+{
+    return &row_of(draft, LOG_STEP, id)->step;
+}
+
 /* events.c */
 bool draft_read_logs(Draft *draft, const char *folder, GError **error);
 

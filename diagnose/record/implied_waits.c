@@ -4,17 +4,12 @@
  * and go into a second one that tells whether they could matter. */
 #include "draft.h"
 
-static struct log_step step_at(const Draft *draft, int64_t id)
-{
-    return row_of(draft, LOG_STEP, id)->step;
-}
-
 /* Marks the stages that were submitted, and not awaited, on the way to the step `last`. */
 static void mark_unawaited(const Draft *draft, int64_t last, bool *marked)
 {
     g_autofree bool *is_awaited = g_new0(bool, draft->rows[LOG_STAGE]->len);
     for (int64_t id = last; id != 0;) {
-        struct log_step step = step_at(draft, id);
+        struct log_step step = *step_of(draft, id);
         if (step.action == ACTION_WAIT) {
             is_awaited[step.target] = true;
         } else if (step.action == ACTION_SUBMIT) {
@@ -28,7 +23,7 @@ static void mark_unawaited(const Draft *draft, int64_t last, bool *marked)
 static void mark_later_siblings(const Draft *draft, int64_t stage, bool *marked)
 {
     for (guint id = 1; id < draft->rows[LOG_STEP]->len; id++) {
-        struct log_step step = step_at(draft, id);
+        struct log_step step = *step_of(draft, id);
         if (step.action == ACTION_SUBMIT && step.stage == stage_of(draft, stage)->parent &&
             step.target != stage) {
             g_autofree bool *before = g_new0(bool, draft->rows[LOG_STAGE]->len);
@@ -111,7 +106,7 @@ static void resolve_acquire(Draft *draft, const struct log_step *acquire)
     }
     g_autofree bool *gives = g_new0(bool, draft->rows[LOG_STAGE]->len);
     for (guint id = 1; id < draft->rows[LOG_STEP]->len; id++) {
-        struct log_step give = step_at(draft, id);
+        struct log_step give = *step_of(draft, id);
         gives[give.stage] |= give.action == ACTION_GIVE && give.target == last->resource &&
                              give.stage != acquire->stage &&
                              stage_descends_from(draft, give.stage, acquire->stage);
@@ -142,7 +137,7 @@ static void guess_who_answered(Draft *draft, const struct log_step *call)
 void draft_add_implied_waits(Draft *draft)
 {
     for (guint id = 1, count = draft->rows[LOG_STEP]->len; id < count; id++) {
-        struct log_step step = step_at(draft, id);
+        struct log_step step = *step_of(draft, id);
         if (step.action == ACTION_POLL) {
             resolve_poll(draft, &step);
         } else if (step.action == ACTION_ACQUIRE) {

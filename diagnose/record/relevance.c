@@ -6,15 +6,10 @@ static struct row *resource_at(const Draft *draft, int64_t id)
     return row_of(draft, LOG_RESOURCE, id);
 }
 
-static const struct log_step *step_at(const Draft *draft, guint id)
-{
-    return &row_of(draft, LOG_STEP, id)->step;
-}
-
 static bool is_awaited_by_submitter(const Draft *draft, int64_t pool)
 {
     for (guint id = 1; id < draft->rows[LOG_STEP]->len; id++) {
-        const struct log_step *step = step_at(draft, id);
+        const struct log_step *step = step_of(draft, id);
         if (step->action == ACTION_WAIT && stage_of(draft, step->target)->pool == pool &&
             stage_of(draft, step->stage)->pool != pool) {
             return true;
@@ -63,7 +58,7 @@ static void classify_give(Draft *draft, const struct log_step *give)
     struct row *row = resource_at(draft, give->target);
     bool is_handed_over = false;
     for (guint id = 1; id < draft->rows[LOG_STEP]->len; id++) {
-        const struct log_step *step = step_at(draft, id);
+        const struct log_step *step = step_of(draft, id);
         int64_t held =
             step->action == ACTION_SUBMIT && step->target == give->stage ? step->held : 0;
         for (; held != 0; held = hold_of(draft, held)->outer) {
@@ -87,7 +82,7 @@ static bool drop_brief_locks(Draft *draft)
 {
     g_autofree bool *matters = g_new0(bool, draft->rows[LOG_RESOURCE]->len);
     for (guint id = 1; id < draft->rows[LOG_STEP]->len; id++) {
-        const struct log_step *step = step_at(draft, id);
+        const struct log_step *step = step_of(draft, id);
         const struct log_hold *last = hold_of(draft, step->held);
         bool waits =
             step->action == ACTION_PUT || (step->action == ACTION_WAIT && step->target != 0);
@@ -173,8 +168,8 @@ void draft_choose_resources(Draft *draft)
         leave_out_own(draft, id);
     }
     for (guint id = 1; id < draft->rows[LOG_STEP]->len; id++) {
-        if (step_at(draft, id)->action == ACTION_GIVE) {
-            classify_give(draft, step_at(draft, id));
+        if (step_of(draft, id)->action == ACTION_GIVE) {
+            classify_give(draft, step_of(draft, id));
         }
     }
     if (draft->is_wary) {
@@ -183,6 +178,6 @@ void draft_choose_resources(Draft *draft)
     while (drop_brief_locks(draft)) {
     }
     for (guint id = 1; id < draft->rows[LOG_STEP]->len; id++) {
-        examine_holds(draft, step_at(draft, id));
+        examine_holds(draft, step_of(draft, id));
     }
 }

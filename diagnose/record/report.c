@@ -12,8 +12,8 @@ void design_weigh_guesses(Design *design)
         return;
     }
     g_autoptr(Scenario) scenario = scenario_parse(yaml, strlen(yaml), "recording", NULL, NULL);
-    g_autoptr(Review) review = scenario != NULL ? review_scenario(scenario, NULL) : NULL;
-    if (review == NULL || review->result->verdict != VERDICT_SAFE || !review->result->any_load) {
+    g_autoptr(CheckResult) result = scenario != NULL ? check_scenario(scenario, NULL) : NULL;
+    if (result == NULL || result->verdict != VERDICT_SAFE || !result->any_load) {
         for (guint i = 0; i < design->guesses->len; i++) {
             add_sentence(design->doubts, design->guesses->pdata[i]);
         }

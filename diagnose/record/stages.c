@@ -8,8 +8,7 @@ static guint steps_before(const Draft *draft, const GPtrArray *steps, int64_t up
 {
     guint count = 0;
     if (upto == LOG_WHOLE_TASK ||
-        (upto != 0 &&
-         !g_ptr_array_find((GPtrArray *)steps, &row_of(draft, LOG_STEP, upto)->step, &count))) {
+        (upto != 0 && !g_ptr_array_find((GPtrArray *)steps, step_of(draft, upto), &count))) {
         return steps->len;
     }
     count += upto != 0;

@@ -231,7 +231,7 @@ void add_logged_put(struct builder *b, const struct log_step *step)
     struct node *taker = NULL;
     bool takes_too = false;
     for (guint id = 1; id < draft->rows[LOG_STEP]->len; id++) {
-        const struct log_step *take = &row_of(draft, LOG_STEP, id)->step;
+        const struct log_step *take = step_of(draft, id);
         if (take->action != ACTION_TAKE || take->target != step->target) {
             continue;
         }

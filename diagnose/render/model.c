@@ -33,7 +33,7 @@ static void add_frame_comment(GString *text, const struct jvm_pool *pool)
         const struct jvm_site *site = &g_array_index(pool->sites, struct jvm_site, i);
         if (site->frame != NULL &&
             (site->activity >= JVM_ON_LOCK || pool->state == JVM_POOL_MOTIONLESS)) {
-            g_autofree char *frame = g_strdelimit(terminal_printable(site->frame), "\n", ' ');
+            g_autofree char *frame = terminal_line(site->frame);
             long excess = g_utf8_strlen(frame, -1) - MAX_FRAME_COLUMNS;
             g_string_append_printf(text, "  # at %s\n",
                                    g_utf8_offset_to_pointer(frame, MAX(excess, 0)));

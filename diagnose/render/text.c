@@ -115,7 +115,7 @@ static bool deserves_words(const struct jvm_pool *pool)
 
 static char *short_name(const char *name, long columns)
 {
-    g_autofree char *printable = g_strdelimit(terminal_printable(name), "\n", ' ');
+    g_autofree char *printable = terminal_line(name);
     if (g_utf8_strlen(printable, -1) <= columns) {
         return g_steal_pointer(&printable);
     }

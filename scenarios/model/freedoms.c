@@ -158,7 +158,7 @@ Freedoms scenario_freedoms(const Scenario *scenario)
     for (int i = 0; i < scenario->pool_count; i++) {
         freedoms |= pool_wakes_late(scenario, FREEDOMS_ALL, i) ? FREEDOM_LATE_WAKE : 0;
         freedoms |= pool_has_no_order(scenario, FREEDOMS_ALL, i) ? FREEDOM_ANY_ORDER : 0;
-        freedoms |= pool_steals(scenario, FREEDOMS_ALL, i) ? FREEDOM_STEALING : 0;
+        freedoms |= pool_is_fork_join(scenario, i) ? FREEDOM_STEALING : 0;
         freedoms |= pool_has_carriers(scenario, i) ? FREEDOM_YIELDING : 0;
     }
     bool can_fail = false;

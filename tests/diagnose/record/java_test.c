@@ -256,22 +256,24 @@ static void the_printed_limit_clears_the_alarm(void **state)
     assert_int_equal(after->status, 0);
 }
 
+static void assert_is_ended(const char *design, const char *wait)
+{
+    g_autoptr(Outcome) recorded = record_on(jdk_at(0), "", design);
+    assert_contains(recorded->err, "FROZEN");
+    assert_contains(recorded->err, wait);
+    assert_int_equal(recorded->status, 1);
+}
+
 static void a_real_freeze_is_ended(void **state)
 {
     (void)state;
-    g_autoptr(Outcome) recorded = record_on(jdk_at(0), "", "frozen");
-    assert_contains(recorded->err, "FROZEN");
-    assert_contains(recorded->err, "Designs.outer (Designs.java:25) waits for");
-    assert_int_equal(recorded->status, 1);
+    assert_is_ended("frozen", "Designs.outer (Designs.java:25) waits for");
 }
 
 static void a_real_freeze_over_a_socket_is_ended(void **state)
 {
     (void)state;
-    g_autoptr(Outcome) recorded = record_on(jdk_at(0), "", "SelfCalls.frozen");
-    assert_contains(recorded->err, "FROZEN");
-    assert_contains(recorded->err, "SelfCalls.relay.lambda (SelfCalls.java:");
-    assert_int_equal(recorded->status, 1);
+    assert_is_ended("SelfCalls.frozen", "SelfCalls.relay.lambda (SelfCalls.java:");
 }
 
 static void the_command_keeps_its_streams_options_and_status(void **state)

@@ -50,16 +50,22 @@ public final class HandMade {
         }).get();
     }
 
+    /** Returns the flag that the child has set. */
+    static AtomicBoolean unparkedByChild() {
+        Thread waiter = Thread.currentThread();
+        AtomicBoolean done = new AtomicBoolean();
+        inner.execute(() -> {
+            LockSupport.unpark(waiter);
+            done.set(true);
+        });
+        outlast(done);
+        return done;
+    }
+
     /** The flag is always set before the loop, which so never parks. */
     static void parks() throws Exception {
         pool.submit(() -> {
-            Thread waiter = Thread.currentThread();
-            AtomicBoolean done = new AtomicBoolean();
-            inner.execute(() -> {
-                LockSupport.unpark(waiter);
-                done.set(true);
-            });
-            outlast(done);
+            AtomicBoolean done = unparkedByChild();
             while (!done.get()) {
                 LockSupport.park();
             }
@@ -68,13 +74,7 @@ public final class HandMade {
 
     static void parksOnce() throws Exception {
         pool.submit(() -> {
-            Thread waiter = Thread.currentThread();
-            AtomicBoolean done = new AtomicBoolean();
-            inner.execute(() -> {
-                LockSupport.unpark(waiter);
-                done.set(true);
-            });
-            outlast(done);
+            unparkedByChild();
             LockSupport.park();
         }).get();
     }
@@ -109,8 +109,8 @@ public final class HandMade {
         }).get();
     }
 
-    static CompletableFuture<Integer> ended() {
-        CompletableFuture<Integer> source = CompletableFuture.supplyAsync(Designs::leaf, pool);
+    static CompletableFuture<Integer> endedOn(Executor executor) {
+        CompletableFuture<Integer> source = CompletableFuture.supplyAsync(Designs::leaf, executor);
         for (int i = 0; i < 60_000 && source.getNow(0) == 0; i++) {
             nap();
         }
@@ -123,7 +123,7 @@ public final class HandMade {
 
     /** The callback runs here, but under load it would run in the pool. */
     static void blockingCallback() {
-        ended().thenApply(HandMade::enrich).join();
+        endedOn(pool).thenApply(HandMade::enrich).join();
     }
 
     static void batched() throws Exception {
@@ -154,10 +154,7 @@ public final class HandMade {
     /** The callback runs at once, in the task that then waits for it. */
     static void earlyCallback() throws Exception {
         pool.submit(() -> {
-            CompletableFuture<Integer> source = CompletableFuture.supplyAsync(Designs::leaf, inner);
-            for (int i = 0; i < 60_000 && source.getNow(0) == 0; i++) {
-                nap();
-            }
+            CompletableFuture<Integer> source = endedOn(inner);
             CompletableFuture<Integer> result = new CompletableFuture<>();
             source.thenAccept(result::complete);
             return result.join();

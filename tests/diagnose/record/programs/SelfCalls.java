@@ -68,20 +68,15 @@ public final class SelfCalls {
         serve(SelfCalls::fetch);
     }
 
-    static Client selectingClient() {
-        HttpClient client = HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).build();
-        return uri -> client.send(HttpRequest.newBuilder(uri).build(), BodyHandlers.ofString());
-    }
-
     static void selecting() throws Exception {
-        serve(selectingClient());
+        HttpClient client = HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).build();
+        serve(uri -> client.send(HttpRequest.newBuilder(uri).build(), BodyHandlers.ofString()));
     }
 
     static void frozen() throws Exception {
         HttpServer server = listen(1);
-        Client client = Boolean.getBoolean("selecting") ? selectingClient() : SelfCalls::fetch;
         server.createContext("/price", SelfCalls::reply);
-        relay(server, "/page", client, uri(server, "/price"));
+        relay(server, "/page", SelfCalls::fetch, uri(server, "/price"));
         fetch(uri(server, "/page"));
     }
 
