@@ -28,5 +28,6 @@ function(lifeguard_agent name)
     install(TARGETS ${name} DESTINATION ${CMAKE_INSTALL_LIBDIR}/lifeguard)
 endfunction()
 
+add_subdirectory(bytecode)
 add_subdirectory(look)
 add_subdirectory(record)

@@ -5,8 +5,8 @@ lifeguard_agent(lifeguard-record ${core}
     jvm/agent.c jvm/dispatch.c jvm/frames.c jvm/futures.c jvm/habits.c jvm/locks.c jvm/names.c
     jvm/origins.c jvm/permits.c jvm/polls.c jvm/ports.c jvm/queues.c jvm/reflect.c
     jvm/resources.c jvm/sockets.c jvm/submits.c jvm/task_types.c jvm/threads.c jvm/titles.c
-    jvm/waits.c jvm/rewrite/bytes.c jvm/rewrite/class_file.c jvm/rewrite/code.c
-    jvm/rewrite/constants.c jvm/rewrite/hooks.c jvm/rewrite/loops.c)
+    jvm/waits.c jvm/rewrite/class_file.c jvm/rewrite/hooks.c)
+target_link_libraries(lifeguard-record PRIVATE bytecode)
 target_include_directories(lifeguard-record PRIVATE . include)
 
 lifeguard_agent(lifeguard-record-c ${core}

@@ -1,7 +1,7 @@
 /* Reads the current stack, to find the places in the application that it passes through. */
 #include "jvm/jvm.h"
 
-#include "jvm/rewrite/code.h"
+#include "bytecode/code.h"
 
 #include <stdio.h>
 #include <string.h>

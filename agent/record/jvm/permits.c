@@ -1,7 +1,7 @@
 /* The hooks on semaphores and connection pools. */
 #include "jvm/jvm.h"
 
-#include "jvm/rewrite/loops.h"
+#include "bytecode/loops.h"
 
 #define NS_PER_MS INT64_C(1000000)
 

@@ -1,7 +1,7 @@
 /* The hooks on waits of the application's own making: loops that poll, and bare parks. */
 #include "jvm/jvm.h"
 
-#include "jvm/rewrite/loops.h"
+#include "bytecode/loops.h"
 
 #define LOOP_METHOD(number) ((number) >> LOOP_MARK_BITS)
 

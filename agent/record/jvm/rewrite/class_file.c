@@ -1,9 +1,9 @@
 /* Walks a class's methods, and writes the code that each hook needs. */
 #include "jvm/rewrite/class_file.h"
 
-#include "jvm/rewrite/code.h"
+#include "bytecode/code.h"
+#include "bytecode/loops.h"
 #include "jvm/rewrite/hooks.h"
-#include "jvm/rewrite/loops.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Puts the hooks into a class file. */
 #pragma once
 
-#include "jvm/rewrite/bytes.h"
+#include "bytecode/bytes.h"
 
 enum rewritten {
     CLASS_UNCHANGED,

@@ -7,7 +7,7 @@
  * long result is not 0, or 1, or THROWN. */
 #pragma once
 
-#include "jvm/rewrite/constants.h"
+#include "bytecode/constants.h"
 
 #define HOOKS_CLASS "java/util/concurrent/LifeguardHooks"
 #define ENTER_DESCRIPTOR "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;IJI)V"

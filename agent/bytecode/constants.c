@@ -1,5 +1,5 @@
 /* The constant pool, as section 4.4 of the JVM specification lays it out. */
-#include "jvm/rewrite/constants.h"
+#include "bytecode/constants.h"
 
 #include <stdlib.h>
 #include <string.h>

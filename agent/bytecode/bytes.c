@@ -1,5 +1,5 @@
 /* Bounds-checked access to the bytes of a class file. */
-#include "jvm/rewrite/bytes.h"
+#include "bytecode/bytes.h"
 
 #include <stdlib.h>
 #include <string.h>

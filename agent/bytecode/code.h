@@ -1,7 +1,7 @@
 /* Inserts straight-line code into a method, and moves all that refers to an offset. */
 #pragma once
 
-#include "jvm/rewrite/constants.h"
+#include "bytecode/constants.h"
 
 enum opcode {
     OP_NOP = 0,

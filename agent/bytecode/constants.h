@@ -1,7 +1,7 @@
 /* A class file's constant pool: reading it, and adding to its end. */
 #pragma once
 
-#include "jvm/rewrite/bytes.h"
+#include "bytecode/bytes.h"
 
 /* Not ended by a zero. */
 struct text {

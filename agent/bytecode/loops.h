@@ -4,7 +4,7 @@
  * never pauses, and is the same hazard. */
 #pragma once
 
-#include "jvm/rewrite/constants.h"
+#include "bytecode/constants.h"
 
 enum loop_mark {
     LOOP_HEAD = 1,

@@ -1,6 +1,6 @@
 /* Each insertion is padded to a multiple of four bytes, so every switch keeps its alignment and
  * every instruction its length. A label moves to the start of what is inserted before it. */
-#include "jvm/rewrite/code.h"
+#include "bytecode/code.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 /* A loop is the code from the target of a backward jump to the last jump to it. It polls if it
  * pauses or only reads, has a way out, and is not ended by a count or a clock. One that pauses only
  * after an exception is a retry. */
-#include "jvm/rewrite/loops.h"
+#include "bytecode/loops.h"
 
-#include "jvm/rewrite/code.h"
+#include "bytecode/code.h"
 
 #include <stdlib.h>
 #include <string.h>
