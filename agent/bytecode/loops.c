@@ -369,3 +369,18 @@ uint8_t *loops_mark(const struct pausers *pausers, const struct constants *const
     }
     return marks;
 }
+
+struct loop_reading loops_read_at(const struct pausers *pausers, const struct constants *constants,
+                                  struct input attribute, size_t offset)
+{
+    struct body body = read_body(pausers, constants, attribute);
+    for (size_t pc = 0; pc < input_length(body.code); pc = next_pc(&body, pc)) {
+        if (pc >= offset && is_jump(opcode_at(&body, pc)) && jump_target(&body, pc) <= offset &&
+            closes_loop(&body, pc)) {
+            struct loop loop = {.head = jump_target(&body, pc), .end = next_pc(&body, pc)};
+            read_loop(&body, &loop);
+            return (struct loop_reading){judge(&body, &loop), loop.tries > 0 || loop.tests_is_done};
+        }
+    }
+    return (struct loop_reading){0};
+}

@@ -31,3 +31,12 @@ void pausers_consider(struct pausers *pausers, const struct constants *constants
 /* The marks by offset, for the caller to free, or NULL if the method does not poll. */
 uint8_t *loops_mark(const struct pausers *pausers, const struct constants *constants,
                     struct input attribute, bool *failed);
+
+/* The innermost loop around one instruction, for a thread that was seen there. */
+struct loop_reading {
+    int marks;     /* as at its head, or 0 if there is no loop or it does not poll */
+    bool must_end; /* it tries a lock or asks a future, so it is no thread's place of rest */
+};
+
+struct loop_reading loops_read_at(const struct pausers *pausers, const struct constants *constants,
+                                  struct input attribute, size_t offset);
