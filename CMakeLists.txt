@@ -15,7 +15,9 @@ include(cmake/Install.cmake)
 add_subdirectory(pool)
 
 if(LIFEGUARD_TOOLS)
+    option(BUILD_TESTING "Build the tests" ON)
     include(cmake/Dependencies.cmake)
+    include(cmake/Precompile.cmake)
     include(cmake/Helpers.cmake)
     foreach(part base agent
                  monitor monitor/top
@@ -28,7 +30,6 @@ if(LIFEGUARD_TOOLS)
     endforeach()
     include(cmake/Package.cmake)
 
-    option(BUILD_TESTING "Build the tests" ON)
     if(BUILD_TESTING)
         enable_testing()
         add_subdirectory(tests)

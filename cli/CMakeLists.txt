@@ -15,6 +15,7 @@ target_compile_definitions(lifeguard-command PRIVATE LIFEGUARD_VERSION="${PROJEC
 target_link_libraries(lifeguard-command PRIVATE allocator
     base monitor diagnose PkgConfig::zlib top probe fleet scenario_format check scenario_run
     record scenario_simulate studies web_report web_workshop)
+lifeguard_precompile(lifeguard-command)
 install(TARGETS lifeguard-command)
 
 install(FILES completion/lifeguard DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

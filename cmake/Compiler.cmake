@@ -1,8 +1,12 @@
 # Language level, warnings and sanitizers, for every target.
 
+# The default has line numbers for backtraces. RelWithDebInfo adds variables, and builds more slowly.
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
-    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+    set(CMAKE_BUILD_TYPE RelWithLines CACHE STRING "Build type" FORCE)
 endif()
+foreach(language C CXX)
+    set(CMAKE_${language}_FLAGS_RELWITHLINES "-O2 -g1 -DNDEBUG")
+endforeach()
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)

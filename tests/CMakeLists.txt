@@ -1,6 +1,9 @@
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 pkg_check_modules(gio REQUIRED IMPORTED_TARGET gio-2.0)
 
+# The tests' own code need not be fast, and compiles in two thirds of the time like this.
+add_compile_options($<$<CONFIG:RelWithLines>:-O1>)
+
 add_library(test_support STATIC
     support/command.c support/jdk.c support/scratch.c support/signalling.c support/test.c)
 target_include_directories(test_support PUBLIC .)
@@ -8,19 +11,24 @@ target_compile_definitions(test_support PUBLIC
     SOURCE_DIR="${PROJECT_SOURCE_DIR}" LIFEGUARD_COMMAND="${PROJECT_BINARY_DIR}/lifeguard")
 target_compile_definitions(test_support PRIVATE SANITIZERS="${LIFEGUARD_SANITIZE}")
 target_link_libraries(test_support PUBLIC base PkgConfig::cmocka PkgConfig::gio)
+lifeguard_precompile(test_support)
 
 # GLib's slice allocator hides allocations from the sanitizers.
 set(environment G_SLICE=always-malloc
     "TSAN_OPTIONS=halt_on_error=1 suppressions='${CMAKE_CURRENT_SOURCE_DIR}/tsan.supp'")
 
 # lifeguard_test(NAME [SOURCES more...] [LIBRARIES ...])
-# Builds NAME_test.c as the test FOLDER_NAME.
+# Builds NAME_test.c as the test FOLDER_NAME. Give a long one a COST, so that CTest starts it first.
 function(lifeguard_test name)
     cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
     cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
     set(test ${folder}_${name})
     add_executable(${test}_test ${name}_test.c ${arg_SOURCES})
     target_link_libraries(${test}_test PRIVATE test_support ${arg_LIBRARIES})
+    set_target_properties(${test}_test PROPERTIES LIFEGUARD_IS_TEST ON)
+    if(NOT arg_SOURCES MATCHES "\\.cpp")
+        lifeguard_precompile(${test}_test)
+    endif()
     add_test(NAME ${test} COMMAND ${test}_test)
     set_tests_properties(${test} PROPERTIES
         TIMEOUT 180 ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)

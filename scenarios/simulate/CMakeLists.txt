@@ -14,6 +14,11 @@ lifeguard_part(scenario_simulate
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE MATCHES "^Rel" AND NOT LIFEGUARD_SANITIZE)
     foreach(part scenario_format scenario_model scenario_simulate)
         target_compile_options(${part} PRIVATE -O3 -flto)
+        # That work takes seconds at each link, so the tests' programs link plain code instead.
+        if(BUILD_TESTING)
+            target_compile_options(${part} PRIVATE -ffat-lto-objects)
+        endif()
     endforeach()
-    target_link_options(scenario_format INTERFACE -flto=auto)
+    target_link_options(scenario_format INTERFACE
+        $<IF:$<BOOL:$<TARGET_PROPERTY:LIFEGUARD_IS_TEST>>,-fno-lto,-flto=auto>)
 endif()

@@ -10,7 +10,7 @@ add_test(NAME web_firefox COMMAND web_browser_test firefox)
 set_tests_properties(web_firefox PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)
 lifeguard_test(conclusions LIBRARIES test_browser)
 # Under a sanitizer on a busy machine, these take several times their usual time.
-set_tests_properties(web_browser web_conclusions web_firefox PROPERTIES TIMEOUT 400)
+set_tests_properties(web_browser web_conclusions web_firefox PROPERTIES TIMEOUT 400 COST 10)
 lifeguard_fuzzer(workshop LIBRARIES web_workshop web_report RUNS 3000
                  SEEDS ${CMAKE_CURRENT_SOURCE_DIR}/requests)
 lifeguard_fuzzer(design LIBRARIES web_workshop web_report RUNS 2000

@@ -1,6 +1,6 @@
 lifeguard_test(java)
 # It starts some forty JVMs.
-set_tests_properties(record_java PROPERTIES TIMEOUT 400)
+set_tests_properties(record_java PROPERTIES TIMEOUT 400 COST 10)
 
 add_executable(record_designs designs.c)
 target_link_libraries(record_designs PRIVATE lifeguard)
@@ -16,6 +16,6 @@ if(NOT LIFEGUARD_SANITIZE)
     foreach(script maven walkthrough)
         add_test(NAME record_${script}
                  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script}-test ${PROJECT_BINARY_DIR})
-        set_tests_properties(record_${script} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77)
+        set_tests_properties(record_${script} PROPERTIES TIMEOUT 300 COST 10 SKIP_RETURN_CODE 77)
     endforeach()
 endif()
