@@ -379,7 +379,7 @@ struct loop_reading loops_read_at(const struct pausers *pausers, const struct co
             closes_loop(&body, pc)) {
             struct loop loop = {.head = jump_target(&body, pc), .end = next_pc(&body, pc)};
             read_loop(&body, &loop);
-            return (struct loop_reading){judge(&body, &loop), loop.tries > 0 || loop.tests_is_done};
+            return (struct loop_reading){judge(&body, &loop), loop.tries > 0, loop.tests_is_done};
         }
     }
     return (struct loop_reading){0};

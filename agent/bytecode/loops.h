@@ -34,8 +34,9 @@ uint8_t *loops_mark(const struct pausers *pausers, const struct constants *const
 
 /* The innermost loop around one instruction, for a thread that was seen there. */
 struct loop_reading {
-    int marks;     /* as at its head, or 0 if there is no loop or it does not poll */
-    bool must_end; /* it tries a lock or asks a future, so it is no thread's place of rest */
+    int marks; /* as at its head, or 0 if there is no loop or it does not poll */
+    bool tries_lock;
+    bool asks_future;
 };
 
 struct loop_reading loops_read_at(const struct pausers *pausers, const struct constants *constants,
