@@ -71,6 +71,15 @@ static void apply_rules(struct session *session, jclass klass, int *first_rule, 
     }
 }
 
+/* Returns whether the rule names the field at all. */
+static bool read_marks(const struct rule *rule, const char *name, struct field *field)
+{
+    const bool is_both = lists(rule, "+>", name);
+    field->is_deep = is_both || lists(rule, "+", name);
+    field->is_line = is_both || lists(rule, ">", name);
+    return field->is_deep || field->is_line || lists(rule, "", name);
+}
+
 /* Without a rule, every reference is read, since any may be to a wrapped task. */
 static void consider_field(struct session *session, struct class_info *info, jclass klass,
                            jfieldID id, const struct rule *rule)
@@ -84,9 +93,8 @@ static void consider_field(struct session *session, struct class_info *info, jcl
         (*jvmti)->GetFieldName(jvmti, klass, id, &name, &signature, NULL) != 0) {
         return;
     }
-    struct field field = {id, signature[0], rule != NULL && lists(rule, "+", name), rule != NULL,
-                          NULL};
-    bool is_wanted = rule != NULL ? field.is_deep || lists(rule, "", name) : field.type == 'L';
+    struct field field = {.id = id, .type = signature[0], .is_named = rule != NULL};
+    bool is_wanted = rule != NULL ? read_marks(rule, name, &field) : field.type == 'L';
     if (is_wanted &&
         session_grow(session, (void **)&info->fields, info->field_count, sizeof field)) {
         field.name = rule != NULL ? strdup(name) : name_from_signature(signature);

@@ -11,7 +11,7 @@
 #define SHALLOW_ELEMENTS 256
 #define TEXT_CHARACTERS 200
 
-int64_t object_meet(struct session *session, jobject object, int wrappers, bool only_if_ruled)
+int64_t object_meet(struct session *session, jobject object, struct path path, bool only_if_ruled)
 {
     int64_t class_index = object != NULL ? class_index_of(session, object) : -1;
     if (class_index < 0 || (only_if_ruled && session->classes[class_index].rule < 0)) {
@@ -26,7 +26,7 @@ int64_t object_meet(struct session *session, jobject object, int wrappers, bool 
         return tag & ID_MASK;
     }
     struct visit visit = {NULL, tag != 0 ? tag & ID_MASK : ++session->last_id, (size_t)class_index,
-                          wrappers};
+                          path};
     if (session->visit_count < MAX_OBJECTS && !ferror(session->out) &&
         session_grow(session, (void **)&session->visits, session->visit_count, sizeof visit)) {
         visit.object = (*session->jni)->NewGlobalRef(session->jni, object);
@@ -49,7 +49,7 @@ void objects_meet_tagged(struct session *session, const jlong *tags, size_t coun
         (*jvmti)->GetObjectsWithTags(jvmti, (jint)count, tags, &found, &objects, NULL);
     }
     for (jint i = 0; i < found; i++) {
-        object_meet(session, objects[i], 0, true);
+        object_meet(session, objects[i], (struct path){0}, true);
         (*session->jni)->DeleteLocalRef(session->jni, objects[i]);
     }
     session_deallocate(session, objects);
@@ -74,10 +74,15 @@ static bool is_string(struct session *session, jobject object)
     return index >= 0 && strcmp(session->classes[index].name, "java.lang.String") == 0;
 }
 
+static void describe_cut(struct session *session)
+{
+    fputs("N cut 1\n", session->out);
+}
+
 static void describe_reference(struct session *session, const struct visit *visit,
                                const struct field *field)
 {
-    if (!field->is_named && visit->wrappers == MAX_WRAPPERS) {
+    if (!field->is_named && visit->path.wrappers == MAX_WRAPPERS) {
         return;
     }
     jobject value = (*session->jni)->GetObjectField(session->jni, visit->object, field->id);
@@ -87,9 +92,12 @@ static void describe_reference(struct session *session, const struct visit *visi
     /* Only a thread's or a method's name is text that leaves the JVM. */
     if (field->is_named && strcmp(field->name, "name") == 0 && is_string(session, value)) {
         describe_text(session, field->name, value);
+    } else if (field->is_line && visit->path.links >= session->reach) {
+        describe_cut(session);
     } else {
-        int wrappers = field->is_named ? 0 : visit->wrappers + 1;
-        int64_t id = object_meet(session, value, wrappers, !field->is_named);
+        const struct path path = {field->is_named ? 0 : visit->path.wrappers + 1,
+                                  field->is_line ? visit->path.links + 1 : 0};
+        int64_t id = object_meet(session, value, path, !field->is_named);
         if (id != 0) {
             fprintf(session->out, "%c %s %" PRId64 "\n", field->is_named ? 'R' : 'W', field->name,
                     id);
@@ -123,17 +131,24 @@ static void describe_field(struct session *session, const struct visit *visit,
     fprintf(session->out, "N %s %" PRId64 "\n", field->name, number);
 }
 
-static void describe_elements(struct session *session, jobjectArray array)
+static void describe_elements(struct session *session, const struct visit *visit)
 {
     JNIEnv *jni = session->jni;
-    jsize length = (*jni)->GetArrayLength(jni, array);
+    jsize length = (*jni)->GetArrayLength(jni, visit->object);
     fprintf(session->out, "N length %d\n", (int)length);
+    int left = visit->path.links > 0 ? session->reach : length;
     for (jsize i = 0; i < length && (session->is_deep || i < SHALLOW_ELEMENTS); i++) {
-        jobject element = (*jni)->GetObjectArrayElement(jni, array, i);
+        if (left == 0) {
+            describe_cut(session);
+            return;
+        }
+        jobject element = (*jni)->GetObjectArrayElement(jni, visit->object, i);
         (*jni)->ExceptionCheck(jni);
         if (element != NULL) {
-            fprintf(session->out, "R [] %" PRId64 "\n", object_meet(session, element, 0, false));
+            fprintf(session->out, "R [] %" PRId64 "\n",
+                    object_meet(session, element, (struct path){0}, false));
             (*jni)->DeleteLocalRef(jni, element);
+            left--;
         }
     }
 }
@@ -150,7 +165,7 @@ static void describe(struct session *session, const struct visit *visit)
     }
     fprintf(session->out, "O %" PRId64 " %zu\n", visit->id, visit->class_index + 1);
     if (info.name[0] == '[' && info.name[1] == 'L') {
-        describe_elements(session, visit->object);
+        describe_elements(session, visit);
     }
     for (size_t i = 0; i < info.field_count; i++) {
         if (session->is_deep || !info.fields[i].is_deep) {

@@ -8,7 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#define PROTOCOL 1
+#define PROTOCOL 2
 /* A reader that has stopped must not keep the program's objects alive. */
 #define SEND_SECONDS 10
 /* The most local references that HotSpot lets one frame reserve. It allocates them as needed. */
@@ -61,7 +61,7 @@ static void describe_threads(struct session *session, char letter, const jthread
         int64_t cpu_ns = cpu_time(session, threads[i]);
         (*session->jvmti)->GetThreadState(session->jvmti, threads[i], &state);
         fprintf(session->out, "%c %" PRId64 " %d %" PRId64 "\n", letter,
-                object_meet(session, threads[i], 0, false), (int)state, cpu_ns);
+                object_meet(session, threads[i], (struct path){0}, false), (int)state, cpu_ns);
     }
 }
 
@@ -93,7 +93,7 @@ static jint leave_out_own_thread(struct session *session, jthread *threads, jint
     return count;
 }
 
-/* Takes "LETTERS ID ID". False once the JVM is ending. */
+/* Takes "LETTERS REACH ID ID". False once the JVM is ending. */
 static bool look(struct session *session, const char *request)
 {
     jthread *threads = NULL;
@@ -105,10 +105,11 @@ static bool look(struct session *session, const char *request)
     const int64_t look_before = session->look;
     session->look = session->look % LOOK_NUMBERS + 1;
     session->is_deep = strchr(request, 'd') != NULL;
-    session->is_partial = false;
+    char *ids = NULL;
+    session->reach = (int)strtol(request + strcspn(request, " "), &ids, 10);
 
     describe_threads(session, 'T', threads, count);
-    meet_again(session, request + strcspn(request, " "), look_before);
+    meet_again(session, ids, look_before);
     if (strchr(request, 's') != NULL) {
         stacks_describe(session, threads, count);
     }
@@ -123,11 +124,16 @@ static bool look(struct session *session, const char *request)
     free(session->frames);
     session->frames = NULL;
     session->frame_count = 0;
+    return true;
+}
 
+static bool end_answer(struct session *session)
+{
     jlong now_ns = 0;
     (*session->jvmti)->GetTime(session->jvmti, &now_ns);
     fprintf(session->out, ". %" PRId64 " %d\n", (int64_t)now_ns, session->is_partial);
-    return true;
+    session->is_partial = false;
+    return fflush(session->out) == 0 && !ferror(session->out);
 }
 
 static bool answer(struct session *session, char *request)
@@ -138,13 +144,17 @@ static bool answer(struct session *session, char *request)
         add_rule(session, request + strlen("rule "));
         return true;
     }
+    if (strncmp(request, "search ", strlen("search ")) == 0) {
+        heap_search(session, request + strlen("search "));
+        return end_answer(session);
+    }
     if (strncmp(request, "look ", strlen("look ")) != 0 ||
         (*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) != JNI_OK) {
         return false;
     }
     bool is_alive = look(session, request + strlen("look "));
     (*jni)->PopLocalFrame(jni, NULL);
-    return is_alive && fflush(session->out) == 0 && !ferror(session->out);
+    return is_alive && end_answer(session);
 }
 
 static void answer_all(struct session *session, FILE *in)
@@ -167,6 +177,8 @@ static void serve_in_jvm(JavaVM *vm, FILE *in, FILE *out)
 {
     static const jvmtiCapabilities capabilities = {
         .can_tag_objects = 1,
+        .can_get_bytecodes = 1,
+        .can_get_constant_pool = 1,
         .can_get_line_numbers = 1,
         .can_get_source_file_name = 1,
         .can_get_thread_cpu_time = 1,

@@ -23,6 +23,7 @@ struct field {
     jfieldID id;
     char type;     /* the first letter of its signature */
     bool is_deep;  /* only a deep look reads it */
+    bool is_line;  /* it leads along a queue, of which only the start may be read */
     bool is_named; /* by a rule. Otherwise it is a task's, and `name` is its declared type */
     char *name;
 };
@@ -35,11 +36,17 @@ struct class_info {
     int64_t told_in; /* the latest look that described it */
 };
 
+/* How many fields of each sort in a row led to an object. */
+struct path {
+    int wrappers; /* a task's */
+    int links;    /* a queue's */
+};
+
 struct visit {
     jobject object; /* a global reference */
     int64_t id;
     size_t class_index;
-    int wrappers; /* how many tasks in a row led here */
+    struct path path;
 };
 
 struct session {
@@ -51,6 +58,7 @@ struct session {
     struct class_info *classes;
     size_t class_count;
     int64_t last_id;
+    int reach; /* how many entries of each queue to read */
 
     /* The look under way. */
     int64_t look;
@@ -85,7 +93,7 @@ void classes_free(struct session *session);
 
 /* objects.c: gives the object an id, and puts it in line to be described. With `only_if_ruled`, or
  * past the limit, it may return 0. */
-int64_t object_meet(struct session *session, jobject object, int wrappers, bool only_if_ruled);
+int64_t object_meet(struct session *session, jobject object, struct path path, bool only_if_ruled);
 
 /* objects.c: meets those of the objects with these tags that are still alive and have a rule. */
 void objects_meet_tagged(struct session *session, const jlong *tags, size_t count);
@@ -96,3 +104,14 @@ void objects_describe(struct session *session);
 /* stacks.c */
 void stacks_describe(struct session *session, const jthread *threads, jint count);
 void stacks_describe_locals(struct session *session);
+
+struct poll {
+    char letter; /* what it polls, as the protocol has it, or 0 if it does not */
+    jint depth;  /* of the frame that has the loop */
+};
+
+/* polls.c */
+struct poll polls_find(struct session *session, const jvmtiFrameInfo *frames, jint depth);
+
+/* heap.c: takes "THREAD... 0 BLOCKER...", and names each blocker that something else can reach. */
+void heap_search(struct session *session, char *request);

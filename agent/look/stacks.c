@@ -9,6 +9,7 @@
 #define FRAME_SLOTS (1 << 16)
 #define MAX_LOCALS (1 << 18)
 #define MAX_LOCAL_OBJECTS 50000
+#define MAY_POLL (JVMTI_THREAD_STATE_RUNNABLE | JVMTI_THREAD_STATE_WAITING_WITH_TIMEOUT)
 
 struct frame_slot {
     jmethodID method;
@@ -97,12 +98,36 @@ static size_t frame_number(struct session *session, struct frame_slot frame)
     return at + 1;
 }
 
+/* A pool's threads come in a row and often have the same stack, whose code is then read once. */
+struct known_stack {
+    uint64_t hash;
+    struct poll poll;
+};
+
+static void describe_poll(struct session *session, const jvmtiFrameInfo *frames, jint depth,
+                          struct known_stack *last)
+{
+    uint64_t hash = (uint64_t)depth;
+    for (jint k = 0; k < depth; k++) {
+        hash = (hash * 1000003 + (uintptr_t)frames[k].method) * 31 + (uint64_t)frames[k].location;
+    }
+    if (hash != last->hash) {
+        *last = (struct known_stack){hash, polls_find(session, frames, depth)};
+    }
+    if (last->poll.letter != '\0' && last->poll.depth < depth) {
+        const jvmtiFrameInfo frame = frames[last->poll.depth];
+        size_t number = frame_number(session, (struct frame_slot){frame.method, frame.location});
+        fprintf(session->out, "P %zu %c\n", number, last->poll.letter);
+    }
+}
+
 /* One thread at a time, which from JDK 17 stops only that thread. GetThreadListStackTraces would be
  * quicker on JDK 11, but it crashes JDK 25 if a thread of the list has just ended. */
 void stacks_describe(struct session *session, const jthread *threads, jint count)
 {
     jvmtiEnv *jvmti = session->jvmti;
     jvmtiFrameInfo frames[MAX_FRAMES];
+    struct known_stack last = {0};
     for (jint i = 0; i < count; i++) {
         jint depth = 0;
         jint state = 0;
@@ -110,12 +135,15 @@ void stacks_describe(struct session *session, const jthread *threads, jint count
             (*jvmti)->GetThreadState(jvmti, threads[i], &state) != 0) {
             continue; /* it has ended */
         }
-        fprintf(session->out, "K %" PRId64 " %d\n", object_meet(session, threads[i], 0, false),
-                (int)state);
+        fprintf(session->out, "K %" PRId64 " %d\n",
+                object_meet(session, threads[i], (struct path){0}, false), (int)state);
         for (jint k = 0; k < depth; k++) {
             size_t number =
                 frame_number(session, (struct frame_slot){frames[k].method, frames[k].location});
             fprintf(session->out, "F %zu\n", number);
+        }
+        if (session->is_deep && (state & MAY_POLL) != 0) {
+            describe_poll(session, frames, depth, &last);
         }
     }
 }

@@ -69,6 +69,11 @@ static char *about_stall(const struct seen_thread *seen)
             "threads are stuck too.",
             seen->raw->name, seen->wait.on_pool->name);
     }
+    if (seen->wait.on_pool != NULL && seen->wait.on_pool->kind == JVM_NO_POOL) {
+        return g_strdup_printf("\"%s\" waits for a task that is queued in a %s. Every thread that "
+                               "was seen to serve that queue is stuck too.",
+                               seen->raw->name, seen->wait.on_pool->name);
+    }
     if (seen->wait.on_thread != NULL) {
         return g_strdup_printf("\"%s\" waits for \"%s\", which is stuck too. %s", seen->raw->name,
                                seen->wait.on_thread->name, way_out);
@@ -76,6 +81,13 @@ static char *about_stall(const struct seen_thread *seen)
     return g_strdup_printf("\"%s\" waits for pool %s, all of whose threads are stuck too. %s",
                            seen->raw->name,
                            seen->wait.on_pool != NULL ? seen->wait.on_pool->name : "?", way_out);
+}
+
+static const char *awaited_word(const struct object *object)
+{
+    return object_is(object, OBJECT_LATCH)  ? "latch"
+           : object_is(object, OBJECT_FLAG) ? "flag"
+                                            : "future";
 }
 
 static char *about_doubt(const Reading *reading, const struct seen_thread *seen)
@@ -91,10 +103,14 @@ static char *about_doubt(const Reading *reading, const struct seen_thread *seen)
     if (pools != NULL && !seen->thread->is_wait_followed) {
         return g_strdup_printf("Tasks that refer to the awaited %s are queued in %s, all of whose "
                                "threads wait.",
-                               object_is(object, OBJECT_LATCH) ? "latch" : "future",
-                               ((struct executor *)pools->pdata[0])->name);
+                               awaited_word(object), ((struct executor *)pools->pdata[0])->name);
     }
     const struct executor *own = seen->raw->executor;
+    if (seen->wait.is_polled && object == NULL) {
+        return g_strdup_printf("\"%s\" polls in %s for what only another thread can do, and no "
+                               "thread is at work.",
+                               seen->raw->name, seen->raw->poll_frame);
+    }
     if (own != NULL && own->sizes.queued > own->delayed) {
         return g_strdup_printf("Behind them, the pool has %" PRId64 " in its queue.",
                                own->sizes.queued - own->delayed);
@@ -148,12 +164,48 @@ static char *about_own_thread(const Reading *reading, const struct seen_thread *
     return NULL;
 }
 
+/* Back-pressure is healthy, so anything at all that may yet take from a queue counts. */
+static bool could_have_consumer(const Reading *reading)
+{
+    for (unsigned i = 0; i < reading->look->threads->len; i++) {
+        const struct seen_thread *seen = &reading->threads[i];
+        const struct thread *thread = seen->thread;
+        bool awaits_outside = seen->raw->executor == NULL && thread->outlook == OUTLOOK_IN_DOUBT
+                                  ? thread->is_timed
+                                  : thread->outlook <= OUTLOOK_IN_DOUBT;
+        bool reads_terminal = thread->activity == JVM_IN_IO && g_str_equal(thread->name, "main");
+        bool has_timer = (seen->raw->executor != NULL && seen->raw->executor->delayed > 0) ||
+                         (thread->is_timed && object_has(seen->raw->object, "queue"));
+        if (has_timer || (thread->site != NULL && awaits_outside && !reads_terminal &&
+                          thread->activity != JVM_IDLE && thread->activity != JVM_ON_FULL_QUEUE)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* A task that a pool dropped, and a lock whose owner died with it, leave no pool full. */
-static char *about_loss(const Reading *reading, const struct seen_thread *seen)
+static char *about_loss(const Reading *reading, const struct seen_thread *seen,
+                        bool may_be_consumed)
 {
     const struct object *object = seen->wait.object;
+    if (seen->wait.is_polled && seen->raw->poll == POLLS_LOCK) {
+        return g_strdup_printf("\"%s\" keeps trying a lock, and no thread is at work that would "
+                               "release it.",
+                               seen->raw->name);
+    }
     if (seen->thread->is_wait_followed || seen->thread->is_timed) {
         return NULL;
+    }
+    if (seen->raw->is_abandoned) {
+        return g_strdup_printf("Nothing else in the JVM can reach the %s that \"%s\" waits for. A "
+                               "task may have thrown before it ended the wait.",
+                               awaited_word(object), seen->raw->name);
+    }
+    if (seen->thread->activity == JVM_ON_FULL_QUEUE && !may_be_consumed) {
+        return g_strdup_printf("\"%s\" waits for room in a queue, and no thread is at work that "
+                               "would empty it. Its consumer may have died.",
+                               seen->raw->name);
     }
     const struct object *owner = object_get(object, "exclusiveOwnerThread");
     if (owner != NULL && owner->thread == NULL &&
@@ -177,6 +229,7 @@ static char *about_loss(const Reading *reading, const struct seen_thread *seen)
 void evidence_note(Reading *reading)
 {
     g_autofree char *connections = about_connections(reading);
+    const bool may_be_consumed = could_have_consumer(reading);
     for (unsigned i = 0; i < reading->look->threads->len; i++) {
         const struct seen_thread *seen = &reading->threads[i];
         struct thread *thread = seen->thread;
@@ -187,7 +240,7 @@ void evidence_note(Reading *reading)
             text = g_strdup(connections);
         } else if (thread->outlook == OUTLOOK_IN_DOUBT) {
             text = about_own_thread(reading, seen);
-            text = text != NULL ? text : about_loss(reading, seen);
+            text = text != NULL ? text : about_loss(reading, seen, may_be_consumed);
             thread->outlook = text != NULL ? OUTLOOK_STALLED : OUTLOOK_IN_DOUBT;
             text = text != NULL ? text : about_doubt(reading, seen);
         }

@@ -15,24 +15,6 @@ static int32_t clamp(int64_t number)
     return (int32_t)CLAMP(number, 0, LG_UNLIMITED);
 }
 
-static void list_tasks(struct executor *executor, const Look *look)
-{
-    static const char *const arrays[] = {"items", "queue", "_elements"};
-    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) {
-        object_add_elements(object_get(executor->queue, arrays[i]), executor->tasks);
-    }
-    const struct object *node = object_get(executor->queue, "head");
-    node = node != NULL ? node : object_get(executor->queue, "first");
-    /* A node that left the queue during the look points to itself. */
-    for (unsigned steps = 0; node != NULL && steps < look->objects->len; steps++) {
-        struct object *task = object_get(node, "item");
-        if (task != NULL && task != node) {
-            g_ptr_array_add(executor->tasks, task);
-        }
-        node = object_get(node, "next") != node ? object_get(node, "next") : NULL;
-    }
-}
-
 static void read_queue(struct executor *executor, const Look *look, const char *field)
 {
     const struct object *queue = executor->queue = object_get(executor->object, field);
@@ -41,11 +23,12 @@ static void read_queue(struct executor *executor, const Look *look, const char *
         sizes->queue = sizes->queued = object_is(queue, OBJECT_HAND_OFF_QUEUE) ? 0 : JVM_NOT_KEPT;
         return;
     }
-    list_tasks(executor, look);
+    executor->is_cut = queue_add_tasks(look, queue, executor->tasks);
     const char *count = object_has(queue, "count")   ? "count"
                         : object_has(queue, "_size") ? "_size"
                                                      : "size";
     int64_t listed = look->is_deep ? (int64_t)executor->tasks->len : JVM_NOT_KEPT;
+    executor->counts_by_listing = !object_has(queue, count);
     sizes->queued = object_has(queue, count) ? clamp(object_number(queue, count)) : listed;
     int64_t bound = MAX(object_number(queue, "capacity"), object_number(queue, "_maxCapacity"));
     bound = MAX(bound, object_number(object_get(queue, "items"), "length"));
@@ -151,7 +134,7 @@ static void read_fork_join_queues(struct executor *executor)
         uint32_t held =
             (uint32_t)object_number(queue, "top") - (uint32_t)object_number(queue, "base");
         executor->sizes.queued += held <= INT32_MAX ? held : 0;
-        object_add_elements(object_get(queue, "array"), executor->tasks);
+        executor->is_cut |= queue_add_array(object_get(queue, "array"), executor->tasks);
     }
 }
 
@@ -271,7 +254,15 @@ static void name_executor(struct executor *executor, GHashTable *taken)
     g_hash_table_insert(taken, g_steal_pointer(&stem), GUINT_TO_POINTER(copies));
 }
 
-static void executor_free(void *data)
+struct executor *executor_create(const struct object *object, enum jvm_pool_kind kind)
+{
+    struct executor *executor = g_new(struct executor, 1);
+    *executor = (struct executor){
+        .object = object, .kind = kind, .workers = g_ptr_array_new(), .tasks = g_ptr_array_new()};
+    return executor;
+}
+
+void executor_free(void *data)
 {
     struct executor *executor = data;
     g_free(executor->name);
@@ -294,11 +285,7 @@ GPtrArray *executors_find(const Look *look)
     for (unsigned i = 0; i < look->objects->len; i++) {
         struct object *object = look->objects->pdata[i];
         if (pool_kind(object) != JVM_NO_POOL) {
-            struct executor *executor = g_new(struct executor, 1);
-            *executor = (struct executor){.object = object,
-                                          .kind = pool_kind(object),
-                                          .workers = g_ptr_array_new(),
-                                          .tasks = g_ptr_array_new()};
+            struct executor *executor = executor_create(object, pool_kind(object));
             g_ptr_array_add(executors, executor);
             g_hash_table_insert(by_object, object, executor);
         }
@@ -311,6 +298,16 @@ GPtrArray *executors_find(const Look *look)
         name_executor(executors->pdata[i], taken);
     }
     return executors;
+}
+
+bool executor_has_idle_worker(const struct executor *executor)
+{
+    for (unsigned i = 0; i < executor->workers->len; i++) {
+        if (worker_is_idle(executor->workers->pdata[i])) {
+            return true;
+        }
+    }
+    return false;
 }
 
 bool worker_is_idle(const struct look_thread *worker)

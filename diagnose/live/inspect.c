@@ -8,29 +8,80 @@
 #define PATIENCE_NS LG_SECONDS(1)
 #define MAX_ROUNDS 3
 
+static bool is_wholly_stuck(const Reading *reading, const struct executor *pool)
+{
+    for (unsigned i = 0; i < pool->workers->len; i++) {
+        if (reading_thread(reading, pool->workers->pdata[i])->thread->outlook < OUTLOOK_STALLED) {
+            return false;
+        }
+    }
+    return pool->workers->len > 0 && !pool->adds_thread;
+}
+
+/* What the rest of a queue holds may be an awaited task that was not found. If its pool can move,
+ * it may also be a task that ends a wait which seems stuck. */
+static bool needs_longer_reach(const Reading *reading)
+{
+    bool has_unfound = false;
+    bool has_stuck = false;
+    for (unsigned i = 0; i < reading->look->threads->len; i++) {
+        const struct seen_thread *seen = &reading->threads[i];
+        const struct thread *thread = seen->thread;
+        has_stuck |= thread->outlook >= OUTLOOK_STALLED;
+        has_unfound |= thread->outlook >= OUTLOOK_IN_DOUBT && !thread->is_wait_followed &&
+                       (thread->activity == JVM_ON_FUTURE ||
+                        (thread->activity == JVM_ON_LATCH && seen->raw->executor != NULL));
+    }
+    const GPtrArray *const lists[] = {reading->executors, reading->other_executors};
+    for (size_t k = 0; k < G_N_ELEMENTS(lists); k++) {
+        for (unsigned i = 0; i < lists[k]->len; i++) {
+            const struct executor *pool = lists[k]->pdata[i];
+            if (pool->is_cut && (has_unfound || pool->counts_by_listing ||
+                                 (has_stuck && !is_wholly_stuck(reading, pool)))) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static Reading *read_jvm(LiveJvm *jvm, unsigned extras, const Look *earlier,
                          const struct dump *monitors, GError **error)
 {
-    Look *look = session_look(jvm, LOOK_DEEP | extras, earlier, error);
     g_autofree char *source = g_strdup_printf("JVM %d", session_process(jvm)->pid);
-    return look != NULL ? reading_create(look, monitors, source) : NULL;
+    for (;;) {
+        Look *look = session_look(jvm, LOOK_DEEP | extras, earlier, error);
+        if (look == NULL) {
+            return NULL;
+        }
+        if (earlier != NULL) {
+            polling_follow(look, earlier);
+        }
+        Reading *reading = reading_create(look, monitors, source);
+        if (!needs_longer_reach(reading) || !session_reach_further(jvm)) {
+            look->is_partial |= needs_longer_reach(reading);
+            return reading;
+        }
+        reading_free(reading);
+    }
 }
 
-static bool was_frozen(const Reading *before, const struct seen_thread *seen)
+static bool was_stuck(const Reading *before, const struct seen_thread *seen)
 {
     const struct seen_thread *twin =
         reading_thread(before, look_thread(before->look, seen->raw->id));
-    return twin != NULL && twin->thread->outlook == OUTLOOK_FROZEN;
+    return twin != NULL && twin->thread->outlook >= OUTLOOK_STALLED &&
+           twin->thread->is_wait_followed;
 }
 
 /* One reading is not of one instant, so a proof takes a second in which the same threads are
- * frozen. Any other is told that it moves, which frees all that wait for it. */
+ * stuck. Any other is told that it moves, which frees all that wait for it. */
 static Reading *confirm(LiveJvm *jvm, const Reading *before, const struct dump *monitors,
                         GError **error)
 {
     Reading *reading = read_jvm(jvm, 0, before->look, monitors, error);
     for (unsigned i = 0; reading != NULL && i < reading->look->threads->len; i++) {
-        reading->threads[i].is_new = !was_frozen(before, &reading->threads[i]);
+        reading->threads[i].is_new = !was_stuck(before, &reading->threads[i]);
     }
     if (reading != NULL) {
         outlooks_find(reading);
@@ -55,16 +106,6 @@ static bool runs_step(const struct seen_thread *seen)
     return false;
 }
 
-static bool has_no_idle_worker(const struct executor *pool)
-{
-    for (unsigned i = 0; i < pool->workers->len; i++) {
-        if (worker_is_idle(pool->workers->pdata[i])) {
-            return false;
-        }
-    }
-    return true;
-}
-
 /* Whether the objects on the stacks could settle a wait that is in doubt. */
 static bool may_need_locals(const struct seen_thread *seen)
 {
@@ -75,7 +116,7 @@ static bool may_need_locals(const struct seen_thread *seen)
     }
     bool is_pool_unfound = pool == NULL && thread_has_frame(seen->raw, "Executor.runWorker(");
     bool holds_up_queue =
-        pool != NULL && pool->sizes.queued != pool->delayed && has_no_idle_worker(pool);
+        pool != NULL && pool->sizes.queued != pool->delayed && !executor_has_idle_worker(pool);
     return thread->activity == JVM_ON_CONNECTION || is_pool_unfound || holds_up_queue ||
            runs_step(seen) || (thread->last_holder != NULL && !thread->is_wait_followed);
 }
@@ -103,15 +144,19 @@ static struct dump *read_monitors(LiveJvm *jvm)
     return dump;
 }
 
-Reading *inspect_thoroughly(LiveJvm *jvm, const Look *earlier, GError **error)
+/* Some waits are worth a pause of the JVM only to a caller that reports suspicions. */
+static Reading *inspect_thoroughly(LiveJvm *jvm, const Look *earlier, bool seeks_suspects,
+                                   GError **error)
 {
     g_autoptr(Reading) first = read_jvm(jvm, LOOK_STACKS, earlier, NULL, error);
     if (first == NULL) {
         return NULL;
     }
     const bool needs_monitors = any_thread(first, may_be_on_monitor, earlier->taken_ns);
-    const bool needs_locals = any_thread(first, may_need_locals, earlier->taken_ns) ||
-                              polling_may_starve_a_pool(first, earlier);
+    const bool needs_locals =
+        any_thread(first, may_need_locals, earlier->taken_ns) ||
+        (seeks_suspects && (polling_may_be_stuck(first, earlier) ||
+                            any_thread(first, abandoned_may_be, earlier->taken_ns)));
     if (!needs_monitors && !needs_locals) {
         return first->frozen > 0 ? confirm(jvm, first, NULL, error) : g_steal_pointer(&first);
     }
@@ -125,6 +170,11 @@ Reading *inspect_thoroughly(LiveJvm *jvm, const Look *earlier, GError **error)
     }
     dump_destroy(monitors);
     return last;
+}
+
+Reading *inspect_for_proof(LiveJvm *jvm, const Look *earlier, GError **error)
+{
+    return inspect_thoroughly(jvm, earlier, false, error);
 }
 
 bool inspect_may_outgrow(const Reading *reading, const Look *earlier)
@@ -157,6 +207,7 @@ static struct jvm_diagnosis *diagnose(const Reading *latest, const Reading *earl
     struct jvm_diagnosis *diagnosis = dump_diagnosis_create(&dumps, NULL);
     diagnosis->is_partial = latest->look->is_partial;
     diagnosis->lacks_monitors = latest->lacks_monitors;
+    diagnosis->has_blind_polls = latest->has_blind_polls;
     if (latest->frozen > 0) {
         diagnosis->verdict = DUMP_DEADLOCK;
         diagnosis->report = report_create(latest);
@@ -171,10 +222,11 @@ static bool is_worth_patience(const struct seen_thread *seen)
     const struct thread *thread = seen->thread;
     const struct executor *pool = seen->raw->executor;
     bool is_busy_server = thread->serves_request && thread->activity == JVM_IN_IO && pool != NULL &&
-                          !pool->adds_thread && has_no_idle_worker(pool);
+                          !pool->adds_thread && !executor_has_idle_worker(pool);
     bool is_on_unowned = thread->activity == JVM_ON_PERMIT || thread->activity == JVM_ON_LOCK;
     return may_be_on_monitor(seen) || may_need_locals(seen) || is_busy_server ||
-           thread->activity == JVM_CARRYING || (is_on_unowned && thread->outlook != OUTLOOK_MOVES);
+           abandoned_may_be(seen) || thread->activity == JVM_CARRYING ||
+           (is_on_unowned && thread->outlook != OUTLOOK_MOVES);
 }
 
 static bool has_new_finding(const struct jvm_diagnosis *diagnosis)
@@ -209,7 +261,7 @@ static struct jvm_diagnosis *look_until_sure(LiveJvm *jvm, Reading *first, GErro
     for (int round = 1;; round++) {
         int64_t due_ns = earlier->look->taken_ns + PATIENCE_NS;
         g_usleep((gulong)MAX(due_ns / 1000 - g_get_monotonic_time(), 0));
-        Reading *latest = inspect_thoroughly(jvm, earlier->look, error);
+        Reading *latest = inspect_thoroughly(jvm, earlier->look, true, error);
         if (latest == NULL) {
             return NULL;
         }
@@ -217,9 +269,14 @@ static struct jvm_diagnosis *look_until_sure(LiveJvm *jvm, Reading *first, GErro
             withdraw_proof(latest);
         }
         struct jvm_diagnosis *diagnosis = diagnose(latest, earlier);
+        enum search_result search = SEARCH_FOUND_NONE;
+        if (diagnosis->verdict == DUMP_CLEAR && round < MAX_ROUNDS) {
+            search = abandoned_search(jvm, latest, earlier->look->taken_ns);
+        }
+        diagnosis->has_unsearched_waits = search == SEARCH_GAVE_UP;
         reading_free(earlier);
         earlier = latest;
-        if (!has_new_finding(diagnosis)) {
+        if (!has_new_finding(diagnosis) && search != SEARCH_FOUND_SOME) {
             return diagnosis;
         }
         if (round == MAX_ROUNDS) {
@@ -240,18 +297,17 @@ static struct jvm_diagnosis *inspect(LiveJvm *jvm, GError **error)
     if (any_thread(first, is_stalled, INT64_MAX) &&
         !any_thread(first, may_be_on_monitor, INT64_MAX) &&
         !any_thread(first, may_need_locals, INT64_MAX)) {
-        g_autoptr(Reading) second = read_jvm(jvm, 0, first->look, NULL, error);
-        g_autoptr(Reading) third = second != NULL ? confirm(jvm, second, NULL, error) : NULL;
-        if (third != NULL && third->frozen > 0 && !inspect_may_outgrow(third, NULL)) {
-            return diagnose(third, NULL);
+        g_autoptr(Reading) second = confirm(jvm, first, NULL, error);
+        if (second != NULL && second->frozen > 0 && !inspect_may_outgrow(second, NULL)) {
+            return diagnose(second, NULL);
         }
         Reading *again =
-            third != NULL ? read_jvm(jvm, LOOK_STACKS, third->look, NULL, error) : NULL;
+            second != NULL ? read_jvm(jvm, LOOK_STACKS, second->look, NULL, error) : NULL;
         return again != NULL ? look_until_sure(jvm, again, error) : NULL;
     }
     struct jvm_diagnosis *diagnosis = diagnose(first, NULL);
     if (diagnosis->verdict == DUMP_CLEAR && !any_thread(first, is_worth_patience, INT64_MAX) &&
-        !polling_may_starve_a_pool(first, NULL)) {
+        !polling_may_be_stuck(first, NULL)) {
         return diagnosis;
     }
     dump_diagnosis_free(diagnosis);

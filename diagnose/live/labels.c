@@ -27,6 +27,13 @@ static void set_label(lg_task_info *info, struct span class_name, const char *jo
                (int)method.length, method.text);
 }
 
+lg_task_info label_class(const struct object *object)
+{
+    lg_task_info info = {0};
+    set_label(&info, span_of(object->class_name), "", span_of(""));
+    return info;
+}
+
 lg_task_info label_place(const char *frame)
 {
     lg_task_info info = {0};

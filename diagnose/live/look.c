@@ -134,6 +134,9 @@ static void read_frame(struct parser *parser, char letter, char *rest)
     if (letter == 'M') {
         g_hash_table_insert(parser->frames, number,
                             g_ref_string_new(take_text(parser->look, g_strchug(rest))));
+    } else if (letter == 'P' && parser->thread != NULL && frame != NULL) {
+        parser->thread->poll = (enum poll_kind)take_word(parser->look, &rest)[0];
+        parser->thread->poll_frame = take_text(parser->look, frame);
     } else if (parser->thread != NULL && frame != NULL && strstr(frame, "$$Lambda") == NULL) {
         /* The class that the JVM makes for a lambda has no source to point to. */
         g_ptr_array_add(parser->thread->frames, g_ref_string_acquire(frame));
@@ -172,6 +175,7 @@ static void read_line(struct parser *parser, char *line)
         break;
     case 'M':
     case 'F':
+    case 'P':
         read_frame(parser, line[0], rest);
         break;
     case '.':
@@ -210,7 +214,7 @@ static void link_objects(Look *look, GHashTable *threads)
             const char *name = object_text(object, "name");
             thread->name = name != NULL ? name : "";
             thread->object = object;
-            thread->still_since_ns = look->taken_ns;
+            thread->still_since_ns = thread->polls_since_ns = look->taken_ns;
             object->thread = thread;
             g_ptr_array_add(look->threads, thread);
         }
@@ -267,6 +271,7 @@ void look_follow(Look *look, const Look *earlier)
             continue;
         }
         now->still_since_ns = before->still_since_ns;
+        now->is_abandoned = before->is_abandoned;
         if (now->frames == NULL && before->frames != NULL) {
             now->frames = g_ptr_array_ref(before->frames);
         }

@@ -50,6 +50,15 @@ struct local {
     char *frame; /* a GRefString */
 };
 
+/* What a loop that a thread is in asks again and again. Each is a letter of the protocol. */
+enum poll_kind {
+    POLLS_NOTHING = '\0',
+    POLLS_MEMORY = 'm', /* which only a thread of this JVM can change */
+    POLLS_LOCK = 'l',
+    POLLS_FUTURE = 'f',
+    POLLS_CALL = 'c', /* of a method, which may ask another process */
+};
+
 struct look_thread {
     struct object *object;
     int64_t id;
@@ -59,10 +68,16 @@ struct look_thread {
     int64_t cpu_after_ns;
     GPtrArray *frames; /* GRefStrings, the innermost first, or NULL */
     GArray *locals;    /* struct local, or NULL */
+    enum poll_kind poll;
+    const char *poll_frame; /* the one that has the loop */
 
     /* Set by look_follow. */
     bool is_still; /* it has not run from the start of the look before to the end of this one */
     int64_t still_since_ns;
+    bool is_abandoned; /* it is still where abandoned_search found that nothing can wake it */
+
+    /* Set by polling_follow: since when it has been in this loop, in the same task. */
+    int64_t polls_since_ns;
 
     /* Set by executors_find. */
     struct executor *executor;

@@ -1,5 +1,5 @@
 /* Follows each wait to what would end it, and finds the threads from which nothing that can move is
- * reachable. docs/jvm.md argues why that is a proof. */
+ * reachable. docs/jvm-agent.md argues why that is a proof. */
 #include "analysis/analysis.h"
 #include "graph.h"
 #include "reading.h"
@@ -76,6 +76,22 @@ static void add_pool(Graph *graph, const struct executor *pool)
     bool moves = pool->adds_thread || pool->workers->len == 0;
     graph_moves(graph, pool, moves ? VIEW_ALL : is_all_seen ? 0 : MIGHT_HAPPEN);
     moves_with_each(graph, pool, pool->workers, VIEW_ALL);
+}
+
+/* Its threads may not all have been seen, so it allows no proof. With none in sight, it waits for
+ * a thread of the pool in which its own task is queued. */
+static void add_other_executor(const struct builder *builder, const struct executor *executor)
+{
+    const GPtrArray *movers = executor->workers->len > 0
+                                  ? executor->workers
+                                  : place_of(builder->reading->places, executor->object)->held_in;
+    graph_moves(builder->graph, executor, VIEW_PROOF);
+    bool has_mover = false;
+    for (unsigned i = 0; movers != NULL && i < movers->len; i++) {
+        has_mover |= movers->pdata[i] != executor;
+    }
+    graph_moves(builder->graph, executor, has_mover ? 0 : VIEW_ALL);
+    moves_with_each(builder->graph, executor, movers, VIEW_ALL);
 }
 
 static const struct executor *pool_awaited_for_room(const Reading *reading,
@@ -199,10 +215,14 @@ static bool may_starve_on_input(const struct builder *builder, const struct seen
            (thread->activity == JVM_ON_INPUT && !builder->reading->is_anyone_at_work);
 }
 
-static void add_unfollowed(struct builder *builder, const struct seen_thread *seen)
+static void add_unfollowed(struct builder *builder, struct seen_thread *seen)
 {
     const enum jvm_activity activity = seen->thread->activity;
-    bool is_in_doubt = activity_awaits_work(activity) || may_starve_on_input(builder, seen) ||
+    const enum blind_poll poll = polling_judge(builder->reading, seen);
+    builder->reading->has_blind_polls |= poll == POLL_IS_UNCLEAR;
+    seen->wait.is_polled = poll == POLL_IS_SUSPECT;
+    bool is_in_doubt = seen->wait.is_polled || activity_awaits_work(activity) ||
+                       may_starve_on_input(builder, seen) ||
                        thread_awaits_unnamed_class(builder->reading->dump, seen->thread);
     graph_moves(builder->graph, seen->raw, is_in_doubt ? MIGHT_HAPPEN : VIEW_ALL);
     if (activity == JVM_ON_CONNECTION) {
@@ -220,7 +240,7 @@ static void add_thread(struct builder *builder, struct seen_thread *seen)
         seen->wait = (struct wait){0};
         find_wait(builder->reading, seen);
     }
-    const struct object *polled = polling_find_future(builder->reading, seen);
+    const struct object *polled = polling_find_object(builder->reading, seen);
     if (polled != NULL) {
         seen->wait = (struct wait){.object = polled, .is_polled = true};
     }
@@ -284,8 +304,8 @@ static void conclude(const struct builder *builder, struct seen_thread *seen)
     if (thread->outlook >= OUTLOOK_IN_DOUBT && seen->wait.object != NULL) {
         find_root(builder, &seen->wait);
     }
-    if (seen->wait.is_polled && thread->outlook == OUTLOOK_STALLED) {
-        thread->activity = JVM_ON_FUTURE;
+    if (seen->wait.is_polled && thread->outlook >= OUTLOOK_IN_DOUBT) {
+        thread->activity = seen->raw->poll == POLLS_LOCK ? JVM_ON_LOCK : JVM_ON_FUTURE;
         thread->is_polling = thread->is_timed = true;
     }
     thread->is_wait_followed = seen->wait.on_thread != NULL || seen->wait.on_pool != NULL;
@@ -300,7 +320,8 @@ void outlooks_find(Reading *reading)
     const unsigned count = reading->look->threads->len;
     reading->frozen = 0;
     for (unsigned i = 0; i < count; i++) {
-        reading->is_anyone_at_work |= is_at_work(reading->threads[i].thread);
+        reading->is_anyone_at_work |= is_at_work(reading->threads[i].thread) &&
+                                      !polling_has_lasted(reading->look, reading->threads[i].raw);
         builder.is_permit_awaited |= reading->threads[i].thread->activity == JVM_ON_PERMIT;
     }
     for (unsigned i = 0; i < count; i++) {
@@ -308,6 +329,9 @@ void outlooks_find(Reading *reading)
     }
     for (unsigned i = 0; i < reading->executors->len; i++) {
         add_pool(graph, reading->executors->pdata[i]);
+    }
+    for (unsigned i = 0; i < reading->other_executors->len; i++) {
+        add_other_executor(&builder, reading->other_executors->pdata[i]);
     }
     for (unsigned i = 0; i < pending->len; i++) {
         add_awaited(&builder, pending->pdata[i]);

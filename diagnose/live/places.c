@@ -212,14 +212,21 @@ static void read_runnable(struct places *places, const struct look_thread *threa
     walk_task(&walk, object_get(thread->object, field), false, 0);
 }
 
-struct places *places_find(const Look *look, const GPtrArray *executors)
+static void read_queues(struct places *places, const GPtrArray *executors)
 {
-    struct places *places = g_new(struct places, 1);
-    places->by_object = g_hash_table_new_full(NULL, NULL, NULL, place_free);
     for (unsigned i = 0; i < executors->len; i++) {
         const struct executor *executor = executors->pdata[i];
         walk_tasks((struct walk){places, .executor = executor}, executor->tasks);
     }
+}
+
+struct places *places_find(const Reading *reading)
+{
+    const Look *look = reading->look;
+    struct places *places = g_new(struct places, 1);
+    places->by_object = g_hash_table_new_full(NULL, NULL, NULL, place_free);
+    read_queues(places, reading->executors);
+    read_queues(places, reading->other_executors);
     for (unsigned i = 0; i < look->objects->len; i++) {
         read_object(places, look->objects->pdata[i]);
     }

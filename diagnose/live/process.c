@@ -65,6 +65,12 @@ static bool is_ended(const char *status)
     return state == '\0' || state == 'Z' || state == 'X';
 }
 
+int64_t process_resident_bytes(const struct process *process)
+{
+    g_autofree char *status = read_proc(process->pid, "status");
+    return (int64_t)status_number(status, "VmRSS", 0) * 1024;
+}
+
 bool process_has_ended(const struct process *process)
 {
     g_autofree char *status = read_proc(process->pid, "status");

@@ -24,5 +24,7 @@ bool process_check_signal(const struct process *process, GError **error);
 /* Whether it has gone, or is only waiting for its parent to notice. */
 bool process_has_ended(const struct process *process);
 
+int64_t process_resident_bytes(const struct process *process);
+
 /* The path by which we reach a file in its /tmp, to be freed. */
 char *process_tmp_path(const struct process *process, const char *name);

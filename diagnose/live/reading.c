@@ -139,7 +139,8 @@ Reading *reading_create(Look *look, const struct dump *monitors, const char *sou
     locks_link(dump);
     take_pool_kinds(reading);
     if (look->is_deep) {
-        reading->places = places_find(look, reading->executors);
+        reading->other_executors = queues_find_other_executors(look);
+        reading->places = places_find(reading);
         outlooks_find(reading);
         evidence_note(reading);
     }
@@ -150,6 +151,7 @@ void reading_free(Reading *reading)
 {
     if (reading != NULL) {
         g_clear_pointer(&reading->places, places_free);
+        g_clear_pointer(&reading->other_executors, g_ptr_array_unref);
         g_hash_table_unref(reading->by_raw);
         g_free(reading->threads);
         dump_destroy(reading->dump);

@@ -29,6 +29,7 @@ struct seen_thread {
 typedef struct {
     Look *look;
     GPtrArray *executors;
+    GPtrArray *other_executors; /* only in a deep look */
     struct dump *dump;
     struct seen_thread *threads; /* in the look's order */
     GHashTable *by_raw;
@@ -36,6 +37,7 @@ typedef struct {
     unsigned frozen; /* how many threads */
     bool is_anyone_at_work;
     bool lacks_monitors;
+    bool has_blind_polls; /* that may be a freeze, or wait for what is slow */
 } Reading;
 
 /* reading.c: takes the look over. `monitors` is NULL, or a thread dump that was taken after the
@@ -61,7 +63,7 @@ struct place {
 };
 
 /* places.c */
-struct places *places_find(const Look *look, const GPtrArray *executors);
+struct places *places_find(const Reading *reading);
 void places_free(struct places *places);
 
 /* Never NULL, though its arrays may be. */
@@ -86,12 +88,42 @@ struct needs {
 /* futures.c */
 struct needs future_needs(const struct places *places, const struct object *future);
 
-/* polling.c: whether the objects on the stacks could show a pool that is starved by tasks which
- * poll. Given `earlier`, they must have woken since, and no task have ended. */
-bool polling_may_starve_a_pool(const Reading *reading, const Look *earlier);
+/* polling.c: carries over since when each thread has polled. `earlier` has been through a reading.
+ */
+void polling_follow(Look *look, const Look *earlier);
 
-/* polling.c: the queued task's future that a pool's worker seems to poll, or NULL. */
-const struct object *polling_find_future(const Reading *reading, const struct seen_thread *seen);
+/* polling.c: whether a later look, with the objects on the stacks, could show threads that are
+ * stuck in polls. Given `earlier`, they must have woken since, and no task have ended. */
+bool polling_may_be_stuck(const Reading *reading, const Look *earlier);
+
+/* polling.c: whether it has been in one loop, in one task, for longer than a healthy poll takes. */
+bool polling_has_lasted(const Look *look, const struct look_thread *raw);
+
+/* polling.c: the future, latch or flag that the thread seems to poll, if its task or its other
+ * users are known, or else NULL. */
+const struct object *polling_find_object(const Reading *reading, const struct seen_thread *seen);
+
+enum blind_poll {
+    POLL_IS_HARMLESS, /* or there is none */
+    POLL_IS_UNCLEAR,
+    POLL_IS_SUSPECT,
+};
+
+/* polling.c: for a thread whose wait leads to no object. */
+enum blind_poll polling_judge(const Reading *reading, const struct seen_thread *seen);
+
+enum search_result {
+    SEARCH_FOUND_NONE,
+    SEARCH_FOUND_SOME, /* and marked their threads, for the next look to take over */
+    SEARCH_GAVE_UP,
+};
+
+/* abandoned.c: whether only a search of the heap can tell if the wait will end. */
+bool abandoned_may_be(const struct seen_thread *seen);
+
+/* abandoned.c: searches for those that have been still since then. The reading must be of the
+ * session's latest look. */
+enum search_result abandoned_search(LiveJvm *jvm, Reading *reading, int64_t still_since_ns);
 
 /* outlooks.c: finds each thread's wait, and sets its outlook. */
 void outlooks_find(Reading *reading);
@@ -103,6 +135,7 @@ void evidence_note(Reading *reading);
 /* labels.c: "Invoice.run" and its place, for what a thread is doing or a task would do. */
 lg_task_info label_thread(const struct dump *dump, const struct thread *thread);
 lg_task_info label_task(const struct object *task);
+lg_task_info label_class(const struct object *object);
 lg_task_info label_place(const char *frame);
 
 /* report.c: for a reading with frozen threads. */
@@ -121,7 +154,7 @@ char *scenario_of_freeze(const Reading *reading);
 /* inspect.c: looks again after `earlier`, which must be the session's latest look, and takes the
  * costly steps that threads which have stood still since call for. Its frozen threads are proved.
  */
-Reading *inspect_thoroughly(LiveJvm *jvm, const Look *earlier, GError **error);
+Reading *inspect_for_proof(LiveJvm *jvm, const Look *earlier, GError **error);
 
 /* inspect.c: whether a frozen pool would get another thread from more work, and its queue has not
  * been the same since `earlier`, which may be NULL. */

@@ -16,6 +16,7 @@ enum object_kind {
     OBJECT_TOMCAT_EXECUTOR,
     OBJECT_JETTY_POOL,
     OBJECT_FORK_JOIN_POOL,
+    OBJECT_OTHER_EXECUTOR, /* such as a serial one, of which only its queues can be read */
     OBJECT_QUEUE,
     OBJECT_HAND_OFF_QUEUE,
 
@@ -33,6 +34,7 @@ enum object_kind {
 
     OBJECT_LOCK,
     OBJECT_LATCH,
+    OBJECT_FLAG,
     OBJECT_SEMAPHORE,
     OBJECT_CONNECTION,
     OBJECT_CONNECTION_POOL,
@@ -41,8 +43,9 @@ enum object_kind {
 struct rule {
     const char *class_name;
     enum object_kind kind;
-    /* Those that the class itself declares. "+" marks one that only a deep look reads. "*" marks a
-     * task: all its references are tried, except in classes that have a rule. */
+    /* Those that the class itself declares. "+" marks one that only a deep look reads, and ">" one
+     * that leads along a queue. "*" marks a task: all its references are tried, except in classes
+     * that have a rule. */
     const char *fields;
 };
 

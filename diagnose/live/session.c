@@ -10,13 +10,17 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#define GREETING "lifeguard 1\n"
+#define GREETING "lifeguard 2\n"
 /* Several times what the agent's own limits allow. */
 #define MAX_ANSWER_BYTES (512 << 20)
+#define FIRST_REACH 2048
+#define REACH_FACTOR 16
+#define MAX_REACH (1 << 19)
 
 struct live_jvm {
     struct process process;
     int fd;
+    int reach; /* into each queue */
 };
 
 static bool lost(const LiveJvm *jvm, bool is_late, GError **error)
@@ -90,6 +94,7 @@ static bool greet(const LiveJvm *jvm, GError **error)
 LiveJvm *live_jvm_open(int pid, GError **error)
 {
     g_autoptr(LiveJvm) jvm = g_new(LiveJvm, 1);
+    jvm->reach = FIRST_REACH;
     jvm->fd = process_open(&jvm->process, pid, error) ? attach_agent(&jvm->process, error) : -1;
     return jvm->fd >= 0 && greet(jvm, error) ? g_steal_pointer(&jvm) : NULL;
 }
@@ -134,8 +139,8 @@ static void add_known_objects(GString *request, const Look *earlier, bool is_dee
 Look *session_look(LiveJvm *jvm, unsigned extras, const Look *earlier, GError **error)
 {
     g_autoptr(GString) request = g_string_new(NULL);
-    g_string_printf(request, "look -%s%s%s", extras & LOOK_DEEP ? "d" : "",
-                    extras & LOOK_STACKS ? "s" : "", extras & LOOK_LOCALS ? "l" : "");
+    g_string_printf(request, "look -%s%s%s %d", extras & LOOK_DEEP ? "d" : "",
+                    extras & LOOK_STACKS ? "s" : "", extras & LOOK_LOCALS ? "l" : "", jvm->reach);
     if (earlier != NULL) {
         add_known_objects(request, earlier, extras & LOOK_DEEP);
     }
@@ -155,6 +160,42 @@ Look *session_look(LiveJvm *jvm, unsigned extras, const Look *earlier, GError **
         look_follow(look, earlier);
     }
     return look;
+}
+
+bool session_reach_further(LiveJvm *jvm)
+{
+    const int before = jvm->reach;
+    jvm->reach = MIN(before * REACH_FACTOR, MAX_REACH);
+    return jvm->reach > before;
+}
+
+static GString *search_request(const GPtrArray *waiters)
+{
+    GString *request = g_string_new("search");
+    g_autoptr(GHashTable) blockers = g_hash_table_new(NULL, NULL);
+    g_autoptr(GString) tail = g_string_new(" 0");
+    for (unsigned i = 0; i < waiters->len; i++) {
+        const struct look_thread *waiter = waiters->pdata[i];
+        struct object *blocker = object_get(waiter->object, "parkBlocker");
+        g_string_append_printf(request, " %" PRId64, waiter->id);
+        if (g_hash_table_add(blockers, blocker)) {
+            g_string_append_printf(tail, " %" PRId64, blocker->id);
+        }
+    }
+    g_string_append_printf(request, "%s\n", tail->str);
+    return request;
+}
+
+GHashTable *session_search(LiveJvm *jvm, const GPtrArray *waiters, bool *is_whole)
+{
+    GHashTable *reachable = g_hash_table_new(NULL, NULL);
+    g_autoptr(GString) request = search_request(waiters);
+    g_autoptr(GString) answer = send_text(jvm, request, NULL) ? receive(jvm, ". ", NULL) : NULL;
+    *is_whole = answer != NULL && g_str_has_suffix(answer->str, " 0\n");
+    for (char *rest = answer != NULL ? answer->str : ""; *rest == 'H'; rest += *rest == '\n') {
+        g_hash_table_add(reachable, GSIZE_TO_POINTER(g_ascii_strtoull(rest + 1, &rest, 10)));
+    }
+    return reachable;
 }
 
 bool live_jvm_has_ended(const LiveJvm *jvm)

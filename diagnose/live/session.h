@@ -14,4 +14,12 @@ enum look_extra {
 /* `earlier` is NULL or the session's latest look. What it had found stays found. */
 Look *session_look(LiveJvm *jvm, unsigned extras, const Look *earlier, GError **error);
 
+/* A session starts by reading only the first tasks of each queue. This has later looks read more,
+ * and returns false if they already read as many as the agent can. */
+bool session_reach_further(LiveJvm *jvm);
+
+/* Pauses the JVM to search its heap. Of what these struct look_thread of the latest look are parked
+ * on, returns the set of the ids that something can reach without them. */
+GHashTable *session_search(LiveJvm *jvm, const GPtrArray *waiters, bool *is_whole);
+
 const struct process *session_process(const LiveJvm *jvm);

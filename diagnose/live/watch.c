@@ -117,7 +117,7 @@ static void check_freeze(JvmWatch *watch, const Look *look)
 
 static Reading *dig(JvmWatch *watch, const Reading *shallow, GError **error)
 {
-    Reading *deep = inspect_thoroughly(watch->jvm, shallow->look, error);
+    Reading *deep = inspect_for_proof(watch->jvm, shallow->look, error);
     if (deep == NULL) {
         return NULL;
     }

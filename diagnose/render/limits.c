@@ -33,6 +33,15 @@ GPtrArray *explain_limits(const struct jvm_diagnosis *diagnosis)
          "'jcmd PID Thread.dump_to_file -format=json FILE' writes too."},
         {diagnosis->is_partial, "The queues hold more than the agent reads in one look, or it ran "
                                 "out of memory, so some waits could not be followed."},
+        {diagnosis->has_blind_polls && diagnosis->verdict == DUMP_UNKNOWN,
+         "Threads have polled for a second, for something that could not be traced. It may be "
+         "slow, "
+         "or may never come. Look again later: if the same tasks still poll, see what should end "
+         "their loops."},
+        {diagnosis->has_unsearched_waits,
+         "A pool's threads wait for a promise or a latch that no task or stack in sight refers to, "
+         "and the heap is too large to search for who else could end the wait. Look again later: a "
+         "slow reply will have come."},
         {diagnosis->lacks_monitors,
          "Threads stay blocked on monitors, whose holders only a thread dump names, and this JVM "
          "gives none on request. 'kill -3 PID' makes it print one."},

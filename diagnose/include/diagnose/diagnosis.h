@@ -135,11 +135,13 @@ struct jvm_diagnosis {
     bool lacks_holders;         /* of the locks that several threads wait for */
     bool has_unproved_report;   /* the JVM reports a deadlock that the stacks do not prove */
 
-    bool is_live;        /* from a look into the JVM, to which alone the rest applies */
-    bool is_partial;     /* the agent left objects out */
-    bool lacks_monitors; /* threads stay blocked, and the JVM gave no dump to say on what */
-    lg_deadlock *report; /* with DUMP_DEADLOCK, or else NULL */
-    char *scenario;      /* likewise */
+    bool is_live;              /* from a look into the JVM, to which alone the rest applies */
+    bool is_partial;           /* the agent left objects out */
+    bool lacks_monitors;       /* threads stay blocked, and the JVM gave no dump to say on what */
+    bool has_blind_polls;      /* threads keep polling for something that could not be traced */
+    bool has_unsearched_waits; /* the heap was too large to search for who could end them */
+    lg_deadlock *report;       /* with DUMP_DEADLOCK, or else NULL */
+    char *scenario;            /* likewise */
     GStringChunk *strings;
 };
 

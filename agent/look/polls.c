@@ -1,0 +1,118 @@
+/* Finds the loop in which a thread polls, such as `while (!ready) Thread.sleep(10)`. Its stack
+ * alone looks like that of a thread at work, so this reads the code. None of the code leaves the
+ * JVM. */
+#include "bytecode/code.h"
+#include "bytecode/loops.h"
+#include "session.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A loop further out than this is around the work, and not around the pause. */
+#define PROGRAM_FRAMES 3
+
+/* The JDK's own waits are loops too, and are known by name. */
+static jclass program_class(struct session *session, jmethodID method)
+{
+    jclass klass = NULL;
+    jobject loader = NULL;
+    if ((*session->jvmti)->GetMethodDeclaringClass(session->jvmti, method, &klass) != 0) {
+        return NULL;
+    }
+    (*session->jvmti)->GetClassLoader(session->jvmti, klass, &loader);
+    if (loader == NULL) {
+        (*session->jni)->DeleteLocalRef(session->jni, klass);
+        return NULL;
+    }
+    (*session->jni)->DeleteLocalRef(session->jni, loader);
+    return klass;
+}
+
+/* As the body of a Code attribute. The JVM does not give an agent the exception handlers. */
+static struct output read_code(struct session *session, jmethodID method)
+{
+    struct output attribute = {0};
+    jint length = 0;
+    unsigned char *code = NULL;
+    (*session->jvmti)->GetBytecodes(session->jvmti, method, &length, &code);
+    put(&attribute, 4, 0);
+    put(&attribute, 4, (uint32_t)length);
+    put_bytes(&attribute, code, (size_t)length);
+    put(&attribute, 2, 0);
+    session_deallocate(session, code);
+    return attribute;
+}
+
+static struct output read_constants(struct session *session, jclass klass)
+{
+    struct output pool = {0};
+    jint count = 0;
+    jint length = 0;
+    unsigned char *entries = NULL;
+    (*session->jvmti)->GetConstantPool(session->jvmti, klass, &count, &length, &entries);
+    put(&pool, 2, (uint32_t)count);
+    put_bytes(&pool, entries, (size_t)length);
+    session_deallocate(session, entries);
+    return pool;
+}
+
+static struct input written(const struct output *out)
+{
+    return (struct input){out->bytes, out->bytes + (out->failed ? 0 : out->length), false};
+}
+
+/* `pauser` comes in as the name of the method that this frame calls, if that one only pauses, and
+ * goes out as this method's name on the same terms. */
+static struct loop_reading read_frame(struct session *session, jclass klass, jvmtiFrameInfo frame,
+                                      char **pauser)
+{
+    struct output code = read_code(session, frame.method);
+    struct output pool = read_constants(session, klass);
+    char *name = NULL;
+    (*session->jvmti)->GetMethodName(session->jvmti, frame.method, &name, NULL, NULL);
+    struct pausers pausers = {0};
+    if (*pauser != NULL) {
+        pausers.names[pausers.count++] = (struct text){*pauser, strlen(*pauser)};
+    }
+    const int known = pausers.count;
+    struct loop_reading loop = {0};
+    struct constants constants;
+    struct input entries = written(&pool);
+    if (constants_read(&constants, &entries) && name != NULL) {
+        loop = loops_read_at(&pausers, &constants, written(&code), (size_t)frame.location);
+        pausers_consider(&pausers, &constants, (struct text){name, strlen(name)}, written(&code));
+    }
+    constants_free(&constants);
+    free(code.bytes);
+    free(pool.bytes);
+    session_deallocate(session, *pauser);
+    *pauser = pausers.count > known ? name : NULL;
+    if (*pauser == NULL) {
+        session_deallocate(session, name);
+    }
+    return loop;
+}
+
+static char letter_of(struct loop_reading loop)
+{
+    if ((loop.marks & LOOP_READS) != 0) {
+        return loop.tries_lock ? 'l' : loop.asks_future ? 'f' : 'm';
+    }
+    return (loop.marks & LOOP_ASKS) == 0 ? '\0' : loop.asks_future ? 'f' : 'c';
+}
+
+struct poll polls_find(struct session *session, const jvmtiFrameInfo *frames, jint depth)
+{
+    struct poll poll = {0};
+    char *pauser = NULL;
+    for (jint k = 0, read = 0; k < depth && read < PROGRAM_FRAMES && poll.letter == '\0'; k++) {
+        jclass klass = program_class(session, frames[k].method);
+        if (klass != NULL) {
+            poll = (struct poll){letter_of(read_frame(session, klass, frames[k], &pauser)), k};
+            (*session->jni)->DeleteLocalRef(session->jni, klass);
+            read++;
+        }
+    }
+    session_deallocate(session, pauser);
+    return poll;
+}
