@@ -379,7 +379,11 @@ struct loop_reading loops_read_at(const struct pausers *pausers, const struct co
             closes_loop(&body, pc)) {
             struct loop loop = {.head = jump_target(&body, pc), .end = next_pc(&body, pc)};
             read_loop(&body, &loop);
-            return (struct loop_reading){judge(&body, &loop), loop.tries > 0, loop.tests_is_done};
+            /* A spin on a getter, as in `while (!job.isReady()) {}`. */
+            bool only_asks = loop.tests_unknown_call && loop.has_question && !loop.works &&
+                             !loop.stores && !loop.computes && !loop.is_bounded;
+            return (struct loop_reading){true, judge(&body, &loop) | (only_asks ? LOOP_ASKS : 0),
+                                         loop.tries > 0, loop.tests_is_done};
         }
     }
     return (struct loop_reading){0};

@@ -34,7 +34,8 @@ uint8_t *loops_mark(const struct pausers *pausers, const struct constants *const
 
 /* The innermost loop around one instruction, for a thread that was seen there. */
 struct loop_reading {
-    int marks; /* as at its head, or 0 if there is no loop or it does not poll */
+    bool is_loop;
+    int marks; /* as at its head, or 0 if it does not poll */
     bool tries_lock;
     bool asks_future;
 };

@@ -108,7 +108,8 @@ struct poll polls_find(struct session *session, const jvmtiFrameInfo *frames, ji
     for (jint k = 0, read = 0; k < depth && read < PROGRAM_FRAMES && poll.letter == '\0'; k++) {
         jclass klass = program_class(session, frames[k].method);
         if (klass != NULL) {
-            poll = (struct poll){letter_of(read_frame(session, klass, frames[k], &pauser)), k};
+            const struct loop_reading loop = read_frame(session, klass, frames[k], &pauser);
+            poll = (struct poll){letter_of(loop), k, poll.is_in_loop || loop.is_loop};
             (*session->jni)->DeleteLocalRef(session->jni, klass);
             read++;
         }

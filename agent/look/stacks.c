@@ -9,7 +9,6 @@
 #define FRAME_SLOTS (1 << 16)
 #define MAX_LOCALS (1 << 18)
 #define MAX_LOCAL_OBJECTS 50000
-#define MAY_POLL (JVMTI_THREAD_STATE_RUNNABLE | JVMTI_THREAD_STATE_WAITING_WITH_TIMEOUT)
 
 struct frame_slot {
     jmethodID method;
@@ -104,8 +103,8 @@ struct known_stack {
     struct poll poll;
 };
 
-static void describe_poll(struct session *session, const jvmtiFrameInfo *frames, jint depth,
-                          struct known_stack *last)
+static void describe_loop(struct session *session, const jvmtiFrameInfo *frames, jint depth,
+                          jint state, struct known_stack *last)
 {
     uint64_t hash = (uint64_t)depth;
     for (jint k = 0; k < depth; k++) {
@@ -114,7 +113,11 @@ static void describe_poll(struct session *session, const jvmtiFrameInfo *frames,
     if (hash != last->hash) {
         *last = (struct known_stack){hash, polls_find(session, frames, depth)};
     }
-    if (last->poll.letter != '\0' && last->poll.depth < depth) {
+    if (last->poll.is_in_loop) {
+        fputs("I\n", session->out);
+    }
+    bool wakes = (state & JVMTI_THREAD_STATE_WAITING_INDEFINITELY) == 0;
+    if (wakes && last->poll.letter != '\0' && last->poll.depth < depth) {
         const jvmtiFrameInfo frame = frames[last->poll.depth];
         size_t number = frame_number(session, (struct frame_slot){frame.method, frame.location});
         fprintf(session->out, "P %zu %c\n", number, last->poll.letter);
@@ -142,8 +145,8 @@ void stacks_describe(struct session *session, const jthread *threads, jint count
                 frame_number(session, (struct frame_slot){frames[k].method, frames[k].location});
             fprintf(session->out, "F %zu\n", number);
         }
-        if (session->is_deep && (state & MAY_POLL) != 0) {
-            describe_poll(session, frames, depth, &last);
+        if (session->is_deep && (state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER) == 0) {
+            describe_loop(session, frames, depth, state, &last);
         }
     }
 }

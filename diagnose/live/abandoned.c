@@ -14,14 +14,23 @@ static const struct object *blocker_of(const struct look_thread *thread)
     return object_get(thread->object, "parkBlocker");
 }
 
-/* Outside a pool, `new CountDownLatch(1).await()` is a usual way to keep a program alive. */
+static bool is_meant_to_end(const struct seen_thread *seen)
+{
+    const struct thread *thread = seen->thread;
+    /* A consumer takes from its queue in a loop, and a task that wants a reply does so once. */
+    bool wants_reply =
+        thread->activity == JVM_ON_INPUT && (thread->serves_request || !seen->raw->is_in_loop);
+    /* Outside a pool, `new CountDownLatch(1).await()` is a usual way to keep a program alive. */
+    return seen->raw->executor != NULL && !thread->is_timed && thread->await_kind == AWAIT_PARKED &&
+           (thread->activity == JVM_ON_FUTURE || thread->activity == JVM_ON_LATCH || wants_reply);
+}
+
 bool abandoned_may_be(const struct seen_thread *seen)
 {
     const struct thread *thread = seen->thread;
-    bool is_meant_to_end = thread->activity == JVM_ON_FUTURE || thread->activity == JVM_ON_LATCH;
-    return seen->raw->executor != NULL && is_meant_to_end && !thread->is_timed &&
-           thread->outlook == OUTLOOK_IN_DOUBT && !thread->is_wait_followed &&
-           thread->await_kind == AWAIT_PARKED;
+    bool is_unexplained = thread->outlook == OUTLOOK_IN_DOUBT ||
+                          (thread->outlook == OUTLOOK_MOVES && thread->activity == JVM_ON_INPUT);
+    return is_unexplained && !thread->is_wait_followed && is_meant_to_end(seen);
 }
 
 /* Returns whether any was dropped. Such a thread may wake, and then end the waits of the others. */

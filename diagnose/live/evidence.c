@@ -154,6 +154,11 @@ static char *about_own_thread(const Reading *reading, const struct seen_thread *
                                "first.",
                                seen->raw->name);
     }
+    /* A main thread may do so on purpose, to keep the program alive. */
+    if (seen->wait.joins_itself && !seen->thread->is_timed &&
+        !g_str_equal(seen->raw->name, "main")) {
+        return g_strdup_printf("\"%s\" has called join on itself.", seen->raw->name);
+    }
     const struct object *timer = place_of(reading->places, seen->wait.object)->timer_queue;
     if (timer != NULL && timer == object_get(seen->raw->object, "queue")) {
         return g_strdup_printf(
@@ -200,7 +205,10 @@ static char *about_loss(const Reading *reading, const struct seen_thread *seen,
     if (seen->raw->is_abandoned) {
         return g_strdup_printf("Nothing else in the JVM can reach the %s that \"%s\" waits for. A "
                                "task may have thrown before it ended the wait.",
-                               awaited_word(object), seen->raw->name);
+                               seen->thread->activity == JVM_ON_INPUT   ? "queue"
+                               : seen->thread->activity == JVM_ON_LATCH ? "latch"
+                                                                        : "future",
+                               seen->raw->name);
     }
     if (seen->thread->activity == JVM_ON_FULL_QUEUE && !may_be_consumed) {
         return g_strdup_printf("\"%s\" waits for room in a queue, and no thread is at work that "

@@ -121,6 +121,16 @@ static bool may_need_locals(const struct seen_thread *seen)
            runs_step(seen) || (thread->last_holder != NULL && !thread->is_wait_followed);
 }
 
+/* Whether they could give a suspicion, if no proof. */
+static bool may_be_suspect(const struct seen_thread *seen)
+{
+    bool may_join_itself = !seen->thread->is_timed && !g_str_equal(seen->raw->name, "main") &&
+                           seen->thread->outlook == OUTLOOK_IN_DOUBT &&
+                           !thread_has_frame(seen->raw, "java.lang.Shutdown.") &&
+                           thread_has_frame(seen->raw, "java.lang.Thread.join(");
+    return may_join_itself || abandoned_may_be(seen);
+}
+
 static bool any_thread(const Reading *reading, bool (*test)(const struct seen_thread *),
                        int64_t still_since_ns)
 {
@@ -156,7 +166,7 @@ static Reading *inspect_thoroughly(LiveJvm *jvm, const Look *earlier, bool seeks
     const bool needs_locals =
         any_thread(first, may_need_locals, earlier->taken_ns) ||
         (seeks_suspects && (polling_may_be_stuck(first, earlier) ||
-                            any_thread(first, abandoned_may_be, earlier->taken_ns)));
+                            any_thread(first, may_be_suspect, earlier->taken_ns)));
     if (!needs_monitors && !needs_locals) {
         return first->frozen > 0 ? confirm(jvm, first, NULL, error) : g_steal_pointer(&first);
     }
@@ -225,7 +235,7 @@ static bool is_worth_patience(const struct seen_thread *seen)
                           !pool->adds_thread && !executor_has_idle_worker(pool);
     bool is_on_unowned = thread->activity == JVM_ON_PERMIT || thread->activity == JVM_ON_LOCK;
     return may_be_on_monitor(seen) || may_need_locals(seen) || is_busy_server ||
-           abandoned_may_be(seen) || thread->activity == JVM_CARRYING ||
+           may_be_suspect(seen) || thread->activity == JVM_CARRYING ||
            (is_on_unowned && thread->outlook != OUTLOOK_MOVES);
 }
 

@@ -178,6 +178,11 @@ static void read_line(struct parser *parser, char *line)
     case 'P':
         read_frame(parser, line[0], rest);
         break;
+    case 'I':
+        if (parser->thread != NULL) {
+            parser->thread->is_in_loop = true;
+        }
+        break;
     case '.':
         parser->look->jvm_now_ns = take_number(&rest);
         parser->look->is_partial = take_number(&rest) != 0;
@@ -274,6 +279,7 @@ void look_follow(Look *look, const Look *earlier)
         now->is_abandoned = before->is_abandoned;
         if (now->frames == NULL && before->frames != NULL) {
             now->frames = g_ptr_array_ref(before->frames);
+            now->is_in_loop = before->is_in_loop;
         }
         if (now->locals == NULL && before->locals != NULL) {
             now->locals = g_array_ref(before->locals);

@@ -68,6 +68,7 @@ struct look_thread {
     int64_t cpu_after_ns;
     GPtrArray *frames; /* GRefStrings, the innermost first, or NULL */
     GArray *locals;    /* struct local, or NULL */
+    bool is_in_loop;   /* in one of the program's innermost frames */
     enum poll_kind poll;
     const char *poll_frame; /* the one that has the loop */
 

@@ -113,7 +113,7 @@ static const struct object *joined_object(const Look *look, const struct look_th
     for (unsigned i = 0; raw->locals != NULL && i < raw->locals->len; i++) {
         const struct local *local = &g_array_index(raw->locals, struct local, i);
         const struct object *object = look_object(look, local->id);
-        if (object_is(object, OBJECT_THREAD) && object != raw->object &&
+        if (object_is(object, OBJECT_THREAD) &&
             g_str_has_prefix(local->frame, "java.lang.Thread.join(")) {
             return object;
         }
@@ -136,7 +136,8 @@ static void find_wait(const Reading *reading, struct seen_thread *seen)
     if (object_is(blocker, OBJECT_SIGNALLER)) {
         seen->wait.object = place_of(reading->places, blocker)->signalled_by;
     } else if (object_is(blocker, OBJECT_THREAD) && seen->thread->await_kind != AWAIT_PARKED) {
-        seen->wait.on_thread = blocker->thread;
+        seen->wait.joins_itself = blocker == seen->raw->object;
+        seen->wait.on_thread = seen->wait.joins_itself ? NULL : blocker->thread;
     } else if (blocker != NULL && blocker->kind >= OBJECT_FUTURE_TASK) {
         seen->wait.object = blocker;
     } else if (blocker != NULL) {
@@ -221,8 +222,8 @@ static void add_unfollowed(struct builder *builder, struct seen_thread *seen)
     const enum blind_poll poll = polling_judge(builder->reading, seen);
     builder->reading->has_blind_polls |= poll == POLL_IS_UNCLEAR;
     seen->wait.is_polled = poll == POLL_IS_SUSPECT;
-    bool is_in_doubt = seen->wait.is_polled || activity_awaits_work(activity) ||
-                       may_starve_on_input(builder, seen) ||
+    bool is_in_doubt = seen->wait.is_polled || seen->raw->is_abandoned ||
+                       activity_awaits_work(activity) || may_starve_on_input(builder, seen) ||
                        thread_awaits_unnamed_class(builder->reading->dump, seen->thread);
     graph_moves(builder->graph, seen->raw, is_in_doubt ? MIGHT_HAPPEN : VIEW_ALL);
     if (activity == JVM_ON_CONNECTION) {
@@ -241,7 +242,10 @@ static void add_thread(struct builder *builder, struct seen_thread *seen)
         find_wait(builder->reading, seen);
     }
     const struct object *polled = polling_find_object(builder->reading, seen);
-    if (polled != NULL) {
+    const struct object *owner = object_get(polled, "exclusiveOwnerThread");
+    if (owner != NULL && owner->thread != NULL) {
+        seen->wait = (struct wait){.on_thread = owner->thread, .is_polled = true};
+    } else if (polled != NULL) {
         seen->wait = (struct wait){.object = polled, .is_polled = true};
     }
     const struct wait *wait = &seen->wait;

@@ -155,7 +155,7 @@ static bool is_traceable(const struct places *places, const struct object *objec
     const struct place *place = place_of(places, object);
     struct needs needs = future_needs(places, object);
     g_clear_pointer(&needs.futures, g_ptr_array_unref);
-    bool is_used_elsewhere = place->held_in != NULL;
+    bool is_used_elsewhere = place->held_in != NULL || object_has(object, "exclusiveOwnerThread");
     for (unsigned i = 0; place->on_stacks != NULL && i < place->on_stacks->len; i++) {
         is_used_elsewhere |=
             ((struct look_thread *)place->on_stacks->pdata[i])->poll == POLLS_NOTHING;
@@ -163,7 +163,7 @@ static bool is_traceable(const struct places *places, const struct object *objec
     return needs.kind >= NEEDS_ANY || (needs.kind == NEEDS_UNKNOWN && is_used_elsewhere);
 }
 
-/* A latch is awaited through its inner object. */
+/* A latch or a lock is awaited through its inner object. */
 static const struct object *awaitable(const struct object *object)
 {
     object = object_get(object, "sync") != NULL ? object_get(object, "sync") : object;
@@ -189,7 +189,9 @@ const struct object *polling_find_object(const Reading *reading, const struct se
             has_queued_task(reading->places, object)) {
             return object;
         }
-        if (object != NULL && is_lasting && is_same_method(local->frame, seen->raw->poll_frame)) {
+        bool is_held = object_get(object, "exclusiveOwnerThread") == seen->raw->object;
+        if (object != NULL && is_lasting && !is_held &&
+            is_same_method(local->frame, seen->raw->poll_frame)) {
             is_only_one &= in_loop == NULL || in_loop == object;
             in_loop = object;
         }

@@ -13,6 +13,7 @@ struct wait {
     const struct executor *on_pool;      /* that must run `task`, or make room */
     const struct object *task;
     bool is_polled; /* `object` is only on the stack of a thread that pauses */
+    bool joins_itself;
     bool is_for_lock;
     const char *lock_id; /* tells one lock from another */
     const char *lock_class;

@@ -88,6 +88,7 @@ const struct rule live_rules[] = {
     {"com.google.common.collect.SingletonImmutableList", OBJECT_PLAIN, "+element"},
 
     /* Other things that threads wait for. */
+    {JUC "locks.ReentrantLock", OBJECT_PLAIN, "+sync"},
     {JUC "locks.ReentrantLock$Sync", OBJECT_LOCK, ""},
     {JUC "locks.ReentrantReadWriteLock$Sync", OBJECT_LOCK, ""},
     {JUC "locks.StampedLock", OBJECT_LOCK, ""},
