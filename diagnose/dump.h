@@ -78,6 +78,7 @@ struct thread {
     enum outlook outlook;
     bool is_wait_followed; /* to a thread or a pool */
     bool is_polling;       /* for a future that will not end, with pauses in between */
+    enum jvm_fault fault;
     const char *evidence;
 };
 

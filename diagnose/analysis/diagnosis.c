@@ -82,15 +82,18 @@ static const char *outside_holder(const struct group *group)
     return NULL;
 }
 
+/* That of a named fault comes first, since the advice will be about that fault. */
 static const char *first_evidence(const struct group *group)
 {
+    const char *evidence = NULL;
     for (unsigned i = 0; i < group->workers->len; i++) {
         const struct thread *worker = group->workers->pdata[i];
-        if (worker->evidence != NULL) {
+        if (worker->fault != JVM_FAULT_UNNAMED) {
             return worker->evidence;
         }
+        evidence = evidence != NULL ? evidence : worker->evidence;
     }
-    return NULL;
+    return evidence;
 }
 
 /* An executor of virtual threads cannot run out of them, so only a common wait is a sign. */

@@ -25,6 +25,8 @@ void looked_judge(struct jvm_pool *pool, const struct group *group)
             pool->sizes = *worker->sizes;
         }
         pool->frozen += worker->outlook == OUTLOOK_FROZEN;
+        pool->polling += worker->is_polling;
+        pool->fault = pool->fault != JVM_FAULT_UNNAMED ? pool->fault : worker->fault;
         are_all_harmless &= is_harmless(pool, worker);
     }
     /* Threads were read one after another, so a cycle of their locks is no proof by itself. */

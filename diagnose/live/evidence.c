@@ -49,17 +49,6 @@ static char *about_connections(const Reading *reading)
     return g_strdup("No thread that can move has a connection on its stack.");
 }
 
-static bool has_pool_that_drops(const Reading *reading)
-{
-    for (unsigned i = 0; i < reading->executors->len; i++) {
-        const char *policy = ((struct executor *)reading->executors->pdata[i])->sizes.when_full;
-        if (policy != NULL && g_str_has_prefix(policy, "discard")) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static char *about_stall(const struct seen_thread *seen)
 {
     const char *way_out = "Only a time limit or a cancellation can end this.";
@@ -118,141 +107,32 @@ static char *about_doubt(const Reading *reading, const struct seen_thread *seen)
     return NULL;
 }
 
-static const struct executor *pool_ended_by(const Reading *reading, const struct object *condition)
+static char *describe(const Reading *reading, const struct seen_thread *seen,
+                      const char *connections)
 {
-    for (unsigned i = 0; i < reading->executors->len; i++) {
-        const struct executor *pool = reading->executors->pdata[i];
-        if (object_get(pool->object, "termination") == condition) {
-            return pool;
-        }
+    const struct thread *thread = seen->thread;
+    if (thread->outlook == OUTLOOK_STALLED) {
+        return about_stall(seen);
     }
-    return NULL;
-}
-
-static bool has_worker_in_exit(const struct executor *pool)
-{
-    for (unsigned i = 0; i < pool->workers->len; i++) {
-        if (thread_has_frame(pool->workers->pdata[i], "java.lang.Shutdown.exit(")) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Waits that cannot be followed, but that are plainly for the waiter itself. */
-static char *about_own_thread(const Reading *reading, const struct seen_thread *seen)
-{
-    const struct object *blocker = object_get(seen->raw->object, "parkBlocker");
-    const struct executor *pool = blocker != NULL ? pool_ended_by(reading, blocker) : NULL;
-    if (pool != NULL && has_worker_in_exit(pool)) {
-        return g_strdup_printf("\"%s\" waits for pool %s to end, one of whose tasks has called "
-                               "System.exit and waits for the shutdown hooks.",
-                               seen->raw->name, pool->name);
-    }
-    if (pool != NULL && pool == seen->raw->executor) {
-        return g_strdup_printf("\"%s\" waits for its own pool to end, which needs its task to end "
-                               "first.",
-                               seen->raw->name);
-    }
-    /* A main thread may do so on purpose, to keep the program alive. */
-    if (seen->wait.joins_itself && !seen->thread->is_timed &&
-        !g_str_equal(seen->raw->name, "main")) {
-        return g_strdup_printf("\"%s\" has called join on itself.", seen->raw->name);
-    }
-    const struct object *timer = place_of(reading->places, seen->wait.object)->timer_queue;
-    if (timer != NULL && timer == object_get(seen->raw->object, "queue")) {
-        return g_strdup_printf(
-            "\"%s\" is the only thread of a Timer, in whose queue is a task that "
-            "refers to what it waits for.",
-            seen->raw->name);
-    }
-    return NULL;
-}
-
-/* Back-pressure is healthy, so anything at all that may yet take from a queue counts. */
-static bool could_have_consumer(const Reading *reading)
-{
-    for (unsigned i = 0; i < reading->look->threads->len; i++) {
-        const struct seen_thread *seen = &reading->threads[i];
-        const struct thread *thread = seen->thread;
-        bool awaits_outside = seen->raw->executor == NULL && thread->outlook == OUTLOOK_IN_DOUBT
-                                  ? thread->is_timed
-                                  : thread->outlook <= OUTLOOK_IN_DOUBT;
-        bool reads_terminal = thread->activity == JVM_IN_IO && g_str_equal(thread->name, "main");
-        bool has_timer = (seen->raw->executor != NULL && seen->raw->executor->delayed > 0) ||
-                         (thread->is_timed && object_has(seen->raw->object, "queue"));
-        if (has_timer || (thread->site != NULL && awaits_outside && !reads_terminal &&
-                          thread->activity != JVM_IDLE && thread->activity != JVM_ON_FULL_QUEUE)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* A task that a pool dropped, and a lock whose owner died with it, leave no pool full. */
-static char *about_loss(const Reading *reading, const struct seen_thread *seen,
-                        bool may_be_consumed)
-{
-    const struct object *object = seen->wait.object;
-    if (seen->wait.is_polled && seen->raw->poll == POLLS_LOCK) {
-        return g_strdup_printf("\"%s\" keeps trying a lock, and no thread is at work that would "
-                               "release it.",
-                               seen->raw->name);
-    }
-    if (seen->thread->is_wait_followed || seen->thread->is_timed) {
+    if (thread->outlook != OUTLOOK_IN_DOUBT) {
         return NULL;
     }
-    if (seen->raw->is_abandoned) {
-        return g_strdup_printf("Nothing else in the JVM can reach the %s that \"%s\" waits for. A "
-                               "task may have thrown before it ended the wait.",
-                               seen->thread->activity == JVM_ON_INPUT   ? "queue"
-                               : seen->thread->activity == JVM_ON_LATCH ? "latch"
-                                                                        : "future",
-                               seen->raw->name);
-    }
-    if (seen->thread->activity == JVM_ON_FULL_QUEUE && !may_be_consumed) {
-        return g_strdup_printf("\"%s\" waits for room in a queue, and no thread is at work that "
-                               "would empty it. Its consumer may have died.",
-                               seen->raw->name);
-    }
-    const struct object *owner = object_get(object, "exclusiveOwnerThread");
-    if (owner != NULL && owner->thread == NULL &&
-        !g_str_has_suffix(owner->class_name, "VirtualThread")) {
-        return g_strdup_printf("The lock's owner, \"%s\", has ended.",
-                               object_text(owner, "name") != NULL ? object_text(owner, "name")
-                                                                  : "");
-    }
-    if (object_is(object, OBJECT_FUTURE_TASK) && has_pool_that_drops(reading)) {
-        return g_strdup("The awaited task is in no queue and on no thread, and a pool here "
-                        "discards tasks when it is full.");
-    }
-    if (object_is(object, OBJECT_FUTURE_TASK) && !reading->is_anyone_at_work &&
-        seen->raw->executor != NULL && !place_of(reading->places, object)->has_timer) {
-        return g_strdup("The awaited task is in no pool's queue and on no thread, and no thread is "
-                        "at work. It may have been lost in a shutdownNow.");
-    }
-    return NULL;
+    return thread->activity == JVM_ON_CONNECTION ? g_strdup(connections)
+                                                 : about_doubt(reading, seen);
 }
 
 void evidence_note(Reading *reading)
 {
     g_autofree char *connections = about_connections(reading);
-    const bool may_be_consumed = could_have_consumer(reading);
     for (unsigned i = 0; i < reading->look->threads->len; i++) {
         const struct seen_thread *seen = &reading->threads[i];
-        struct thread *thread = seen->thread;
-        g_autofree char *text = NULL;
-        if (thread->outlook == OUTLOOK_STALLED) {
-            text = about_stall(seen);
-        } else if (thread->outlook == OUTLOOK_IN_DOUBT && thread->activity == JVM_ON_CONNECTION) {
-            text = g_strdup(connections);
-        } else if (thread->outlook == OUTLOOK_IN_DOUBT) {
-            text = about_own_thread(reading, seen);
-            text = text != NULL ? text : about_loss(reading, seen, may_be_consumed);
-            thread->outlook = text != NULL ? OUTLOOK_STALLED : OUTLOOK_IN_DOUBT;
-            text = text != NULL ? text : about_doubt(reading, seen);
-        }
-        thread->evidence = text != NULL ? dump_intern(reading->dump, span_of(text)) : NULL;
+        g_autofree char *text = describe(reading, seen, connections);
+        bool is_serial = seen->wait.on_pool != NULL && seen->wait.on_pool->kind == JVM_NO_POOL;
+        seen->thread->evidence = text != NULL ? dump_intern(reading->dump, span_of(text)) : NULL;
+        seen->thread->fault = is_serial && seen->thread->outlook == OUTLOOK_STALLED
+                                  ? JVM_FAULT_SERIAL
+                                  : JVM_FAULT_UNNAMED;
     }
+    dead_ends_find(reading);
     initializers_judge(reading->dump);
 }

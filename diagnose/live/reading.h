@@ -37,6 +37,7 @@ typedef struct {
     struct places *places;
     unsigned frozen; /* how many threads */
     bool is_anyone_at_work;
+    bool could_have_consumer; /* for a queue that is full */
     bool lacks_monitors;
     bool has_blind_polls; /* that may be a freeze, or wait for what is slow */
 } Reading;
@@ -132,6 +133,9 @@ bool thread_has_connection(const Look *look, const struct look_thread *raw);
 
 /* evidence.c: says what was seen of each wait that is in doubt. */
 void evidence_note(Reading *reading);
+
+/* dead_ends.c: raises some of those to OUTLOOK_STALLED, and names their fault. */
+void dead_ends_find(Reading *reading);
 
 /* labels.c: "Invoice.run" and its place, for what a thread is doing or a task would do. */
 lg_task_info label_thread(const struct dump *dump, const struct thread *thread);

@@ -116,6 +116,26 @@ static const struct story lock_upgrade = {
     NULL,
 };
 
+static const struct story faults[] = {
+    [JVM_FAULT_SERIAL] =
+        {.cause = "A task waits for a later task of an executor that has no thread left to run it.",
+         .fix = "Chain the later task instead of waiting for it, or give it to another executor."},
+    [JVM_FAULT_SELF_WAIT] = {.cause =
+                                 "What it waits for can happen only after it has stopped waiting.",
+                             .fix = "Leave this wait to another thread."},
+    [JVM_FAULT_KEPT_LOCK] =
+        {.cause = "The lock's holder has ended without releasing it, or is stuck too.",
+         .fix = "Unlock in a finally block, and take locks in one order."},
+    [JVM_FAULT_LOST_TASK] =
+        {.cause = "The task was dropped, and its future was never cancelled.",
+         .fix = "Cancel the future of each task that is discarded, or that shutdownNow returns."},
+    [JVM_FAULT_ABANDONED] =
+        {.cause = "The task that was to end this wait has thrown, or has returned early.",
+         .fix = "End the wait in a finally block, or wait on that task's own future."},
+    [JVM_FAULT_NO_CONSUMER] = {.cause = "The queue's consumer has died, or is stuck too.",
+                               .fix = "Look in the log for the exception that ended the consumer."},
+};
+
 const char *explain_verdict(enum dump_verdict verdict)
 {
     static const char *const names[] = {
@@ -174,6 +194,9 @@ const char *explain_activity(enum jvm_activity activity)
 
 static const struct story *find_story(const struct jvm_pool *pool)
 {
+    if (pool->fault != JVM_FAULT_UNNAMED) {
+        return &faults[pool->fault];
+    }
     if (pool->kind == JVM_CARRIERS) {
         return &pinned;
     }
@@ -230,6 +253,11 @@ static char *summarize(const struct jvm_pool *pool)
             : pool->kind == JVM_VIRTUAL ? "virtual threads are stuck alike"
                                         : "workers wait inside a task for other work");
     case JVM_POOL_TIMED_WAITS:
+        if (pool->polling > 0) {
+            return g_strdup_printf(
+                "%u of %u workers wait for other work, and %u of them by polling.", all, all,
+                pool->polling);
+        }
         return g_strdup_printf("%u of %u workers wait for other work, in timed waits. The pool is "
                                "stalled until those expire, and for good if the code retries.",
                                all, all);
@@ -324,8 +352,8 @@ Explanation explain_pool(const struct jvm_diagnosis *diagnosis, const struct jvm
                 ? "Take another dump in ten seconds and diagnose both: a busy pool shows progress. "
                 : "",
             story->fix, NULL);
-        bool is_timed_get =
-            pool->state == JVM_POOL_TIMED_WAITS && story == &activities[JVM_ON_FUTURE].story;
+        bool is_timed_get = pool->state == JVM_POOL_TIMED_WAITS && pool->polling == 0 &&
+                            story == &activities[JVM_ON_FUTURE].story;
         explanation.scenario = is_timed_get ? "timed-wait" : story->scenario;
         bool is_about_lock = story == &activities[JVM_ON_LOCK].story;
         explanation.model = explain_model(pool, is_about_lock ? "lock" : explanation.scenario);

@@ -68,6 +68,17 @@ enum jvm_trend {
     JVM_TREND_MOVED,
 };
 
+/* What a look found, where it is not that a pool has run out of threads. */
+enum jvm_fault {
+    JVM_FAULT_UNNAMED,
+    JVM_FAULT_SERIAL,
+    JVM_FAULT_SELF_WAIT,
+    JVM_FAULT_KEPT_LOCK,
+    JVM_FAULT_LOST_TASK,
+    JVM_FAULT_ABANDONED,
+    JVM_FAULT_NO_CONSUMER,
+};
+
 /* Workers that do the same thing at the same place. */
 struct jvm_site {
     enum jvm_activity activity;
@@ -102,7 +113,9 @@ struct jvm_pool {
     const char *holder;   /* a thread outside the pool that holds up its workers, or NULL */
     bool has_sizes;
     struct jvm_sizes sizes;
-    unsigned frozen;      /* workers that a look proved stuck */
+    unsigned frozen;  /* workers that a look proved stuck */
+    unsigned polling; /* workers that are stuck in a loop, and not in one wait */
+    enum jvm_fault fault;
     const char *evidence; /* what a look saw of the others, or NULL */
 };
 

@@ -20,6 +20,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(Look) earlier = parse(data, size);
     Look *look = parse(data, size);
     look_follow(look, earlier);
+    polling_follow(look, earlier);
+    look->taken_ns += LG_SECONDS(1); /* so that its polls have lasted */
     g_autoptr(Reading) reading = reading_create(look, NULL, "fuzz");
     dump_diagnosis_free(dump_diagnosis_create(&(struct dump_pair){reading->dump, NULL}, NULL));
     g_free(report_create(reading));

@@ -159,3 +159,50 @@ const json_t *pool_called(const json_t *findings, const char *name)
     }
     return NULL;
 }
+
+Program *program_start_all(const struct jdk *jdk, const char *group, const char *const *names)
+{
+    g_autoptr(GString) shapes = g_string_new(NULL);
+    for (; *names != NULL; names++) {
+        g_string_append_printf(shapes, "%s.%s ", group, *names);
+    }
+    return program_start(jdk, "", shapes->str);
+}
+
+bool pool_is_deadlocked(const json_t *pool)
+{
+    return g_str_equal(json_get_text(pool, "state"), "deadlock");
+}
+
+bool pool_is_suspect(const json_t *pool)
+{
+    return json_get_text(pool, "cause")[0] != '\0';
+}
+
+json_t *program_look_until_all(const Program *program, const char *const *names,
+                               bool (*test)(const json_t *pool))
+{
+    for (int looks = 1;; looks++) {
+        json_t *findings = program_diagnose(program);
+        const char *const *name = names;
+        while (*name != NULL && test(pool_called(findings, *name))) {
+            name++;
+        }
+        if (*name == NULL) {
+            return findings;
+        }
+        if (looks == MAX_LOOKS) {
+            fail_msg("'%s' was missed in %s", *name, json_dumps(findings, JSON_INDENT(1)));
+        }
+        json_decref(findings);
+    }
+}
+
+json_t *program_expect(const Program *program, const char *verdict)
+{
+    json_t *findings = program_diagnose(program);
+    if (!g_str_equal(json_get_text(findings, "verdict"), verdict)) {
+        fail_msg("not %s: %s", verdict, json_dumps(findings, JSON_INDENT(1)));
+    }
+    return findings;
+}

@@ -7,6 +7,9 @@
 
 #include <stdbool.h>
 
+/* A shape's threads may still be on their way into their waits at the first look. */
+#define MAX_LOOKS 100
+
 typedef struct {
     GSubprocess *process;
     GDataInputStream *output;
@@ -35,3 +38,16 @@ json_t *program_diagnose(const Program *program);
 
 /* The pool whose threads are called "NAME-1" and so on, or NULL. */
 const json_t *pool_called(const json_t *findings, const char *name);
+
+bool pool_is_deadlocked(const json_t *pool);
+bool pool_is_suspect(const json_t *pool);
+
+/* Plays these shapes of the class `group`. Like the next, it takes a list that ends with NULL. */
+Program *program_start_all(const struct jdk *jdk, const char *group, const char *const *names);
+
+/* Diagnoses until the pool of each shape passes the test. */
+json_t *program_look_until_all(const Program *program, const char *const *names,
+                               bool (*test)(const json_t *pool));
+
+/* Diagnoses once, and fails the test on any other verdict. */
+json_t *program_expect(const Program *program, const char *verdict);

@@ -3,9 +3,6 @@
 #include "support/scratch.h"
 #include "support/test.h"
 
-/* A shape's threads may still be on their way into their waits at the first look. */
-#define MAX_LOOKS 100
-
 static const char *const frozen[] = {
     "nested",   "scheduled", "fanOut",    "allOf",        "compose",
     "twoPools", "guava",     "decorated", "forkJoin",     "blockingSubmit",
@@ -21,52 +18,14 @@ static const char *const healthy[] = {
     "slowPermit",    "slowConnection", "slowMonitor", "slowPolling", NULL,
 };
 
-static Program *start_all(const struct jdk *jdk, const char *group, const char *const *names)
-{
-    g_autoptr(GString) shapes = g_string_new(NULL);
-    for (; *names != NULL; names++) {
-        g_string_append_printf(shapes, "%s.%s ", group, *names);
-    }
-    return program_start(jdk, "", shapes->str);
-}
-
-static bool is_deadlocked(const json_t *pool)
-{
-    return g_str_equal(json_get_text(pool, "state"), "deadlock");
-}
-
-static bool is_suspect(const json_t *pool)
-{
-    return json_get_text(pool, "cause")[0] != '\0';
-}
-
-static json_t *look_until_all(const Program *program, const char *const *names,
-                              bool (*test)(const json_t *pool))
-{
-    for (int looks = 1;; looks++) {
-        json_t *findings = program_diagnose(program);
-        const char *const *name = names;
-        while (*name != NULL && test(pool_called(findings, *name))) {
-            name++;
-        }
-        if (*name == NULL) {
-            return findings;
-        }
-        if (looks == MAX_LOOKS) {
-            fail_msg("'%s' was missed in %s", *name, json_dumps(findings, JSON_INDENT(1)));
-        }
-        json_decref(findings);
-    }
-}
-
 static void every_provable_freeze_is_proved(void **state)
 {
     (void)state;
     for (unsigned i = 0; i < test_jdks()->len; i++) {
         const struct jdk *jdk = &g_array_index(test_jdks(), struct jdk, i);
         print_message("JDK %d\n", jdk->release);
-        Program *program = start_all(jdk, "Frozen", frozen);
-        json_auto_t *findings = look_until_all(program, frozen, is_deadlocked);
+        Program *program = program_start_all(jdk, "Frozen", frozen);
+        json_auto_t *findings = program_look_until_all(program, frozen, pool_is_deadlocked);
         assert_string_equal(json_get_text(findings, "verdict"), "deadlock");
         assert_int_equal(json_get_count(pool_called(findings, "forkJoin"), "core_threads"), 1);
         assert_int_equal(json_get_count(pool_called(findings, "forkJoin"), "queued"), 1);
@@ -80,8 +39,8 @@ static void what_allows_no_proof_is_suspected_with_evidence(void **state)
     for (unsigned i = 0; i < test_jdks()->len; i++) {
         const struct jdk *jdk = &g_array_index(test_jdks(), struct jdk, i);
         print_message("JDK %d\n", jdk->release);
-        Program *program = start_all(jdk, "Stuck", stuck);
-        json_auto_t *findings = look_until_all(program, stuck, is_suspect);
+        Program *program = program_start_all(jdk, "Stuck", stuck);
+        json_auto_t *findings = program_look_until_all(program, stuck, pool_is_suspect);
         assert_string_equal(json_get_text(findings, "verdict"), "suspected");
         assert_contains(json_get_text(pool_called(findings, "connections"), "evidence"),
                         "All 2 connections are on the stacks of threads that wait for another.");
@@ -105,8 +64,8 @@ static void polls_watchdogs_and_lost_tasks_are_suspected(void **state)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         const char *const names[] = {cases[i].shape, NULL};
-        Program *program = start_all(first_jdk(), "Stuck", names);
-        json_auto_t *findings = look_until_all(program, names, is_suspect);
+        Program *program = program_start_all(first_jdk(), "Stuck", names);
+        json_auto_t *findings = program_look_until_all(program, names, pool_is_suspect);
         assert_string_equal(json_get_text(findings, "verdict"), "suspected");
         assert_contains(json_get_text(pool_called(findings, names[0]), "evidence"),
                         cases[i].evidence);
@@ -139,8 +98,9 @@ static void an_initializer_that_waits_for_its_own_class_is_found(void **state)
     for (unsigned i = 0; i < test_jdks()->len; i++) {
         const struct jdk *jdk = &g_array_index(test_jdks(), struct jdk, i);
         print_message("JDK %d\n", jdk->release);
-        Program *program = start_all(jdk, "Frozen", names);
-        json_decref(look_until_all(program, names, jdk->release > 11 ? is_deadlocked : is_suspect));
+        Program *program = program_start_all(jdk, "Frozen", names);
+        json_decref(program_look_until_all(
+            program, names, jdk->release > 11 ? pool_is_deadlocked : pool_is_suspect));
         program_finish(program);
     }
 }
@@ -151,11 +111,8 @@ static void full_pools_that_can_move_are_clear(void **state)
     for (unsigned i = 0; i < test_jdks()->len; i++) {
         const struct jdk *jdk = &g_array_index(test_jdks(), struct jdk, i);
         print_message("JDK %d\n", jdk->release);
-        Program *program = start_all(jdk, "Healthy", healthy);
-        json_auto_t *findings = program_diagnose(program);
-        if (!g_str_equal(json_get_text(findings, "verdict"), "clear")) {
-            fail_msg("%s", json_dumps(findings, JSON_INDENT(1)));
-        }
+        Program *program = program_start_all(jdk, "Healthy", healthy);
+        json_auto_t *findings = program_expect(program, "clear");
         const json_t *pool = pool_called(findings, "slowNeighbour");
         assert_int_equal(json_get_count(pool, "core_threads"), 3);
         assert_int_equal(json_get_count(pool, "max_threads"), 7);
@@ -178,8 +135,8 @@ static void the_scenario_freezes_at_the_real_sizes(void **state)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         const char *const names[] = {cases[i].shape, NULL};
         print_message("%s\n", names[0]);
-        Program *program = start_all(first_jdk(), "Frozen", names);
-        json_decref(look_until_all(program, names, is_deadlocked));
+        Program *program = program_start_all(first_jdk(), "Frozen", names);
+        json_decref(program_look_until_all(program, names, pool_is_deadlocked));
         json_auto_t *findings = program_diagnose(program);
         program_finish(program);
         g_autoptr(GSubprocess) check = lifeguard_start("check --json -");
@@ -194,8 +151,8 @@ static void the_report_names_the_applications_code_and_the_fixes(void **state)
 {
     (void)state;
     const char *const names[] = {"nested", NULL};
-    Program *program = start_all(first_jdk(), "Frozen", names);
-    json_decref(look_until_all(program, names, is_deadlocked));
+    Program *program = program_start_all(first_jdk(), "Frozen", names);
+    json_decref(program_look_until_all(program, names, pool_is_deadlocked));
     g_autofree char *file = g_build_filename(scratch_folder(), "freeze.yaml", NULL);
     g_autoptr(Outcome) outcome = lifeguard("diagnose --pid %d --output '%s'", program->pid, file);
     program_finish(program);
@@ -240,7 +197,8 @@ static void a_server_that_calls_itself_is_suspected(void **state)
 {
     (void)state;
     Program *program = program_start(first_jdk(), "", "Servers.tomcat Servers.callItself");
-    json_auto_t *findings = look_until_all(program, (const char *[]){"exec", NULL}, is_suspect);
+    json_auto_t *findings =
+        program_look_until_all(program, (const char *[]){"exec", NULL}, pool_is_suspect);
     assert_string_equal(json_get_text(findings, "verdict"), "suspected");
     program_finish(program);
 }

@@ -55,7 +55,11 @@ class Healthy extends Program {
     }
 
     static void outsidePromise() throws Exception {
-        together(pool("outsidePromise", 2), 2, () -> new CompletableFuture<>().join());
+        together(pool("outsidePromise", 2), 2, () -> {
+            CompletableFuture<Integer> reply = new CompletableFuture<>();
+            Hidden.registry.add(reply);
+            return reply.join();
+        });
     }
 
     static void slowPermit() throws Exception {
