@@ -95,10 +95,17 @@ static struct loop_reading read_frame(struct session *session, jclass klass, jvm
 
 static char letter_of(struct loop_reading loop)
 {
-    if ((loop.marks & LOOP_READS) != 0) {
-        return loop.tries_lock ? 'l' : loop.asks_future ? 'f' : 'm';
+    const bool only_reads = (loop.marks & LOOP_READS) != 0;
+    if (!only_reads && (loop.marks & LOOP_ASKS) == 0) {
+        return '\0';
     }
-    return (loop.marks & LOOP_ASKS) == 0 ? '\0' : loop.asks_future ? 'f' : 'c';
+    if (only_reads && loop.tries_lock) {
+        return 'l';
+    }
+    if (loop.asks_future) {
+        return 'f';
+    }
+    return (char)(only_reads ? 'm' : 'c');
 }
 
 struct poll polls_find(struct session *session, const jvmtiFrameInfo *frames, jint depth)
