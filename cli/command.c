@@ -2,8 +2,20 @@
 #include "command.h"
 
 #include "base/terminal.h"
+#include "probe/mask.h"
 
 #include <stdio.h>
+#include <string.h>
+
+/* GLib quotes an unknown option with its value, which may be a password or a header. */
+static const char *without_value(GError *error)
+{
+    char *option = strstr(error->message, " -");
+    if (g_error_matches(error, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION) && option != NULL) {
+        option[option[2] == '-' ? strcspn(option, "=") : strnlen(option, strlen(" -x"))] = '\0';
+    }
+    return error->message;
+}
 
 GStrv command_parse(const struct command *command, int argc, char **argv,
                     const GOptionEntry *const *groups)
@@ -27,7 +39,7 @@ GStrv command_parse(const struct command *command, int argc, char **argv,
 
     g_autoptr(GError) error = NULL;
     if (!g_option_context_parse(context, &argc, &argv, &error)) {
-        command_misused(command, "%s", error->message);
+        command_misused(command, "%s", without_value(error));
         return NULL;
     }
     return rest != NULL ? rest : g_new0(char *, 1);
@@ -35,7 +47,8 @@ GStrv command_parse(const struct command *command, int argc, char **argv,
 
 static void complain(const char *message)
 {
-    g_autofree char *printable = terminal_printable(message);
+    g_autofree char *masked = probe_mask_message(message);
+    g_autofree char *printable = terminal_printable(masked);
     fprintf(stderr, "lifeguard: %s\n", printable);
 }
 

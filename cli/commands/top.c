@@ -1,6 +1,7 @@
 /* lifeguard top: a live view of another process's pools. */
 #include "command.h"
 #include "options/flag.h"
+#include "options/probe.h"
 #include "options/watched_jvm.h"
 
 #include "base/duration.h"
@@ -84,7 +85,7 @@ static enum exit_status watch_jvm(int pid, int64_t interval_ns, int count)
     return show(&(struct top_source){title, fetch_from_jvm, watched}, interval_ns, count);
 }
 
-static enum exit_status run(const struct command *command, int argc, char **argv)
+static enum exit_status parse_and_watch(const struct command *command, int argc, char **argv)
 {
     g_autofree char *interval = NULL;
     g_autofree char *count = NULL;
@@ -114,6 +115,11 @@ static enum exit_status run(const struct command *command, int argc, char **argv
         return command_misused(command, "%s", error->message);
     }
     return pid > 0 ? watch_jvm(pid, interval_ns, rounds) : watch(rest[0], interval_ns, rounds);
+}
+
+static enum exit_status run(const struct command *command, int argc, char **argv)
+{
+    return run_with_secrets_hidden(command, argc, argv, parse_and_watch);
 }
 
 const struct command top_command = {

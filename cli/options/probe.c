@@ -35,8 +35,10 @@ enum exit_status run_with_secrets_hidden(const struct command *command, int argc
 {
     g_auto(GStrv) copy = g_strdupv(argv);
     for (int i = 1; i < argc; i++) {
-        bool is_header = g_str_equal(copy[i - 1], "-H") || g_str_equal(copy[i - 1], "--header") ||
-                         g_str_has_prefix(copy[i], "--header=");
+        /* Short options may be run together, as in -vH. */
+        bool is_header = g_regex_match_simple("^(-[a-z]*H[a-z]*|--header|--user-agent)$",
+                                              copy[i - 1], G_REGEX_RAW, 0) ||
+                         g_regex_match_simple("^--(header|user-agent)=", copy[i], G_REGEX_RAW, 0);
         memset(argv[i], '*', is_header ? strlen(argv[i]) : 0);
         strike_secrets(argv[i]);
     }
@@ -195,6 +197,8 @@ const GOptionEntry *style_flags_entries(struct style_flags *flags)
         {"csv", 0, 0, G_OPTION_ARG_NONE, &flags->csv, "Print CSV", NULL},
         {"verbose", 'v', 0, G_OPTION_ARG_NONE, &flags->verbose,
          "Add phases and certificate expiry to the table", NULL},
+        {"whole-urls", 0, 0, G_OPTION_ARG_NONE, &flags->whole_urls,
+         "Show tokens in results' URLs unmasked", NULL},
         G_OPTION_ENTRY_NULL,
     };
     return memcpy(flags->entries, entries, sizeof entries);
@@ -209,6 +213,7 @@ bool style_flags_read(const struct style_flags *flags, struct probe_style *style
     *style = (struct probe_style){
         .format = flags->json ? PROBE_FORMAT_JSON : plain,
         .is_verbose = flags->verbose,
+        .has_whole_urls = flags->whole_urls,
         .palette = terminal_palette(stdout),
     };
     return true;

@@ -38,12 +38,13 @@ const GOptionEntry *engine_flags_entries(EngineFlags *flags);
 /* The options point into the flags, so an engine made with them must be destroyed first. */
 bool engine_flags_read(EngineFlags *flags, struct probe_options *options, GError **error);
 
-/* --json, --csv and --verbose. Starts as all zeros. */
+/* --json, --csv, --verbose and --whole-urls. Starts as all zeros. */
 struct style_flags {
     gboolean json;
     gboolean csv;
     gboolean verbose;
-    GOptionEntry entries[4];
+    gboolean whole_urls;
+    GOptionEntry entries[5];
 };
 
 const GOptionEntry *style_flags_entries(struct style_flags *flags);

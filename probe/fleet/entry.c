@@ -2,6 +2,7 @@
 #include "entry.h"
 
 #include "base/duration.h"
+#include "probe/mask.h"
 
 #include <inttypes.h>
 #include <stddef.h>
@@ -37,11 +38,12 @@ static void add(json_t *fields, const char *name, const char *text)
     }
 }
 
-json_t *entry_from_result(const ProbeResult *result)
+json_t *entry_from_result(const ProbeResult *result, bool has_whole_url)
 {
     json_t *fields = json_array();
     bool has_moved = strcmp(result->url->text, result->final_url->text) != 0;
-    add(fields, "url", result->url->text);
+    g_autofree char *masked = probe_mask_listed(result->url->text);
+    add(fields, "url", has_whole_url ? result->url->text : masked);
     add(fields, "final_url", has_moved ? result->final_url->text : NULL);
     add(fields, "result", probe_outcome_name(result->outcome));
     add(fields, "cause", probe_cause_name(result->cause));
@@ -131,7 +133,7 @@ ProbeResult *entry_to_result(const redisReply *entry)
     const char *url = entry_text(entry, "url");
     const char *final_url = entry_text(entry, "final_url");
     g_autoptr(ProbeResult) result = g_new0(ProbeResult, 1);
-    result->url = url != NULL ? probe_url_parse(url, NULL) : NULL;
+    result->url = url != NULL ? probe_url_parse_masked(url) : NULL;
     if (result->url == NULL) {
         return NULL;
     }

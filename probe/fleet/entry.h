@@ -8,7 +8,7 @@
 #define ENTRY_FORMAT "1"
 
 /* The result's fields, as an array of names and values in turn. */
-json_t *entry_from_result(const ProbeResult *result);
+json_t *entry_from_result(const ProbeResult *result, bool has_whole_url);
 
 /* An entry is as Redis gives it: its ID, and its names and values in turn. */
 const char *entry_id(const redisReply *entry);

@@ -51,7 +51,7 @@ void entry_render_dead(const struct probe_style *style, const redisReply *entry,
 {
     /* A URL that cannot be read is not shown, because a password could be anywhere in it. */
     g_autoptr(ProbeUrl) parsed = probe_url_parse(or_empty(entry_text(entry, "url")), NULL);
-    const char *url = parsed != NULL ? parsed->text : NULL;
+    g_autofree char *url = parsed != NULL ? probe_render_url(style, parsed) : NULL;
     const char *job = or_empty(entry_text(entry, "job"));
     const char *reason = or_empty(entry_text(entry, "reason"));
 

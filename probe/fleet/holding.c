@@ -22,6 +22,7 @@ struct holding {
     struct stall_watch *stalls;
     int news_fd;
     int capacity;
+    bool has_whole_urls; /* in its results */
 
     pthread_mutex_t lock;
     GHashTable *jobs;     /* lock: by the address of the URL, which is how the engine names one */
@@ -89,7 +90,8 @@ static lg_result probe_job(void *arg)
     if (probe_engine_fetch(job->holding->engine, job->url, &result) == LG_OK &&
         result->cause != PROBE_CAUSE_STOPPED && !stall_watch_saw(job->holding->stalls, start_ns)) {
         probe_result_mask(result);
-        json_object_set_new(job->report, "result", entry_from_result(result));
+        json_object_set_new(job->report, "result",
+                            entry_from_result(result, job->holding->has_whole_urls));
         json_set_flag(job->report, "is_blocked", result->cause == PROBE_CAUSE_BLOCKED);
         add_health(job->report, result);
     }
@@ -246,11 +248,13 @@ static bool start_parts(struct holding *holding, const struct probe_options *opt
     return holding->stalls != NULL;
 }
 
-struct holding *holding_create(const struct probe_options *options, GError **error)
+struct holding *holding_create(const struct probe_options *options, bool has_whole_urls,
+                               GError **error)
 {
     struct holding *holding = g_new(struct holding, 1);
     *holding = (struct holding){
         .news_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+        .has_whole_urls = has_whole_urls,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .jobs = g_hash_table_new(NULL, NULL),
         .moving = g_hash_table_new(g_str_hash, g_str_equal),

@@ -9,7 +9,8 @@
 
 struct holding;
 
-struct holding *holding_create(const struct probe_options *options, GError **error);
+struct holding *holding_create(const struct probe_options *options, bool has_whole_urls,
+                               GError **error);
 
 /* Stops the probes under way. NULL does nothing. */
 void holding_destroy(struct holding *holding);

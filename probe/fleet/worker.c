@@ -309,7 +309,7 @@ FleetWorker *fleet_worker_create(FleetLink *link, const struct fleet_worker_opti
     g_autoptr(FleetWorker) worker = g_new0(FleetWorker, 1);
     worker->link = link;
     worker->options = *options;
-    worker->holding = holding_create(&options->probe, error);
+    worker->holding = holding_create(&options->probe, options->has_whole_urls, error);
     worker->guard = probe_guard_digest(options->probe.guard);
     take_new_name(worker);
     return worker->holding != NULL ? g_steal_pointer(&worker) : NULL;

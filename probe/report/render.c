@@ -7,6 +7,7 @@
 
 #include "base/duration.h"
 #include "base/table.h"
+#include "probe/mask.h"
 
 #include <string.h>
 #include <time.h>
@@ -193,12 +194,22 @@ void probe_render_header(const struct probe_style *style, const struct probe_fie
     }
 }
 
+char *probe_render_url(const struct probe_style *style, const ProbeUrl *url)
+{
+    return style->has_whole_urls ? g_strdup(url->text) : probe_mask_listed(url->text);
+}
+
 void probe_render_result(const struct probe_style *style, const ProbeResult *result,
                          const struct probe_fields *extra, GString *out)
 {
+    g_autofree char *url = probe_render_url(style, result->url);
+    g_autofree char *final_url = probe_render_url(style, result->final_url);
+    ProbeResult shown = *result;
+    shown.url = &(ProbeUrl){.text = url};
+    shown.final_url = &(ProbeUrl){.text = final_url};
     if (style->format == PROBE_FORMAT_TABLE) {
-        append_table_row(style, result, out);
+        append_table_row(style, &shown, out);
     } else {
-        append_row(style->format == PROBE_FORMAT_JSON ? ROW_JSON : ROW_CSV, result, extra, out);
+        append_row(style->format == PROBE_FORMAT_JSON ? ROW_JSON : ROW_CSV, &shown, extra, out);
     }
 }

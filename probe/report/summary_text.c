@@ -3,6 +3,7 @@
 
 #include "base/duration.h"
 #include "base/words.h"
+#include "probe/mask.h"
 
 #include <inttypes.h>
 
@@ -64,8 +65,9 @@ void probe_summary_render(const ProbeSummary *summary, const struct palette *pal
     for (size_t i = 0; summary->slowest[1] != NULL && i < PROBE_SLOWEST; i++) {
         const ProbeResult *result = summary->slowest[i];
         if (result != NULL) {
+            g_autofree char *url = probe_mask_listed(result->url->text);
             g_string_append_printf(out, "%-18s  %7s  %s\n", i == 0 ? "Slowest:" : "",
-                                   duration_format(result->times.total_ns).text, result->url->text);
+                                   duration_format(result->times.total_ns).text, url);
         }
     }
 }

@@ -30,10 +30,27 @@ static void tally_destroy(void *data)
     g_free(tally);
 }
 
+/* Keys are compared by their digests, so that a release may mask more and keep old figures. */
+static const char *identity(const char *key)
+{
+    const char *digest = strchr(key, '#');
+    return digest != NULL ? digest : key;
+}
+
+static guint hash_key(const void *key)
+{
+    return g_str_hash(identity(key));
+}
+
+static gboolean are_same_key(const void *a, const void *b)
+{
+    return g_str_equal(identity(a), identity(b));
+}
+
 void tallies_init(struct tallies *tallies)
 {
     *tallies = (struct tallies){
-        .by_url = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, tally_destroy),
+        .by_url = g_hash_table_new_full(hash_key, are_same_key, g_free, tally_destroy),
     };
 }
 

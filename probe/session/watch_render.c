@@ -38,8 +38,9 @@ static void append_record(const struct round_report *round, const struct watch *
 }
 
 static void add_row(Table *table, const struct watch *watch, int down_after,
-                    const struct palette *palette)
+                    const struct probe_style *style)
 {
+    const struct palette *palette = style->palette;
     struct watch_figures figures = watch_figures(watch, down_after);
     const char *colours[] = {"", palette->good, palette->warning, palette->bad};
     const ProbeResult *result = watch->latest;
@@ -57,12 +58,14 @@ static void add_row(Table *table, const struct watch *watch, int down_after,
         table_add(table, watch->tally->replies > 0 ? "%s" : "-",
                   duration_format(latencies_ns[i]).text);
     }
-    table_add(table, "%s", watch->url->text);
+    g_autofree char *url = probe_render_url(style, watch->url);
+    table_add(table, "%s", url);
 }
 
-static void append_table(const struct round_report *round, const struct palette *palette,
+static void append_table(const struct round_report *round, const struct probe_style *style,
                          GString *out)
 {
+    const struct palette *palette = style->palette;
     static const char *const titles[] = {"STATE", "LATEST", "UPTIME", "P50", "P95", "P99", "URL"};
     g_autoptr(GDateTime) start = g_date_time_new_from_unix_local(round->started_at);
     g_autofree char *time = g_date_time_format(start, "%F %T");
@@ -76,7 +79,7 @@ static void append_table(const struct round_report *round, const struct palette 
     for (guint i = 0; i < round->watches->len; i++) {
         const struct watch *watch = round->watches->pdata[i];
         if (watch->is_fresh) {
-            add_row(table, watch, round->down_after, palette);
+            add_row(table, watch, round->down_after, style);
         }
     }
     table_render(table, "", out);
@@ -86,7 +89,7 @@ void round_render(const struct round_report *round, const struct probe_style *st
 {
     bool is_table = style->format == PROBE_FORMAT_TABLE;
     if (is_table) {
-        append_table(round, style->palette, out);
+        append_table(round, style, out);
     }
     if (is_table && !style->is_verbose) {
         return;

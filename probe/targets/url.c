@@ -21,6 +21,7 @@ struct counted_url {
 typedef struct {
     char *host;
     char *credentials;
+    const char *digest; /* the end of a masked URL, from its "#"; or NULL */
     uint16_t port;
     bool is_https;
     bool is_address;
@@ -118,12 +119,14 @@ static ProbeUrl *assemble(const Origin *origin, const char *path, GError **error
     }
     size_t path_at = text->len;
     append_path(text, path);
+    g_string_append(text, origin->digest != NULL ? origin->digest : "");
 
     /* The strings follow the struct in one allocation. */
     size_t host_at = g_string_append_c(text, '\0')->len;
     size_t credentials_at = g_string_append_c(g_string_append(text, origin->host), '\0')->len;
     g_string_append(text, origin->credentials != NULL ? origin->credentials : "");
-    if (text->len > PROBE_URL_MAX_BYTES) {
+    /* A mask may be longer than what it hides. */
+    if (text->len > PROBE_URL_MAX_BYTES && origin->digest == NULL) {
         error_set(error, "the URL is longer than %d bytes", PROBE_URL_MAX_BYTES);
         return NULL;
     }
@@ -232,7 +235,7 @@ static const char *schemeless_fault(const char *text)
     return text[strcspn(text, SLASHES "?:@")] == '@' ? "this looks like an email address" : NULL;
 }
 
-ProbeUrl *probe_url_parse(const char *text, GError **error)
+static ProbeUrl *parse(const char *text, const char *digest, GError **error)
 {
     g_autofree char *cleaned = clean(text);
     const char *fault = is_foreign_scheme(cleaned) ? "only http and https URLs are probed"
@@ -241,10 +244,22 @@ ProbeUrl *probe_url_parse(const char *text, GError **error)
         error_set(error, "%s", fault);
         return NULL;
     }
-    g_auto(Origin) origin = {.is_https = !has_scheme(cleaned, "http:")};
+    g_auto(Origin) origin = {.digest = digest, .is_https = !has_scheme(cleaned, "http:")};
     const char *rest = cleaned + (is_web_scheme(cleaned) ? scheme_length(cleaned) : 0);
     const char *path = parse_authority(rest + strspn(rest, SLASHES), &origin, error);
     return path != NULL ? assemble(&origin, path, error) : NULL;
+}
+
+ProbeUrl *probe_url_parse(const char *text, GError **error)
+{
+    return parse(text, NULL, error);
+}
+
+ProbeUrl *probe_url_parse_masked(const char *text)
+{
+    const char *mark = strchr(text, '#');
+    bool is_digest = mark != NULL && mark[1 + strspn(mark + 1, "0123456789abcdef")] == '\0';
+    return parse(text, is_digest ? mark : NULL, NULL);
 }
 
 static bool may_inherit_credentials(const ProbeUrl *base, const Origin *next)

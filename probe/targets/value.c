@@ -94,12 +94,14 @@ ProbeUrl *value_parse(const char *text, size_t length, GError **error)
     return bare[0] != '\0' ? probe_url_parse(bare, error) : NULL;
 }
 
-/* A URL that cannot be read may have a password anywhere before its last @. */
+/* A URL that cannot be read may have a password anywhere before its last @. If that @ is in a
+ * query, what follows it may be the rest of a token. */
 void value_report(const struct probe_list_handler *handler, const char *place, const char *fault,
                   const char *text)
 {
     const char *at_sign = strrchr(text, '@');
-    g_autofree char *masked = probe_mask(at_sign != NULL ? at_sign : text);
+    const char *quoted = at_sign != NULL ? at_sign : text;
+    g_autofree char *masked = probe_mask(strchrnul(text, '?') < quoted ? "" : quoted);
     g_autofree char *valid = g_utf8_make_valid(masked, -1);
     bool is_cut = g_utf8_strlen(valid, -1) > QUOTED_CHARACTERS;
     if (is_cut) {

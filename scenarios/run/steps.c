@@ -5,6 +5,8 @@
 #include "probes.h"
 #include "steer/steering.h"
 
+#include "probe/mask.h"
+
 static bool goes_on(const struct task *task)
 {
     return task->failure == NULL && !task->run->ledger.is_stopping;
@@ -189,12 +191,12 @@ static void probe(struct task *task, const struct step *step)
     g_autoptr(ProbeResult) result = NULL;
     ProbeUrl *url = state_of(task, step)->url;
     lg_status status = probes_fetch(task->run->probes, url, &result);
+    g_autofree char *target = probe_mask_listed(step->text[0] == '/' ? url->path : url->text);
     if (status == LG_OK) {
-        const char *target = step->text[0] == '/' ? url->path : url->text;
         task_record(task,
                     (struct run_event){.kind = RUN_EVENT_PROBE, .target = target, .probe = result});
     }
-    check(task, step, url->text, status);
+    check(task, step, target, status);
 }
 
 /* Taking steps */

@@ -3,7 +3,7 @@ pkg_check_modules(openssl REQUIRED IMPORTED_TARGET libssl libcrypto)
 add_library(probe_fixture STATIC fixture.c loopback.c pages.c stored.c tls_site.c)
 target_link_libraries(probe_fixture PUBLIC probe test_support PkgConfig::openssl)
 
-foreach(test checkpoint command engine faults guard history list proxy rounds url)
+foreach(test checkpoint command engine faults guard history list proxy rounds secrets url)
     lifeguard_test(${test} LIBRARIES probe_fixture)
 endforeach()
 

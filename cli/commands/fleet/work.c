@@ -84,10 +84,13 @@ static enum exit_status run(const struct command *command, int argc, char **argv
     g_auto(ServeOptions) serve = {0};
     g_autofree char *lease = NULL;
     gboolean until_empty = FALSE;
+    gboolean whole_urls = FALSE;
     const GOptionEntry own[] = {
         {"lease", 0, 0, G_OPTION_ARG_FILENAME, &lease,
          "Silence until others take its jobs (default 15s)", "TIME"},
         {"until-empty", 0, 0, G_OPTION_ARG_NONE, &until_empty, "Leave when no job is left", NULL},
+        {"whole-urls", 0, 0, G_OPTION_ARG_NONE, &whole_urls,
+         "Store tokens in results' URLs unmasked", NULL},
         G_OPTION_ENTRY_NULL,
     };
     const GOptionEntry *const groups[] = {fleet_flags_entries(&fleet), own, engine_entries(&engine),
@@ -97,7 +100,11 @@ static enum exit_status run(const struct command *command, int argc, char **argv
     }
     g_autoptr(GError) error = NULL;
     struct fleet_worker_options options = {
-        .lease_ns = DEFAULT_LEASE_NS, .ends_when_empty = until_empty, .log = log_line};
+        .lease_ns = DEFAULT_LEASE_NS,
+        .ends_when_empty = until_empty,
+        .has_whole_urls = whole_urls,
+        .log = log_line,
+    };
     if (!read_options(&engine, lease, &options, &error)) {
         return command_misused(command, "%s", error->message);
     }

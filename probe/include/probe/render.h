@@ -13,8 +13,12 @@ enum probe_format {
 struct probe_style {
     enum probe_format format;
     bool is_verbose; /* the table adds each phase's time and the certificate's expiry */
+    bool has_whole_urls;
     const struct palette *palette;
 };
+
+/* A URL as this style shows it: without its secrets, unless it has whole URLs. */
+char *probe_render_url(const struct probe_style *style, const ProbeUrl *url);
 
 /* One named value of a JSON object or a CSV row. */
 struct probe_field {

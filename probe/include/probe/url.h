@@ -9,7 +9,7 @@
 
 /* Immutable, and all printable ASCII. */
 typedef struct probe_url {
-    const char *text;        /* never holds credentials, so it is safe to show */
+    const char *text;        /* never holds credentials; mask.h hides its other secrets */
     const char *host;        /* lower case; an IPv6 address has no brackets */
     const char *path;        /* with the query: the tail of `text` */
     const char *credentials; /* "user:password", percent-encoded, or NULL */
@@ -20,6 +20,9 @@ typedef struct probe_url {
 
 /* Reads an http or https URL. With no scheme it is https. An error never quotes a secret. */
 ProbeUrl *probe_url_parse(const char *text, GError **error);
+
+/* Reads what probe_mask_listed wrote, and keeps its digest. The URL is only for showing. */
+ProbeUrl *probe_url_parse_masked(const char *text);
 
 /* Where a Location header leads from `base`. Credentials carry over only to the same scheme, host
  * and port, or from http to https on the same host's default ports. */

@@ -191,6 +191,41 @@ static void a_redirect_brings_redis_no_secret_and_few_bytes(void **state)
     assert_in_range(redis_do(&f->redis, "MEMORY USAGE " KEY("results") " SAMPLES 0"), 1, 50 * 1000);
 }
 
+static void a_result_is_stored_with_its_token_only_on_request(void **state)
+{
+    struct fixture *f = *state;
+    submit_urls(f, "a", "/?token=s3cret&n=", 1);
+    work_off(f, 1, "");
+    g_autoptr(Outcome) stored = fleet_run(f, "results", "--json --whole-urls");
+    assert_contains(stored->out, "/?token=***&n=");
+    assert_lacks(stored->out, "s3cret");
+
+    submit_urls(f, "a", "/?token=s3cret&n=", 1);
+    work_off(f, 1, "--whole-urls");
+    g_autoptr(Outcome) whole = fleet_run(f, "results", "--json --whole-urls");
+    assert_contains(whole->out, "s3cret");
+    g_autoptr(Outcome) shown = fleet_run(f, "results", "");
+    assert_lacks(shown->out, "s3cret");
+}
+
+static void results_that_differ_only_in_a_token_stay_apart(void **state)
+{
+    struct fixture *f = *state;
+    submit_urls(f, "a", "/?token=", 2);
+    work_off(f, 1, "");
+    f->listed = 0;
+    submit_urls(f, "a", "/?token=", 1);
+    work_off(f, 1, "--whole-urls");
+    json_auto_t *results = fetch_results(f, "");
+    const char *urls[3];
+    for (size_t i = 0; i < G_N_ELEMENTS(urls); i++) {
+        urls[i] = json_string_value(json_object_get(json_array_get(results, i), "url"));
+    }
+    assert_string_not_equal(urls[0], urls[1]);
+    /* It makes no difference whether the worker masks a URL or the reader does. */
+    assert_true(g_str_equal(urls[2], urls[0]) || g_str_equal(urls[2], urls[1]));
+}
+
 static void a_fleet_of_the_first_release_opens_whole_and_goes_on(void **state)
 {
     struct fixture *f = *state;
@@ -201,8 +236,10 @@ static void a_fleet_of_the_first_release_opens_whole_and_goes_on(void **state)
                  commands[i]);
     }
     g_autofree char *printed = read_stored("results.csv", f->site_port);
-    g_autoptr(Outcome) outcome = fleet_run(f, "results", "--csv");
+    g_autoptr(Outcome) outcome = fleet_run(f, "results", "--csv --whole-urls");
     assert_string_equal(outcome->out, printed);
+    g_autoptr(Outcome) masked = fleet_run(f, "results", "--csv");
+    assert_lacks(masked->out, "old-key");
     assert_int_equal(status_count(f, "backlog"), 6);
 
     GSubprocess *waiter = fleet_start(f, "results", "--wait");
@@ -230,6 +267,8 @@ int main(void)
         fleet_test(a_full_redis_refuses_new_jobs_and_lets_the_old_ones_end),
         fleet_test(a_redis_that_could_lose_jobs_is_pointed_out),
         fleet_test(no_evicting_policy_and_no_skipped_check_goes_unsaid),
+        fleet_test(a_result_is_stored_with_its_token_only_on_request),
+        fleet_test(results_that_differ_only_in_a_token_stay_apart),
         fleet_test(a_redirect_brings_redis_no_secret_and_few_bytes),
         fleet_test(a_fleet_of_the_first_release_opens_whole_and_goes_on),
     };

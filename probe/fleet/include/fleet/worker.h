@@ -11,6 +11,7 @@ struct fleet_worker_options {
     struct probe_options probe;
     int64_t lease_ns;     /* the silence after which others take its jobs */
     bool ends_when_empty; /* it leaves once the fleet has no job left */
+    bool has_whole_urls;  /* a result's `url` is stored with the secrets in its query */
     /* Gets a line, with no newline, for each event that an operator would want to know of. */
     void (*log)(const char *line);
 };
