@@ -5,7 +5,8 @@ lifeguard_part(diagnose
         formats/text_line.c formats/thread_line.c
         analysis/activity.c analysis/bare_waits.c analysis/diagnosis.c analysis/doubts.c
         analysis/frames.c analysis/history.c analysis/initializers.c analysis/locks.c
-        analysis/looked.c analysis/pools.c analysis/suspects.c analysis/trends.c
+        analysis/looked.c analysis/loops.c analysis/pools.c analysis/suspects.c
+        analysis/trends.c
         live/attach.c live/evidence.c live/executors.c live/futures.c live/graph.c live/inspect.c
         live/labels.c live/look.c live/object.c live/outlooks.c live/places.c live/process.c
         live/reading.c live/report.c live/rules.c live/scenario.c live/session.c

@@ -7,6 +7,15 @@ bool activity_awaits_work(enum jvm_activity activity)
     return activity >= JVM_ON_FUTURE;
 }
 
+unsigned thread_site_depth(const struct dump *dump, const struct thread *thread)
+{
+    unsigned depth = 0;
+    while (depth < thread->frame_count && thread_frame(dump, thread, depth)->text != thread->site) {
+        depth++;
+    }
+    return depth;
+}
+
 static bool is_park(const struct frame_pattern *pattern)
 {
     return pattern != NULL && pattern->role >= ROLE_PARK && pattern->role <= ROLE_PINNED_PARK;

@@ -6,6 +6,9 @@
 /* activity.c: works out what each thread does, and in what kind of pool. */
 void activity_classify(struct dump *dump);
 
+/* How many frames lie above the thread's `site`: all of them if it has none. */
+unsigned thread_site_depth(const struct dump *dump, const struct thread *thread);
+
 /* Whether only some other task can end the wait. */
 bool activity_awaits_work(enum jvm_activity activity);
 
@@ -45,6 +48,10 @@ enum awaited_by_name {
 /* bare_waits.c: for a thread that is JVM_ON_CONDITION. */
 enum awaited_by_name bare_wait_read(const struct dump *dump, const struct thread *thread);
 
+/* Whether it is an executor whose queue we cannot see. One with a single thread is left out, since
+ * it so often runs one task for ever. */
+bool group_may_hide_starvation(const struct dump *dump, const struct group *group);
+
 /* Whether the pool is starved if its bare waits are for other work, and nothing says if they are.
  */
 bool bare_waits_may_starve(const struct dump *dump, const struct group *group);
@@ -58,9 +65,19 @@ enum jvm_trend trends_of(const struct trends *trends, const struct group *group)
 
 enum jvm_trend trends_of_thread(const struct trends *trends, const struct thread *thread);
 
+/* Whether the application's part of the thread's stack is the same in both dumps. */
+bool trends_stayed_in_place(const struct trends *trends, const struct thread *thread);
+
+/* Whether it also used CPU time in between, or may have. One long sleep uses none. */
+bool trends_ran_in_place(const struct trends *trends, const struct thread *thread);
+
 /* For a pool of a Thread.dump_to_file, and the trends of jstack's dumps of the same process:
  * whether those show that these very workers all waited and yet moved. */
 bool trends_vouch_for(const struct trends *trends, const struct group *group);
+
+/* loops.c: whether the pool is starved if the workers that run in place are polling. */
+bool loops_may_starve(const struct dump *dump, const struct group *group,
+                      const struct trends *trends);
 
 /* suspects.c: looks again at a pool that is not starved as a whole, and may raise its state. */
 void suspects_judge(struct jvm_pool *pool, const struct dump *dump, const struct group *group,

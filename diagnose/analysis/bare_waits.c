@@ -54,11 +54,16 @@ enum awaited_by_name bare_wait_read(const struct dump *dump, const struct thread
     return awaited == AWAITS_ANYTHING && is_request ? AWAITS_RESULT : awaited;
 }
 
-bool bare_waits_may_starve(const struct dump *dump, const struct group *group)
+bool group_may_hide_starvation(const struct dump *dump, const struct group *group)
 {
     const bool is_executor =
         group->kind != JVM_NO_POOL && group->kind != JVM_FAMILY && group->kind != JVM_VIRTUAL;
-    if (dump->format == FORMAT_LIVE || !is_executor || group->workers->len < 2) {
+    return dump->format != FORMAT_LIVE && is_executor && group->workers->len > 1;
+}
+
+bool bare_waits_may_starve(const struct dump *dump, const struct group *group)
+{
+    if (!group_may_hide_starvation(dump, group)) {
         return false;
     }
     bool has_bare_wait = false;

@@ -227,6 +227,7 @@ static void judge_pools(struct jvm_diagnosis *diagnosis, const struct dump_pair 
         }
         diagnosis->has_bare_waits |= bare_waits_may_starve(dumps->latest, groups->pdata[i]) &&
                                      !has_any_moved(comparison.own, groups->pdata[i]);
+        diagnosis->has_loops |= loops_may_starve(dumps->latest, groups->pdata[i], comparison.own);
         /* The report of a cycle already names its threads. */
         bool is_news = pool.state == JVM_POOL_PARTLY_STUCK &&
                        (dumps->latest->cycles->len == 0 || diagnosis->is_live);

@@ -29,19 +29,24 @@ static bool has_other_object(const struct thread *before, const struct thread *n
            strcmp(before->awaited, now->awaited) != 0;
 }
 
-static bool has_same_stack(const struct trends *trends, const struct thread *before,
-                           const struct thread *now)
+/* Compares the outermost `count` frames, which both stacks must have. */
+static bool has_same_base(const struct trends *trends, const struct thread *before,
+                          const struct thread *now, unsigned count)
 {
-    if (before->frame_count != now->frame_count) {
-        return false;
-    }
-    for (unsigned depth = 0; depth < now->frame_count; depth++) {
-        if (strcmp(thread_frame(trends->earlier, before, depth)->text,
-                   thread_frame(trends->latest, now, depth)->text) != 0) {
+    for (unsigned i = 1; i <= count; i++) {
+        if (strcmp(thread_frame(trends->earlier, before, before->frame_count - i)->text,
+                   thread_frame(trends->latest, now, now->frame_count - i)->text) != 0) {
             return false;
         }
     }
     return true;
+}
+
+static bool has_same_stack(const struct trends *trends, const struct thread *before,
+                           const struct thread *now)
+{
+    return before->frame_count == now->frame_count &&
+           has_same_base(trends, before, now, now->frame_count);
 }
 
 /* A collection shows as an object that moved while its waiter slept, or in the collector's time. */
@@ -172,6 +177,22 @@ enum jvm_trend trends_of_thread(const struct trends *trends, const struct thread
     enum jvm_trend holders =
         before->last_holder != NULL ? worker_trend(trends, before->last_holder) : own;
     return MAX(own, holders);
+}
+
+bool trends_stayed_in_place(const struct trends *trends, const struct thread *thread)
+{
+    const struct thread *before = find_twin(trends->earlier, thread);
+    unsigned count = thread->frame_count - thread_site_depth(trends->latest, thread);
+    return before != NULL &&
+           before->frame_count - thread_site_depth(trends->earlier, before) == count &&
+           has_same_base(trends, before, thread, count);
+}
+
+bool trends_ran_in_place(const struct trends *trends, const struct thread *thread)
+{
+    const struct thread *before = find_twin(trends->earlier, thread);
+    return trends_stayed_in_place(trends, thread) &&
+           (!has_cpu(before, thread) || thread->cpu_ms > before->cpu_ms);
 }
 
 bool trends_vouch_for(const struct trends *trends, const struct group *group)

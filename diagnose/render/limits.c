@@ -52,6 +52,10 @@ GPtrArray *explain_limits(const struct jvm_diagnosis *diagnosis)
          "Every worker of a pool is in a bare Object.wait, Condition.await or park. They may be "
          "idle consumers, or wait for tasks in their own queue. 'lifeguard diagnose --pid PID' "
          "sees the queue."},
+        {diagnosis->has_loops && diagnosis->verdict == DUMP_UNKNOWN,
+         "No worker of a pool is free, and some sleep or spin at the same line in both dumps. They "
+         "may be at work, or poll for tasks in their own queue. 'lifeguard diagnose --pid PID' "
+         "sees what they poll."},
         {diagnosis->may_hide_blocked,
          "Several threads seem to run, as threads that are blocked on monitors would."},
         {diagnosis->lacks_locks,

@@ -99,6 +99,89 @@ static void a_second_dump_clears_bare_waits_that_have_run(void **state)
                      DUMP_CLEAR);
 }
 
+#define SLEEP "at java.lang.Thread.sleep(Native Method)\n"
+
+/* Two workers with these stacks, and with `cpu` in their first lines. */
+static char *two_workers(const char *state, const char *cpu, const char *first, const char *second)
+{
+    GString *text = g_string_new(START);
+    for (int n = 1; n <= 2; n++) {
+        g_string_append_printf(text,
+                               "\"w-%d\" #%d prio=5 %s tid=0x%d nid=%d\n"
+                               "java.lang.Thread.State: %s\n%s" IN_POOL,
+                               n, n, cpu, n, n, state, n == 1 ? first : second);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void a_pool_that_runs_in_place_may_be_polling(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *state;
+        const char *before;
+        const char *now;
+        enum dump_verdict verdict;
+    } cases[] = {
+        {"TIMED_WAITING", SLEEP APP, SLEEP APP, DUMP_UNKNOWN},
+        {"TIMED_WAITING", PARK APP, PARK APP, DUMP_UNKNOWN},
+        {"RUNNABLE", APP, APP, DUMP_UNKNOWN},
+        {"RUNNABLE", APP, "at java.lang.Thread.yield(Native Method)\n" APP, DUMP_UNKNOWN},
+        {"RUNNABLE", APP, "at java.util.zip.Deflater.deflate(Deflater.java:1)\n" APP, DUMP_CLEAR},
+        {"RUNNABLE", APP, "at app.Main.work(Main.java:2)\n", DUMP_CLEAR},
+        {"TIMED_WAITING", SLEEP APP "at app.A.a(A.java:1)\n", SLEEP APP "at app.A.b(A.java:2)\n",
+         DUMP_CLEAR},
+        {"TIMED_WAITING", IN_WAIT "at app.Jobs.take(J.java:1)\n",
+         IN_WAIT "at app.Jobs.take(J.java:1)\n", DUMP_CLEAR},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const char *doing = cases[i].state;
+        g_autofree char *before = two_workers(doing, "cpu=1ms", cases[i].before, cases[i].before);
+        g_autofree char *now = two_workers(doing, "cpu=9ms", cases[i].before, cases[i].now);
+        assert_int_equal(verdict_of(before, END, now, END), cases[i].verdict);
+        assert_int_equal(verdict_of(now, END), DUMP_CLEAR);
+    }
+}
+
+static void only_cpu_time_tells_one_long_sleep_from_a_poll(void **state)
+{
+    (void)state;
+    g_autofree char *timed = two_workers("TIMED_WAITING", "cpu=1ms", SLEEP APP, SLEEP APP);
+    assert_int_equal(verdict_of(timed, END, timed, END), DUMP_CLEAR);
+    g_autofree char *untimed = two_workers("TIMED_WAITING", "", SLEEP APP, SLEEP APP);
+    assert_int_equal(verdict_of(untimed, END, untimed, END), DUMP_UNKNOWN);
+}
+
+static void one_poll_among_waits_may_starve_a_pool(void **state)
+{
+    (void)state;
+    const char *before = START THREAD("w-1", 1, "TIMED_WAITING") SLEEP APP LOCKED(0x1) IN_POOL;
+    const char *now = START THREAD_CPU("w-1", 1, 9, "TIMED_WAITING") SLEEP APP LOCKED(0x1) IN_POOL;
+    const char *waiter = THREAD("w-2", 2, "WAITING") GET(0x2) IN_POOL END;
+    const char *served = THREAD_CPU("w-2", 2, 9, "WAITING") GET(0x3) IN_POOL END;
+    const char *blocked = THREAD("w-2", 2, "BLOCKED") APP WANTS(0x1) IN_POOL END;
+    assert_int_equal(verdict_of(before, waiter, now, waiter), DUMP_UNKNOWN);
+    assert_int_equal(verdict_of(before, blocked, now, blocked), DUMP_UNKNOWN);
+    assert_int_equal(verdict_of(before, waiter, now, served), DUMP_CLEAR);
+}
+
+static enum dump_verdict verdict_beside_served_caller(const char *task)
+{
+    g_autofree char *before = two_workers("TIMED_WAITING", "cpu=1ms", task, task);
+    g_autofree char *now = two_workers("TIMED_WAITING", "cpu=9ms", task, task);
+    return verdict_of(before, THREAD("main", 3, "WAITING") GET(0x1) END, now,
+                      THREAD_CPU("main", 3, 9, "WAITING") GET(0x2) END);
+}
+
+static void tasks_whose_maker_gets_results_are_at_work(void **state)
+{
+    (void)state;
+    assert_int_equal(verdict_beside_served_caller(SLEEP "at app.Main.lambda$work$0(Main.java:1)\n"),
+                     DUMP_CLEAR);
+    assert_int_equal(verdict_beside_served_caller(SLEEP "at app.Main.lambda$mail$1(Main.java:9)\n"),
+                     DUMP_UNKNOWN);
+}
+
 #define AWAITS_CLASS(name, n)                                                                      \
     "\"" name "\" #" #n " prio=5 tid=0x" #n " nid=" #n " in Object.wait()  [0x7]"                  \
     "\njava.lang.Thread.State: RUNNABLE\n" APP
@@ -238,6 +321,10 @@ int main(void)
         cmocka_unit_test(object_wait_gives_up_its_monitor),
         cmocka_unit_test(a_pool_of_bare_waits_is_clear_only_if_they_are_for_input),
         cmocka_unit_test(a_second_dump_clears_bare_waits_that_have_run),
+        cmocka_unit_test(a_pool_that_runs_in_place_may_be_polling),
+        cmocka_unit_test(only_cpu_time_tells_one_long_sleep_from_a_poll),
+        cmocka_unit_test(one_poll_among_waits_may_starve_a_pool),
+        cmocka_unit_test(tasks_whose_maker_gets_results_are_at_work),
         cmocka_unit_test(a_wait_for_an_unnamed_class_is_as_stuck_as_the_initializers),
         cmocka_unit_test(a_lock_with_two_holders_proves_nothing),
         cmocka_unit_test(a_torn_first_line_does_not_merge_two_threads),

@@ -143,6 +143,7 @@ struct jvm_diagnosis {
     bool omits_virtual_threads; /* which the JVM uses */
     bool may_hide_blocked;      /* there are no locks, and several threads seem to run */
     bool has_bare_waits;        /* a whole pool waits, for work or for input */
+    bool has_loops;             /* a whole pool runs in place, at work or polling */
     bool lists_owners;          /* of ReentrantLocks and the like */
     bool lacks_locks;           /* the format has none */
     bool lacks_holders;         /* of the locks that several threads wait for */
