@@ -7,8 +7,6 @@
 #include "formats/lines.h"
 #include "formats/text_format.h"
 
-/* Containers whose dumps may be interleaved in one log. */
-#define MAX_WRITERS 16
 #define MAX_DUMP_MB 1024
 #define TIME_LENGTH (sizeof "2024-01-31 23:59:59" - 1)
 
@@ -22,6 +20,7 @@ struct tag {
     unsigned hash;
 };
 
+/* A container, whose lines may be interleaved with others in one log. */
 struct writer {
     struct tag tag;
     struct text_parser parser;
@@ -32,8 +31,8 @@ struct scan {
     struct history *history;
     const char *name;
     size_t dumps;
-    const char *other_kind;             /* of dump that the stream seems to be, or NULL */
-    struct writer writers[MAX_WRITERS]; /* with a dump open, the newest last */
+    const char *other_kind;               /* of dump that the stream seems to be, or NULL */
+    struct writer writers[MAX_OPEN_JVMS]; /* with a dump open, the newest last */
     unsigned writer_count;
     struct json_parser json;
     char previous_end[TIME_LENGTH + 1]; /* of the line before */
@@ -89,9 +88,11 @@ static struct tag read_tag(struct span prefix, unsigned max_words)
 
 static struct writer *find_writer(struct scan *scan, struct span prefix)
 {
+    struct tag tag = {0};
     for (unsigned i = scan->writer_count; i > 0; i--) {
         struct writer *writer = &scan->writers[i - 1];
-        if (read_tag(prefix, writer->tag.words).hash == writer->tag.hash) {
+        tag = tag.words == writer->tag.words ? tag : read_tag(prefix, writer->tag.words);
+        if (tag.hash == writer->tag.hash) {
             return writer;
         }
     }
@@ -108,11 +109,20 @@ static struct writer *writer_of(struct scan *scan, const struct text_line *line)
     return writer != NULL ? writer : &scan->writers[scan->writer_count - 1];
 }
 
+static size_t open_bytes(const struct scan *scan)
+{
+    size_t bytes = 0;
+    for (unsigned i = 0; i < scan->writer_count; i++) {
+        bytes += scan->writers[i].parser.dump->bytes;
+    }
+    return bytes;
+}
+
 static struct writer *open_writer(struct scan *scan, enum dump_format format, struct span prefix,
                                   size_t number)
 {
     struct writer *old = find_writer(scan, prefix);
-    if (old != NULL || scan->writer_count == MAX_WRITERS) {
+    if (old != NULL || !dump_history_has_room(scan->writer_count, open_bytes(scan))) {
         close_writer(scan, old != NULL ? old : scan->writers);
     }
     struct writer *writer = &scan->writers[scan->writer_count++];

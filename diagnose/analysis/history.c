@@ -3,7 +3,9 @@
 
 #include "analysis.h"
 
-#define MAX_OPEN_JVMS 16
+/* So many are followed whatever their size, and more while their dumps fit the budget. */
+#define LEAST_OPEN_JVMS 16
+#define OPEN_BYTES ((size_t)256 << 20)
 #define MAX_LISTED_JVMS 50
 /* Linux gives the main Java thread an id just after that of the process. */
 #define MAX_ID_GAP 16
@@ -221,6 +223,24 @@ static void add_finding(struct history *history, const struct jvm *jvm)
     g_ptr_array_set_size(findings->jvms, (int)MIN(findings->jvms->len, MAX_LISTED_JVMS));
 }
 
+bool dump_history_has_room(unsigned jvms, size_t bytes)
+{
+    return jvms < LEAST_OPEN_JVMS || (jvms < MAX_OPEN_JVMS && bytes < OPEN_BYTES);
+}
+
+static size_t open_bytes(const struct history *history)
+{
+    size_t bytes = 0;
+    for (GList *link = history->jvms.head; link != NULL; link = link->next) {
+        const struct jvm *jvm = link->data;
+        const struct dump *kept[] = {jvm->dumps.latest, jvm->dumps.earlier, jvm->cut_off};
+        for (size_t i = 0; i < G_N_ELEMENTS(kept); i++) {
+            bytes += kept[i] != NULL ? kept[i]->bytes : 0;
+        }
+    }
+    return bytes;
+}
+
 void dump_history_add(struct history *history, struct dump *dump)
 {
     history->findings->dumps++;
@@ -233,7 +253,7 @@ void dump_history_add(struct history *history, struct dump *dump)
             return;
         }
     }
-    if (history->jvms.length == MAX_OPEN_JVMS) {
+    while (!dump_history_has_room(history->jvms.length, open_bytes(history))) {
         add_finding(history, history->jvms.head->data);
         jvm_free(g_queue_pop_head(&history->jvms));
     }

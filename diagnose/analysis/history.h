@@ -3,6 +3,11 @@
 
 #include "dump.h"
 
+#define MAX_OPEN_JVMS 1000
+
+/* Whether one more JVM may be followed, beside `jvms` whose dumps take `bytes`. */
+bool dump_history_has_room(unsigned jvms, size_t bytes);
+
 struct history *dump_history_create(void);
 void dump_history_destroy(struct history *history);
 

@@ -156,19 +156,68 @@ static void interleaved_containers_are_told_apart(void **state)
     assert_int_equal(g_array_index(other->pools, struct jvm_pool, 0).doing[JVM_ON_LATCH], 5);
 }
 
+/* The same dumps, as another JVM would give them. */
+static GString *load_as_jvm(const char *names, int number)
+{
+    GString *text = load_dumps(names);
+    g_autofree char *address = g_strdup_printf("tid=0x%02d", number);
+    g_string_replace(text, "tid=0x00", address, 0);
+    return text;
+}
+
+#define PODS 40
+
+/* The pool looks starved in each dump, so a JVM is clear only if its dumps are paired. */
+static void assert_every_pod_is_clear(const GString *log)
+{
+    g_autoptr(DumpFindings) findings = diagnose(log);
+    assert_int_equal(findings->jvms_seen, PODS);
+    assert_int_equal(dump_findings_worst(findings)->verdict, DUMP_CLEAR);
+}
+
+static void dumps_of_many_jvms_in_turn_are_paired(void **state)
+{
+    (void)state;
+    g_autoptr(GString) log = g_string_new(NULL);
+    for (int i = 0; i < 2 * PODS; i++) {
+        g_autoptr(GString) dump = load_as_jvm(
+            i < PODS ? "busy-other-pool/first.txt" : "busy-other-pool/second.txt", i % PODS);
+        g_string_append(log, dump->str);
+    }
+    assert_every_pod_is_clear(log);
+}
+
+static void many_interleaved_containers_are_told_apart(void **state)
+{
+    (void)state;
+    GStrv lines[PODS];
+    for (int pod = 0; pod < PODS; pod++) {
+        g_autoptr(GString) dumps = load_as_jvm(BUSY, pod);
+        lines[pod] = g_strsplit(dumps->str, "\n", -1);
+    }
+    g_autoptr(GString) log = g_string_new(NULL);
+    for (size_t i = 0; lines[0][i] != NULL; i++) {
+        for (int pod = 0; pod < PODS; pod++) {
+            g_string_append_printf(log, "web-%d | %s\n", pod, lines[pod][i]);
+        }
+    }
+    for (int pod = 0; pod < PODS; pod++) {
+        g_strfreev(lines[pod]);
+    }
+    assert_every_pod_is_clear(log);
+}
+
 static void a_freeze_is_not_lost_behind_later_jvms(void **state)
 {
     (void)state;
     g_autoptr(GString) log = load_dumps("monitor-cycle/first.txt");
-    g_autoptr(GString) idle = load_dumps("idle/first.txt");
-    for (int i = 0; i < 60; i++) {
-        g_autoptr(GString) restarted = g_string_new(idle->str);
-        g_autofree char *address = g_strdup_printf("tid=0x%02d", i);
-        g_string_replace(restarted, "tid=0x00", address, 0);
+    /* More than are followed at once. */
+    for (int i = 0; i < 1010; i++) {
+        g_autoptr(GString) restarted = load_as_jvm("idle/first.txt", i);
         g_string_append(log, restarted->str);
     }
     g_autoptr(DumpFindings) findings = diagnose(log);
-    assert_int_equal(findings->jvms_seen, 61);
+    assert_int_equal(findings->jvms_seen, 1011);
     assert_int_equal(dump_findings_worst(findings)->verdict, DUMP_DEADLOCK);
     assert_int_equal(findings->last_threads, 23);
 }
@@ -277,6 +326,8 @@ int main(void)
         cmocka_unit_test(dockers_json_log_changes_nothing),
         cmocka_unit_test(json_may_be_on_one_line_or_have_its_keys_sorted),
         cmocka_unit_test(interleaved_containers_are_told_apart),
+        cmocka_unit_test(dumps_of_many_jvms_in_turn_are_paired),
+        cmocka_unit_test(many_interleaved_containers_are_told_apart),
         cmocka_unit_test(a_freeze_is_not_lost_behind_later_jvms),
         cmocka_unit_test(a_cut_dump_is_judged_with_a_note),
         cmocka_unit_test(a_whole_dump_is_preferred_to_a_later_cut_one),
