@@ -1,12 +1,24 @@
 /* The words for what limits a diagnosis, each with what to capture next. */
 #include "explain.h"
 
-GPtrArray *explain_limits(const struct jvm_diagnosis *diagnosis)
+struct limit {
+    bool applies;
+    const char *text;
+};
+
+static void add_those_that_apply(GPtrArray *texts, const struct limit *limits, size_t count)
 {
-    const struct {
-        bool applies;
-        const char *text;
-    } limits[] = {
+    for (size_t i = 0; i < count; i++) {
+        if (limits[i].applies) {
+            g_ptr_array_add(texts, (void *)limits[i].text);
+        }
+    }
+}
+
+/* What this dump or look missed. */
+static void add_gaps(GPtrArray *texts, const struct jvm_diagnosis *diagnosis)
+{
+    const struct limit limits[] = {
         {diagnosis->has_unproved_cycles && !diagnosis->has_lasting_cycle,
          "Thread.dump_to_file reads threads one at a time, so these waits may never have held "
          "together. Take another dump. For platform threads, 'jcmd PID Thread.print -l' gives a "
@@ -45,6 +57,14 @@ GPtrArray *explain_limits(const struct jvm_diagnosis *diagnosis)
         {diagnosis->lacks_monitors,
          "Threads stay blocked on monitors, whose holders only a thread dump names, and this JVM "
          "gives none on request. 'kill -3 PID' makes it print one."},
+    };
+    add_those_that_apply(texts, limits, G_N_ELEMENTS(limits));
+}
+
+/* What even a whole dump in this format leaves open. */
+static void add_ambiguities(GPtrArray *texts, const struct jvm_diagnosis *diagnosis)
+{
+    const struct limit limits[] = {
         {diagnosis->verdict == DUMP_SUSPECTED && !diagnosis->is_live,
          "While the JVM still runs, 'lifeguard diagnose --pid PID' can follow these waits to their "
          "tasks."},
@@ -68,11 +88,13 @@ GPtrArray *explain_limits(const struct jvm_diagnosis *diagnosis)
          "The JVM reports a deadlock here that the stacks do not prove. It also counts a timed "
          "tryLock, which ends by itself. Read its report, and take another dump."},
     };
+    add_those_that_apply(texts, limits, G_N_ELEMENTS(limits));
+}
+
+GPtrArray *explain_limits(const struct jvm_diagnosis *diagnosis)
+{
     GPtrArray *texts = g_ptr_array_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
-        if (limits[i].applies) {
-            g_ptr_array_add(texts, (void *)limits[i].text);
-        }
-    }
+    add_gaps(texts, diagnosis);
+    add_ambiguities(texts, diagnosis);
     return texts;
 }
