@@ -10,7 +10,8 @@ lifeguard_part(diagnose
         live/attach.c live/evidence.c live/executors.c live/futures.c live/graph.c live/inspect.c
         live/labels.c live/look.c live/object.c live/outlooks.c live/places.c live/process.c
         live/reading.c live/report.c live/rules.c live/scenario.c live/session.c
-        live/abandoned.c live/dead_ends.c live/history.c live/polling.c live/queues.c live/watch.c
+        live/abandoned.c live/dead_ends.c live/history.c live/polling.c live/queues.c
+        live/standstill.c live/watch.c
         render/explain.c render/json.c render/limits.c render/model.c render/text.c
     PUBLIC base)
 target_include_directories(diagnose PRIVATE .)

@@ -2,6 +2,7 @@
  * alone looks like that of a thread at work, so this reads the code. None of the code leaves the
  * JVM. */
 #include "bytecode/code.h"
+#include "bytecode/keep_alive.h"
 #include "bytecode/loops.h"
 #include "session.h"
 
@@ -10,6 +11,9 @@
 
 /* A loop further out than this is around the work, and not around the pause. */
 #define PROGRAM_FRAMES 3
+
+/* What a Code attribute has before its instructions. */
+#define CODE_HEADER_BYTES 8
 
 /* The JDK's own waits are loops too, and are known by name. */
 static jclass program_class(struct session *session, jmethodID method)
@@ -64,7 +68,7 @@ static struct input written(const struct output *out)
 /* `pauser` comes in as the name of the method that this frame calls, if that one only pauses, and
  * goes out as this method's name on the same terms. */
 static struct loop_reading read_frame(struct session *session, jclass klass, jvmtiFrameInfo frame,
-                                      char **pauser)
+                                      char **pauser, bool *keeps_alive)
 {
     struct output code = read_code(session, frame.method);
     struct output pool = read_constants(session, klass);
@@ -81,6 +85,9 @@ static struct loop_reading read_frame(struct session *session, jclass klass, jvm
     if (constants_read(&constants, &entries) && name != NULL) {
         loop = loops_read_at(&pausers, &constants, written(&code), (size_t)frame.location);
         pausers_consider(&pausers, &constants, (struct text){name, strlen(name)}, written(&code));
+        struct input instructions = written(&code);
+        take_part(&instructions, CODE_HEADER_BYTES);
+        *keeps_alive |= keeps_alive_at(&constants, instructions, (size_t)frame.location);
     }
     constants_free(&constants);
     free(code.bytes);
@@ -115,8 +122,10 @@ struct poll polls_find(struct session *session, const jvmtiFrameInfo *frames, ji
     for (jint k = 0, read = 0; k < depth && read < PROGRAM_FRAMES && poll.letter == '\0'; k++) {
         jclass klass = program_class(session, frames[k].method);
         if (klass != NULL) {
-            const struct loop_reading loop = read_frame(session, klass, frames[k], &pauser);
-            poll = (struct poll){letter_of(loop), k, poll.is_in_loop || loop.is_loop};
+            const struct loop_reading loop =
+                read_frame(session, klass, frames[k], &pauser, &poll.keeps_alive);
+            poll = (struct poll){letter_of(loop), k, poll.is_in_loop || loop.is_loop,
+                                 poll.keeps_alive};
             (*session->jni)->DeleteLocalRef(session->jni, klass);
             read++;
         }

@@ -106,9 +106,10 @@ void stacks_describe(struct session *session, const jthread *threads, jint count
 void stacks_describe_locals(struct session *session);
 
 struct poll {
-    char letter;     /* what it polls, as the protocol has it, or 0 if it does not */
-    jint depth;      /* of the frame that has the loop */
-    bool is_in_loop; /* of any kind */
+    char letter;      /* what it polls, as the protocol has it, or 0 if it does not */
+    jint depth;       /* of the frame that has the loop */
+    bool is_in_loop;  /* of any kind */
+    bool keeps_alive; /* it waits for ever on purpose */
 };
 
 /* polls.c */

@@ -116,6 +116,9 @@ static void describe_loop(struct session *session, const jvmtiFrameInfo *frames,
     if (last->poll.is_in_loop) {
         fputs("I\n", session->out);
     }
+    if (last->poll.keeps_alive) {
+        fputs("A\n", session->out);
+    }
     bool wakes = (state & JVMTI_THREAD_STATE_WAITING_INDEFINITELY) == 0;
     if (wakes && last->poll.letter != '\0' && last->poll.depth < depth) {
         const jvmtiFrameInfo frame = frames[last->poll.depth];

@@ -76,12 +76,12 @@ void doubts_note(struct jvm_diagnosis *diagnosis, const struct dump *dump)
 
 void doubts_settle(struct jvm_diagnosis *diagnosis)
 {
-    bool is_in_doubt = diagnosis->is_cut_off || diagnosis->skipped_cut_off ||
-                       diagnosis->skipped_unreadable || diagnosis->has_cut_stacks ||
-                       diagnosis->lacks_holders || diagnosis->may_hide_blocked ||
-                       diagnosis->omits_virtual_threads || diagnosis->has_bare_waits ||
-                       diagnosis->has_loops || diagnosis->is_partial || diagnosis->lacks_monitors ||
-                       diagnosis->has_blind_polls || diagnosis->has_unsearched_waits;
+    bool is_in_doubt =
+        diagnosis->is_cut_off || diagnosis->skipped_cut_off || diagnosis->skipped_unreadable ||
+        diagnosis->has_cut_stacks || diagnosis->lacks_holders || diagnosis->may_hide_blocked ||
+        diagnosis->omits_virtual_threads || diagnosis->has_bare_waits || diagnosis->has_loops ||
+        diagnosis->is_partial || diagnosis->lacks_monitors || diagnosis->has_blind_polls ||
+        diagnosis->has_unsearched_waits || diagnosis->is_at_standstill;
     if (is_in_doubt && diagnosis->verdict == DUMP_CLEAR) {
         diagnosis->verdict = DUMP_UNKNOWN;
     }

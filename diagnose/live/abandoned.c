@@ -20,8 +20,10 @@ static bool is_meant_to_end(const struct seen_thread *seen)
     /* A consumer takes from its queue in a loop, and a task that wants a reply does so once. */
     bool wants_reply =
         thread->activity == JVM_ON_INPUT && (thread->serves_request || !seen->raw->is_in_loop);
-    /* Outside a pool, `new CountDownLatch(1).await()` is a usual way to keep a program alive. */
-    return seen->raw->executor != NULL && !thread->is_timed && thread->await_kind == AWAIT_PARKED &&
+    /* Elsewhere, a wait on a latch is a usual way to keep a program alive. */
+    bool is_in_task = seen->raw->executor != NULL || thread_has_frame(seen->raw, "org.junit.") ||
+                      thread_has_frame(seen->raw, "org.testng.");
+    return is_in_task && !thread->is_timed && thread->await_kind == AWAIT_PARKED &&
            (thread->activity == JVM_ON_FUTURE || thread->activity == JVM_ON_LATCH || wants_reply);
 }
 

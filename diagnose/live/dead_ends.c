@@ -145,6 +145,16 @@ static char *about_full_queue(const Reading *reading, const struct seen_thread *
                            seen->raw->name);
 }
 
+static char *about_standstill(const Reading *reading, const struct seen_thread *seen)
+{
+    (void)reading;
+    return seen->is_stranded
+               ? g_strdup_printf(
+                     "No thread is left to wake \"%s\": none is at work, in I/O or on a timer.",
+                     seen->raw->name)
+               : NULL;
+}
+
 /* The first that has something to say counts. */
 static const struct {
     char *(*describe)(const Reading *reading, const struct seen_thread *seen);
@@ -152,7 +162,7 @@ static const struct {
 } dead_ends[] = {
     {about_own_thread, JVM_FAULT_SELF_WAIT},   {about_lock, JVM_FAULT_KEPT_LOCK},
     {about_lost_task, JVM_FAULT_LOST_TASK},    {about_abandoned, JVM_FAULT_ABANDONED},
-    {about_full_queue, JVM_FAULT_NO_CONSUMER},
+    {about_full_queue, JVM_FAULT_NO_CONSUMER}, {about_standstill, JVM_FAULT_STANDSTILL},
 };
 
 void dead_ends_find(Reading *reading)

@@ -265,6 +265,17 @@ static bool is_stalled(const struct seen_thread *seen)
     return seen->thread->outlook >= OUTLOOK_STALLED && !seen->thread->is_timed;
 }
 
+/* The last resort, since in a freeze with a cause of its own nothing can run either. */
+static struct jvm_diagnosis *diagnose_standstill(Reading *latest, const Reading *earlier)
+{
+    standstill_strand(latest);
+    outlooks_find(latest);
+    evidence_note(latest);
+    struct jvm_diagnosis *diagnosis = diagnose(latest, earlier);
+    diagnosis->is_at_standstill = true;
+    return diagnosis;
+}
+
 static struct jvm_diagnosis *look_until_sure(LiveJvm *jvm, Reading *first, GError **error)
 {
     g_autoptr(Reading) earlier = first;
@@ -284,6 +295,11 @@ static struct jvm_diagnosis *look_until_sure(LiveJvm *jvm, Reading *first, GErro
             search = abandoned_search(jvm, latest, earlier->look->taken_ns);
         }
         diagnosis->has_unsearched_waits = search == SEARCH_GAVE_UP;
+        if (diagnosis->verdict == DUMP_CLEAR && search != SEARCH_FOUND_SOME &&
+            standstill_holds(latest, earlier->look->taken_ns)) {
+            dump_diagnosis_free(diagnosis);
+            diagnosis = diagnose_standstill(latest, earlier);
+        }
         reading_free(earlier);
         earlier = latest;
         if (!has_new_finding(diagnosis) && search != SEARCH_FOUND_SOME) {
@@ -317,7 +333,7 @@ static struct jvm_diagnosis *inspect(LiveJvm *jvm, GError **error)
     }
     struct jvm_diagnosis *diagnosis = diagnose(first, NULL);
     if (diagnosis->verdict == DUMP_CLEAR && !any_thread(first, is_worth_patience, INT64_MAX) &&
-        !polling_may_be_stuck(first, NULL)) {
+        !polling_may_be_stuck(first, NULL) && !standstill_holds(first, INT64_MAX)) {
         return diagnosis;
     }
     dump_diagnosis_free(diagnosis);

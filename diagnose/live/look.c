@@ -178,9 +178,11 @@ static void read_line(struct parser *parser, char *line)
     case 'P':
         read_frame(parser, line[0], rest);
         break;
+    case 'A':
     case 'I':
         if (parser->thread != NULL) {
-            parser->thread->is_in_loop = true;
+            parser->thread->keeps_alive |= line[0] == 'A';
+            parser->thread->is_in_loop |= line[0] == 'I';
         }
         break;
     case '.':
@@ -280,6 +282,7 @@ void look_follow(Look *look, const Look *earlier)
         if (now->frames == NULL && before->frames != NULL) {
             now->frames = g_ptr_array_ref(before->frames);
             now->is_in_loop = before->is_in_loop;
+            now->keeps_alive = before->keeps_alive;
         }
         if (now->locals == NULL && before->locals != NULL) {
             now->locals = g_array_ref(before->locals);

@@ -69,6 +69,7 @@ struct look_thread {
     GPtrArray *frames; /* GRefStrings, the innermost first, or NULL */
     GArray *locals;    /* struct local, or NULL */
     bool is_in_loop;   /* in one of the program's innermost frames */
+    bool keeps_alive;  /* it waits on an object that it made and gave to nobody */
     enum poll_kind poll;
     const char *poll_frame; /* the one that has the loop */
 

@@ -222,7 +222,7 @@ static void add_unfollowed(struct builder *builder, struct seen_thread *seen)
     const enum blind_poll poll = polling_judge(builder->reading, seen);
     builder->reading->has_blind_polls |= poll == POLL_IS_UNCLEAR;
     seen->wait.is_polled = poll == POLL_IS_SUSPECT;
-    bool is_in_doubt = seen->wait.is_polled || seen->raw->is_abandoned ||
+    bool is_in_doubt = seen->wait.is_polled || seen->raw->is_abandoned || seen->is_stranded ||
                        activity_awaits_work(activity) || may_starve_on_input(builder, seen) ||
                        thread_awaits_unnamed_class(builder->reading->dump, seen->thread);
     graph_moves(builder->graph, seen->raw, is_in_doubt ? MIGHT_HAPPEN : VIEW_ALL);

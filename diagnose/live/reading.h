@@ -24,7 +24,8 @@ struct seen_thread {
     const struct look_thread *raw;
     struct thread *thread;
     struct wait wait;
-    bool is_new; /* it was not frozen in the reading before, so it is not proved to be */
+    bool is_new;      /* it was not frozen in the reading before, so it is not proved to be */
+    bool is_stranded; /* it waits for work, in a JVM of which no thread can run */
 };
 
 typedef struct {
@@ -126,6 +127,13 @@ bool abandoned_may_be(const struct seen_thread *seen);
 /* abandoned.c: searches for those that have been still since then. The reading must be of the
  * session's latest look. */
 enum search_result abandoned_search(LiveJvm *jvm, Reading *reading, int64_t still_since_ns);
+
+/* standstill.c: whether no thread can wake by itself, and some thread expects to be woken. All
+ * must have waited since then. */
+bool standstill_holds(const Reading *reading, int64_t still_since_ns);
+
+/* standstill.c: marks the threads of a standstill whose waits are plainly meant to end. */
+void standstill_strand(Reading *reading);
 
 /* outlooks.c: finds each thread's wait, and sets its outlook. */
 void outlooks_find(Reading *reading);

@@ -134,6 +134,12 @@ static const struct story faults[] = {
          .fix = "End the wait in a finally block, or wait on that task's own future."},
     [JVM_FAULT_NO_CONSUMER] = {.cause = "The queue's consumer has died, or is stuck too.",
                                .fix = "Look in the log for the exception that ended the consumer."},
+    [JVM_FAULT_STANDSTILL] =
+        {"The task or thread that was to end this wait has thrown, or has returned early.",
+         "The program is meant to rest until a signal comes.",
+         "Look for the exception in the log, or in the task's future. End the wait in a finally "
+         "block.",
+         NULL},
 };
 
 const char *explain_verdict(enum dump_verdict verdict)

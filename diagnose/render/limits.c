@@ -47,9 +47,12 @@ static void add_gaps(GPtrArray *texts, const struct jvm_diagnosis *diagnosis)
                                 "out of memory, so some waits could not be followed."},
         {diagnosis->has_blind_polls && diagnosis->verdict == DUMP_UNKNOWN,
          "Threads have polled for a second, for something that could not be traced. It may be "
-         "slow, "
-         "or may never come. Look again later: if the same tasks still poll, see what should end "
+         "slow, or may never come. Look again later: if the same tasks still poll, see what should "
+         "end "
          "their loops."},
+        {diagnosis->is_at_standstill && diagnosis->verdict == DUMP_UNKNOWN,
+         "Threads wait or poll, and no thread is at work, in I/O or on a timer. Unless this "
+         "program is meant to rest until a signal comes, it has hung."},
         {diagnosis->has_unsearched_waits,
          "A pool's threads wait for a promise or a latch that no task or stack in sight refers to, "
          "and the heap is too large to search for who else could end the wait. Look again later: a "

@@ -77,6 +77,7 @@ enum jvm_fault {
     JVM_FAULT_LOST_TASK,
     JVM_FAULT_ABANDONED,
     JVM_FAULT_NO_CONSUMER,
+    JVM_FAULT_STANDSTILL, /* no thread is left that could end the wait */
 };
 
 /* Workers that do the same thing at the same place. */
@@ -152,6 +153,7 @@ struct jvm_diagnosis {
     bool is_live;              /* from a look into the JVM, to which alone the rest applies */
     bool is_partial;           /* the agent left objects out */
     bool lacks_monitors;       /* threads stay blocked, and the JVM gave no dump to say on what */
+    bool is_at_standstill;     /* no thread can wake by itself */
     bool has_blind_polls;      /* threads keep polling for something that could not be traced */
     bool has_unsearched_waits; /* the heap was too large to search for who could end them */
     lg_deadlock *report;       /* with DUMP_DEADLOCK, or else NULL */

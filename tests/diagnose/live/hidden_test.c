@@ -89,23 +89,69 @@ static void their_healthy_twins_are_clear(void **state)
 }
 
 /* It is clear until its threads have reached their waits. */
-static void await_unknown(const Program *program)
+static json_t *await_verdict(const Program *program, const char *verdict)
 {
-    for (int looks = 1; looks < MAX_LOOKS; looks++) {
-        json_auto_t *findings = program_diagnose(program);
-        if (!g_str_equal(json_get_text(findings, "verdict"), "clear")) {
-            assert_string_equal(json_get_text(findings, "verdict"), "unknown");
-            return;
-        }
+    json_t *findings = program_diagnose(program);
+    for (int looks = 1;
+         looks < MAX_LOOKS && g_str_equal(json_get_text(findings, "verdict"), "clear"); looks++) {
+        json_decref(findings);
+        findings = program_diagnose(program);
     }
-    fail_msg("it stayed clear");
+    assert_string_equal(json_get_text(findings, "verdict"), verdict);
+    return findings;
+}
+
+static void assert_evidence(const Program *program, const char *evidence)
+{
+    json_auto_t *findings = await_verdict(program, "suspected");
+    const json_t *worst = json_array_get(json_object_get(findings, "pools"), 0);
+    assert_contains(json_get_text(worst, "evidence"), evidence);
+}
+
+static void a_test_that_waits_for_a_task_which_has_thrown_is_suspected(void **state)
+{
+    (void)state;
+    Program *program = program_start(first_jdk(), "", "Hidden.lostInTest");
+    assert_evidence(program, "can reach the latch that \"lostInTest-1\" waits for");
+    program_finish(program);
+}
+
+static void a_program_of_which_nothing_can_run_is_suspected(void **state)
+{
+    (void)state;
+    for (unsigned i = 0; i < test_jdks()->len; i++) {
+        Program *program = program_start(&g_array_index(test_jdks(), struct jdk, i), "",
+                                         i % 2 == 0 ? "Standstill.latch" : "Standstill.results");
+        assert_evidence(program, "No thread is left to wake \"main\"");
+        program_end(program);
+    }
+}
+
+static void a_main_thread_that_polls_alone_is_unknown(void **state)
+{
+    (void)state;
+    Program *program = program_start(first_jdk(), "", "Standstill.flag");
+    json_decref(await_verdict(program, "unknown"));
+    program_end(program);
+}
+
+static void a_main_thread_at_rest_is_clear(void **state)
+{
+    (void)state;
+    const char *const shapes[] = {"Standstill.timer", "Standstill.listener", "Standstill.keepAlive",
+                                  "Standstill.keepAliveByName"};
+    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
+        Program *program = program_start(first_jdk(), "", shapes[i]);
+        json_decref(program_expect(program, "clear"));
+        program_end(program);
+    }
 }
 
 static void a_poll_that_cannot_be_traced_is_unknown(void **state)
 {
     (void)state;
     Program *program = program_start(first_jdk(), "", "Hidden.slowJob");
-    await_unknown(program);
+    json_decref(await_verdict(program, "unknown"));
     program_finish(program);
 }
 
@@ -113,7 +159,7 @@ static void a_heap_too_large_to_search_is_unknown(void **state)
 {
     (void)state;
     Program *program = program_start(first_jdk(), "-Xmx512m", "Hidden.largeHeap Hidden.lostCount");
-    await_unknown(program);
+    json_decref(await_verdict(program, "unknown"));
     program_finish(program);
 }
 
@@ -145,6 +191,10 @@ int main(void)
         cmocka_unit_test(a_wait_whose_task_has_thrown_is_suspected),
         cmocka_unit_test(a_full_queue_with_no_consumer_is_suspected),
         cmocka_unit_test(their_healthy_twins_are_clear),
+        cmocka_unit_test(a_test_that_waits_for_a_task_which_has_thrown_is_suspected),
+        cmocka_unit_test(a_program_of_which_nothing_can_run_is_suspected),
+        cmocka_unit_test(a_main_thread_that_polls_alone_is_unknown),
+        cmocka_unit_test(a_main_thread_at_rest_is_clear),
         cmocka_unit_test(a_poll_that_cannot_be_traced_is_unknown),
         cmocka_unit_test(a_heap_too_large_to_search_is_unknown),
         cmocka_unit_test(a_task_far_back_in_a_queue_is_found),

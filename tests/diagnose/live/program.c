@@ -4,6 +4,7 @@
 #include "support/scratch.h"
 #include "support/test.h"
 
+#include <signal.h>
 #include <string.h>
 
 static const char *const jars[] = {
@@ -19,6 +20,10 @@ static const char *const jars[] = {
     "jetty9-http",
     "tomcat10-embed-core",
     "jakarta-annotation-api",
+    "apiguardian-api",
+    "junit-jupiter-api",
+    "junit-platform-commons",
+    "opentest4j",
 };
 
 static char *libraries(void)
@@ -94,9 +99,9 @@ static void await_ready(Program *program)
 Program *program_start(const struct jdk *jdk, const char *options, const char *shapes)
 {
     g_autofree char *path = libraries();
-    g_autofree char *command = g_strdup_printf(
-        "'%s/bin/java' -Xcheck:jni -XX:TieredStopAtLevel=1 %s -cp '%s:%s' Program %s", jdk->home,
-        options, classes(), path, shapes);
+    g_autofree char *command = g_strdup_printf("setpriv --pdeathsig KILL '%s/bin/java' -Xcheck:jni "
+                                               "-XX:TieredStopAtLevel=1 %s -cp '%s:%s' Program %s",
+                                               jdk->home, options, classes(), path, shapes);
     g_auto(GStrv) arguments = NULL;
     assert_true(g_shell_parse_argv(command, NULL, &arguments, NULL));
     Program *program = g_new0(Program, 1);
@@ -120,6 +125,16 @@ void program_play(Program *program, const char *shapes)
     await_ready(program);
 }
 
+static void check_and_free(Program *program)
+{
+    assert_lacks(program->chatter->str, "JNI");
+    assert_lacks(program->chatter->str, "Full thread dump");
+    g_string_free(program->chatter, TRUE);
+    g_object_unref(program->output);
+    g_object_unref(program->process);
+    g_free(program);
+}
+
 void program_finish(Program *program)
 {
     g_output_stream_close(g_subprocess_get_stdin_pipe(program->process), NULL, NULL);
@@ -127,12 +142,15 @@ void program_finish(Program *program)
     if (!g_subprocess_wait_check(program->process, NULL, NULL)) {
         fail_msg("the program failed:\n%s", program->chatter->str);
     }
-    assert_lacks(program->chatter->str, "JNI");
-    assert_lacks(program->chatter->str, "Full thread dump");
-    g_string_free(program->chatter, TRUE);
-    g_object_unref(program->output);
-    g_object_unref(program->process);
-    g_free(program);
+    check_and_free(program);
+}
+
+void program_end(Program *program)
+{
+    g_subprocess_send_signal(program->process, SIGTERM);
+    read_until_ready(program);
+    g_subprocess_wait(program->process, NULL, NULL);
+    check_and_free(program);
 }
 
 json_t *program_diagnose(const Program *program)

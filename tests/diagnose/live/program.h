@@ -33,6 +33,9 @@ void program_play(Program *program, const char *shapes);
 /* Fails the test unless it ends well, and the JVM's checks of JNI calls found nothing. */
 void program_finish(Program *program);
 
+/* For one that no longer reads its input. */
+void program_end(Program *program);
+
 /* The JSON of `diagnose --pid`. Fails the test if the exit status does not fit the verdict. */
 json_t *program_diagnose(const Program *program);
 

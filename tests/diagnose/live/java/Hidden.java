@@ -14,6 +14,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
+import org.junit.jupiter.api.Assertions;
 
 /** Freezes whose stacks look like those of healthy programs, and those healthy twins. */
 class Hidden extends Program {
@@ -167,6 +168,14 @@ class Hidden extends Program {
             failBefore(() -> reply.add(1));
             return reply.take();
         });
+    }
+
+    static void lostInTest() {
+        named("lostInTest").newThread(() -> Assertions.assertDoesNotThrow(() -> {
+            CountDownLatch done = new CountDownLatch(1);
+            failBefore(done::countDown);
+            done.await();
+        })).start();
     }
 
     static void selfJoin() throws Exception {

@@ -1,0 +1,8 @@
+/* Tells `new CountDownLatch(1).await()`, which keeps a program alive, from a wait for work. */
+#pragma once
+
+#include "bytecode/constants.h"
+
+/* Whether the call at `offset` is on an object of java.util.concurrent that the method has made
+ * and given to nobody. `code` is the method's instructions. */
+bool keeps_alive_at(const struct constants *constants, struct input code, size_t offset);
