@@ -54,7 +54,7 @@ class Stuck extends Program {
 
     static HikariDataSource database(int connections) {
         HikariDataSource database = new HikariDataSource();
-        database.setJdbcUrl("jdbc:h2:mem:");
+        database.setJdbcUrl("jdbc:h2:mem:;DB_CLOSE_ON_EXIT=FALSE");
         database.setMaximumPoolSize(connections);
         database.setConnectionTimeout(0);
         return database;
