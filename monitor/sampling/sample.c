@@ -36,6 +36,7 @@ static void list_pools(Sample *sample)
             .name = distinct_name(taken, pool->stats.name),
             .stats = &pool->stats,
             .workers = pool->workers,
+            .slices = sample->foreign == NULL ? &sample->snapshot->slices[i] : NULL,
             .deadlocked = pool->is_frozen,
             .foreign = sample->foreign != NULL ? &sample->foreign->pools[i] : NULL,
         };

@@ -18,12 +18,12 @@ struct pool_sample {
     char *name; /* valid UTF-8, and no other pool's */
     const lg_pool_stats *stats;
     const lg_worker_stats *workers;
+    const lg_pool_slices *slices; /* NULL for a foreign pool */
     bool deadlocked;
     const struct foreign_pool *foreign; /* NULL for a pool of this process */
     /* Only a sampler fills in these, since they need the past. */
     struct thread_times times; /* of all the threads that it has had */
-    lg_histogram recent_queue_time;
-    lg_histogram recent_run_time;
+    lg_pool_slices recent;
 };
 
 struct permits_sample {

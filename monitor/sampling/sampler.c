@@ -14,8 +14,8 @@ struct thread_record {
 
 /* A histogram as it stood at the last two turns of the window. */
 struct window {
-    lg_histogram older;
-    lg_histogram newer;
+    uint64_t older[LG_HISTOGRAM_SLICES];
+    uint64_t newer[LG_HISTOGRAM_SLICES];
 };
 
 struct pool_record {
@@ -103,19 +103,16 @@ static void update_times(struct pool_record *record, const struct pool_sample *p
     record->sampled_ns = now_ns;
 }
 
-/* The buckets that were filled since the window's older turn. */
-static lg_histogram recent(struct window *window, const lg_histogram *all, bool turn)
+/* What has been counted since the window's older turn. */
+static void find_recent(struct window *window, const uint64_t *all, bool turn, uint64_t *recent)
 {
-    if (turn) {
-        window->older = window->newer;
-        window->newer = *all;
+    for (size_t i = 0; i < LG_HISTOGRAM_SLICES; i++) {
+        if (turn) {
+            window->older[i] = window->newer[i];
+            window->newer[i] = all[i];
+        }
+        recent[i] = all[i] - MIN(window->older[i], all[i]);
     }
-    lg_histogram since = {0};
-    for (size_t i = 0; i < LG_HISTOGRAM_BUCKETS; i++) {
-        since.buckets[i] = all->buckets[i] - MIN(window->older.buckets[i], all->buckets[i]);
-        since.count += since.buckets[i];
-    }
-    return since;
 }
 
 static void add_history_locked(Sampler *sampler, struct pool_sample *pool, int64_t now_ns)
@@ -133,8 +130,8 @@ static void add_history_locked(Sampler *sampler, struct pool_sample *pool, int64
     if (is_new || turn) {
         record->turned_ns = now_ns;
     }
-    pool->recent_queue_time = recent(&record->queue_time, &pool->stats->queue_time, turn);
-    pool->recent_run_time = recent(&record->run_time, &pool->stats->run_time, turn);
+    find_recent(&record->queue_time, pool->slices->queue_time, turn, pool->recent.queue_time);
+    find_recent(&record->run_time, pool->slices->run_time, turn, pool->recent.run_time);
 }
 
 Sample *sampler_take(Sampler *sampler)

@@ -143,20 +143,41 @@ static void write_process(lg_metrics *metrics, const Sample *sample)
     write_figures(metrics, &heap, usage.has_heap ? 1 : 0);
 }
 
-double histogram_quantile(const lg_histogram *histogram, double share)
+/* The time `part` of the way through a slice. The last bucket has no end, so it gives its start. */
+static double time_in_slice(size_t slice, double part)
 {
-    double rank = share * (double)histogram->count;
-    double lower = 0;
-    for (size_t i = 0; i < LG_HISTOGRAM_BUCKETS; i++) {
-        double upper = i + 1 < LG_HISTOGRAM_BUCKETS ? seconds(lg_histogram_bound_ns(i)) : lower;
-        double inside = (double)histogram->buckets[i];
-        if (inside > 0 && rank <= inside) {
-            return lower + (upper - lower) * rank / inside;
+    size_t bucket = slice / LG_BUCKET_SLICES;
+    double lower = bucket > 0 ? seconds(lg_histogram_bound_ns(bucket - 1)) : 0;
+    double upper =
+        bucket + 1 < LG_HISTOGRAM_BUCKETS ? seconds(lg_histogram_bound_ns(bucket)) : lower;
+    return lower + (upper - lower) * ((double)(slice % LG_BUCKET_SLICES) + part) / LG_BUCKET_SLICES;
+}
+
+/* The middle of a slice is within a sixteenth of any time in it. NaN if nothing was counted. */
+static double quantile(const uint64_t *slices, double share)
+{
+    uint64_t count = 0;
+    for (size_t i = 0; i < LG_HISTOGRAM_SLICES; i++) {
+        count += slices[i];
+    }
+    uint64_t below = 0;
+    for (size_t i = 0; i < LG_HISTOGRAM_SLICES; i++) {
+        below += slices[i];
+        if (below > 0 && (double)below >= share * (double)count) {
+            return time_in_slice(i, 0.5);
         }
-        rank -= inside;
-        lower = upper;
     }
     return NAN;
+}
+
+static double longest(const uint64_t *slices)
+{
+    for (size_t i = LG_HISTOGRAM_SLICES; i > 0; i--) {
+        if (slices[i - 1] > 0) {
+            return time_in_slice(i - 1, 1);
+        }
+    }
+    return 0;
 }
 
 /* One of the two times of a task, as a summary and as a histogram. */
@@ -173,9 +194,9 @@ static const lg_histogram *all_times(const struct timer *timer, const struct poo
     return timer->is_queue_time ? &pool->stats->queue_time : &pool->stats->run_time;
 }
 
-static const lg_histogram *recent_times(const struct timer *timer, const struct pool_sample *pool)
+static const uint64_t *recent_times(const struct timer *timer, const struct pool_sample *pool)
 {
-    return timer->is_queue_time ? &pool->recent_queue_time : &pool->recent_run_time;
+    return timer->is_queue_time ? pool->recent.queue_time : pool->recent.run_time;
 }
 
 static void write_summary(lg_metrics *metrics, const struct timer *timer,
@@ -185,8 +206,7 @@ static void write_summary(lg_metrics *metrics, const struct timer *timer,
     for (size_t i = 0; i < G_N_ELEMENTS(shares); i++) {
         struct number_text share = exposition_number(shares[i]);
         const char *labels[] = {"name", pool->name, "quantile", share.text, NULL};
-        lg_metrics_sample(metrics, labels,
-                          histogram_quantile(recent_times(timer, pool), shares[i]));
+        lg_metrics_sample(metrics, labels, quantile(recent_times(timer, pool), shares[i]));
     }
     const char *labels[] = {"name", pool->name, NULL};
     exposition_sample(metrics, "_sum", labels, (double)all_times(timer, pool)->sum_ns / 1e9);
@@ -219,11 +239,10 @@ static void write_timer(lg_metrics *metrics, const struct timer *timer, const Sa
         write_summary(metrics, timer, &sample->pools[i]);
     }
     lg_metrics_family(metrics, timer->max, LG_METRIC_GAUGE,
-                      "The longest recent time, rounded up to a bucket's bound.");
+                      "The longest recent time, rounded up by at most an eighth.");
     for (size_t i = 0; i < sample->pool_count; i++) {
-        const lg_histogram *recent = recent_times(timer, &sample->pools[i]);
         const char *labels[] = {"name", sample->pools[i].name, NULL};
-        lg_metrics_sample(metrics, labels, recent->count > 0 ? histogram_quantile(recent, 1) : 0);
+        lg_metrics_sample(metrics, labels, longest(recent_times(timer, &sample->pools[i])));
     }
     exposition_family(metrics, timer->histogram, "histogram", timer->help);
     for (size_t i = 0; i < sample->pool_count; i++) {

@@ -1,7 +1,6 @@
-/* Prometheus's text format, and percentiles. */
+/* Prometheus's text format. */
 #include "support/test.h"
 #include "views/exposition.h"
-#include "views/pool_metrics.h"
 
 #include <math.h>
 
@@ -47,31 +46,12 @@ static void wrong_labels_are_refused(void **state)
     }
 }
 
-static void quantiles_are_near_those_of_the_times(void **state)
-{
-    (void)state;
-    lg_histogram histogram = {0};
-    assert_true(isnan(histogram_quantile(&histogram, 0.5)));
-    for (int64_t ms = 1; ms <= 1000; ms++) {
-        size_t bucket = 0;
-        while (LG_MS(ms) >= lg_histogram_bound_ns(bucket)) {
-            bucket++;
-        }
-        histogram.buckets[bucket]++;
-        histogram.count++;
-    }
-    assert_true(fabs(histogram_quantile(&histogram, 0.5) - 0.5) < 0.005);
-    assert_true(fabs(histogram_quantile(&histogram, 0.99) - 0.99) < 0.1);
-    assert_true(histogram_quantile(&histogram, 1) >= 1);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(text_is_escaped_and_own_labels_win),
         cmocka_unit_test(bad_and_repeated_families_are_left_out),
         cmocka_unit_test(wrong_labels_are_refused),
-        cmocka_unit_test(quantiles_are_near_those_of_the_times),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

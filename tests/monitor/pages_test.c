@@ -71,6 +71,51 @@ static void percentiles_forget_old_tasks(void **state)
     assert_true(isnan(median_run_time(f)));
 }
 
+static void run_task_for(struct fixture *f, lg_pool *pool, int64_t duration_ns)
+{
+    hold(f, pool, 1);
+    lg_clock_advance(f->clock, duration_ns);
+    open_gate(f);
+}
+
+static void assert_within_7_percent(double seconds, int64_t wanted_ns)
+{
+    if (!(fabs(seconds * 1e9 / (double)wanted_ns - 1) < 0.07)) {
+        fail_msg("%g s stands for %g s", seconds, (double)wanted_ns / 1e9);
+    }
+}
+
+static void a_time_of_any_size_is_given_within_7_percent(void **state)
+{
+    struct fixture *f = *state;
+    lg_pool *pool = add_pool(f, "web", (lg_pool_sizes){.threads = 1});
+    start_monitor(f, (lg_monitor_options){0});
+    for (int64_t duration_ns = 1000; duration_ns < LG_SECONDS(2100);
+         duration_ns += duration_ns / 3) {
+        run_task_for(f, pool, duration_ns);
+        assert_within_7_percent(median_run_time(f), duration_ns);
+        pass(f, LG_SECONDS(30));
+        pass(f, LG_SECONDS(30));
+    }
+}
+
+static void quantiles_are_those_of_the_times_and_outlive_the_threads(void **state)
+{
+    struct fixture *f = *state;
+    lg_pool *pool = add_pool(f, "web", (lg_pool_sizes){.threads = 1});
+    start_monitor(f, (lg_monitor_options){0});
+    for (int ms = 1; ms <= 100; ms++) {
+        run_task_for(f, pool, LG_MS(ms));
+    }
+    assert_int_equal(lg_pool_shutdown(pool, LG_FOREVER), LG_OK);
+    assert_within_7_percent(median_run_time(f), LG_MS(50));
+    g_autoptr(Page) page = client_get(f->url, "/metrics");
+    assert_within_7_percent(
+        metric_value(page->body, "executor_seconds{name=\"web\",quantile=\"0.95\"}"), LG_MS(95));
+    double longest = metric_value(page->body, "executor_seconds_max{name=\"web\"}");
+    assert_true(longest >= 0.1 && longest <= 0.1125);
+}
+
 static lg_result compute_for_50_ms(void *arg)
 {
     struct timespec used = {0};
@@ -248,6 +293,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         fixture_test(metrics_tell_the_state_of_a_pool),
         fixture_test(percentiles_forget_old_tasks),
+        fixture_test(a_time_of_any_size_is_given_within_7_percent),
+        fixture_test(quantiles_are_those_of_the_times_and_outlive_the_threads),
         fixture_test(processor_time_goes_to_its_pool_and_outlives_the_thread),
         fixture_test(labels_go_on_everything_and_like_names_stay_apart),
         fixture_test(livez_fails_only_while_the_deadlock_lasts),

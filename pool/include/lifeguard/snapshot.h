@@ -17,6 +17,15 @@ typedef struct lg_histogram {
 /* Two bounds for each doubling, from 1 us. The last is LG_FOREVER. */
 LG_API int64_t lg_histogram_bound_ns(size_t bucket);
 
+/* The same counts for percentiles, with each bucket cut into slices of equal width. Bucket i has
+ * the slices from i * LG_BUCKET_SLICES on. */
+#define LG_BUCKET_SLICES 4
+#define LG_HISTOGRAM_SLICES ((size_t)LG_HISTOGRAM_BUCKETS * LG_BUCKET_SLICES)
+typedef struct lg_pool_slices {
+    uint64_t queue_time[LG_HISTOGRAM_SLICES];
+    uint64_t run_time[LG_HISTOGRAM_SLICES];
+} lg_pool_slices;
+
 typedef struct lg_pool_stats {
     char name[LG_NAME_BYTES];
     uint32_t id;         /* never used again in this process */
@@ -90,6 +99,7 @@ typedef struct lg_snapshot {
     lg_deadlock *deadlock;      /* what lg_deadlock_find gives, or NULL if nothing is frozen */
     lg_deadlock *last_broken;   /* the latest that a failed wait or a lent thread ended, or NULL */
     int64_t last_broken_age_ns; /* in real time */
+    lg_pool_slices *slices;     /* one for each of `pools` */
 } lg_snapshot;
 
 /* Returns LG_OK or LG_NO_MEMORY. The snapshot owns all that it points to. */

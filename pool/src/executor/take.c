@@ -99,7 +99,7 @@ static void leave_and_unlock(struct worker *worker)
 {
     lg_pool *pool = worker->pool;
     sampler_record_untimed(worker, pool_now_ns(pool));
-    counters_add_to(&worker->counters, &pool->totals);
+    counters_add_to(&worker->counters, &pool->totals, &pool->total_slices);
     link_remove(&worker->link);
     pool->threads--;
     pool->surplus -= pool->surplus > 0 ? 1 : 0;

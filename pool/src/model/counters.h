@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 
 struct times {
-    _Atomic uint64_t buckets[LG_HISTOGRAM_BUCKETS];
+    _Atomic uint64_t slices[LG_HISTOGRAM_SLICES];
     _Atomic uint64_t sum_ns;
 };
 
@@ -38,5 +38,7 @@ static inline bool counters_show_busy(const struct counters *counters)
 /* Records a time that stands for `weight` tasks. */
 INTERNAL void times_record(struct times *times, int64_t duration_ns, uint32_t weight);
 
-/* Adds the counts and times to `stats`, and returns the `progress` that it read. */
-INTERNAL uint64_t counters_add_to(const struct counters *counters, lg_pool_stats *stats);
+/* Adds the counts and times to `stats` and, unless it is NULL, to `slices`. Returns the
+ * `progress` that it read. */
+INTERNAL uint64_t counters_add_to(const struct counters *counters, lg_pool_stats *stats,
+                                  lg_pool_slices *slices);

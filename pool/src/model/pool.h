@@ -147,13 +147,14 @@ struct lg_pool { // NOLINT(clang-analyzer-optin.performance.Padding): a line for
     struct worker *last_to_leave;                    /* both: not yet joined */
     int64_t trim_at_ns;                              /* both: in real time, or 0 */
 
-    size_t delayed;        /* lock: tasks that are DELAYED or AFTER */
-    size_t suspended;      /* lock */
-    size_t unsettled;      /* lock: tasks that are LOST or LEAVING */
-    struct list following; /* lock: those that are AFTER */
-    struct list lost;      /* lock */
-    struct list periodic;  /* lock */
-    lg_pool_stats totals;  /* lock: its own counters, and the tallies of retired threads */
+    size_t delayed;              /* lock: tasks that are DELAYED or AFTER */
+    size_t suspended;            /* lock */
+    size_t unsettled;            /* lock: tasks that are LOST or LEAVING */
+    struct list following;       /* lock: those that are AFTER */
+    struct list lost;            /* lock */
+    struct list periodic;        /* lock */
+    lg_pool_stats totals;        /* lock: its own counters, and the tallies of retired threads */
+    lg_pool_slices total_slices; /* lock: likewise */
     struct timers timers;
     struct fibers fibers;
 

@@ -62,20 +62,24 @@ static void copy_counters(const lg_pool *pool, lg_pool_stats *stats)
     stats->terminated = stats->shutdown && stats->threads == 0;
 }
 
-/* With the graph lock and both of the pool's. `workers` may be NULL.
+/* With the graph lock and both of the pool's. `workers` and `slices` may be NULL.
  *
  * A task that a free thread is on its way to fetch counts as that thread's, so that no snapshot
  * shows a queue beside an idle thread, or a queue in a hand-off pool. */
-static void read_pool_locked(lg_pool *pool, lg_pool_stats *stats, lg_worker_stats *workers)
+static void read_pool_locked(lg_pool *pool, lg_pool_stats *stats, lg_worker_stats *workers,
+                             lg_pool_slices *slices)
 {
     executor_share_stashes_locked(pool);
     int64_t now_ns = pool_now_ns(pool);
     copy_counters(pool, stats);
+    if (slices != NULL) {
+        *slices = pool->total_slices;
+    }
     size_t length = queue_length(&pool->queue);
     stats->ready = length;
     list_for_each (at, &pool->workers) {
         struct worker *worker = CONTAINER(at, struct worker, link);
-        uint64_t progress = counters_add_to(&worker->counters, stats);
+        uint64_t progress = counters_add_to(&worker->counters, stats, slices);
         bool is_active = (progress & PROGRESS_BUSY) != 0;
         if (!is_active && stats->ready > 0) {
             stats->ready--;
@@ -97,7 +101,7 @@ void lg_pool_get_stats(lg_pool *pool, lg_pool_stats *stats)
 {
     graph_lock();
     pool_lock_both(pool);
-    read_pool_locked(pool, stats, NULL);
+    read_pool_locked(pool, stats, NULL, NULL);
     pool_unlock_both(pool);
     graph_unlock();
 }
@@ -118,7 +122,7 @@ void lg_permits_get_stats(lg_permits *permits, lg_permits_stats *stats)
 }
 
 /* Memory is found outside the pool's locks, so the pool may grow meanwhile. */
-static bool snapshot_pool_locked(lg_pool *pool, lg_pool_snapshot *snapshot)
+static bool snapshot_pool_locked(lg_pool *pool, lg_pool_snapshot *snapshot, lg_pool_slices *slices)
 {
     for (;;) {
         size_t room = (size_t)atomic_load(&pool->threads) + 8;
@@ -129,7 +133,7 @@ static bool snapshot_pool_locked(lg_pool *pool, lg_pool_snapshot *snapshot)
         pool_lock_both(pool);
         bool fits = (size_t)pool->threads <= room;
         if (fits) {
-            read_pool_locked(pool, &snapshot->stats, snapshot->workers);
+            read_pool_locked(pool, &snapshot->stats, snapshot->workers, slices);
         }
         pool_unlock_both(pool);
         if (fits) {
@@ -186,16 +190,18 @@ static bool fill_locked(lg_snapshot *snapshot)
     struct graph *graph = the_graph();
     *snapshot = (lg_snapshot){
         .pools = allocate_for(&graph->pools, sizeof *snapshot->pools),
+        .slices = allocate_for(&graph->pools, sizeof *snapshot->slices),
         .permits = allocate_for(&graph->permits, sizeof *snapshot->permits),
     };
     uint64_t mark = 0;
-    if (snapshot->pools == NULL || snapshot->permits == NULL ||
+    if (snapshot->pools == NULL || snapshot->slices == NULL || snapshot->permits == NULL ||
         !copy_frozen_locked(snapshot, &mark) || !copy_last_broken_locked(snapshot)) {
         return false;
     }
     list_for_each (at, &graph->pools) {
         lg_pool *pool = CONTAINER(at, lg_pool, registered);
-        if (!snapshot_pool_locked(pool, &snapshot->pools[snapshot->pool_count])) {
+        size_t place = snapshot->pool_count;
+        if (!snapshot_pool_locked(pool, &snapshot->pools[place], &snapshot->slices[place])) {
             return false;
         }
         snapshot->pools[snapshot->pool_count++].is_frozen = mark != 0 && pool->frozen_at == mark;
@@ -233,6 +239,7 @@ void lg_snapshot_destroy(lg_snapshot *snapshot)
         free(snapshot->pools[i].workers);
     }
     free(snapshot->pools);
+    free(snapshot->slices);
     free(snapshot->permits);
     free(snapshot->deadlock);
     free(snapshot->last_broken);
