@@ -98,7 +98,10 @@ struct dump_pair {
     struct dump *earlier;
 };
 
-/* diagnosis.c: runs the steps above. `witness` is NULL, or two dumps that jstack took of the same
+/* diagnosis.c: runs the steps that need only this dump, unless they have been run. */
+void dump_analyse(struct dump *dump);
+
+/* Runs all the steps above. `witness` is NULL, or two dumps that jstack took of the same
  * process at about the same time. */
 struct jvm_diagnosis *dump_diagnosis_create(const struct dump_pair *dumps,
                                             const struct dump_pair *witness);

@@ -184,8 +184,7 @@ static int worst_first(const void *a, const void *b)
     return (first->workers < second->workers) - (first->workers > second->workers);
 }
 
-/* A dump may be judged, and be a witness too. */
-static void analyse_once(struct dump *dump)
+void dump_analyse(struct dump *dump)
 {
     if (dump->cycles == NULL) {
         activity_classify(dump);
@@ -199,8 +198,8 @@ static struct trends *compare(const struct dump_pair *dumps)
     if (dumps == NULL || dumps->earlier == NULL) {
         return NULL;
     }
-    analyse_once(dumps->earlier);
-    analyse_once(dumps->latest);
+    dump_analyse(dumps->earlier);
+    dump_analyse(dumps->latest);
     return trends_create(dumps->earlier, dumps->latest);
 }
 
@@ -293,7 +292,7 @@ static void clear_pool(void *pool)
 struct jvm_diagnosis *dump_diagnosis_create(const struct dump_pair *dumps,
                                             const struct dump_pair *witness)
 {
-    analyse_once(dumps->latest);
+    dump_analyse(dumps->latest);
     const struct dump *latest = dumps->latest;
     struct jvm_diagnosis *diagnosis = g_new0(struct jvm_diagnosis, 1);
     diagnosis->strings = g_string_chunk_new(1024);

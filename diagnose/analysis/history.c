@@ -66,10 +66,43 @@ const struct jvm_diagnosis *dump_findings_worst(const DumpFindings *findings)
     return findings->jvms->pdata[0];
 }
 
-/* jstack prints no process id, but the addresses of its threads are as good. */
-static bool is_same_jvm(const struct dump *a, const struct dump *b)
+static bool differ(const char *a, const char *b)
 {
-    if (a->format != b->format || g_strcmp0(a->process_id, b->process_id) != 0) {
+    return a != NULL && b != NULL && strcmp(a, b) != 0;
+}
+
+static bool awaits_references(const struct thread *thread)
+{
+    return strcmp(thread->name, "Finalizer") == 0 && thread->awaited_class != NULL &&
+           strstr(thread->awaited_class, "ReferenceQueue") != NULL;
+}
+
+/* Replicas have the same threads, and in containers the same process id. But in one JVM a thread
+ * keeps its executor, the finalizer keeps its queue, and a deadlock does not end. */
+static bool is_replica(struct dump *dump, struct dump *known)
+{
+    for (unsigned i = 0; i < dump->threads->len; i++) {
+        const struct thread *thread = dump->threads->pdata[i];
+        const struct thread *twin = g_hash_table_lookup(known->threads_by_key, thread->key);
+        if (twin != NULL && (differ(thread->container, twin->container) ||
+                             (awaits_references(thread) && awaits_references(twin) &&
+                              differ(thread->awaited, twin->awaited)))) {
+            return true;
+        }
+    }
+    if (dump->format != FORMAT_MXBEAN) {
+        return false;
+    }
+    dump_analyse(dump);
+    dump_analyse(known);
+    return known->cycles->len > 0 && dump->cycles->len == 0;
+}
+
+/* jstack prints no process id, but the addresses of its threads are as good. */
+static bool is_same_jvm(struct dump *a, struct dump *b)
+{
+    if (a->format != b->format || g_strcmp0(a->process_id, b->process_id) != 0 ||
+        (a->format != FORMAT_JSTACK && is_replica(a, b))) {
         return false;
     }
     unsigned wanted = MIN(3, MIN(a->threads->len, b->threads->len));

@@ -222,6 +222,42 @@ static void a_freeze_is_not_lost_behind_later_jvms(void **state)
     assert_int_equal(findings->last_threads, 23);
 }
 
+/* The second dump is the first with `from` replaced, and with no thread waiting for a future. */
+static enum dump_verdict verdict_after_healthy(const char *file, const char *from, const char *to)
+{
+    g_autoptr(GString) log = load_dumps(file);
+    g_autoptr(GString) healthy = g_string_new(log->str);
+    g_string_replace(healthy, "Unsafe.park", "Unsafe.copy", 0);
+    assert_true(g_string_replace(healthy, from, to, 0) > 0);
+    g_string_append_printf(log, "\n%s", healthy->str);
+    g_autoptr(DumpFindings) findings = diagnose(log);
+    return dump_findings_worst(findings)->verdict;
+}
+
+static void a_healthy_replica_does_not_clear_a_frozen_one(void **state)
+{
+    (void)state;
+    assert_int_equal(verdict_after_healthy("latch/dump.json", "@", "@"), DUMP_CLEAR);
+    assert_int_equal(verdict_after_healthy("latch/dump.json", "Executor@", "Executor@1"),
+                     DUMP_SUSPECTED);
+    assert_int_not_equal(verdict_after_healthy("field/threadinfo.txt", "@", "@"), DUMP_SUSPECTED);
+    assert_int_equal(verdict_after_healthy("field/threadinfo.txt", "$Lock@", "$Lock@1"),
+                     DUMP_SUSPECTED);
+}
+
+static void a_restart_does_not_hide_a_deadlock_in_a_format_without_ids(void **state)
+{
+    (void)state;
+    g_autoptr(GString) log =
+        g_string_new("\"main\" Id=1 BLOCKED on A@1 owned by \"b\" Id=2\n\tat A.a(A.java:1)\n\n"
+                     "\"b\" Id=2 BLOCKED on A@2 owned by \"main\" Id=1\n\tat A.b(A.java:2)\n\n"
+                     "\"main\" Id=1 RUNNABLE\n\tat A.a(A.java:1)\n\n"
+                     "\"b\" Id=2 RUNNABLE\n\tat A.b(A.java:2)\n\n");
+    g_autoptr(DumpFindings) findings = diagnose(log);
+    assert_int_equal(findings->dumps, 2);
+    assert_int_equal(dump_findings_worst(findings)->verdict, DUMP_DEADLOCK);
+}
+
 static void cut_before(GString *text, const char *part)
 {
     g_string_truncate(text, (size_t)(g_strrstr(text->str, part) - text->str));
@@ -329,6 +365,8 @@ int main(void)
         cmocka_unit_test(dumps_of_many_jvms_in_turn_are_paired),
         cmocka_unit_test(many_interleaved_containers_are_told_apart),
         cmocka_unit_test(a_freeze_is_not_lost_behind_later_jvms),
+        cmocka_unit_test(a_healthy_replica_does_not_clear_a_frozen_one),
+        cmocka_unit_test(a_restart_does_not_hide_a_deadlock_in_a_format_without_ids),
         cmocka_unit_test(a_cut_dump_is_judged_with_a_note),
         cmocka_unit_test(a_whole_dump_is_preferred_to_a_later_cut_one),
         cmocka_unit_test(damaged_json_is_refused_with_its_line),
