@@ -1,6 +1,8 @@
 /* Task groups and the parallel for. */
 #include "fixture.h"
 
+#include <errno.h>
+
 struct fib {
     int n;
     int value;
@@ -64,7 +66,8 @@ POOL_TEST(first_failure_cancels_the_rest)
 
     lg_group_cancel(&group);
     lg_group_spawn(&group, log_argument, NULL);
-    assert_int_equal(lg_group_join(&group, NULL), LG_CANCELLED);
+    assert_int_equal(lg_group_join(&group, &failure), LG_CANCELLED);
+    assert_int_equal(failure.error, ECANCELED);
     assert_log(LG_CANCELLED);
 }
 

@@ -32,7 +32,9 @@ LG_API void lg_group_cancel(lg_group *group);
  * LG_FAILED     `failure` holds what the first child to fail returned.
  * LG_CANCELLED  The group or the calling task was cancelled, or the pool was stopped.
  * LG_DISCARDED  A pool that discards its oldest task dropped a child.
- * LG_SHUT_DOWN  The pool refused a child. */
+ * LG_SHUT_DOWN  The pool refused a child.
+ *
+ * With the last three `failure` holds the error ECANCELED, so a task can always return it. */
 LG_API LG_MUST_USE lg_status lg_group_join(lg_group *group, lg_result *failure);
 
 typedef lg_result (*lg_range_fn)(size_t begin, size_t end, void *arg);

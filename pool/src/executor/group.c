@@ -14,6 +14,8 @@
 #include "waiting/hazards.h"
 #include "waiting/wait.h"
 
+#include <errno.h>
+
 static struct group *group_of(lg_group *group)
 {
     return (struct group *)(void *)group;
@@ -310,7 +312,8 @@ FLATTENED lg_status lg_group_join(lg_group *handle, lg_result *failure)
         status = LG_CANCELLED;
     }
     if (failure != NULL) {
-        *failure = group->failure;
+        /* A task that returns it must not seem to have done the children's work. */
+        *failure = status == LG_OK || status == LG_FAILED ? group->failure : lg_error(ECANCELED);
     }
     make_empty(group);
     return status;
