@@ -1,6 +1,6 @@
 /* Works out, once for each class, which rule applies to it and which of its fields to read. It
  * starts from objects, so it never loads or initializes a class. */
-#include "session.h"
+#include "methods.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -133,6 +133,9 @@ static bool learn(struct session *session, jclass klass)
     bool is_task = false;
     apply_rules(session, klass, &info.rule, &is_task);
     list_fields(session, &info, klass, is_task);
+    if (is_task && strstr(info.name, "$$Lambda") != NULL) {
+        info.body = method_of_lambda(session, klass);
+    }
     session->classes[session->class_count++] = info;
     return true;
 }
@@ -159,6 +162,7 @@ void classes_free(struct session *session)
         }
         free(session->classes[i].fields);
         free(session->classes[i].name);
+        free(session->classes[i].body);
     }
     free(session->classes);
 }

@@ -162,6 +162,11 @@ static void describe(struct session *session, const struct visit *visit)
         fprintf(session->out, "C %zu %d ", visit->class_index + 1, info.rule);
         session_write_text(session, info.name);
         fputc('\n', session->out);
+        if (info.body != NULL) {
+            fprintf(session->out, "B %zu ", visit->class_index + 1);
+            session_write_text(session, info.body);
+            fputc('\n', session->out);
+        }
     }
     fprintf(session->out, "O %" PRId64 " %zu\n", visit->id, visit->class_index + 1);
     if (info.name[0] == '[' && info.name[1] == 'L') {

@@ -1,19 +1,14 @@
 /* Finds the loop in which a thread polls, such as `while (!ready) Thread.sleep(10)`. Its stack
  * alone looks like that of a thread at work, so this reads the code. None of the code leaves the
  * JVM. */
-#include "bytecode/code.h"
 #include "bytecode/keep_alive.h"
 #include "bytecode/loops.h"
-#include "session.h"
+#include "methods.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* A loop further out than this is around the work, and not around the pause. */
 #define PROGRAM_FRAMES 3
-
-/* What a Code attribute has before its instructions. */
-#define CODE_HEADER_BYTES 8
 
 /* The JDK's own waits are loops too, and are known by name. */
 static jclass program_class(struct session *session, jmethodID method)
@@ -32,46 +27,13 @@ static jclass program_class(struct session *session, jmethodID method)
     return klass;
 }
 
-/* As the body of a Code attribute. The JVM does not give an agent the exception handlers. */
-static struct output read_code(struct session *session, jmethodID method)
-{
-    struct output attribute = {0};
-    jint length = 0;
-    unsigned char *code = NULL;
-    (*session->jvmti)->GetBytecodes(session->jvmti, method, &length, &code);
-    put(&attribute, 4, 0);
-    put(&attribute, 4, (uint32_t)length);
-    put_bytes(&attribute, code, (size_t)length);
-    put(&attribute, 2, 0);
-    session_deallocate(session, code);
-    return attribute;
-}
-
-static struct output read_constants(struct session *session, jclass klass)
-{
-    struct output pool = {0};
-    jint count = 0;
-    jint length = 0;
-    unsigned char *entries = NULL;
-    (*session->jvmti)->GetConstantPool(session->jvmti, klass, &count, &length, &entries);
-    put(&pool, 2, (uint32_t)count);
-    put_bytes(&pool, entries, (size_t)length);
-    session_deallocate(session, entries);
-    return pool;
-}
-
-static struct input written(const struct output *out)
-{
-    return (struct input){out->bytes, out->bytes + (out->failed ? 0 : out->length), false};
-}
-
 /* `pauser` comes in as the name of the method that this frame calls, if that one only pauses, and
  * goes out as this method's name on the same terms. */
 static struct loop_reading read_frame(struct session *session, jclass klass, jvmtiFrameInfo frame,
                                       char **pauser, bool *keeps_alive)
 {
-    struct output code = read_code(session, frame.method);
-    struct output pool = read_constants(session, klass);
+    struct method method;
+    const bool is_read = method_read(session, klass, frame.method, &method);
     char *name = NULL;
     (*session->jvmti)->GetMethodName(session->jvmti, frame.method, &name, NULL, NULL);
     struct pausers pausers = {0};
@@ -80,18 +42,14 @@ static struct loop_reading read_frame(struct session *session, jclass klass, jvm
     }
     const int known = pausers.count;
     struct loop_reading loop = {0};
-    struct constants constants;
-    struct input entries = written(&pool);
-    if (constants_read(&constants, &entries) && name != NULL) {
-        loop = loops_read_at(&pausers, &constants, written(&code), (size_t)frame.location);
-        pausers_consider(&pausers, &constants, (struct text){name, strlen(name)}, written(&code));
-        struct input instructions = written(&code);
-        take_part(&instructions, CODE_HEADER_BYTES);
-        *keeps_alive |= keeps_alive_at(&constants, instructions, (size_t)frame.location);
+    if (is_read && name != NULL) {
+        const size_t offset = (size_t)frame.location;
+        loop = loops_read_at(&pausers, &method.constants, method.attribute, offset);
+        pausers_consider(&pausers, &method.constants, (struct text){name, strlen(name)},
+                         method.attribute);
+        *keeps_alive |= keeps_alive_at(&method.constants, method.instructions, offset);
     }
-    constants_free(&constants);
-    free(code.bytes);
-    free(pool.bytes);
+    method_free(&method);
     session_deallocate(session, *pauser);
     *pauser = pausers.count > known ? name : NULL;
     if (*pauser == NULL) {

@@ -30,7 +30,8 @@ struct field {
 
 struct class_info {
     char *name;
-    int rule; /* the first that applies, or -1 */
+    char *body; /* the method that a lambda calls, or NULL */
+    int rule;   /* the first that applies, or -1 */
     struct field *fields;
     size_t field_count;
     int64_t told_in; /* the latest look that described it */

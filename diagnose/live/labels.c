@@ -92,6 +92,20 @@ static bool is_decorator(const struct object *task)
            object_has(task, "java.util.concurrent.Callable");
 }
 
+/* "Orders.price.lambda" for "shop.Orders.lambda$price$0", as `record` names it. */
+static lg_task_info label_body(const char *method)
+{
+    const char *lambda = strstr(method, ".lambda$");
+    if (lambda == NULL) {
+        return label_place(method);
+    }
+    const struct span host = span_until(span_of(lambda + strlen(".lambda$")), '$');
+    g_autofree char *name = g_strdup_printf("%.*s.lambda", (int)host.length, host.text);
+    lg_task_info info = {0};
+    set_label(&info, span_between(method, lambda), ".", span_of(name));
+    return info;
+}
+
 lg_task_info label_task(const struct object *task)
 {
     lg_task_info info = {0};
@@ -102,9 +116,7 @@ lg_task_info label_task(const struct object *task)
             set_label(&info, span_of(target->class_name), ".", span_of(method));
             break;
         }
-        /* A lambda's class says only where it was written. */
-        set_label(&info, span_of(task->class_name), "",
-                  span_of(strstr(task->class_name, "$$Lambda") != NULL ? " lambda" : ""));
+        info = task->body != NULL ? label_body(task->body) : label_class(task);
         task = is_decorator(task) ? inner_task(task) : NULL;
     }
     return info;

@@ -7,6 +7,7 @@ struct class
 {
     const char *name;
     enum object_kind kind;
+    const char *body;
 };
 
 struct parser {
@@ -51,8 +52,16 @@ static void read_class(struct parser *parser, char *rest)
     uint64_t rule = (uint64_t)take_number(&rest);
     struct class *class = g_new(struct class, 1);
     *class = (struct class){take_text(parser->look, g_strchug(rest)),
-                            rule < live_rule_count ? live_rules[rule].kind : OBJECT_PLAIN};
+                            rule < live_rule_count ? live_rules[rule].kind : OBJECT_PLAIN, NULL};
     g_hash_table_insert(parser->classes, key(number), class);
+}
+
+static void read_body(struct parser *parser, char *rest)
+{
+    struct class *class = g_hash_table_lookup(parser->classes, key(take_number(&rest)));
+    if (class != NULL) {
+        class->body = take_text(parser->look, g_strdelimit(g_strchug(rest), "/", '.'));
+    }
 }
 
 static void read_object(struct parser *parser, char *rest)
@@ -62,7 +71,8 @@ static void read_object(struct parser *parser, char *rest)
     parser->object = NULL;
     if (class != NULL && look_object(parser->look, id) == NULL) {
         parser->object = g_new(struct object, 1);
-        *parser->object = (struct object){.id = id, .kind = class->kind, .class_name = class->name};
+        *parser->object = (struct object){
+            .id = id, .kind = class->kind, .class_name = class->name, .body = class->body};
         g_ptr_array_add(parser->look->objects, parser->object);
         g_hash_table_insert(parser->look->by_id, key(id), parser->object);
     }
@@ -149,6 +159,9 @@ static void read_line(struct parser *parser, char *line)
     switch (line[0]) {
     case 'C':
         read_class(parser, rest);
+        break;
+    case 'B':
+        read_body(parser, rest);
         break;
     case 'O':
         read_object(parser, rest);

@@ -39,6 +39,7 @@ struct object {
     int64_t id; /* the same in every look of a session */
     enum object_kind kind;
     const char *class_name;
+    const char *body; /* for a lambda, the method that it calls, or NULL */
     struct field *fields;
     size_t field_count;
     struct look_thread *thread; /* if it is a live platform thread */

@@ -239,6 +239,11 @@ static char *summarize_saturated(const struct jvm_pool *pool)
             pool->workers, pool->workers,
             pool->trend == JVM_TREND_MOVED ? ", and making progress" : "");
     }
+    if (pool->has_sizes && pool->sizes.queued == 0 &&
+        pool->sizes.core_threads > (int64_t)pool->workers) {
+        return g_strdup_printf("%u of %u workers are busy, and the pool will add more.",
+                               pool->workers, pool->workers);
+    }
     return g_strdup_printf("Saturated: %u of %u workers are busy, so new tasks queue unless the "
                            "pool can grow.",
                            pool->workers, pool->workers);

@@ -165,6 +165,20 @@ static void the_report_names_the_applications_code_and_the_fixes(void **state)
     assert_contains(checked->out, "Safe up to 2 requests at once; 3 can freeze it.");
 }
 
+static void a_queued_lambda_is_named_after_its_method(void **state)
+{
+    (void)state;
+    const char *const names[] = {"lambdas", "reference", NULL};
+    for (unsigned i = 0; i < test_jdks()->len; i++) {
+        Program *program =
+            program_start_all(&g_array_index(test_jdks(), struct jdk, i), "Frozen", names);
+        json_auto_t *findings = program_look_until_all(program, names, pool_is_deadlocked);
+        program_finish(program);
+        assert_contains(json_get_text(findings, "scenario"), "- wait: 'Frozen-lambdas-lambda'");
+        assert_contains(json_get_text(findings, "scenario"), "- wait: 'Frozen-tax'");
+    }
+}
+
 static void virtual_threads_make_it_unknown(void **state)
 {
     (void)state;
@@ -217,6 +231,7 @@ int main(void)
         cmocka_unit_test(full_pools_that_can_move_are_clear),
         cmocka_unit_test(the_scenario_freezes_at_the_real_sizes),
         cmocka_unit_test(the_report_names_the_applications_code_and_the_fixes),
+        cmocka_unit_test(a_queued_lambda_is_named_after_its_method),
         cmocka_unit_test(virtual_threads_make_it_unknown),
         cmocka_unit_test(tomcat_and_jetty_are_clear_and_unharmed),
         cmocka_unit_test(a_server_that_calls_itself_is_suspected),

@@ -38,6 +38,20 @@ class Frozen extends Program {
         together(pool, 3, () -> quote(pool));
     }
 
+    static int tax() {
+        return 1;
+    }
+
+    static void lambdas() throws Exception {
+        ExecutorService pool = pool("lambdas", 1);
+        together(pool, 1, () -> pool.submit(() -> 1).get());
+    }
+
+    static void reference() throws Exception {
+        ExecutorService pool = pool("reference", 1);
+        together(pool, 1, () -> CompletableFuture.supplyAsync(Frozen::tax, pool).join());
+    }
+
     static void scheduled() throws Exception {
         ScheduledExecutorService pool = Executors.newScheduledThreadPool(2, named("scheduled"));
         together(pool, 2, () -> pool.schedule(new Price(), 1, TimeUnit.HOURS).get());
