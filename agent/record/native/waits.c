@@ -148,9 +148,14 @@ void lg_group_begin_at(lg_group *group, lg_pool *pool, const lg_site *site)
 lg_status lg_group_join(lg_group *group, lg_result *failure)
 {
     const lg_site *site = NULL;
+    bool is_empty = false;
     if (begin_note()) {
         site = object_for(group)->group_site;
+        is_empty = object_for(group)->cause_count == 0;
         facts_unlock();
+    }
+    if (is_empty) {
+        return REAL(lg_group_join)(group, failure);
     }
     struct wait wait = begin_join(site);
     lg_status status = REAL(lg_group_join)(group, failure);

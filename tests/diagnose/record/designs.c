@@ -79,6 +79,10 @@ static lg_result group(void *unused)
 {
     lg_group children;
     lg_group_begin(&children, front);
+    /* With no children, as at the leaves of a search, it waits for nothing. */
+    if (lg_group_join(&children, NULL) != LG_OK) {
+        return lg_error(1);
+    }
     lg_group_spawn(&children, fetch, unused);
     lg_group_spawn(&children, nested, unused);
     return outcome(lg_group_join(&children, NULL));

@@ -39,6 +39,14 @@ static void the_repaired_designs_pass(void **state)
     }
 }
 
+static void the_join_of_an_empty_group_is_no_wait(void **state)
+{
+    (void)state;
+    g_autoptr(Outcome) recorded = lifeguard("record -- '%s' group fixed", DESIGNS);
+    assert_contains(recorded->err, "SAFE");
+    assert_lacks(recorded->err, "no known signaller");
+}
+
 int main(void)
 {
     /* The recorders are built only where a JDK is. */
@@ -48,6 +56,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_request_gives_the_threshold),
         cmocka_unit_test(the_repaired_designs_pass),
+        cmocka_unit_test(the_join_of_an_empty_group_is_no_wait),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
