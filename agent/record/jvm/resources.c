@@ -156,12 +156,16 @@ static void read_shape(JNIEnv *env, jobject pool, struct log_resource *log)
     }
 }
 
+/* For an object whose making was not seen. Two threads may come to use it first together. */
 static int adopt(jobject object, struct log_resource log)
 {
     facts_lock();
-    int id = take_slot(HASH_OF(log.type, log.size, (int64_t)facts.sites[log.site].hash), log);
+    int id = resource_of(object);
+    if (id == 0) {
+        id = take_slot(HASH_OF(log.type, log.size, (int64_t)facts.sites[log.site].hash), log);
+        (*jvmti)->SetTag(jvmti, object, id != 0 ? id : TAG_IGNORED);
+    }
     facts_unlock();
-    (*jvmti)->SetTag(jvmti, object, id != 0 ? id : TAG_IGNORED);
     return id;
 }
 
@@ -249,14 +253,11 @@ int connection_pool_used(JNIEnv *env, jobject pool)
     jobject config = object_field(env, pool, "config", "Lcom/zaxxer/hikari/HikariConfig;");
     int64_t size = config != NULL ? call_number(env, config, "getMaximumPoolSize", "()I")
                                   : call_number(env, pool, "getMaxTotal", "()I");
-    /* Two threads may come for their first connection together. */
-    (*env)->MonitorEnter(env, (*env)->GetObjectClass(env, pool));
-    int id = resource_of(pool);
-    if (id == 0 && size > 0) {
-        id = adopt(pool, (struct log_resource){.type = RESOURCE_PERMITS, .size = size});
+    int id =
+        size > 0 ? adopt(pool, (struct log_resource){.type = RESOURCE_PERMITS, .size = size}) : 0;
+    if (claim_first_use(id)) {
         set_name(id, "connections");
     }
-    (*env)->MonitorExit(env, (*env)->GetObjectClass(env, pool));
     return id;
 }
 
