@@ -9,6 +9,7 @@ enum tag {
     TAG_LONG = 5,
     TAG_DOUBLE = 6,
     TAG_CLASS = 7,
+    TAG_FIELD = 9,
     TAG_METHOD = 10,
     TAG_INTERFACE_METHOD = 11,
     TAG_NAME_AND_TYPE = 12,
@@ -71,17 +72,25 @@ struct text constant_class(const struct constants *constants, uint32_t index)
     return constant_text(constants, take(&in, 2));
 }
 
-struct member constant_method(const struct constants *constants, uint32_t index)
+static struct member read_member(const struct constants *constants, struct input in)
 {
-    struct input in = entry(constants, index, TAG_METHOD);
-    if (input_length(in) == 0) {
-        in = entry(constants, index, TAG_INTERFACE_METHOD);
-    }
     struct member member = {.owner = constant_class(constants, take(&in, 2))};
     struct input signature = entry(constants, take(&in, 2), TAG_NAME_AND_TYPE);
     member.name = constant_text(constants, take(&signature, 2));
     member.descriptor = constant_text(constants, take(&signature, 2));
     return member;
+}
+
+struct member constant_method(const struct constants *constants, uint32_t index)
+{
+    struct input in = entry(constants, index, TAG_METHOD);
+    return read_member(constants,
+                       input_length(in) > 0 ? in : entry(constants, index, TAG_INTERFACE_METHOD));
+}
+
+struct member constant_field(const struct constants *constants, uint32_t index)
+{
+    return read_member(constants, entry(constants, index, TAG_FIELD));
 }
 
 static uint32_t add(struct constants *constants, enum tag tag, int width, uint32_t value)
@@ -122,4 +131,14 @@ bool text_starts(struct text text, const char *start)
 bool text_is(struct text text, const char *whole)
 {
     return text.length == strlen(whole) && text_starts(text, whole);
+}
+
+bool text_equals(struct text a, struct text b)
+{
+    return a.length == b.length && memcmp(a.at, b.at, a.length) == 0;
+}
+
+bool text_has(struct text text, const char *part)
+{
+    return memmem(text.at, text.length, part, strlen(part)) != NULL;
 }

@@ -32,6 +32,7 @@ void constants_write(const struct constants *constants, struct output *out);
 struct text constant_text(const struct constants *constants, uint32_t index);
 struct text constant_class(const struct constants *constants, uint32_t index);
 struct member constant_method(const struct constants *constants, uint32_t index);
+struct member constant_field(const struct constants *constants, uint32_t index);
 
 /* Each returns the new index. */
 uint32_t constants_add_text(struct constants *constants, const char *text);
@@ -41,3 +42,5 @@ uint32_t constants_add_method(struct constants *constants, const char *owner, co
 
 bool text_is(struct text text, const char *whole);
 bool text_starts(struct text text, const char *start);
+bool text_equals(struct text a, struct text b);
+bool text_has(struct text text, const char *part);

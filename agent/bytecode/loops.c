@@ -3,61 +3,18 @@
  * after an exception is a retry. */
 #include "bytecode/loops.h"
 
-#include "bytecode/code.h"
+#include "bytecode/body.h"
+#include "bytecode/spins.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define PAUSER_BYTES 64
-#define LOOP_BYTES 1024
 #define MAX_EXITS 16
-
-enum call_kind {
-    CALL_OTHER,
-    CALL_PAUSE,
-    CALL_PARK,
-    CALL_READ,
-    CALL_IS_DONE,
-    CALL_TRY,
-    CALL_MEASURE, /* of a clock, an iterator or a counter */
-    CALL_NEUTRAL, /* such as logging or boxing */
-};
-
-/* The start of a class's name, and methods with a space on each side, or NULL for all. */
-static const struct {
-    const char *owner, *names;
-    enum call_kind kind;
-} call_kinds[] = {
-    {"java/util/concurrent/locks/LockSupport", " park ", CALL_PARK},
-    {"", " sleep yield onSpinWait parkNanos parkUntil sleepUninterruptibly sleepQuietly ",
-     CALL_PAUSE},
-    {"", " isDone ", CALL_IS_DONE},
-    {"", " hasNext hasMoreElements next readLine nanoTime currentTimeMillis elapsed ",
-     CALL_MEASURE},
-    {"java/time/", " now millis instant ", CALL_MEASURE},
-    {"java/util/concurrent/", " tryLock tryAcquire tryWriteLock tryReadLock ", CALL_TRY},
-    {"java/util/concurrent/atomic/", " get getAcquire getOpaque sum intValue ", CALL_READ},
-    {"java/util/", " isEmpty size contains containsKey peek getCount isTerminated ", CALL_READ},
-    {"java/util/Map", " get ", CALL_READ},
-    {"java/util/concurrent/Concurrent", " get ", CALL_READ},
-    {"java/lang/Thread", " isAlive ", CALL_READ},
-    {"java/lang/Thread", " currentThread interrupt interrupted isInterrupted ", CALL_NEUTRAL},
-    {"java/lang/", " valueOf booleanValue intValue longValue equals min max ", CALL_NEUTRAL},
-    {"java/lang/StringBuilder", NULL, CALL_NEUTRAL},
-    {"java/io/PrintStream", NULL, CALL_NEUTRAL},
-    {"", " trace debug fine info warn warning log printStackTrace ", CALL_NEUTRAL},
-};
 
 /* How the names of methods begin that ask about something, and do not attempt it. */
 static const char *const questions[] = {
     "is",  "has", "get",  "poll",  "peek",   "check", "test",     "look",     "find",
     "all", "any", "done", "ready", "finish", "stat",  "contains", "complete", "exists"};
-
-struct body {
-    const struct pausers *pausers;
-    const struct constants *constants;
-    struct input code, handlers;
-};
 
 struct loop {
     size_t head, end;
@@ -70,87 +27,6 @@ struct loop {
     bool has_question, has_arguments, computes;
     bool is_bounded, tests_unknown_call, tests_is_done;
 };
-
-static uint32_t opcode_at(const struct body *body, size_t pc)
-{
-    return pc < input_length(body->code) ? body->code.at[pc] : OP_NOP;
-}
-
-static uint32_t operand(const struct body *body, size_t pc, int width)
-{
-    return take(&(struct input){body->code.at + pc + 1, body->code.end, false}, width);
-}
-
-/* The end of the code, after an instruction that is not whole. */
-static size_t next_pc(const struct body *body, size_t pc)
-{
-    size_t length = instruction_length(body->code, pc);
-    return length > 0 ? pc + length : input_length(body->code);
-}
-
-static bool is_test(uint32_t opcode)
-{
-    return (opcode >= OP_IFEQ && opcode < OP_GOTO) || opcode == OP_IFNULL || opcode == OP_IFNONNULL;
-}
-
-static bool is_jump(uint32_t opcode)
-{
-    return is_test(opcode) || opcode == OP_GOTO;
-}
-
-static size_t jump_target(const struct body *body, size_t pc)
-{
-    return pc + (size_t)(int16_t)operand(body, pc, 2);
-}
-
-static bool is_among(struct text name, const char *names)
-{
-    for (const char *at = names; (at = strchr(at, ' ')) != NULL; at++) {
-        if (strncmp(at + 1, name.at, name.length) == 0 && at[1 + name.length] == ' ') {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool is_call(uint32_t opcode)
-{
-    return opcode >= OP_INVOKEVIRTUAL && opcode <= OP_INVOKEINTERFACE;
-}
-
-static struct member callee_at(const struct body *body, size_t pc)
-{
-    return constant_method(body->constants, operand(body, pc, 2));
-}
-
-static enum call_kind kind_of_call(const struct body *body, size_t pc)
-{
-    struct member callee = callee_at(body, pc);
-    for (size_t i = 0; i < sizeof call_kinds / sizeof *call_kinds; i++) {
-        if (text_starts(callee.owner, call_kinds[i].owner) &&
-            (call_kinds[i].names == NULL || is_among(callee.name, call_kinds[i].names))) {
-            return call_kinds[i].kind;
-        }
-    }
-    for (int i = 0; i < body->pausers->count; i++) {
-        struct text name = body->pausers->names[i];
-        if (name.length == callee.name.length &&
-            memcmp(name.at, callee.name.at, name.length) == 0) {
-            return CALL_PAUSE;
-        }
-    }
-    return CALL_OTHER;
-}
-
-static struct body read_body(const struct pausers *pausers, const struct constants *constants,
-                             struct input attribute)
-{
-    struct body body = {.pausers = pausers, .constants = constants};
-    take(&attribute, 4);
-    body.code = take_part(&attribute, take(&attribute, 4));
-    body.handlers = take_part(&attribute, 8 * (size_t)take(&attribute, 2));
-    return body;
-}
 
 void pausers_consider(struct pausers *pausers, const struct constants *constants, struct text name,
                       struct input attribute)
@@ -169,30 +45,6 @@ void pausers_consider(struct pausers *pausers, const struct constants *constants
     }
     if (pauses && pausers->count < MAX_PAUSERS) {
         pausers->names[pausers->count++] = name;
-    }
-}
-
-/* The bit of the local that the instruction loads or stores, as `first` and `first_short` say. */
-static uint64_t local_bit(const struct body *body, size_t pc, uint32_t first, uint32_t first_short)
-{
-    uint32_t opcode = opcode_at(body, pc);
-    if (opcode >= first && opcode < first + LOCAL_TYPES) {
-        return UINT64_C(1) << operand(body, pc, 1) % 64;
-    }
-    bool is_short = opcode >= first_short && opcode < first_short + 4 * LOCAL_TYPES;
-    return is_short ? UINT64_C(1) << (opcode - first_short) % 4 : 0;
-}
-
-static void find_counters(const struct body *body, struct loop *loop)
-{
-    uint32_t before = OP_NOP;
-    for (size_t pc = loop->head; pc < loop->end; pc = next_pc(body, pc)) {
-        if (opcode_at(body, pc) == OP_IINC) {
-            loop->counters |= UINT64_C(1) << operand(body, pc, 1) % 64;
-        } else if (before >= OP_IADD && before < OP_IINC) {
-            loop->counters |= local_bit(body, pc, OP_ISTORE, OP_ISTORE_0);
-        }
-        before = opcode_at(body, pc);
     }
 }
 
@@ -272,7 +124,7 @@ static void read_call(const struct body *body, size_t pc, struct condition *cond
 static void read_loop(const struct body *body, struct loop *loop)
 {
     struct condition condition = {0};
-    find_counters(body, loop);
+    loop->counters = find_counters(body, loop->head, loop->end);
     for (size_t pc = loop->head, next = 0; pc < loop->end; pc = next) {
         uint32_t opcode = opcode_at(body, pc);
         next = is_test(opcode) ? read_test(body, pc, condition, loop) : next_pc(body, pc);
@@ -341,33 +193,68 @@ static bool closes_loop(const struct body *body, size_t pc)
     return true;
 }
 
-uint8_t *loops_mark(const struct pausers *pausers, const struct constants *constants,
-                    struct input attribute, bool *failed)
+/* A spin on a getter, as in `while (!job.isReady()) {}`. */
+static bool only_asks(const struct loop *loop)
 {
-    struct body body = read_body(pausers, constants, attribute);
-    size_t length = input_length(body.code);
-    uint8_t *marks = NULL;
-    for (size_t pc = 0; pc < length; pc = next_pc(&body, pc)) {
-        if (!is_jump(opcode_at(&body, pc)) || !closes_loop(&body, pc)) {
-            continue;
-        }
-        struct loop loop = {.head = jump_target(&body, pc), .end = next_pc(&body, pc)};
-        read_loop(&body, &loop);
-        int mark = judge(&body, &loop);
-        if (mark == 0) {
-            continue;
-        }
-        marks = marks != NULL ? marks : calloc(length + 1, 1);
-        if (marks == NULL) {
-            *failed = true;
-            return NULL;
-        }
-        marks[loop.head] |= mark;
-        for (int i = 0; i < loop.exit_count; i++) {
-            marks[loop.exits[i] < length ? loop.exits[i] : length] |= LOOP_EXIT;
+    return loop->tests_unknown_call && loop->has_question && !loop->works && !loop->stores &&
+           !loop->computes && !loop->is_bounded;
+}
+
+/* Whether it reads a field whose name says that the loop is to last until the program stops. */
+static bool serves(const struct body *body, const struct loop *loop)
+{
+    static const char names[] = " running isRunning keepRunning alive active stop stopped stopping "
+                                "stopRequested shutdown shuttingDown closed quit terminated ";
+    for (size_t pc = loop->head; pc < loop->last_test; pc = next_pc(body, pc)) {
+        uint32_t opcode = opcode_at(body, pc);
+        if ((opcode == OP_GETFIELD || opcode == OP_GETSTATIC) &&
+            is_among(constant_field(body->constants, operand(body, pc, 2)).name, names)) {
+            return true;
         }
     }
-    return marks;
+    return false;
+}
+
+static void mark_poll(const struct body *body, size_t back_jump, struct loop_marks *marks)
+{
+    struct loop loop = {.head = jump_target(body, back_jump), .end = next_pc(body, back_jump)};
+    read_loop(body, &loop);
+    int mark = judge(body, &loop);
+    mark = mark == 0 && only_asks(&loop) ? LOOP_HEAD | LOOP_ASKS : mark;
+    if (mark == 0) {
+        return;
+    }
+    marks_add(marks, loop.head, mark | (serves(body, &loop) ? LOOP_SERVES : 0));
+    for (size_t pc = loop.head; pc < loop.last_test; pc++) {
+        marks_add(marks, pc, LOOP_INSIDE);
+    }
+    for (int i = 0; i < loop.exit_count; i++) {
+        marks_add(marks, loop.exits[i], LOOP_EXIT);
+    }
+}
+
+uint16_t *loops_mark(const struct pausers *pausers, const struct constants *constants,
+                     struct input attribute, bool *failed)
+{
+    struct body body = read_body(pausers, constants, attribute);
+    struct loop_marks marks = {.length = input_length(body.code)};
+    for (size_t pc = 0; pc < marks.length; pc = next_pc(&body, pc)) {
+        if (is_jump(opcode_at(&body, pc)) && closes_loop(&body, pc)) {
+            mark_poll(&body, pc, &marks);
+        }
+    }
+    spins_mark(&body, &marks);
+    *failed |= marks.failed;
+    return marks.at;
+}
+
+static bool spins(const struct body *body, const struct loop *loop)
+{
+    struct loop_marks marks = {.length = input_length(body->code)};
+    spins_mark(body, &marks);
+    bool is_spin = marks.at != NULL && (marks.at[loop->head] & LOOP_SPINS) != 0;
+    free(marks.at);
+    return is_spin;
 }
 
 struct loop_reading loops_read_at(const struct pausers *pausers, const struct constants *constants,
@@ -379,11 +266,9 @@ struct loop_reading loops_read_at(const struct pausers *pausers, const struct co
             closes_loop(&body, pc)) {
             struct loop loop = {.head = jump_target(&body, pc), .end = next_pc(&body, pc)};
             read_loop(&body, &loop);
-            /* A spin on a getter, as in `while (!job.isReady()) {}`. */
-            bool only_asks = loop.tests_unknown_call && loop.has_question && !loop.works &&
-                             !loop.stores && !loop.computes && !loop.is_bounded;
-            return (struct loop_reading){true, judge(&body, &loop) | (only_asks ? LOOP_ASKS : 0),
-                                         loop.tries > 0, loop.tests_is_done};
+            int marks = judge(&body, &loop) | (only_asks(&loop) ? LOOP_ASKS : 0) |
+                        (spins(&body, &loop) ? LOOP_READS : 0);
+            return (struct loop_reading){true, marks, loop.tries > 0, loop.tests_is_done};
         }
     }
     return (struct loop_reading){0};

@@ -13,9 +13,16 @@ enum loop_mark {
     LOOP_ASKS = 4,  /* it goes on for as long as the futures that it asks are not done */
     LOOP_READS = 8, /* it only reads memory, or tries one lock, so another thread must end it */
     LOOP_PARKS = 16,
+    LOOP_SPINS = 32,  /* it tries to take a lock that is built from an atomic */
+    LOOP_SERVES = 64, /* it goes on until the program stops, as `while (running)` does */
+    /* These describe any instruction. */
+    LOOP_INSIDE = 128, /* what it reads may end a loop */
+    LOOP_SWAPS = 256,  /* it swaps an atomic's value for another, and does not read it first */
+    LOOP_TAKEN = 512,  /* the way out on which a spin has its lock */
 };
 
-#define LOOP_MARK_BITS 5
+/* Of those that describe a loop. */
+#define LOOP_MARK_BITS 7
 #define MAX_PAUSERS 16
 
 /* A class's short methods that pause, such as a `sleepQuietly`. */
@@ -28,9 +35,9 @@ struct pausers {
 void pausers_consider(struct pausers *pausers, const struct constants *constants, struct text name,
                       struct input attribute);
 
-/* The marks by offset, for the caller to free, or NULL if the method does not poll. */
-uint8_t *loops_mark(const struct pausers *pausers, const struct constants *constants,
-                    struct input attribute, bool *failed);
+/* The marks by offset, for the caller to free, or NULL if the method has none. */
+uint16_t *loops_mark(const struct pausers *pausers, const struct constants *constants,
+                     struct input attribute, bool *failed);
 
 /* The innermost loop around one instruction, for a thread that was seen there. */
 struct loop_reading {

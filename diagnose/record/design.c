@@ -195,6 +195,7 @@ static Design *read_design(const char *folder, GHashTable *limits, bool is_wary,
     bool is_read = draft_read_logs(&draft, folder, error);
     if (is_read) {
         draft_add_implied_waits(&draft);
+        draft_settle_implied_locks(&draft);
         draft_order_steps(&draft);
         draft_choose_resources(&draft);
         design->yaml = write_scenario(&draft);

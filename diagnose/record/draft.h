@@ -83,6 +83,9 @@ void draft_order_steps(Draft *draft);
 /* implied_waits.c */
 void draft_add_implied_waits(Draft *draft);
 
+/* implied_locks.c */
+void draft_settle_implied_locks(Draft *draft);
+
 /* relevance.c: leaves out the resources that cannot take part in a freeze. */
 void draft_choose_resources(Draft *draft);
 

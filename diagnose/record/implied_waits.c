@@ -1,7 +1,7 @@
 /* Adds the waits that the logs only imply, such as for the tasks that may end a loop that polls.
  *
- * Nothing shows who sets a flag, so some of these waits are guesses. They stay out of the scenario,
- * and go into a second one that tells whether they could matter. */
+ * Some of these waits are guesses. They stay out of the scenario, and go into a second one that
+ * tells whether they could matter. */
 #include "draft.h"
 
 /* Marks the stages that were submitted, and not awaited, on the way to the step `last`. */
@@ -67,6 +67,25 @@ static bool add_waits(Draft *draft, const struct log_step *step, const bool *is_
     return rows->len > before;
 }
 
+/* Adds every task of the loop's process that began before the loop ended. A loop that has children
+ * to wait for is taken to be for those. */
+static void suspect_strangers(const Draft *draft, const struct log_step *poll, bool *is_suspect)
+{
+    for (guint id = 1; id < draft->rows[LOG_STAGE]->len; id++) {
+        if (is_suspect[id] && stage_of(draft, id)->parent == poll->stage) {
+            return;
+        }
+    }
+    guint process = row_of(draft, LOG_STEP, poll->id)->process;
+    for (int64_t id = poll->id; id > 0 && row_of(draft, LOG_STEP, id)->process == process; id--) {
+        const struct log_step *step = step_of(draft, id);
+        if (step->action == ACTION_SUBMIT &&
+            !stage_descends_from(draft, poll->stage, step->target)) {
+            is_suspect[step->target] = true;
+        }
+    }
+}
+
 static void resolve_poll(Draft *draft, const struct log_step *poll)
 {
     g_autofree bool *is_suspect = find_suspects(draft, poll);
@@ -75,11 +94,15 @@ static void resolve_poll(Draft *draft, const struct log_step *poll)
     }
     const char *title = stage_title(draft, poll->stage);
     const char *place = site_place(draft, poll->site);
+    if ((poll->flags & STEP_UNSEEN) != 0 &&
+        (stage_of(draft, poll->stage)->flags & STAGE_HARNESS) == 0) {
+        suspect_strangers(draft, poll, is_suspect);
+    }
     if (draft->is_wary && add_waits(draft, poll, is_suspect, 0)) {
         draft_add_guess(draft, poll->site,
                         draft_text(draft,
-                                   "%s polls at %s. If that is for a task that it or its "
-                                   "submitter started, the design can freeze.",
+                                   "%s polls at %s, and what ends that was not seen. If it is "
+                                   "another task, the design can freeze.",
                                    title, place));
     }
     if ((poll->flags & (STEP_READS | STEP_PARKS)) == STEP_READS) {
@@ -87,6 +110,65 @@ static void resolve_poll(Draft *draft, const struct log_step *poll)
                      draft_text(draft,
                                 "The loop in %s at %s has no known signaller, and is left out.",
                                 title, place));
+    }
+}
+
+static void guess_flag_wait(Draft *draft, const struct log_step *wait, const char *condition)
+{
+    draft_add_guess(
+        draft, wait->site,
+        draft_text(draft, "%s polls at %s for a flag that %s sets. If %s, the design can freeze.",
+                   stage_title(draft, wait->stage), site_place(draft, wait->site),
+                   stage_title(draft, wait->target), condition));
+}
+
+/* The submitter has its thread. But the loop lasts through all that it waits for on the way from
+ * the submit to the flag. */
+static void guess_waits_of_submitter(Draft *draft, const struct log_step *wait)
+{
+    g_autofree bool *is_awaited = g_new0(bool, draft->rows[LOG_STAGE]->len);
+    for (int64_t id = MAX(wait->upto, 0); id != 0;) {
+        struct log_step step = *step_of(draft, id);
+        if (step.action == ACTION_SUBMIT && step.target == wait->stage) {
+            break;
+        }
+        if (step.action == ACTION_WAIT && step.target != wait->stage) {
+            is_awaited[step.target] = true;
+        }
+        id = step.after < id ? step.after : 0;
+        if (id == 0) {
+            return;
+        }
+    }
+    if (add_waits(draft, wait, is_awaited, 0)) {
+        guess_flag_wait(draft, wait, "that is held up before it does");
+    }
+}
+
+/* Whoever has a future knows that its task was submitted. A flag shows nothing of the kind, so its
+ * setter is sure to come first only if the same code submits both. */
+static bool came_first_by_chance(const Draft *draft, const struct log_step *wait)
+{
+    const struct log_stage *setter = stage_of(draft, wait->target);
+    return (wait->flags & (STEP_EARLIER | STEP_RUNNING)) == STEP_EARLIER &&
+           (stage_of(draft, setter->parent)->flags & STAGE_HARNESS) == 0 &&
+           wait->target != wait->stage && !stage_descends_from(draft, wait->stage, setter->parent);
+}
+
+static void guess_worse_flag(Draft *draft, const struct log_step *wait)
+{
+    struct log_step *kept = &row_of(draft, LOG_STEP, wait->id)->step;
+    if (wait->target == stage_of(draft, wait->stage)->parent) {
+        if ((wait->flags & STEP_SERVES) == 0 &&
+            (stage_of(draft, wait->target)->flags & STAGE_HARNESS) == 0) {
+            guess_waits_of_submitter(draft, wait);
+        }
+    } else if (wait->action == ACTION_MAY_WAIT) {
+        kept->action = ACTION_WAIT;
+        guess_flag_wait(draft, wait, "the loop waits for that");
+    } else if (came_first_by_chance(draft, wait)) {
+        kept->flags &= ~STEP_EARLIER;
+        guess_flag_wait(draft, wait, "the loop can come first");
     }
 }
 
@@ -138,8 +220,11 @@ void draft_add_implied_waits(Draft *draft)
 {
     for (guint id = 1, count = draft->rows[LOG_STEP]->len; id < count; id++) {
         struct log_step step = *step_of(draft, id);
-        if (step.action == ACTION_POLL) {
+        if (step.action == ACTION_POLL && (step.flags & STEP_EXPLAINED) == 0) {
             resolve_poll(draft, &step);
+        } else if ((step.action == ACTION_WAIT || step.action == ACTION_MAY_WAIT) &&
+                   (step.flags & STEP_FLAG) != 0 && draft->is_wary) {
+            guess_worse_flag(draft, &step);
         } else if (step.action == ACTION_ACQUIRE) {
             resolve_acquire(draft, &step);
         } else if (step.action == ACTION_WAIT && (step.flags & STEP_ANSWER) != 0 &&

@@ -40,6 +40,9 @@ static void add_wait_for(struct builder *b, struct node *child, int64_t target,
 static bool is_running(const struct builder *b, const struct log_step *step, int64_t target)
 {
     const struct log_stage *awaited = stage_of(b->draft, target);
+    if ((step->flags & STEP_RUNNING) != 0) {
+        return true;
+    }
     if (stage_descends_from(b->draft, target, b->stage->id)) {
         return false;
     }

@@ -176,7 +176,7 @@ static int relation(const struct task *task, const struct cause *cause)
 void task_waited_for(struct task *task, const struct causes *causes, const struct wait *wait)
 {
     task_arrive(task, &wait->place);
-    struct log_step step = {.action = ACTION_WAIT,
+    struct log_step step = {.action = wait->is_guess ? ACTION_MAY_WAIT : ACTION_WAIT,
                             .site = wait->place.site,
                             .timeout_ns = wait->timeout_ns,
                             .flags = wait->flags};
@@ -192,6 +192,10 @@ void task_waited_for(struct task *task, const struct causes *causes, const struc
         step.upto = cause->upto;
         step.flags = wait->flags | relation(task, cause);
         task_step(task, step);
+        if (wait->is_guess) {
+            continue;
+        }
+        task->waits++;
         task->last_awaited =
             cause->serial > task->last_awaited ? cause->serial : task->last_awaited;
         if (task->ticket.is_callback) {

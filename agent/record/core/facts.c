@@ -161,6 +161,14 @@ int fact_site(enum site_origin origin, const char *function, const char *file, i
     return id;
 }
 
+void resource_prove(int id)
+{
+    if ((facts.resources[id].log.flags & RESOURCE_UNPROVED) != 0) {
+        facts.resources[id].log.flags &= ~RESOURCE_UNPROVED;
+        fact_write(LOG_RESOURCE, id);
+    }
+}
+
 void stage_add_flag(int stage, enum stage_flag flag)
 {
     if ((facts.stages[stage].log.flags & flag) == 0) {

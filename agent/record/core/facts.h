@@ -63,6 +63,7 @@ void fact_write_counted(enum log_type type, int id, int64_t count);
 
 int fact_site(enum site_origin origin, const char *function, const char *file, int line);
 void fact_gap(const char *text);
+void resource_prove(int id); /* clears RESOURCE_UNPROVED */
 void stage_add_flag(int stage, enum stage_flag flag);
 
 /* Writes the figures as they stand. */

@@ -21,6 +21,7 @@ struct wait {
     int64_t timeout_ns;
     int flags;
     uint64_t ignore_before; /* tasks with a lower serial are known to have ended */
+    bool is_guess;
 };
 
 /* What the watchdog needs of a task that waits with no time limit. */
@@ -46,6 +47,7 @@ struct task {
     int stage; /* the ticket's, or one of its entries */
     int last_step;
     uint64_t last_awaited; /* the highest serial of a task that it has waited for */
+    unsigned waits;        /* how many it has made for other tasks */
     int held;
     int reentries[MAX_HOLDS]; /* by depth in `held` */
     struct child_stage children[MAX_CHILD_STAGES];

@@ -124,6 +124,7 @@ static void note_frozen_step(struct task *task)
         task_waited_for(task, &causes, &wait);
         return;
     }
+    resource_prove(task->blockage.resource);
     task_acquired(task, (struct log_hold){.resource = task->blockage.resource,
                                           .site = wait.place.site,
                                           .permits = 1,

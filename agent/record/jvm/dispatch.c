@@ -61,7 +61,7 @@ static struct call *push_call(struct thread *thread)
 /* A hooked call that throws has no `leave`, and would stay blocked for the watchdog. */
 static void abandon_statement(struct thread *thread)
 {
-    if (thread->statement.hook != HOOK_NONE && !thread->statement.is_muted &&
+    if (thread->statement.hook >= FIRST_HOOK_THAT_BLOCKS && !thread->statement.is_muted &&
         thread->task != NULL && thread->task->blockage.since_ns != 0) {
         facts_lock();
         task_resume(thread->task);
@@ -133,7 +133,7 @@ JNIEXPORT void JNICALL NATIVE(leave)(JNIEnv *env, jclass class, jobject result, 
     event.call = is_paired_on_stack(hook)         ? pop_call(thread, hook)
                  : thread->statement.hook == hook ? &thread->statement
                                                   : NULL;
-    bool needs_no_call = hook == HOOK_MONITOR || hook == HOOK_WORKER_RUN;
+    bool needs_no_call = hook >= HOOK_MONITOR && hook < FIRST_HOOK_THAT_BLOCKS;
     bool can_finish = event.call != NULL && !event.call->is_muted && thread->task != NULL;
     if (handlers[hook].leave != NULL && (needs_no_call || can_finish)) {
         thread->is_busy = true;
@@ -148,11 +148,11 @@ JNIEXPORT void JNICALL NATIVE(leave)(JNIEnv *env, jclass class, jobject result, 
 bool hooks_define(JNIEnv *env)
 {
     enum {
-        TABLES = 8
+        TABLES = 10
     };
-    const struct handler *const tables[TABLES] = {submit_handlers, wait_handlers, future_handlers,
-                                                  permit_handlers, lock_handlers, queue_handlers,
-                                                  socket_handlers, poll_handlers};
+    const struct handler *const tables[TABLES] = {
+        submit_handlers, wait_handlers,   future_handlers, permit_handlers, lock_handlers,
+        queue_handlers,  socket_handlers, poll_handlers,   flag_handlers,   hidden_lock_handlers};
     for (int hook = 0; hook < HOOK_COUNT; hook++) {
         for (size_t i = 0; i < TABLES; i++) {
             handlers[hook] = tables[i][hook].enter != NULL ? tables[i][hook] : handlers[hook];

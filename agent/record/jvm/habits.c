@@ -4,8 +4,6 @@
  * it holds. Only the place is ever assumed, so who waits for whom is recorded as always. */
 #include "jvm/jvm.h"
 
-#include <string.h>
-
 #define HABITS 1024
 /* After this many reads that agree, one time in CHECK_EVERY is read. */
 #define READS_TO_TRUST 128
@@ -41,7 +39,7 @@ struct place usual_place(JNIEnv *env, struct thread *thread, uint64_t act)
     struct place place = habit->place;
     facts_unlock();
     if (is_trusted) {
-        memset(thread->lock_takes, 0, sizeof thread->lock_takes);
+        thread_forget_repeats(thread);
         return place;
     }
     place = thread_place(env, thread);

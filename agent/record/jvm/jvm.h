@@ -142,14 +142,58 @@ struct call {
     struct taken_lock taken;
 };
 
+#define MAX_LOOKS 4
+#define MAX_SPIN_LOCKS 4
+#define MAX_HIDDEN_LOCKS 4
+#define TOUCHES 64
+
+/* A flag that a loop has read, and whether it was other than false, 0 or null. */
+struct look {
+    uint64_t flag;
+    bool is_raised;
+};
+
+/* What a task last did with a flag. */
+struct touch {
+    uint64_t flag;
+    uint64_t task; /* its serial */
+    int poll;      /* the step at which it polled for the flag, or 0 */
+    bool has_set, is_raised;
+    bool found_awaited; /* a loop was going round on the value that it wrote */
+    int step;           /* the task's last, */
+    unsigned waits;     /* and its count, when it set the flag */
+};
+
+/* An atomic that a loop has swapped, or is trying to. */
+struct spin_lock {
+    struct taken_lock taken;
+    struct place place;
+    uint64_t flag, object;
+    int32_t free_value, taken_value; /* or their hashes */
+    uint64_t task;                   /* its serial */
+};
+
+/* A call of a map or a cache, which holds a lock until it returns. */
+struct hidden_lock {
+    int resource;
+    uint64_t object;
+    jvmtiFrameInfo caller;
+    jint frames; /* how many the stack had */
+};
+
 /* A loop that polls, from its first turn to its exit. */
 struct poll_loop {
     uint64_t task; /* its serial */
-    int marks;     /* as in rewrite/loops.h, or 0 once it has ended */
+    int marks;     /* as in bytecode/loops.h, or 0 once it has ended */
     int site;
     int step_before;
     int64_t slept_ns;  /* before it */
     bool is_explained; /* what it waits for has been noted, or is not in this process */
+    bool has_gone_round;
+    uint64_t began;               /* a serial */
+    struct look looks[MAX_LOOKS]; /* of its latest turn */
+    int look_count;
+    struct spin_lock attempt; /* its `flag` is 0 if there has been none */
 };
 
 struct thread {
@@ -172,6 +216,12 @@ struct thread {
     int64_t delay_ns; /* of the task that it is about to schedule */
     int asking_port;  /* of the client whose request it has just read, or 0 */
     struct poll_loop loop;
+    uint8_t flag_sets[HOOK_PLACES];
+    struct touch touches[TOUCHES]; /* by the flag's hash */
+    struct spin_lock spin_locks[MAX_SPIN_LOCKS];
+    int spin_lock_count;
+    struct hidden_lock hidden_locks[MAX_HIDDEN_LOCKS];
+    int hidden_lock_count;
     uint64_t borrowed_by; /* the path by which it last took from a queue's stock */
     int titling_stage;    /* see titles.c */
     int titling_budget;
@@ -188,6 +238,7 @@ struct call *thread_call(struct thread *thread, int skip);
 
 /* Returns whether the object had a ticket. `pool` is a resource, or 0 for any. */
 bool thread_begin_task(JNIEnv *env, struct thread *thread, jobject task, int pool);
+void thread_forget_repeats(struct thread *thread);
 void thread_end_task(struct thread *thread);
 struct place thread_place(JNIEnv *env, struct thread *thread);
 
@@ -229,7 +280,9 @@ int unknown_pool_of(JNIEnv *env, jthread started);
 /* Of a semaphore or a bounded queue. */
 int capacity_used(JNIEnv *env, struct thread *thread, jobject object);
 int connection_pool_used(JNIEnv *env, jobject pool);
-struct held_lock lock_used(JNIEnv *env, jobject lock, int site, jmethodID user);
+
+/* `flags` are for the resource, if it is new. */
+struct held_lock lock_used(JNIEnv *env, jobject lock, int site, jmethodID user, int flags);
 uint64_t lock_serial(jobject lock);
 
 /* The permits that stand for a queue's items. It needs the facts' lock. */
@@ -274,7 +327,8 @@ struct handler {
 /* Each is indexed by hook. */
 extern const struct handler submit_handlers[HOOK_COUNT], wait_handlers[HOOK_COUNT],
     future_handlers[HOOK_COUNT], permit_handlers[HOOK_COUNT], lock_handlers[HOOK_COUNT],
-    queue_handlers[HOOK_COUNT], socket_handlers[HOOK_COUNT], poll_handlers[HOOK_COUNT];
+    queue_handlers[HOOK_COUNT], socket_handlers[HOOK_COUNT], poll_handlers[HOOK_COUNT],
+    flag_handlers[HOOK_COUNT], hidden_lock_handlers[HOOK_COUNT];
 
 /* The limit that the event's long and TimeUnit give, if it has them. */
 int64_t event_timeout_ns(const struct event *event);
@@ -303,8 +357,45 @@ void note_hand_off(struct thread *thread, const struct ticket *ticket);
 /* polls.c: whether the running task is in a loop that has this mark. */
 bool thread_is_in_loop(const struct thread *thread, int mark);
 
+/* flags.c. These need the facts' lock. */
+
+/* The running loop begins another turn. */
+void flags_hold_up(const struct poll_loop *loop);
+
+/* Notes the waits of a loop that has ended, and returns the flags for its ACTION_POLL. */
+int flags_explain(struct thread *thread);
+
+/* The loop's ACTION_POLL is the task's last step. */
+void flags_remember_poll(struct thread *thread);
+
+/* spins.c: locks that are built from atomics. */
+void spin_attempt(const struct event *event, uint64_t flag);
+void spin_succeeded(struct thread *thread);
+
+/* Returns whether the flag is a lock that the thread holds. */
+bool spin_lock_set(const struct event *event, uint64_t flag, bool is_arithmetic);
+void spin_locks_forget(struct thread *thread);
+
+/* hidden_locks.c: a call that throws has no `leave`, so this frees what such calls held. */
+void hidden_locks_drop_thrown(struct thread *thread);
+
 /* locks.c: whether the hook has come so often, with no other step between, that it is skipped. */
 bool thread_repeats_itself(const struct event *event);
+bool is_repeated(uint8_t *count);
+
+/* Its resource is 0 if this take is not recorded. `flags` are as for lock_used. */
+struct taken_lock lock_identify(const struct event *event, jobject lock, int flags,
+                                struct place *place);
+
+/* The same, unless the thread repeats itself. */
+struct taken_lock lock_find(const struct event *event, jobject lock, int flags,
+                            struct place *place);
+
+/* Both note a hold with those flags. The second also checks the order of the thread's locks. */
+void task_takes_lock(struct task *task, int resource, const struct place *place, int flags);
+void lock_take(struct thread *thread, struct taken_lock taken, const struct place *place,
+               int flags);
+void lock_give_up(struct thread *thread, uint64_t serial);
 
 /* permits.c: the two halves of taking `resource` of the event's call. */
 void acquire_begin(const struct event *event, int64_t timeout_ns);

@@ -49,19 +49,22 @@ static struct taken_lock *find_taken(struct thread *thread, uint64_t serial)
     return NULL;
 }
 
-bool thread_repeats_itself(const struct event *event)
+bool is_repeated(uint8_t *count)
 {
-    uint8_t *takes = &event->thread->lock_takes[event->place];
-    *takes = *takes == UINT8_MAX ? ALWAYS_RECORDED : *takes + 1;
-    return *takes > ALWAYS_RECORDED;
+    *count = *count == UINT8_MAX ? ALWAYS_RECORDED : *count + 1;
+    return *count > ALWAYS_RECORDED;
 }
 
-/* Its resource is 0 if this take is not recorded. */
-static struct taken_lock find_lock(const struct event *event, jobject lock, struct place *place)
+bool thread_repeats_itself(const struct event *event)
+{
+    return is_repeated(&event->thread->lock_takes[event->place]);
+}
+
+struct taken_lock lock_identify(const struct event *event, jobject lock, int flags,
+                                struct place *place)
 {
     struct thread *thread = event->thread;
-    if (thread_repeats_itself(event) || lock == NULL || thread->lock_count == MAX_LOCKS ||
-        thread_task(thread) == NULL) {
+    if (lock == NULL || thread->lock_count == MAX_LOCKS || thread_task(thread) == NULL) {
         return (struct taken_lock){0};
     }
     jmethodID method = NULL;
@@ -72,9 +75,15 @@ static struct taken_lock find_lock(const struct event *event, jobject lock, stru
     /* While it is held, it must stay the resource that it was taken as. */
     const struct taken_lock *held =
         thread->lock_count > 0 ? find_taken(thread, lock_serial(lock)) : NULL;
-    return (struct taken_lock){held != NULL ? held->lock
-                                            : lock_used(event->env, lock, place->site, method),
-                               event->may_wait ? signals_of(event->env, lock) : (struct handle){0}};
+    return (struct taken_lock){
+        held != NULL ? held->lock : lock_used(event->env, lock, place->site, method, flags),
+        event->may_wait ? signals_of(event->env, lock) : (struct handle){0}};
+}
+
+struct taken_lock lock_find(const struct event *event, jobject lock, int flags, struct place *place)
+{
+    return thread_repeats_itself(event) ? (struct taken_lock){0}
+                                        : lock_identify(event, lock, flags, place);
 }
 
 /* `can_block` is false for a try and for a read lock. */
@@ -113,7 +122,7 @@ static void note_skipped_wait(struct task *task, const struct taken_lock *taken)
     }
 }
 
-static void give_up(struct thread *thread, uint64_t serial)
+void lock_give_up(struct thread *thread, uint64_t serial)
 {
     struct taken_lock *found = find_taken(thread, serial);
     if (found == NULL) {
@@ -145,7 +154,7 @@ static bool always_waits(enum hook hook)
 static void lock(const struct event *event)
 {
     struct call *call = event->call;
-    call->taken = find_lock(event, sync_of(event->env, event->self), &call->wait.place);
+    call->taken = lock_find(event, sync_of(event->env, event->self), 0, &call->wait.place);
     call->resource = call->taken.lock.resource;
     call->permits = 1;
     call->is_tried = !always_waits(call->hook) && event->first == NULL;
@@ -167,7 +176,7 @@ static void locked(const struct event *event)
 static void unlock(const struct event *event)
 {
     if (event->thread->lock_count > 0 && event->self != NULL) {
-        give_up(event->thread, lock_serial(sync_of(event->env, event->self)));
+        lock_give_up(event->thread, lock_serial(sync_of(event->env, event->self)));
     }
 }
 
@@ -179,6 +188,26 @@ static void converted(const struct event *event)
     locked(event);
 }
 
+void task_takes_lock(struct task *task, int resource, const struct place *place, int flags)
+{
+    facts_lock();
+    task_arrive(task, place);
+    task_acquired(task, (struct log_hold){.resource = resource,
+                                          .site = place->site,
+                                          .permits = 1,
+                                          .timeout_ns = LOG_NO_TIMEOUT,
+                                          .flags = flags});
+    facts_unlock();
+}
+
+void lock_take(struct thread *thread, struct taken_lock taken, const struct place *place, int flags)
+{
+    if (taken.lock.resource != 0 && thread->lock_count < MAX_LOCKS) {
+        remember(thread, taken, true);
+        task_takes_lock(thread->task, taken.lock.resource, place, flags);
+    }
+}
+
 static void monitor_enter(const struct event *event)
 {
     struct thread *thread = event->thread;
@@ -186,27 +215,17 @@ static void monitor_enter(const struct event *event)
         return;
     }
     struct place place;
-    struct taken_lock taken = find_lock(event, event->self, &place);
+    struct taken_lock taken = lock_find(event, event->self, 0, &place);
     thread->monitors[thread->monitor_count - 1] = taken.lock.serial;
-    if (taken.lock.resource != 0) {
-        bool pins = thread->is_virtual && jdk_release < FIRST_JDK_WITHOUT_PINNING;
-        remember(thread, taken, true);
-        facts_lock();
-        task_arrive(thread->task, &place);
-        task_acquired(thread->task, (struct log_hold){.resource = taken.lock.resource,
-                                                      .site = place.site,
-                                                      .permits = 1,
-                                                      .timeout_ns = LOG_NO_TIMEOUT,
-                                                      .flags = pins ? HOLD_PINS : 0});
-        facts_unlock();
-    }
+    bool pins = thread->is_virtual && jdk_release < FIRST_JDK_WITHOUT_PINNING;
+    lock_take(thread, taken, &place, pins ? HOLD_PINS : 0);
 }
 
 static void monitor_exit(const struct event *event)
 {
     struct thread *thread = event->thread;
     if (thread->monitor_count > 0 && --thread->monitor_count < MAX_MONITORS) {
-        give_up(thread, thread->monitors[thread->monitor_count]);
+        lock_give_up(thread, thread->monitors[thread->monitor_count]);
     }
 }
 

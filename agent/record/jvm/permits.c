@@ -18,7 +18,8 @@ void acquire_begin(const struct event *event, int64_t timeout_ns)
     call->is_muted = call->resource == 0 || call->permits <= 0;
     call->is_tried |= timeout_ns == 0;
     /* To try until it works is to wait. */
-    if (call->is_tried && !call->is_muted && thread_is_in_loop(event->thread, LOOP_READS)) {
+    if (call->is_tried && !call->is_muted &&
+        thread_is_in_loop(event->thread, LOOP_READS | LOOP_SPINS)) {
         call->is_tried = false;
         timeout_ns = LOG_NO_TIMEOUT;
         event->thread->loop.is_explained = true;

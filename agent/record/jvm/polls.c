@@ -11,31 +11,60 @@ bool thread_is_in_loop(const struct thread *thread, int mark)
            (thread->loop.marks & mark) != 0;
 }
 
+static void next_turn(struct poll_loop *loop)
+{
+    if (!loop->has_gone_round && loop->look_count > 0) {
+        facts_lock();
+        flags_hold_up(loop);
+        facts_unlock();
+    }
+    loop->has_gone_round = true;
+    loop->look_count = 0;
+}
+
 /* It runs on each turn. */
 static void loop_head(const struct event *event)
 {
     struct thread *thread = event->thread;
     if (thread_is_in_loop(thread, LOOP_HEAD) && thread->loop.marks == event->number) {
+        next_turn(&thread->loop);
         return;
     }
     struct task *task = thread_task(thread);
     if (task == NULL) {
         return;
     }
-    bool reads = (event->number & LOOP_READS) != 0;
-    bool may_wait = (reads || task->child_count > 0) && !thread_repeats_itself(event);
+    bool may_wait = !thread_repeats_itself(event);
     struct wait wait = {.timeout_ns = LOG_NO_TIMEOUT};
     if (may_wait) {
         wait.place = place_here(event->env, task_has_entries(task));
+        facts_lock();
+        task_arrive(task, &wait.place);
+        if ((event->number & LOOP_READS) != 0) {
+            task_block(task, 0, NULL, &wait);
+        }
+        facts_unlock();
     }
-    facts_lock();
-    task_arrive(task, &wait.place);
-    if (may_wait && reads) {
-        task_block(task, 0, NULL, &wait);
-    }
-    facts_unlock();
-    thread->loop = (struct poll_loop){task->ticket.serial, event->number,  wait.place.site,
-                                      task->last_step,     task->slept_ns, !may_wait};
+    thread->loop = (struct poll_loop){task->ticket.serial,
+                                      event->number,
+                                      wait.place.site,
+                                      task->last_step,
+                                      task->slept_ns,
+                                      !may_wait,
+                                      .began = may_wait ? next_serial() : 0};
+}
+
+static void note_poll(struct thread *thread)
+{
+    int marks = thread->loop.marks;
+    int flags = flags_explain(thread) | ((marks & LOOP_READS) != 0 ? STEP_READS : 0) |
+                ((marks & LOOP_PARKS) != 0 ? STEP_PARKS : 0);
+    task_step(thread->task, (struct log_step){.action = ACTION_POLL,
+                                              .site = thread->loop.site,
+                                              .upto = thread->loop.step_before,
+                                              .timeout_ns = LOG_NO_TIMEOUT,
+                                              .flags = flags});
+    flags_remember_poll(thread);
 }
 
 static void loop_exit(const struct event *event)
@@ -51,16 +80,13 @@ static void loop_exit(const struct event *event)
     /* How often it paused depends on the task that it waited for. */
     task->slept_ns = (loop->marks & LOOP_ASKS) != 0 ? loop->slept_ns : task->slept_ns;
     if (!loop->is_explained) {
-        task_step(task,
-                  (struct log_step){.action = ACTION_POLL,
-                                    .site = loop->site,
-                                    .upto = loop->step_before,
-                                    .timeout_ns = LOG_NO_TIMEOUT,
-                                    .flags = ((loop->marks & LOOP_READS) != 0 ? STEP_READS : 0) |
-                                             ((loop->marks & LOOP_PARKS) != 0 ? STEP_PARKS : 0)});
+        note_poll(event->thread);
     }
     facts_unlock();
     loop->marks = 0;
+    if ((event->number & LOOP_SPINS) != 0) {
+        spin_succeeded(event->thread);
+    }
 }
 
 static void is_done_enter(const struct event *event)

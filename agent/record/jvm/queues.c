@@ -35,15 +35,11 @@ static uint64_t item_key(uint64_t queue_key, jobject item)
 static void return_item(struct task *task, const struct object *queue)
 {
     int stock = queue != NULL ? queue->stock : 0;
-    struct log_resource *log = &facts.resources[stock].log;
     if (stock == 0 || task_permits_held(task, stock) == 0) {
         return;
     }
     task_release(task, stock, 1);
-    if ((log->flags & RESOURCE_UNPROVED) != 0) {
-        log->flags &= ~RESOURCE_UNPROVED;
-        fact_write(LOG_RESOURCE, stock);
-    }
+    resource_prove(stock);
 }
 
 /* Returns whether the item needs room. One that this task took from the same queue, as from a pool

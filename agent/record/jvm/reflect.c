@@ -1,4 +1,4 @@
-/* Reading the fields of executors and futures. No value of the application's is ever read. */
+/* Reading the fields of executors and futures. */
 #include "jvm/jvm.h"
 
 #include <stdio.h>

@@ -275,7 +275,7 @@ uint64_t lock_serial(jobject lock)
 
 static int many_locks(uint64_t way, struct log_resource log)
 {
-    log.flags = RESOURCE_MANY;
+    log.flags |= RESOURCE_MANY;
     int id = take_slot(hash_mix(way, RESOURCE_MANY), log);
     facts.resources[id].is_closed = true; /* so that the next lock joins it */
     return id;
@@ -284,11 +284,11 @@ static int many_locks(uint64_t way, struct log_resource log)
 /* The first few objects that a site locks are a resource each, and the rest share one. One of the
  * rest can still be among another site's first, unless what was held through a wait would then no
  * longer match it. */
-struct held_lock lock_used(JNIEnv *env, jobject lock, int site, jmethodID user)
+struct held_lock lock_used(JNIEnv *env, jobject lock, int site, jmethodID user, int flags)
 {
     static uint64_t serials;
     uint64_t way = HASH_OF(RESOURCE_LOCK, (int64_t)facts.sites[site].hash);
-    struct log_resource log = {.type = RESOURCE_LOCK, .site = site, .size = 1};
+    struct log_resource log = {.type = RESOURCE_LOCK, .site = site, .size = 1, .flags = flags};
     facts_lock();
     jlong tag = tag_of(lock);
     struct held_lock held = {(uint64_t)tag >> TAG_SERIAL_SHIFT, (int)(tag & TAG_ID), site};

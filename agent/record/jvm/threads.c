@@ -48,9 +48,15 @@ struct call *thread_call(struct thread *thread, int skip)
     return at >= 0 && !thread->calls[at].began_task ? &thread->calls[at] : NULL;
 }
 
-struct place thread_place(JNIEnv *env, struct thread *thread)
+void thread_forget_repeats(struct thread *thread)
 {
     memset(thread->lock_takes, 0, sizeof thread->lock_takes);
+    memset(thread->flag_sets, 0, sizeof thread->flag_sets);
+}
+
+struct place thread_place(JNIEnv *env, struct thread *thread)
+{
+    thread_forget_repeats(thread);
     struct place place = place_here(env, task_has_entries(thread->task));
     /* What is beneath a fork on its stack depends on which thread took it. */
     place.path = thread->task->ticket.is_fork ? facts.sites[place.site].hash : place.path;
@@ -80,7 +86,7 @@ bool thread_begin_task(JNIEnv *env, struct thread *thread, jobject task, int poo
     if (begun == NULL) {
         return false;
     }
-    memset(thread->lock_takes, 0, sizeof thread->lock_takes);
+    thread_forget_repeats(thread);
     if (needs_title && !stage->has_entries) {
         titling_begin(thread, begun->stage);
     }
@@ -93,6 +99,8 @@ void thread_end_task(struct thread *thread)
     if (thread->titling_stage != 0 && !thread->task->ticket.is_fork) {
         titling_end(thread);
     }
+    spin_locks_forget(thread);
+    hidden_locks_drop_thrown(thread);
     facts_lock();
     thread->task = task_end(thread->task);
     facts_unlock();

@@ -63,9 +63,10 @@ void wait_begin(const struct event *event, jobject awaited, int64_t timeout_ns, 
     if (call->is_muted) {
         return;
     }
+    hidden_locks_drop_thrown(thread);
     struct place place =
         usual_place(event->env, thread, stage != 0 ? HASH_OF(call->hook, stage) : 0);
-    call->wait = (struct wait){place, timeout_ns, flags, 0};
+    call->wait = (struct wait){place, timeout_ns, .flags = flags};
     uint64_t callback = callback_serial(thread);
     if (callback != 0 && future_is_done(event->env, awaited)) {
         call->wait.ignore_before = callback;

@@ -42,6 +42,7 @@ static void loops_that_poll_are_suspected(void **state)
         {"spin", "polls in Hidden.lambda$spin$"},
         {"napping", "polls in Hidden.await("},
         {"flag", "Tasks that refer to the awaited flag are queued in flag"},
+        {"spinLock", "Tasks that refer to the awaited flag are queued in spinLock"},
         {"triedLocks", "which is stuck too"},
         {0},
     });

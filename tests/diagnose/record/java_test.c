@@ -9,10 +9,10 @@
 #define JAR(name) "/usr/share/java/" name ".jar:"
 
 static const char libraries[] =
-    JAR("guava") JAR("netty-common") JAR("netty-transport") JAR("netty-buffer") JAR("jctools-core")
-        JAR("commons-dbcp2") JAR("commons-pool2") JAR("commons-logging") JAR("HikariCP") JAR("h2")
-            JAR("slf4j-api") JAR("slf4j-nop") JAR("servlet-api") JAR("jetty9-server")
-                JAR("jetty9-util") JAR("jetty9-io") JAR("jetty9-http");
+    JAR("guava") JAR("caffeine") JAR("netty-common") JAR("netty-transport") JAR("netty-buffer")
+        JAR("jctools-core") JAR("commons-dbcp2") JAR("commons-pool2") JAR("commons-logging")
+            JAR("HikariCP") JAR("h2") JAR("slf4j-api") JAR("slf4j-nop") JAR("servlet-api")
+                JAR("jetty9-server") JAR("jetty9-util") JAR("jetty9-io") JAR("jetty9-http");
 static const char *folder;
 
 static const struct jdk *jdk_at(guint index)
@@ -20,13 +20,21 @@ static const struct jdk *jdk_at(guint index)
     return &g_array_index(test_jdks(), struct jdk, index);
 }
 
+static GSubprocess *start_with(const struct jdk *jdk, const char *options, const char *java_options,
+                               const char *designs)
+{
+    g_autofree char *java = jdk_program(jdk, "java");
+    return lifeguard_start("record %s -- %s -XX:TieredStopAtLevel=1 -XX:+UseSerialGC %s "
+                           "-cp %s:%s Designs %s",
+                           options, java, java_options, folder, libraries, designs);
+}
+
 static Outcome *record_with(const struct jdk *jdk, const char *options, const char *java_options,
                             const char *designs)
 {
-    g_autofree char *java = jdk_program(jdk, "java");
-    return lifeguard("record --output %s/design.yaml %s -- %s -XX:TieredStopAtLevel=1 "
-                     "-XX:+UseSerialGC %s -cp %s:%s Designs %s",
-                     folder, options, java, java_options, libraries, folder, designs);
+    g_autofree char *all = g_strdup_printf("--output %s/design.yaml %s", folder, options);
+    g_autoptr(GSubprocess) process = start_with(jdk, all, java_options, designs);
+    return lifeguard_finish(process, NULL);
 }
 
 static Outcome *record_on(const struct jdk *jdk, const char *options, const char *designs)
@@ -91,6 +99,8 @@ static void one_request_gives_the_threshold(void **state)
         {"HandMade.insists", 3},
         {"HandMade.blockingCallback", 6},
         {"HandMade.batched", 2},
+        {"Atomics.compares", 7},
+        {"Flags.heldFlag", 6},
         {"Libraries.guavaList", 6},
         {"Libraries.guavaAsync", 6},
         {"Libraries.dbcp", 3},
@@ -114,62 +124,137 @@ static void one_request_gives_the_threshold(void **state)
 static void hand_made_waits_are_waits(void **state)
 {
     (void)state;
-    static const char *const designs[] = {"asks",      "asksAll",  "parks",         "parksOnce",
-                                          "exchanges", "ownLatch", "earlyCallback", "drains"};
+    static const char *const designs[] = {"HandMade.asks",
+                                          "HandMade.asksAll",
+                                          "HandMade.parks",
+                                          "HandMade.parksOnce",
+                                          "HandMade.exchanges",
+                                          "HandMade.ownLatch",
+                                          "HandMade.earlyCallback",
+                                          "HandMade.drains",
+                                          "HandMade.flag",
+                                          "HandMade.siblingFlag",
+                                          "Flags.field",
+                                          "Flags.atomic",
+                                          "Flags.getter"};
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(designs); i++) {
-        g_string_append_printf(names, " HandMade.%s", designs[i]);
+        g_string_append_printf(names, " %s", designs[i]);
     }
     assert_freezes(jdk_at(test_jdks()->len - 1), names->str, 6);
     g_autofree char *design = read_without_times();
     for (size_t i = 0; i < G_N_ELEMENTS(designs); i++) {
         g_autofree char *pattern = g_strdup_printf(
-            "HandMade.%s.lambda[-0-9]*:\n    pool: pool-5\n    steps:\n.*submit.*\n.*wait",
-            designs[i]);
+            "%s.lambda[-0-9]*:\n    pool: pool-5\n    steps:\n.*submit.*\n.*wait", designs[i]);
         if (!g_regex_match_simple(pattern, design, 0, 0)) {
             fail_msg("%s does not wait in:\n%s", designs[i], design);
         }
     }
 }
 
+#define SPIN_LOCKS                                                                                 \
+    "Atomics.swaps Atomics.testsFirst Atomics.owns Atomics.phases Atomics.helper Atomics.handle"
+#define LIKELY_WAITS                                                                               \
+    "Atomics.claims Atomics.ticket Atomics.counted Flags.setFirst Flags.inMap "                    \
+    "Flags.worksMeanwhile Flags.parentSets"
+
+static void assert_has_locks(const char *designs, const char *const *locks)
+{
+    g_autoptr(Outcome) recorded = record_on(jdk_at(test_jdks()->len - 1), "", designs);
+    assert_int_equal(recorded->status, 1);
+    g_autofree char *design = read_file("design.yaml");
+    for (; *locks != NULL; locks++) {
+        g_autofree char *line = g_strdup_printf("  %s: lock\n", *locks);
+        assert_contains(design, line);
+    }
+}
+
+static void a_spin_on_an_atomic_takes_a_lock(void **state)
+{
+    (void)state;
+    assert_has_locks(SPIN_LOCKS, (const char *const[]){"Atomics.swapped", "Atomics.tested",
+                                                       "Atomics.owner", "Atomics.phase",
+                                                       "Atomics.helped", "Word.lock.lock", NULL});
+}
+
+static void a_loop_that_may_be_a_wait_is_undecided(void **state)
+{
+    (void)state;
+    g_autoptr(Outcome) recorded = record_on(jdk_at(0), "", LIKELY_WAITS);
+    assert_contains(recorded->err, "Atomics.claims.lambda polls at Atomics.java:");
+    assert_contains(recorded->err, "gets past the loop at Atomics.java:141 later sets");
+    assert_contains(recorded->err, "gets past the loop at Atomics.java:150 later sets");
+    assert_contains(recorded->err, "Flags.setFirst.lambda sets. If the loop can come first");
+    assert_contains(recorded->err, "Flags.inMap.lambda polls at Flags.java:");
+    assert_contains(recorded->err, "Flags.worksMeanwhile.lambda sets. If the loop waits for that");
+    assert_contains(recorded->err, "Flags.parentSets.lambda polls at Flags.java:");
+    assert_int_equal(recorded->status, 3);
+}
+
+#define HIDDEN_LOCKS                                                                               \
+    "Hidden.computes Hidden.evicts Hidden.synchronizedMap Hidden.memoizes Hidden.caches "          \
+    "Hidden.loads Hidden.sequential Hidden.queuing"
+
+static void a_wait_inside_a_map_or_a_cache_is_undecided(void **state)
+{
+    (void)state;
+    static const char *const locks[] = {"Hidden.prices",   "Hidden.stock",  "Hidden.rates",
+                                        "Hidden.memoizes", "Hidden.caches", "Hidden.loads",
+                                        "QueueWorker",     "Queuing"};
+    g_autoptr(Outcome) recorded = record_on(jdk_at(0), "", HIDDEN_LOCKS);
+    for (size_t i = 0; i < G_N_ELEMENTS(locks); i++) {
+        g_autofree char *words = g_strdup_printf("is inside %s", locks[i]);
+        assert_contains(recorded->err, words);
+    }
+    assert_int_equal(recorded->status, 3);
+}
+
+static void assert_is_safe(const struct jdk *jdk, const char *java_options, const char *designs)
+{
+    g_autoptr(Outcome) recorded = record_with(jdk, "", java_options, designs);
+    assert_contains(recorded->err, "SAFE: Safe at any load");
+    assert_int_equal(recorded->status, 0);
+}
+
+static void sound_loops_and_maps_pass(void **state)
+{
+    (void)state;
+    assert_is_safe(
+        jdk_at(0), "-Xverify:all",
+        "Atomics.lockFree Flags.healthy Hidden.keepsFutures Hidden.throwsFirst Hidden.plainMap");
+    assert_is_safe(
+        jdk_at(test_jdks()->len - 1), "-Xverify:all -Dfixed=true",
+        "Atomics.compares Flags.field Flags.atomic Flags.getter Flags.heldFlag " SPIN_LOCKS
+        " " LIKELY_WAITS " " HIDDEN_LOCKS);
+}
+
 static void sound_designs_pass(void **state)
 {
     (void)state;
     for (guint i = 0; i < test_jdks()->len; i++) {
-        g_autoptr(Outcome) plain = record_with(
-            jdk_at(i), "", "-Xverify:all -Dfixed=true",
+        assert_is_safe(
+            jdk_at(i), "-Xverify:all -Dfixed=true",
             "separate continuations cachedPool ownPool timerCompletes earlierSibling "
             "Shapes.loop Shapes.condition Shapes.skippedWait Shapes.barrier Shapes.ownQueue "
             "Shapes.sharedQueue Shapes.queueOfConnections Shapes.fifthLock Shapes.manyLocks "
             "Shapes.parallelStream Shapes.streamOnCommonPool Shapes.handMadePool "
             "Shapes.fifthMonitor Shapes.oneJobPool SelfCalls.blocking SelfCalls.selecting");
-        assert_contains(plain->err, "SAFE: Safe at any load");
-        assert_int_equal(plain->status, 0);
     }
-    g_autoptr(Outcome) hand_made = record_with(
-        jdk_at(test_jdks()->len - 1), "", "-Xverify:all -Dfixed=true",
+    assert_is_safe(
+        jdk_at(test_jdks()->len - 1), "-Xverify:all -Dfixed=true",
         "HandMade.asks HandMade.asksAll HandMade.parks HandMade.parksOnce HandMade.exchanges "
         "HandMade.ownLatch HandMade.earlyCallback HandMade.stamped HandMade.flag "
         "HandMade.siblingFlag HandMade.readsThroughWait HandMade.paced HandMade.insists "
         "HandMade.blockingCallback HandMade.batched HandMade.drains");
-    assert_contains(hand_made->err, "SAFE: Safe at any load");
-    assert_int_equal(hand_made->status, 0);
-    g_autoptr(Outcome) gated = record_on(jdk_at(0), "", "admitted handedOver");
-    assert_contains(gated->err, "SAFE: Safe at any load");
-    assert_int_equal(gated->status, 0);
+    assert_is_safe(jdk_at(0), "", "admitted handedOver");
     g_autoptr(Outcome) tried = record_on(jdk_at(0), "", "turnedAway");
     assert_int_equal(tried->status, 0);
     g_autoptr(Outcome) unshared = record_on(jdk_at(0), "", "ownPool");
     assert_int_equal(unshared->status, 0);
-    g_autoptr(Outcome) on_libraries =
-        record_with(jdk_at(0), "", "-Dfixed=true",
-                    "Libraries.guavaList Libraries.guavaCallbacks Libraries.netty Libraries.dbcp "
-                    "Libraries.hikari Libraries.nettyServer SelfCalls.twoJvms");
-    assert_contains(on_libraries->err, "SAFE: Safe at any load");
-    assert_int_equal(on_libraries->status, 0);
-    g_autoptr(Outcome) on_jetty = record_on(jdk_at(0), "", "Libraries.jetty");
-    assert_contains(on_jetty->err, "SAFE: Safe at any load");
-    assert_int_equal(on_jetty->status, 0);
+    assert_is_safe(jdk_at(0), "-Dfixed=true",
+                   "Libraries.guavaList Libraries.guavaCallbacks Libraries.netty Libraries.dbcp "
+                   "Libraries.hikari Libraries.nettyServer SelfCalls.twoJvms");
+    assert_is_safe(jdk_at(0), "", "Libraries.jetty");
 }
 
 static void a_stream_can_fill_the_common_pool(void **state)
@@ -187,13 +272,10 @@ static void what_a_scenario_cannot_hold_is_undecided(void **state)
     (void)state;
     g_autoptr(Outcome) recorded =
         record_on(jdk_at(0), "",
-                  "Libraries.netty Shapes.handMadePool Shapes.manyLocks HandMade.flag "
-                  "HandMade.siblingFlag HandMade.readsThroughWait");
+                  "Libraries.netty Shapes.handMadePool Shapes.manyLocks HandMade.readsThroughWait");
     assert_contains(recorded->err, "is on a thread of nioEventLoopGroup-2, and can need another");
     assert_contains(recorded->err, "is on a thread of Shapes.handMadePool.lambda, and can need");
     assert_contains(recorded->err, "Locks are taken in one order at Shapes.java:");
-    assert_contains(recorded->err, "HandMade.flag.lambda polls at HandMade.java:");
-    assert_contains(recorded->err, "HandMade.siblingFlag.lambda polls at HandMade.java:");
     assert_contains(recorded->err, "is read at HandMade.java:");
     assert_int_equal(recorded->status, 3);
 }
@@ -256,24 +338,27 @@ static void the_printed_limit_clears_the_alarm(void **state)
     assert_int_equal(after->status, 0);
 }
 
-static void assert_is_ended(const char *design, const char *wait)
-{
-    g_autoptr(Outcome) recorded = record_on(jdk_at(0), "", design);
-    assert_contains(recorded->err, "FROZEN");
-    assert_contains(recorded->err, wait);
-    assert_int_equal(recorded->status, 1);
-}
-
+/* Each takes seconds of standing still, so they run side by side. */
 static void a_real_freeze_is_ended(void **state)
 {
     (void)state;
-    assert_is_ended("frozen", "Designs.outer (Designs.java:25) waits for");
-}
-
-static void a_real_freeze_over_a_socket_is_ended(void **state)
-{
-    (void)state;
-    assert_is_ended("SelfCalls.frozen", "SelfCalls.relay.lambda (SelfCalls.java:");
+    static const struct {
+        const char *design, *wait;
+    } cases[] = {
+        {"frozen", "Designs.outer (Designs.java:25) waits for"},
+        {"SelfCalls.frozen", "SelfCalls.relay.lambda (SelfCalls.java:"},
+        {"Atomics.frozen", "waits for Atomics.busy"},
+    };
+    g_autoptr(GPtrArray) processes = g_ptr_array_new_with_free_func(g_object_unref);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_ptr_array_add(processes, start_with(jdk_at(0), "", "", cases[i].design));
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Outcome) recorded = lifeguard_finish(processes->pdata[i], NULL);
+        assert_contains(recorded->err, "FROZEN");
+        assert_contains(recorded->err, cases[i].wait);
+        assert_int_equal(recorded->status, 1);
+    }
 }
 
 static void the_command_keeps_its_streams_options_and_status(void **state)
@@ -324,6 +409,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_request_gives_the_threshold),
         cmocka_unit_test(hand_made_waits_are_waits),
+        cmocka_unit_test(a_spin_on_an_atomic_takes_a_lock),
+        cmocka_unit_test(a_loop_that_may_be_a_wait_is_undecided),
+        cmocka_unit_test(a_wait_inside_a_map_or_a_cache_is_undecided),
+        cmocka_unit_test(sound_loops_and_maps_pass),
         cmocka_unit_test(sound_designs_pass),
         cmocka_unit_test(a_stream_can_fill_the_common_pool),
         cmocka_unit_test(what_a_scenario_cannot_hold_is_undecided),
@@ -332,7 +421,6 @@ int main(void)
         cmocka_unit_test(a_timed_wait_stalls),
         cmocka_unit_test(the_printed_limit_clears_the_alarm),
         cmocka_unit_test(a_real_freeze_is_ended),
-        cmocka_unit_test(a_real_freeze_over_a_socket_is_ended),
         cmocka_unit_test(the_command_keeps_its_streams_options_and_status),
     };
     return cmocka_run_group_tests(tests, compile_programs, NULL);

@@ -73,7 +73,7 @@ enum resource_flag {
     RESOURCE_INSTANT_WAKE = 2,
     RESOURCE_HELPS = 4,     /* a waiting thread runs the tasks that it waits for */
     RESOURCE_MANY = 8,      /* it stands for all the locks of one place after the first few */
-    RESOURCE_UNPROVED = 16, /* a queue's items, none of which has been put back yet */
+    RESOURCE_UNPROVED = 16, /* a queue's items or a spin lock, not yet seen to be given back */
 };
 
 /* The text is its name. `key` is the same in each process that makes it in the same way. */
@@ -102,8 +102,9 @@ struct log_stage {
 enum hold_flag {
     HOLD_TRIED = 1, /* the taker would not have waited */
     HOLD_READ = 2,
-    HOLD_PINS = 4,   /* a virtual thread cannot leave its carrier while it holds this */
-    HOLD_YIELDS = 8, /* the taker would have given up its thread to wait */
+    HOLD_PINS = 4,     /* a virtual thread cannot leave its carrier while it holds this */
+    HOLD_YIELDS = 8,   /* the taker would have given up its thread to wait */
+    HOLD_GUESSED = 16, /* it may keep out only some of the others who take it */
 };
 
 /* The last of a list of things held. */
@@ -121,7 +122,8 @@ enum step_action {
     ACTION_TAKE, /* it makes room in the queue `target` */
     ACTION_END,
     ACTION_POLL,     /* a loop that began after its own step `upto`, and waited for nothing known */
-    ACTION_MAY_WAIT, /* as ACTION_WAIT, in a callback that it runs only if its future ends early */
+    ACTION_MAY_WAIT, /* as ACTION_WAIT, for a flag or in a callback, where that is only a guess */
+    ACTION_FREES,    /* it set the flag that it had polled for at its step `upto` */
 };
 
 static inline bool log_targets_resource(int64_t action)
@@ -135,15 +137,20 @@ enum step_flag {
     STEP_EARLIER = 4, /* the awaited task was submitted before the waiting one */
     STEP_QUEUE = 8,   /* a wait for an item */
     STEP_FROZEN = 16,
-    STEP_CONDITION = 32,   /* a wait on a monitor or a condition */
-    STEP_MEETS = 64,       /* the task signalled what it then waited on, as at a barrier */
-    STEP_ANSWER = 128,     /* a wait for a recorded process's answer over the network */
-    STEP_HELPS = 256,      /* the task runs the awaited one itself if no thread has taken it */
-    STEP_PARENT = 512,     /* the awaited task submitted the waiting one */
-    STEP_OVERFLOWS = 1024, /* more items have gone into this very queue than it has room for */
-    STEP_FORKED = 2048,    /* a wait in a fork of the task */
-    STEP_READS = 4096,     /* a poll that only reads memory */
-    STEP_PARKS = 8192,     /* a poll that parks until it is unparked */
+    STEP_CONDITION = 32,      /* a wait on a monitor or a condition */
+    STEP_MEETS = 64,          /* the task signalled what it then waited on, as at a barrier */
+    STEP_ANSWER = 128,        /* a wait for a recorded process's answer over the network */
+    STEP_HELPS = 256,         /* the task runs the awaited one itself if no thread has taken it */
+    STEP_PARENT = 512,        /* the awaited task submitted the waiting one */
+    STEP_OVERFLOWS = 1024,    /* more items have gone into this very queue than it has room for */
+    STEP_FORKED = 2048,       /* a wait in a fork of the task */
+    STEP_READS = 4096,        /* a poll that only reads memory */
+    STEP_PARKS = 8192,        /* a poll that parks until it is unparked */
+    STEP_FLAG = 1 << 14,      /* a poll, as a wait for the task that set its flag */
+    STEP_RUNNING = 1 << 15,   /* the awaited task caused the wait, and so has its thread */
+    STEP_EXPLAINED = 1 << 16, /* a poll whose waits have been noted */
+    STEP_UNSEEN = 1 << 17,    /* a poll that any task may have ended */
+    STEP_SERVES = 1 << 18,    /* a poll that lasts until the program stops */
 };
 
 /* Something that a stage did, with what it held afterwards. It first came after the step `after`.

@@ -1,127 +1,14 @@
 /* Walks a class's methods, and writes the code that each hook needs. */
 #include "jvm/rewrite/class_file.h"
 
-#include "bytecode/code.h"
-#include "bytecode/loops.h"
-#include "jvm/rewrite/hooks.h"
+#include "jvm/rewrite/emit.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define MAGIC 0xcafebabe
 #define FIRST_VERSION_WITH_CLASS_CONSTANTS 49
 #define FIRST_VERSION_WITH_FRAMES 50
-#define MAX_PARAMETERS 16
-
-enum access {
-    ACC_PUBLIC = 0x1,
-    ACC_STATIC = 0x8,
-    ACC_FINAL = 0x10,
-    ACC_SYNCHRONIZED = 0x20,
-    ACC_BRIDGE = 0x40,
-    ACC_NATIVE = 0x100,
-};
-
-struct class
-{
-    struct constants constants;
-    uint32_t version;
-    uint32_t index; /* of its own name */
-    const struct class_rules *rules;
-    bool is_application;
-    uint32_t enter, leave; /* the hooks' constants, or 0 until one is needed */
-    uint32_t places;
-    struct pausers pausers;
-    bool may_wait; /* of the method that is being written */
-};
-
-/* The first parameters of a method, each as the opcode that loads it and its local. */
-struct parameters {
-    int count;
-    uint8_t loads[MAX_PARAMETERS];
-    uint32_t locals[MAX_PARAMETERS];
-    char result;
-};
-
-struct method {
-    struct class *class;
-    enum hook hook;
-    bool is_static;
-    struct parameters parameters;
-    const uint8_t *code;
-    uint8_t *loops; /* their marks, by offset in `code`; may be NULL */
-};
-
-static struct parameters read_parameters(struct text descriptor, uint32_t first_local)
-{
-    static const char kinds[] = "IJFDL"; /* in the order of their opcodes */
-    struct parameters parameters = {0};
-    size_t at = 1;
-    for (; at < descriptor.length && descriptor.at[at] != ')'; at++) {
-        const char *kind = strchr(kinds, descriptor.at[at] == '[' ? 'L' : descriptor.at[at]);
-        while (at + 1 < descriptor.length && descriptor.at[at] == '[') {
-            at++;
-        }
-        for (bool is_class = descriptor.at[at] == 'L';
-             is_class && at < descriptor.length && descriptor.at[at] != ';';) {
-            at++;
-        }
-        if (parameters.count < MAX_PARAMETERS) {
-            parameters.loads[parameters.count] = OP_ILOAD + (kind != NULL ? kind - kinds : 0);
-            parameters.locals[parameters.count++] = first_local;
-        }
-        first_local += kind != NULL && (*kind == 'J' || *kind == 'D') ? 2 : 1;
-    }
-    parameters.result = (char)(at + 1 < descriptor.length ? descriptor.at[at + 1] : 'V');
-    return parameters;
-}
-
-static void put_local(struct output *out, uint32_t opcode, uint32_t local)
-{
-    if (local > UINT8_MAX) {
-        put(out, 1, OP_WIDE);
-    }
-    put(out, 1, opcode);
-    put(out, local > UINT8_MAX ? 2 : 1, local);
-}
-
-static void put_parameter(struct output *out, const struct parameters *parameters, uint8_t load,
-                          int skip, enum opcode otherwise)
-{
-    for (int i = 0; i < parameters->count; i++) {
-        if (parameters->loads[i] == load && skip-- == 0) {
-            put_local(out, load, parameters->locals[i]);
-            return;
-        }
-    }
-    put(out, 1, otherwise);
-}
-
-static void put_call(struct class *class, enum hook hook, bool is_enter, struct output *out)
-{
-    if (class->enter == 0) {
-        struct constants *constants = &class->constants;
-        class->enter = constants_add_method(constants, HOOKS_CLASS, "enter", ENTER_DESCRIPTOR);
-        class->leave = constants_add_method(constants, HOOKS_CLASS, "leave", LEAVE_DESCRIPTOR);
-    }
-    put(out, 1, OP_SIPUSH);
-    put(out, 2,
-        hook | (class->places++ % HOOK_PLACES) << HOOK_BITS |
-            (class->may_wait ? HOOK_MAY_WAIT : 0));
-    put(out, 1, OP_INVOKESTATIC);
-    put(out, 2, is_enter ? class->enter : class->leave);
-}
-
-/* The receiver is already on the stack. */
-static void put_enter(struct class *class, enum hook hook, const struct parameters *parameters,
-                      struct output *out)
-{
-    put_parameter(out, parameters, OP_ALOAD, 0, OP_ACONST_NULL);
-    put_parameter(out, parameters, OP_ALOAD, 1, OP_ACONST_NULL);
-    put_parameter(out, parameters, OP_ILOAD, 0, OP_ICONST_1);
-    put_parameter(out, parameters, OP_LLOAD, 0, OP_LCONST_0);
-    put_call(class, hook, true, out);
-}
+#define GETTER_BYTES 48
 
 static void put_method_enter(const struct method *method, struct output *out)
 {
@@ -161,16 +48,12 @@ static void put_around_call(struct class *class, enum hook hook, const struct me
                             uint32_t spare, struct output *before, struct output *after)
 {
     struct parameters parameters = read_parameters(callee->descriptor, spare + 1);
-    for (int i = parameters.count - 1; i >= 0; i--) {
-        put_local(before, parameters.loads[i] + OP_ISTORE - OP_ILOAD, parameters.locals[i]);
-    }
+    put_stores(&parameters, before);
     put(before, 1, hook >= FIRST_STATIC_HOOK ? OP_ACONST_NULL : OP_DUP);
     put(before, 1, OP_DUP);
     put_local(before, OP_ASTORE, spare);
     put_enter(class, hook, &parameters, before);
-    for (int i = 0; i < parameters.count; i++) {
-        put_local(before, parameters.loads[i], parameters.locals[i]);
-    }
+    put_loads(&parameters, before);
     if (parameters.result == 'Z') {
         put(after, 1, OP_DUP);
     } else if (parameters.result == 'J') {
@@ -198,9 +81,9 @@ static void put_around_run(struct class *class, uint32_t spare, struct output *b
 static void put_loop_hook(const struct method *method, enum hook hook, uint32_t marks,
                           struct output *out)
 {
-    uint32_t number = (uint32_t)(method->code - method->class->constants.whole.at) % 1021;
+    uint32_t number = (uint32_t)(method->code - method->class->constants.whole.at) % 251;
     put_bytes(out, (const uint8_t[]){OP_ACONST_NULL, OP_DUP, OP_DUP, OP_SIPUSH}, 4);
-    put(out, 2, number << LOOP_MARK_BITS | marks);
+    put(out, 2, number << LOOP_MARK_BITS | (marks & ((1 << LOOP_MARK_BITS) - 1)));
     put(out, 1, OP_LCONST_0);
     put_call(method->class, hook, true, out);
 }
@@ -217,10 +100,13 @@ static void around(void *context, struct input instruction, uint32_t spare, stru
     struct class *class = method->class;
     uint32_t marks = method->loops != NULL ? method->loops[instruction.at - method->code] : 0;
     if ((marks & LOOP_EXIT) != 0) {
-        put_loop_hook(method, HOOK_LOOP_EXIT, 0, before);
+        put_loop_hook(method, HOOK_LOOP_EXIT, (marks & LOOP_TAKEN) != 0 ? LOOP_SPINS : 0, before);
     }
     if ((marks & LOOP_HEAD) != 0) {
         put_loop_hook(method, HOOK_LOOP_HEAD, marks, before);
+    }
+    if (class->is_application) {
+        put_flag_hooks(method, instruction, marks, spare, before, after);
     }
     uint32_t opcode = take(&instruction, 1);
     if (opcode >= OP_IRETURN && opcode <= OP_RETURN) {
@@ -236,7 +122,8 @@ static void around(void *context, struct input instruction, uint32_t spare, stru
         put_bare_leave(class, HOOK_MONITOR, OP_ICONST_1, after);
     } else if (is_call(opcode)) {
         struct member callee = constant_method(&class->constants, take(&instruction, 2));
-        enum hook hook = class->is_application ? hook_for_call(&callee) : HOOK_NONE;
+        enum hook hook =
+            class->is_application ? hook_for_call(&callee, class->names_locking_map) : HOOK_NONE;
         if (method->hook == HOOK_WORKER_RUN && text_is(callee.owner, "java/lang/Runnable")) {
             put_around_run(class, spare, before, after);
         } else if (hook != HOOK_NONE &&
@@ -246,7 +133,7 @@ static void around(void *context, struct input instruction, uint32_t spare, stru
     }
 }
 
-/* Returns whether any instruction needs a hook, and sets `may_wait` and `loops`. */
+/* Returns whether any instruction needs a hook, and sets what only the code can tell. */
 static bool survey_code(struct method *method, struct input attribute, bool *failed)
 {
     struct class *class = method->class;
@@ -256,15 +143,20 @@ static bool survey_code(struct method *method, struct input attribute, bool *fai
     struct input code = take_part(&attribute, take(&attribute, 4));
     bool needs_hook = method->loops != NULL;
     method->code = code.at;
+    method->is_getter &= input_length(code) <= GETTER_BYTES;
     class->may_wait = false;
     for (size_t pc = 0, length = 0; (length = instruction_length(code, pc)) > 0; pc += length) {
         struct input instruction = {code.at + pc, code.end, false};
+        needs_hook |= touches_flag(method, instruction, 0);
         uint32_t opcode = take(&instruction, 1);
         needs_hook |= opcode == OP_MONITORENTER;
         if (is_call(opcode)) {
             struct member callee = constant_method(&class->constants, take(&instruction, 2));
-            enum hook hook = hook_for_call(&callee);
+            enum hook hook = hook_for_call(&callee, class->names_locking_map);
             needs_hook |= hook != HOOK_NONE;
+            if (method->may_take_turn && text_is(callee.owner, "java/lang/Runnable")) {
+                method->hook = HOOK_SERIAL_TURN;
+            }
             class->may_wait |= (hook == HOOK_MONITOR_WAIT || hook == HOOK_CONDITION_WAIT) &&
                                text_starts(callee.descriptor, "()");
         }
@@ -295,15 +187,22 @@ static struct method read_method(struct class *class, struct input header)
     uint32_t access = take(&header, 2);
     struct member member = {.name = constant_text(&class->constants, take(&header, 2))};
     member.descriptor = constant_text(&class->constants, take(&header, 2));
-    struct method method = {class, hook_for_method(class->rules, &member),
-                            .is_static = (access & ACC_STATIC) != 0};
+    struct method method = {class,
+                            hook_for_method(class->rules, &member),
+                            .is_static = (access & ACC_STATIC) != 0,
+                            .is_synchronized = (access & ACC_SYNCHRONIZED) != 0,
+                            .is_constructor = text_starts(member.name, "<"),
+                            .is_getter = !text_has(member.descriptor, ")V")};
     if ((access & ACC_BRIDGE) != 0) {
         method.hook = HOOK_NONE;
     } else if (method.hook != HOOK_NONE) {
         method.parameters = read_parameters(member.descriptor, !method.is_static);
-    } else if (class->is_application && (access & ACC_SYNCHRONIZED) != 0 &&
+    } else if (class->is_application && method.is_synchronized &&
                (!method.is_static || class->version >= FIRST_VERSION_WITH_CLASS_CONSTANTS)) {
         method.hook = HOOK_MONITOR;
+    } else {
+        method.may_take_turn = class->is_serial && !method.is_static && !method.is_constructor &&
+                               !text_is(member.name, "execute");
     }
     return method;
 }
@@ -349,6 +248,22 @@ static void find_pausers(struct class *class, struct input in, uint32_t methods)
     }
 }
 
+static bool names(const struct class *class, const char *word)
+{
+    struct input all = class->constants.whole;
+    return text_has((struct text){(const char *)all.at, input_length(all)}, word);
+}
+
+static void classify(struct class *class, struct input interfaces)
+{
+    class->names_locking_map = names(class, "ConcurrentHashMap") || names(class, "ConcurrentMap") ||
+                               names(class, "synchronizedMap") || names(class, "Hashtable");
+    while (input_length(interfaces) >= 2) {
+        struct text name = constant_class(&class->constants, take(&interfaces, 2));
+        class->is_serial |= text_is(name, "java/util/concurrent/Executor") && names(class, "Queue");
+    }
+}
+
 /* Writes all that follows the constants. */
 static void write_body(struct class *class, struct input *in, struct output *out)
 {
@@ -358,7 +273,8 @@ static void write_body(struct class *class, struct input *in, struct output *out
     class->rules = hooks_for_class(constant_class(&class->constants, class->index));
     class->is_application &= class->rules == NULL;
     take(in, 2);
-    take_part(in, 2 * (size_t)take(in, 2));
+    classify(class, take_part(in, 2 * (size_t)take(in, 2)));
+    class->fields = *in;
     for (uint32_t fields = take(in, 2); fields > 0; fields--) {
         take_part(in, 6);
         for (uint32_t attributes = take(in, 2); attributes > 0; attributes--) {

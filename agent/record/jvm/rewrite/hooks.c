@@ -110,6 +110,7 @@ static const struct rule guava_futures[] = {
     {"callAsync(", HOOK_DERIVE_LISTENING},
     {0},
 };
+static const struct rule guava_sequence[] = {{"workOnQueue(", HOOK_SERIAL_TURN}, {0}};
 static const struct rule netty_promise[] = {
     {"await(J)", HOOK_JOIN_THREAD},
     {"awaitUninterruptibly(J)", HOOK_JOIN_THREAD},
@@ -264,6 +265,7 @@ static const struct class_rules classes[] = {
     {GUAVA "ListenableFutureTask", guava_task, NULL},
     {GUAVA "Futures", guava_futures, NULL},
     {GUAVA "Futures$FutureCombiner", guava_futures, NULL},
+    {GUAVA "SequentialExecutor$QueueWorker", guava_sequence, NULL},
     {"io/netty/util/concurrent/DefaultPromise", netty_promise, NULL},
     {JUC "CompletableFuture", completable_future, NULL},
     {JUC "CompletableFuture$UniCompose", composition, NULL},
@@ -331,6 +333,23 @@ static const struct rule condition_calls[] = {
     {0},
 };
 static const struct rule thread_calls[] = {{"sleep(J", HOOK_SLEEP}, {0}};
+static const struct rule map_calls[] = {
+    {"compute(", HOOK_LOCKING_CALL},
+    {"computeIfAbsent(", HOOK_LOCKING_CALL},
+    {"computeIfPresent(", HOOK_LOCKING_CALL},
+    {"merge(", HOOK_LOCKING_CALL},
+    {0},
+};
+static const struct rule map_writes[] = {
+    {"put(", HOOK_LOCKING_CALL},    {"putIfAbsent(", HOOK_LOCKING_CALL},
+    {"remove(", HOOK_LOCKING_CALL}, {"replace(", HOOK_LOCKING_CALL},
+    {"clear(", HOOK_LOCKING_CALL},  {0},
+};
+static const struct rule cache_calls[] = {
+    {"get(", HOOK_LOCKING_CALL},
+    {"getUnchecked(", HOOK_LOCKING_CALL},
+    {0},
+};
 /* These name the receiver's own class, as does a latch that extends AbstractQueuedSynchronizer. */
 static const struct rule object_calls[] = {
     {"acquireShared(I)V", HOOK_SHARED_WAIT},
@@ -353,6 +372,15 @@ static const struct class_rules callees[] = {
     {JUC "locks/LockSupport", park_calls, NULL},
     {JUC "locks/Condition", condition_calls, NULL},
     {"java/lang/Thread", thread_calls, NULL},
+    {"java/util/Map", map_calls, map_writes},
+    {"java/util/Hashtable", map_calls, map_writes},
+    {JUC "ConcurrentMap", map_calls, map_writes},
+    {JUC "ConcurrentHashMap", map_calls, map_writes},
+    {"com/google/common/base/Supplier", cache_calls, NULL},
+    {"com/google/common/cache/Cache", cache_calls, NULL},
+    {"com/google/common/cache/LoadingCache", cache_calls, NULL},
+    {"com/github/benmanes/caffeine/cache/Cache", cache_calls, NULL},
+    {"com/github/benmanes/caffeine/cache/LoadingCache", cache_calls, NULL},
 };
 
 static const struct class_rules *find(const struct class_rules *all, size_t count, struct text name)
@@ -391,13 +419,13 @@ enum hook hook_for_method(const struct class_rules *rules, const struct member *
     return hook != HOOK_NONE ? hook : match(rules->shared, method);
 }
 
-enum hook hook_for_call(const struct member *callee)
+enum hook hook_for_call(const struct member *callee, bool names_locking_map)
 {
-    static const struct class_rules any_class = {"", object_calls, NULL};
-    enum hook hook = hook_for_method(&any_class, callee);
-    if (hook == HOOK_NONE && text_starts(callee->owner, "java/")) {
-        hook =
-            hook_for_method(find(callees, sizeof callees / sizeof *callees, callee->owner), callee);
+    enum hook hook = match(object_calls, callee);
+    const struct class_rules *owner =
+        find(callees, sizeof callees / sizeof *callees, callee->owner);
+    if (hook != HOOK_NONE || owner == NULL) {
+        return hook;
     }
-    return hook;
+    return names_locking_map ? hook_for_method(owner, callee) : match(owner->rules, callee);
 }

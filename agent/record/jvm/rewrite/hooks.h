@@ -47,6 +47,12 @@ enum hook {
     /* Within a method, with `enter` alone. The int holds the marks of loops.h. */
     HOOK_LOOP_HEAD,
     HOOK_LOOP_EXIT,
+    /* Beside a read or a write of a flag, with `enter` alone. See flag_code.c. */
+    HOOK_LOOK,
+    HOOK_SET,
+    HOOK_ADD,
+    HOOK_SUBTRACT,
+    HOOK_SWAP,
     /* Around a method. */
     HOOK_EXECUTE,
     HOOK_SCHEDULE,
@@ -75,10 +81,13 @@ enum hook {
     HOOK_ACQUIRE,
     HOOK_TRY_ACQUIRE,
     HOOK_BORROW,
+    HOOK_SERIAL_TURN,
     HOOK_IGNORE, /* all that the method does */
     HOOK_MONITOR,
-    /* Around a call. */
+    /* Around a call in which other hooks may run. */
     HOOK_WORKER_RUN,
+    HOOK_LOCKING_CALL,
+    /* Around any other call. */
     HOOK_LOCK,
     HOOK_TRY_LOCK,
     HOOK_READ_LOCK,
@@ -101,6 +110,7 @@ _Static_assert(HOOK_COUNT < 1 << HOOK_BITS, "the hooks need more bits");
 
 #define FIRST_HOOK_AT_START HOOK_SHUTDOWN
 #define FIRST_HOOK_AROUND HOOK_EXECUTE
+#define FIRST_HOOK_THAT_BLOCKS HOOK_LOCK
 #define FIRST_STATIC_HOOK HOOK_SLEEP
 
 static inline bool hook_derives(enum hook hook)
@@ -112,5 +122,6 @@ static inline bool hook_derives(enum hook hook)
 const struct class_rules *hooks_for_class(struct text name);
 enum hook hook_for_method(const struct class_rules *rules, const struct member *method);
 
-/* For a call that the application makes. */
-enum hook hook_for_call(const struct member *callee);
+/* For a call that the application makes. A plain write to a map is too common to hook, unless the
+ * class names a kind of map that has locks. */
+enum hook hook_for_call(const struct member *callee, bool names_locking_map);

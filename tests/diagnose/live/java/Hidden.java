@@ -113,6 +113,18 @@ class Hidden extends Program {
         });
     }
 
+    static void spinLock() throws Exception {
+        ExecutorService pool = pool("spinLock", 2);
+        together(pool, 2, () -> {
+            AtomicBoolean busy = new AtomicBoolean(true);
+            pool.execute(() -> busy.set(false));
+            while (!busy.compareAndSet(false, true)) {
+                nap();
+            }
+            return 1;
+        });
+    }
+
     static void triedLocks() throws Exception {
         ExecutorService pool = pool("triedLocks", 4);
         ReentrantLock[] locks = {new ReentrantLock(), new ReentrantLock()};
