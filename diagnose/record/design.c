@@ -200,6 +200,7 @@ static Design *read_design(const char *folder, GHashTable *limits, bool is_wary,
         draft_choose_resources(&draft);
         design->yaml = write_scenario(&draft);
         draft_doubt_unknown_pools(&draft);
+        draft_doubt_initializers(&draft);
         describe_run(&draft);
         list_guesses(&draft);
     }

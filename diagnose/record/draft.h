@@ -89,8 +89,14 @@ void draft_settle_implied_locks(Draft *draft);
 /* relevance.c: leaves out the resources that cannot take part in a freeze. */
 void draft_choose_resources(Draft *draft);
 
+/* Whether the limits have `shared: false` for that name. */
+bool is_said_unshared(const Draft *draft, const char *title);
+
 /* circles.c */
 void draft_doubt_unknown_pools(Draft *draft);
+
+/* initializers.c */
+void draft_doubt_initializers(Draft *draft);
 
 /* kinship.c. A stage descends from itself. */
 bool site_is_ours(const Draft *draft, int64_t site);
@@ -124,6 +130,7 @@ const char *draft_text(Draft *draft, const char *format, ...) G_GNUC_PRINTF(2, 3
 void add_sentence(GPtrArray *sentences, const char *sentence);
 void draft_add_guess(Draft *draft, int64_t site, const char *sentence);
 const char *unique_name(Draft *draft, const char *title);
+const char *site_title(Draft *draft, int64_t site); /* equal ones are one pointer */
 const char *stage_title(Draft *draft, int64_t stage);
 const char *resource_title(Draft *draft, int64_t resource);
 const char *resource_name(Draft *draft, int64_t resource);

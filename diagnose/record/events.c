@@ -8,8 +8,8 @@
 
 /* For each field, the type that it is an id of, as a digit. */
 static const char *const references[LOG_TYPES] = {
-    [LOG_SITE] = "0",        [LOG_RESOURCE] = "1--0", [LOG_STAGE] = "22100", [LOG_HOLD] = "3310",
-    [LOG_STEP] = "42-02344", [LOG_GAP] = "5",         [LOG_LINK] = "6-24",
+    [LOG_SITE] = "0",         [LOG_RESOURCE] = "1--00", [LOG_STAGE] = "22100", [LOG_HOLD] = "3310",
+    [LOG_STEP] = "42-023440", [LOG_GAP] = "5",          [LOG_LINK] = "6-24",
 };
 
 static const char *keep_printable(Draft *draft, const char *text)

@@ -18,13 +18,17 @@ static bool is_awaited_by_submitter(const Draft *draft, int64_t pool)
     return false;
 }
 
+bool is_said_unshared(const Draft *draft, const char *title)
+{
+    void *limit = NULL;
+    return g_hash_table_lookup_extended(draft->limits, title, NULL, &limit) && limit == NULL;
+}
+
 static void leave_out_own(Draft *draft, int64_t id)
 {
     struct row *row = resource_at(draft, id);
-    void *limit = NULL;
     if ((row->resource.flags & RESOURCE_UNPROVED) != 0 ||
-        (g_hash_table_lookup_extended(draft->limits, resource_title(draft, id), NULL, &limit) &&
-         limit == NULL)) {
+        is_said_unshared(draft, resource_title(draft, id))) {
         row->is_left_out = true;
     } else if (row->resource.type >= RESOURCE_QUEUE) {
         row->is_left_out = row->resource.type == RESOURCE_UNKNOWN_POOL ||

@@ -55,6 +55,11 @@ static const char *function_at(const Draft *draft, int64_t site)
     return text != NULL ? text : "unknown";
 }
 
+const char *site_title(Draft *draft, int64_t site)
+{
+    return plain(draft, function_at(draft, site));
+}
+
 const char *stage_title(Draft *draft, int64_t id)
 {
     const struct log_stage *stage = stage_of(draft, id);

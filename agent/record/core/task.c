@@ -167,6 +167,12 @@ int task_step(struct task *task, struct log_step step)
         known->after = task->last_step;
     }
     known->timeout_ns = step.timeout_ns > known->timeout_ns ? step.timeout_ns : known->timeout_ns;
+    bool may_block =
+        step.action == ACTION_WAIT || step.action == ACTION_ACQUIRE || step.action == ACTION_FORK;
+    if (may_block && task->initializer != 0 && known->initializer == 0) {
+        known->initializer = task->initializer;
+        fact_write(LOG_STEP, id);
+    }
     known->runs += task->seen[id % SEEN_STEPS] != id;
     task->seen[id % SEEN_STEPS] = id;
     charge_time(task, known);

@@ -55,6 +55,7 @@ struct task {
     int seen[SEEN_STEPS];
     int queue_site;          /* where it last took an item that was not its own child's */
     struct handle signalled; /* the last thing that it did signal */
+    int initializer;         /* the site of the static initializer that it is in, or 0 */
     int pins;                /* of a C task: calls of lg_thread_pin that are in force */
     int64_t since_ns;
     int64_t slept_ns;
@@ -142,3 +143,7 @@ void lock_order_add(struct held_lock outer, struct held_lock inner, int gate);
 
 /* Starts the thread that looks for a real freeze. It needs no lock. */
 void watchdog_start(void);
+
+/* For the end of the process: logs a gap for each task that still waits for another, and has long
+ * done so. */
+void watchdog_doubt_unfinished(void);

@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #define SECOND_NS INT64_C(1000000000)
@@ -132,15 +133,40 @@ static void note_frozen_step(struct task *task)
     facts.steps[task->last_step].flags |= STEP_FROZEN;
 }
 
+static bool has_waited_long(const struct blockage *blockage, int64_t now)
+{
+    return blockage->since_ns != 0 && now - blockage->since_ns >= PATIENCE_NS &&
+           blockage->wait.timeout_ns == LOG_NO_TIMEOUT;
+}
+
+/* A thread outside any pool may well wait for a service's task for as long as the program runs. */
+void watchdog_doubt_unfinished(void)
+{
+    for (const struct task *task = tasks_running(); task != NULL; task = task->next) {
+        const struct blockage *blockage = &task->blockage;
+        const struct site *site = &facts.sites[blockage->wait.place.site];
+        bool holds_others_up = facts.stages[task->stage].log.pool != 0 || task->initializer != 0;
+        struct causes causes;
+        if (holds_others_up && has_waited_long(blockage, now_ns()) && blockage->resource == 0 &&
+            site->log.origin == ORIGIN_APPLICATION && find_awaited(task, &causes) &&
+            causes.count > 0) {
+            char text[4 * NAME_BYTES];
+            snprintf(text, sizeof text,
+                     "The wait at %s had lasted over 5 s when the program ended. Its task may have "
+                     "been held up by something that was not seen.",
+                     site->place);
+            fact_gap(text);
+        }
+    }
+}
+
 static bool find_freeze(void)
 {
     int64_t now = now_ns();
     int stuck = 0;
     for (struct task *task = tasks_running(); task != NULL; task = task->next) {
-        struct blockage *blockage = &task->blockage;
-        blockage->is_stuck = blockage->since_ns != 0 && now - blockage->since_ns >= PATIENCE_NS &&
-                             blockage->wait.timeout_ns == LOG_NO_TIMEOUT;
-        stuck += blockage->is_stuck;
+        task->blockage.is_stuck = has_waited_long(&task->blockage, now);
+        stuck += task->blockage.is_stuck;
     }
     for (int before = 0; stuck > 0 && stuck != before;) {
         before = stuck;

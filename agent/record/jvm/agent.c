@@ -129,6 +129,7 @@ static void JNICALL on_death(jvmtiEnv *jvmti_env, JNIEnv *env)
     (void)jvmti_env;
     (void)env;
     facts_lock();
+    watchdog_doubt_unfinished();
     facts_flush();
     facts_unlock();
 }

@@ -148,11 +148,12 @@ JNIEXPORT void JNICALL NATIVE(leave)(JNIEnv *env, jclass class, jobject result, 
 bool hooks_define(JNIEnv *env)
 {
     enum {
-        TABLES = 10
+        TABLES = 11
     };
     const struct handler *const tables[TABLES] = {
-        submit_handlers, wait_handlers,   future_handlers, permit_handlers, lock_handlers,
-        queue_handlers,  socket_handlers, poll_handlers,   flag_handlers,   hidden_lock_handlers};
+        submit_handlers, wait_handlers,        future_handlers,     permit_handlers,
+        lock_handlers,   queue_handlers,       socket_handlers,     poll_handlers,
+        flag_handlers,   hidden_lock_handlers, initializer_handlers};
     for (int hook = 0; hook < HOOK_COUNT; hook++) {
         for (size_t i = 0; i < TABLES; i++) {
             handlers[hook] = tables[i][hook].enter != NULL ? tables[i][hook] : handlers[hook];

@@ -243,6 +243,18 @@ struct place place_here(JNIEnv *env, bool wants_entry)
     return place;
 }
 
+int initializer_here(JNIEnv *env)
+{
+    struct stack stack;
+    read_stack(env, ALL_FRAMES, &stack);
+    for (int i = 0; i < stack.count; i++) {
+        if (stack.methods[i].is_initializer && stack.methods[i].origin == CODE_APPLICATION) {
+            return site_at(env, stack.frames[i].method, -1);
+        }
+    }
+    return 0;
+}
+
 struct place place_of_caller(JNIEnv *env, jmethodID *method)
 {
     jlocation location = 0;

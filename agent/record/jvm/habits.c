@@ -27,7 +27,8 @@ struct place usual_place(JNIEnv *env, struct thread *thread, uint64_t act)
 {
     const struct task *task = thread->task;
     /* Until its first step, a server's thread may be in any handler. */
-    if (act == 0 || (task_has_entries(task) && task->last_step == 0)) {
+    if (act == 0 || thread->may_be_initializing ||
+        (task_has_entries(task) && task->last_step == 0)) {
         return thread_place(env, thread);
     }
     uint64_t key =

@@ -95,6 +95,9 @@ struct method_facts method_facts(JNIEnv *env, jmethodID method);
 int site_at(JNIEnv *env, jmethodID method, jlocation location);
 struct place place_here(JNIEnv *env, bool wants_entry);
 
+/* The site of the innermost of the application's static initializers on the stack, or 0. */
+int initializer_here(JNIEnv *env);
+
 /* The method that called the hook. */
 struct place place_of_caller(JNIEnv *env, jmethodID *method);
 
@@ -202,6 +205,7 @@ struct thread {
     int pool; /* of a worker, once it is known */
     bool is_virtual;
     bool is_contending;
+    bool may_be_initializing;
     bool is_busy; /* in a hook, which may call the program's methods */
     struct call *calls;
     int call_count, call_room;
@@ -328,7 +332,7 @@ struct handler {
 extern const struct handler submit_handlers[HOOK_COUNT], wait_handlers[HOOK_COUNT],
     future_handlers[HOOK_COUNT], permit_handlers[HOOK_COUNT], lock_handlers[HOOK_COUNT],
     queue_handlers[HOOK_COUNT], socket_handlers[HOOK_COUNT], poll_handlers[HOOK_COUNT],
-    flag_handlers[HOOK_COUNT], hidden_lock_handlers[HOOK_COUNT];
+    flag_handlers[HOOK_COUNT], hidden_lock_handlers[HOOK_COUNT], initializer_handlers[HOOK_COUNT];
 
 /* The limit that the event's long and TimeUnit give, if it has them. */
 int64_t event_timeout_ns(const struct event *event);
@@ -378,6 +382,9 @@ void spin_locks_forget(struct thread *thread);
 
 /* hidden_locks.c: a call that throws has no `leave`, so this frees what such calls held. */
 void hidden_locks_drop_thrown(struct thread *thread);
+
+/* initializers.c: brings the `initializer` of the thread's task up to date. */
+void initializer_refresh(JNIEnv *env, struct thread *thread);
 
 /* locks.c: whether the hook has come so often, with no other step between, that it is skipped. */
 bool thread_repeats_itself(const struct event *event);

@@ -37,6 +37,7 @@ static void loop_head(const struct event *event)
     bool may_wait = !thread_repeats_itself(event);
     struct wait wait = {.timeout_ns = LOG_NO_TIMEOUT};
     if (may_wait) {
+        initializer_refresh(event->env, thread);
         wait.place = place_here(event->env, task_has_entries(task));
         facts_lock();
         task_arrive(task, &wait.place);

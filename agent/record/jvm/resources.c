@@ -69,7 +69,8 @@ void resource_made(JNIEnv *env, struct thread *thread, jobject object, enum reso
     struct birth birth = birth_here(env);
     struct task *task = thread_task(thread);
     bool is_own = birth.may_be_own && task != NULL;
-    struct log_resource log = {.type = type, .site = birth.place.site, .size = size};
+    struct log_resource log = {
+        .type = type, .site = birth.place.site, .initializer = initializer_here(env), .size = size};
     if (birth.is_for_jvm && type == RESOURCE_SUSPENDING_POOL) {
         log = (struct log_resource){.type = RESOURCE_CARRIERS, .size = size};
         birth.place.path = 0;

@@ -119,10 +119,15 @@ static void fork_task(const struct event *event)
     if (task == NULL) {
         return;
     }
-    if (task_has_entries(task) && !task->ticket.is_fork) {
+    if ((task_has_entries(task) || event->thread->may_be_initializing) && !task->ticket.is_fork) {
         struct place place = thread_place(event->env, event->thread);
         facts_lock();
         task_arrive(task, &place);
+        if (task->initializer != 0) {
+            task_step(task, (struct log_step){.action = ACTION_FORK,
+                                              .site = place.site,
+                                              .timeout_ns = LOG_NO_TIMEOUT});
+        }
         facts_unlock();
     }
     uint64_t key = object_key(event->self);

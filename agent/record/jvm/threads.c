@@ -57,6 +57,7 @@ void thread_forget_repeats(struct thread *thread)
 struct place thread_place(JNIEnv *env, struct thread *thread)
 {
     thread_forget_repeats(thread);
+    initializer_refresh(env, thread);
     struct place place = place_here(env, task_has_entries(thread->task));
     /* What is beneath a fork on its stack depends on which thread took it. */
     place.path = thread->task->ticket.is_fork ? facts.sites[place.site].hash : place.path;

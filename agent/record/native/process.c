@@ -83,6 +83,7 @@ struct task *begin_step(void)
 __attribute__((destructor)) static void flush(void)
 {
     if (is_recording && begin_note()) {
+        watchdog_doubt_unfinished();
         facts_flush();
         facts_unlock();
     }

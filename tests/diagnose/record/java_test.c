@@ -209,6 +209,26 @@ static void a_wait_inside_a_map_or_a_cache_is_undecided(void **state)
     assert_int_equal(recorded->status, 3);
 }
 
+#define INITIALIZERS "Statics.loadsOnPool Statics.needsPermit Statics.forks"
+
+static void a_wait_in_a_static_initializer_is_undecided(void **state)
+{
+    (void)state;
+    g_autoptr(Outcome) recorded = record_on(jdk_at(0), "", INITIALIZERS);
+    assert_contains(recorded->err,
+                    "at Statics.java:17 needs pool-5, and so does Statics.loadsOnPool");
+    assert_contains(recorded->err, "at Statics.java:11 needs Statics.connections, and so does");
+    assert_contains(recorded->err, "at Statics.java:45 forks tasks");
+    assert_contains(recorded->err, "Rates.static: {shared: false}");
+    assert_int_equal(recorded->status, 3);
+
+    g_autofree char *path = g_build_filename(folder, "statics.yaml", NULL);
+    assert_true(g_file_set_contents(path, "Rates.static: {shared: false}", -1, NULL));
+    g_autofree char *option = g_strconcat("--limits ", path, NULL);
+    g_autoptr(Outcome) settled = record_on(jdk_at(0), option, "Statics.loadsOnPool");
+    assert_int_equal(settled->status, 0);
+}
+
 static void assert_is_safe(const struct jdk *jdk, const char *java_options, const char *designs)
 {
     g_autoptr(Outcome) recorded = record_with(jdk, "", java_options, designs);
@@ -219,13 +239,13 @@ static void assert_is_safe(const struct jdk *jdk, const char *java_options, cons
 static void sound_loops_and_maps_pass(void **state)
 {
     (void)state;
-    assert_is_safe(
-        jdk_at(0), "-Xverify:all",
-        "Atomics.lockFree Flags.healthy Hidden.keepsFutures Hidden.throwsFirst Hidden.plainMap");
+    assert_is_safe(jdk_at(0), "-Xverify:all",
+                   "Atomics.lockFree Flags.healthy Hidden.keepsFutures Hidden.throwsFirst "
+                   "Hidden.plainMap Statics.ownPool");
     assert_is_safe(
         jdk_at(test_jdks()->len - 1), "-Xverify:all -Dfixed=true",
         "Atomics.compares Flags.field Flags.atomic Flags.getter Flags.heldFlag " SPIN_LOCKS
-        " " LIKELY_WAITS " " HIDDEN_LOCKS);
+        " " LIKELY_WAITS " " HIDDEN_LOCKS " " INITIALIZERS);
 }
 
 static void sound_designs_pass(void **state)
@@ -339,7 +359,7 @@ static void the_printed_limit_clears_the_alarm(void **state)
 }
 
 /* Each takes seconds of standing still, so they run side by side. */
-static void a_real_freeze_is_ended(void **state)
+static void a_real_freeze_is_ended_or_doubted(void **state)
 {
     (void)state;
     static const struct {
@@ -349,6 +369,7 @@ static void a_real_freeze_is_ended(void **state)
         {"SelfCalls.frozen", "SelfCalls.relay.lambda (SelfCalls.java:"},
         {"Atomics.frozen", "waits for Atomics.busy"},
     };
+    g_autoptr(GSubprocess) unseen = start_with(jdk_at(0), "", "", "Statics.abandoned");
     g_autoptr(GPtrArray) processes = g_ptr_array_new_with_free_func(g_object_unref);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_ptr_array_add(processes, start_with(jdk_at(0), "", "", cases[i].design));
@@ -359,6 +380,9 @@ static void a_real_freeze_is_ended(void **state)
         assert_contains(recorded->err, cases[i].wait);
         assert_int_equal(recorded->status, 1);
     }
+    g_autoptr(Outcome) doubted = lifeguard_finish(unseen, NULL);
+    assert_contains(doubted->err, "The wait at Statics.java:66 had lasted over 5 s");
+    assert_int_equal(doubted->status, 3);
 }
 
 static void the_command_keeps_its_streams_options_and_status(void **state)
@@ -412,6 +436,7 @@ int main(void)
         cmocka_unit_test(a_spin_on_an_atomic_takes_a_lock),
         cmocka_unit_test(a_loop_that_may_be_a_wait_is_undecided),
         cmocka_unit_test(a_wait_inside_a_map_or_a_cache_is_undecided),
+        cmocka_unit_test(a_wait_in_a_static_initializer_is_undecided),
         cmocka_unit_test(sound_loops_and_maps_pass),
         cmocka_unit_test(sound_designs_pass),
         cmocka_unit_test(a_stream_can_fill_the_common_pool),
@@ -420,7 +445,7 @@ int main(void)
         cmocka_unit_test(check_agrees_and_cites_the_source),
         cmocka_unit_test(a_timed_wait_stalls),
         cmocka_unit_test(the_printed_limit_clears_the_alarm),
-        cmocka_unit_test(a_real_freeze_is_ended),
+        cmocka_unit_test(a_real_freeze_is_ended_or_doubted),
         cmocka_unit_test(the_command_keeps_its_streams_options_and_status),
     };
     return cmocka_run_group_tests(tests, compile_programs, NULL);

@@ -76,9 +76,10 @@ enum resource_flag {
     RESOURCE_UNPROVED = 16, /* a queue's items or a spin lock, not yet seen to be given back */
 };
 
-/* The text is its name. `key` is the same in each process that makes it in the same way. */
+/* The text is its name. `key` is the same in each process that makes it in the same way.
+ * `initializer` is the site of the static initializer that made it, if one did. */
 struct log_resource {
-    int64_t id, key, type, site, size, max_threads, queue, when_full, flags;
+    int64_t id, key, type, site, initializer, size, max_threads, queue, when_full, flags;
 };
 
 enum stage_flag {
@@ -124,6 +125,7 @@ enum step_action {
     ACTION_POLL,     /* a loop that began after its own step `upto`, and waited for nothing known */
     ACTION_MAY_WAIT, /* as ACTION_WAIT, for a flag or in a callback, where that is only a guess */
     ACTION_FREES,    /* it set the flag that it had polled for at its step `upto` */
+    ACTION_FORK,     /* only in a static initializer, since a fork is otherwise no step */
 };
 
 static inline bool log_targets_resource(int64_t action)
@@ -156,9 +158,10 @@ enum step_flag {
 /* Something that a stage did, with what it held afterwards. It first came after the step `after`.
  * The awaited task had got to its step `upto` when it signalled. `most` is how many of a submit's
  * tasks were not yet waited for at one time. `runs` counts the tasks that took the step and `times`
- * its repeats too. The durations are sums of what led up to it. */
+ * its repeats too. The durations are sums of what led up to it. `initializer` is the site of a
+ * static initializer in which a wait, an acquire or a fork has happened. */
 struct log_step {
-    int64_t id, stage, action, site, target, held, after, upto, timeout_ns, flags;
+    int64_t id, stage, action, site, target, held, after, upto, initializer, timeout_ns, flags;
     int64_t most, runs, times, slept_ns, worked_ns;
 };
 

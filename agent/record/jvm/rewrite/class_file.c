@@ -200,6 +200,8 @@ static struct method read_method(struct class *class, struct input header)
     } else if (class->is_application && method.is_synchronized &&
                (!method.is_static || class->version >= FIRST_VERSION_WITH_CLASS_CONSTANTS)) {
         method.hook = HOOK_MONITOR;
+    } else if (class->is_application && text_is(member.name, "<clinit>")) {
+        method.hook = HOOK_INITIALIZER;
     } else {
         method.may_take_turn = class->is_serial && !method.is_static && !method.is_constructor &&
                                !text_is(member.name, "execute");

@@ -44,6 +44,7 @@ enum hook {
     HOOK_GIVE_BACK,
     HOOK_UNIT_SLEEP,
     HOOK_DELAY,
+    HOOK_INITIALIZER,
     /* Within a method, with `enter` alone. The int holds the marks of loops.h. */
     HOOK_LOOP_HEAD,
     HOOK_LOOP_EXIT,
