@@ -6,6 +6,13 @@
 /* A step that takes a permit for each task is written out, up to this many times. */
 #define MAX_UNROLLED 16
 
+/* Where a run of steps begins, at whose two ends the task holds nothing and has the same children.
+ * Each is a length within the builder. */
+struct stretch {
+    gsize text;
+    guint children, unawaited;
+};
+
 struct builder {
     Draft *draft;
     const struct log_stage *stage;
@@ -18,6 +25,8 @@ struct builder {
     int64_t pool; /* whose thread it is on, or 0 */
     bool has_met; /* its first wait at a barrier has been added */
     int64_t slept_ns, worked_ns;
+    struct stretch stretch;
+    GHashTable *stretches; /* the shapes of the earlier ones */
 };
 
 /* steps.c: the lines of a stage. */
@@ -43,3 +52,9 @@ void add_logged_put(struct builder *b, const struct log_step *step);
 
 /* How many of the stage's tasks meet at a barrier, or 0 if they do not. */
 int count_parties(const Draft *draft, int64_t stage);
+
+/* shapes.c. Equal shapes are one pointer. */
+const char *shape_of(Draft *draft, const char *steps);
+
+/* If the stretch ends with that step, this begins another, and drops the old one if it repeats. */
+void end_stretch(struct builder *b, const struct log_step *last);

@@ -71,7 +71,7 @@ static void add_load(Draft *draft, int64_t id, struct node *node, GHashTable *bo
 {
     int at_once = find_at_once(draft, stage_of(draft, id), node);
     if (!g_hash_table_add(bodies, (char *)draft_text(draft, "%d %s", at_once,
-                                                     at_once > 0 ? node->name : node->body))) {
+                                                     at_once > 0 ? node->name : node->shape))) {
         return;
     }
     node->name = node->is_idle && !node->is_used ? unique_name(draft, node->title) : node->name;
@@ -147,8 +147,8 @@ static void draft_clear(Draft *draft)
     for (int type = 0; type < LOG_TYPES; type++) {
         g_array_unref(draft->rows[type]);
     }
-    GHashTable *tables[] = {draft->limits, draft->names, draft->nodes,
-                            draft->built,  draft->gates, draft->guesses};
+    GHashTable *tables[] = {draft->limits, draft->names,   draft->nodes, draft->built,
+                            draft->gates,  draft->guesses, draft->shapes};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
         g_hash_table_unref(tables[i]);
     }
@@ -171,7 +171,8 @@ static void list_guesses(Draft *draft)
     }
 }
 
-static Design *read_design(const char *folder, GHashTable *limits, bool is_wary, GError **error)
+static Design *draft_design(const char *folder, GHashTable *limits, bool is_wary, bool is_condensed,
+                            GError **error)
 {
     g_autoptr(Design) design = g_new0(Design, 1);
     design->frozen = g_ptr_array_new_with_free_func(g_free);
@@ -186,6 +187,8 @@ static Design *read_design(const char *folder, GHashTable *limits, bool is_wary,
         .built = g_hash_table_new(g_str_hash, g_str_equal),
         .gates = g_hash_table_new(g_str_hash, g_str_equal),
         .is_wary = is_wary,
+        .is_condensed = is_condensed,
+        .shapes = g_hash_table_new(g_str_hash, g_str_equal),
         .guesses = g_hash_table_new(g_str_hash, g_str_equal),
         .design = design,
     };
@@ -206,6 +209,28 @@ static Design *read_design(const char *folder, GHashTable *limits, bool is_wary,
     }
     draft_clear(&draft);
     return is_read ? g_steal_pointer(&design) : NULL;
+}
+
+static bool fits_scenario(const char *yaml)
+{
+    g_autoptr(Scenario) scenario = scenario_parse(yaml, strlen(yaml), "recording", NULL, NULL);
+    return scenario != NULL;
+}
+
+static Design *read_design(const char *folder, GHashTable *limits, bool is_wary, GError **error)
+{
+    Design *design = draft_design(folder, limits, is_wary, false, error);
+    if (design == NULL || design->yaml == NULL || fits_scenario(design->yaml)) {
+        return design;
+    }
+    design_destroy(design);
+    design = draft_design(folder, limits, is_wary, true, error);
+    if (design != NULL) {
+        add_sentence(design->notes, "Code that uses the same pools and permits in the same way is "
+                                    "written once, since all of it would not fit a scenario. A "
+                                    "finding and its fix may apply to more places than they name.");
+    }
+    return design;
 }
 
 Design *design_from_logs(const char *folder, GHashTable *limits, GError **error)

@@ -33,6 +33,7 @@ struct node {
     const char *title; /* what a limit calls it */
     const char *name;  /* the same, made unique */
     const char *body;
+    const char *shape; /* see shapes.c; the body itself, unless the draft is condensed */
     GPtrArray *children;
     bool is_ours; /* the application's code runs in it or below it */
     bool is_idle; /* it and its children use no pool and no permit */
@@ -50,6 +51,9 @@ typedef struct {
     GHashTable *gates;   /* from the name of a permit that is made up, to its size */
     int64_t carriers;    /* the pool of virtual threads, if any is pinned */
     bool is_wary;        /* it takes the worse case wherever the logs leave two open */
+    bool is_condensed;   /* it writes what repeats only once */
+    bool is_under_bound; /* a stage that is being built has a limit on its tasks */
+    GHashTable *shapes;  /* of the nodes, by name */
     GHashTable *guesses; /* from a sentence that says so, to its place */
     Design *design;
 } Draft;

@@ -65,6 +65,10 @@ static struct node *finish(struct builder *b)
     if (node == NULL) {
         node = g_memdup2(&b->node, sizeof b->node);
         node->name = node->is_idle ? node->title : unique_name(draft, node->title);
+        node->shape = draft->is_condensed ? shape_of(draft, node->body) : node->body;
+        if (!node->is_idle) {
+            g_hash_table_insert(draft->shapes, (char *)node->name, (char *)node->shape);
+        }
         g_ptr_array_ref(node->children);
         g_hash_table_insert(draft->nodes, (char *)key, node);
     }
@@ -73,6 +77,7 @@ static struct node *finish(struct builder *b)
     g_ptr_array_unref(b->node.children);
     g_ptr_array_unref(b->unawaited);
     g_ptr_array_unref(b->awaited);
+    g_hash_table_unref(b->stretches);
     return node;
 }
 
@@ -94,6 +99,7 @@ static struct builder begin(Draft *draft, struct part part, const char *title)
         .unawaited = g_ptr_array_new(),
         .awaited = g_ptr_array_new(),
         .pool = pool,
+        .stretches = g_hash_table_new(NULL, NULL),
     };
 }
 
@@ -219,6 +225,11 @@ static void add_forks(struct builder *b, const struct log_step *wait)
 
 static void add_logged_steps(struct builder *b, const GPtrArray *steps, guint count)
 {
+    Draft *draft = b->draft;
+    /* What a dropped repeat would leave running, another request can leave, if any number come. */
+    bool was_bounded = draft->is_under_bound;
+    draft->is_under_bound |= (b->stage->flags & STAGE_PERIODIC) != 0 ||
+                             stage_is_resident(draft, b->stage->id) || find_limit(b) > 0;
     for (guint i = 0; i < count; i++) {
         int64_t repeats =
             i + 1 < count ? count_repeats(b, steps->pdata[i], steps->pdata[i + 1]) : 1;
@@ -229,7 +240,11 @@ static void add_logged_steps(struct builder *b, const GPtrArray *steps, guint co
             add_forks(b, steps->pdata[i]);
             add_logged_step(b, steps->pdata[i], 1);
         }
+        if (draft->is_condensed && !draft->is_under_bound) {
+            end_stretch(b, steps->pdata[i]);
+        }
     }
+    draft->is_under_bound = was_bounded;
 }
 
 struct node *draft_build(Draft *draft, struct part part)

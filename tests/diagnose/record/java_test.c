@@ -335,6 +335,52 @@ static void check_agrees_and_cites_the_source(void **state)
     json_decref(json);
 }
 
+/* More handlers than a scenario has stages. Only one of them waits on the pool that runs it. */
+static void write_wide_program(const char *path)
+{
+    enum {
+        HANDLERS = 300,
+        FAULTY = 217
+    };
+    g_autoptr(GString) text = g_string_new("public final class Wide {\n");
+    g_autoptr(GString) calls = g_string_new(NULL);
+    g_autoptr(GString) submits = g_string_new(NULL);
+    for (int i = 0; i < HANDLERS; i++) {
+        g_string_append_printf(
+            text, "static int handle%d() throws Exception { return %s.submit(() -> %d).get(); }\n",
+            i, i == FAULTY ? "Shapes.inner" : "Designs.three", i);
+        g_string_append_printf(calls, "handle%d();\n", i);
+        g_string_append_printf(submits, "Shapes.six.submit(Wide::handle%d).get();\n", i);
+    }
+    g_string_append_printf(
+        text,
+        "static int route() throws Exception { %s return 0; }\n"
+        "static void routed() throws Exception { Shapes.six.submit(Wide::route).get(); }\n"
+        "public static void main(String[] a) throws Exception { %s Designs.main(a); } }\n",
+        calls->str, submits->str);
+    assert_true(g_file_set_contents(path, text->str, -1, NULL));
+}
+
+static void a_wide_program_is_condensed(void **state)
+{
+    (void)state;
+    const char *sources = scratch_folder();
+    g_autofree char *path = g_build_filename(sources, "Wide.java", NULL);
+    write_wide_program(path);
+    jdk_compile(jdk_at(0), sources, folder,
+                (const char *const[]){"--release", "11", "-cp", folder, NULL});
+    g_autofree char *java = jdk_program(jdk_at(0), "java");
+    g_autoptr(Outcome) handlers = lifeguard("record -- %s -cp %s Wide", java, folder);
+    assert_contains(handlers->err, "6 requests at once can freeze");
+    assert_contains(handlers->err, "Wide.handle217 (Wide.java:219) waits");
+    g_autoptr(Outcome) routed = record_on(jdk_at(0), "", "Wide.routed");
+    assert_contains(routed->err, "Wide.route (Wide.java:219) waits");
+    g_autoptr(Outcome) fixed =
+        lifeguard("record -- %s -Dfixed=true -cp %s Wide Wide.routed", java, folder);
+    assert_contains(fixed->err, "is written once");
+    assert_int_equal(fixed->status, 0);
+}
+
 static void a_timed_wait_stalls(void **state)
 {
     (void)state;
@@ -443,6 +489,7 @@ int main(void)
         cmocka_unit_test(what_a_scenario_cannot_hold_is_undecided),
         cmocka_unit_test(a_loop_is_a_count_and_the_file_is_the_same_each_time),
         cmocka_unit_test(check_agrees_and_cites_the_source),
+        cmocka_unit_test(a_wide_program_is_condensed),
         cmocka_unit_test(a_timed_wait_stalls),
         cmocka_unit_test(the_printed_limit_clears_the_alarm),
         cmocka_unit_test(a_real_freeze_is_ended_or_doubted),
