@@ -7,6 +7,8 @@
 
 #define LEAST_REQUESTS 1000
 #define MOST_REQUESTS 100000
+/* The search for a freeze slows down with many more than this. */
+#define MOST_STAGES_IN_FULL 256
 
 GHashTable *record_limits_read(const char *path, GError **error)
 {
@@ -211,24 +213,25 @@ static Design *draft_design(const char *folder, GHashTable *limits, bool is_wary
     return is_read ? g_steal_pointer(&design) : NULL;
 }
 
-static bool fits_scenario(const char *yaml)
+static bool is_small_enough(const char *yaml)
 {
     g_autoptr(Scenario) scenario = scenario_parse(yaml, strlen(yaml), "recording", NULL, NULL);
-    return scenario != NULL;
+    return scenario != NULL && scenario->stage_count <= MOST_STAGES_IN_FULL;
 }
 
 static Design *read_design(const char *folder, GHashTable *limits, bool is_wary, GError **error)
 {
     Design *design = draft_design(folder, limits, is_wary, false, error);
-    if (design == NULL || design->yaml == NULL || fits_scenario(design->yaml)) {
+    if (design == NULL || design->yaml == NULL || is_small_enough(design->yaml)) {
         return design;
     }
     design_destroy(design);
     design = draft_design(folder, limits, is_wary, true, error);
     if (design != NULL) {
-        add_sentence(design->notes, "Code that uses the same pools and permits in the same way is "
-                                    "written once, since all of it would not fit a scenario. A "
-                                    "finding and its fix may apply to more places than they name.");
+        add_sentence(
+            design->notes,
+            "The program is large, so code that uses the same pools and permits in the same way is "
+            "written once. A finding and its fix may apply to more places than they name.");
     }
     return design;
 }

@@ -58,9 +58,9 @@ static bool add_waits(Draft *draft, const struct log_step *step, const bool *is_
     for (guint id = 1; id < draft->rows[LOG_STAGE]->len; id++) {
         if (is_suspect[id] && (stage_of(draft, id)->flags & flags) == flags) {
             struct row row = {.step = {rows->len, step->stage, ACTION_WAIT, step->site, id,
-                                       step->held, step->id, LOG_WHOLE_TASK, step->timeout_ns,
-                                       step->flags & STEP_ANSWER, .runs = step->runs,
-                                       .times = step->times}};
+                                       step->held, step->id, LOG_WHOLE_TASK, step->initializer,
+                                       step->timeout_ns, step->flags & STEP_ANSWER,
+                                       .runs = step->runs, .times = step->times}};
             g_array_append_val(rows, row);
         }
     }

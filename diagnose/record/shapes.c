@@ -1,4 +1,4 @@
-/* Finds the parts of a design that repeat, for a program with more than a scenario has room for.
+/* Finds the parts of a design that repeat, so that a large one can be written short.
  *
  * Two parts have one shape if they differ only in their stages' names, places, times and odds. The
  * checker looks at none of those. So where any number of requests may come, one part that can

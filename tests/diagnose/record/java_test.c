@@ -335,7 +335,7 @@ static void check_agrees_and_cites_the_source(void **state)
     json_decref(json);
 }
 
-/* More handlers than a scenario has stages. Only one of them waits on the pool that runs it. */
+/* More handlers than are written in full. Only one of them waits on the pool that runs it. */
 static void write_wide_program(const char *path)
 {
     enum {
