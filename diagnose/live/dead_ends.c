@@ -12,9 +12,11 @@ static bool has_pool_that_drops(const Reading *reading)
     return false;
 }
 
-static const struct executor *pool_ended_by(const Reading *reading, const struct object *condition)
+static const struct executor *pool_awaited_by(const Reading *reading,
+                                              const struct seen_thread *seen)
 {
-    for (unsigned i = 0; i < reading->executors->len; i++) {
+    const struct object *condition = object_get(seen->raw->object, "parkBlocker");
+    for (unsigned i = 0; condition != NULL && i < reading->executors->len; i++) {
         const struct executor *pool = reading->executors->pdata[i];
         if (object_get(pool->object, "termination") == condition) {
             return pool;
@@ -36,8 +38,7 @@ static bool has_worker_in_exit(const struct executor *pool)
 /* Waits that cannot be followed, but that are plainly for the waiter itself. */
 static char *about_own_thread(const Reading *reading, const struct seen_thread *seen)
 {
-    const struct object *blocker = object_get(seen->raw->object, "parkBlocker");
-    const struct executor *pool = blocker != NULL ? pool_ended_by(reading, blocker) : NULL;
+    const struct executor *pool = pool_awaited_by(reading, seen);
     if (pool != NULL && has_worker_in_exit(pool)) {
         return g_strdup_printf("\"%s\" waits for pool %s to end, one of whose tasks has called "
                                "System.exit and waits for the shutdown hooks.",
@@ -147,7 +148,12 @@ static char *about_full_queue(const Reading *reading, const struct seen_thread *
 
 static char *about_standstill(const Reading *reading, const struct seen_thread *seen)
 {
-    (void)reading;
+    const struct executor *pool = pool_awaited_by(reading, seen);
+    if (seen->is_stranded && pool != NULL) {
+        return g_strdup_printf("\"%s\" waits for pool %s to end, and no thread is left to shut it "
+                               "down or end its tasks.",
+                               seen->raw->name, pool->name);
+    }
     return seen->is_stranded
                ? g_strdup_printf(
                      "No thread is left to wake \"%s\": none is at work, in I/O or on a timer.",

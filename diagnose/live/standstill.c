@@ -29,8 +29,10 @@ static bool can_wake(const struct seen_thread *seen, int64_t still_since_ns)
     /* An idle worker wakes only to retire. */
     const bool rests =
         raw->executor != NULL && thread->activity == JVM_IDLE && raw->executor->sizes.queued == 0;
-    const bool sleeps = rests ? thread->state != THREAD_RUNNABLE
-                              : (raw->state & (STATE_UNTIMED | STATE_BLOCKED)) != 0;
+    /* Its limit is often the largest there is, and at best the program is stalled until then. */
+    const bool awaits_pool = thread_has_frame(raw, ".ThreadPoolExecutor.awaitTermination(");
+    const bool sleeps = rests || awaits_pool ? thread->state != THREAD_RUNNABLE
+                                             : (raw->state & (STATE_UNTIMED | STATE_BLOCKED)) != 0;
     return !sleeps || thread->is_carrier || raw->still_since_ns > still_since_ns;
 }
 

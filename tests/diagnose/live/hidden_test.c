@@ -128,6 +128,14 @@ static void a_program_of_which_nothing_can_run_is_suspected(void **state)
     }
 }
 
+static void a_forgotten_shutdown_is_suspected(void **state)
+{
+    (void)state;
+    Program *program = program_start(first_jdk(), "", "Standstill.noShutdown");
+    assert_evidence(program, "no thread is left to shut it down");
+    program_end(program);
+}
+
 static void a_main_thread_that_polls_alone_is_unknown(void **state)
 {
     (void)state;
@@ -140,7 +148,7 @@ static void a_main_thread_at_rest_is_clear(void **state)
 {
     (void)state;
     const char *const shapes[] = {"Standstill.timer", "Standstill.listener", "Standstill.keepAlive",
-                                  "Standstill.keepAliveByName"};
+                                  "Standstill.keepAliveByName", "Standstill.scheduler"};
     for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
         Program *program = program_start(first_jdk(), "", shapes[i]);
         json_decref(program_expect(program, "clear"));
@@ -194,6 +202,7 @@ int main(void)
         cmocka_unit_test(their_healthy_twins_are_clear),
         cmocka_unit_test(a_test_that_waits_for_a_task_which_has_thrown_is_suspected),
         cmocka_unit_test(a_program_of_which_nothing_can_run_is_suspected),
+        cmocka_unit_test(a_forgotten_shutdown_is_suspected),
         cmocka_unit_test(a_main_thread_that_polls_alone_is_unknown),
         cmocka_unit_test(a_main_thread_at_rest_is_clear),
         cmocka_unit_test(a_poll_that_cannot_be_traced_is_unknown),

@@ -1,8 +1,10 @@
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
 /** Shapes in which the main thread itself waits. None returns, so each says "ready" first. */
@@ -33,6 +35,20 @@ class Standstill extends Program {
         while (!isDone) {
             Hidden.nap();
         }
+    }
+
+    static void noShutdown() throws Exception {
+        ExecutorService pool = Executors.newFixedThreadPool(2);
+        pool.submit(() -> 1).get();
+        ready();
+        pool.awaitTermination(Long.MAX_VALUE, TimeUnit.DAYS);
+    }
+
+    static void scheduler() throws Exception {
+        ScheduledExecutorService pool = Executors.newScheduledThreadPool(1);
+        pool.scheduleAtFixedRate(() -> isDone = true, 1, 1, TimeUnit.HOURS);
+        ready();
+        pool.awaitTermination(Long.MAX_VALUE, TimeUnit.DAYS);
     }
 
     static void timer() throws Exception {
