@@ -44,6 +44,11 @@ bool stop_signal_watch(GError **error)
     if (wake_fd < 0) {
         return error_set(error, "cannot watch for Ctrl-C: %s", g_strerror(errno));
     }
+#ifdef __SANITIZE_THREAD__
+    /* GCC 12's ThreadSanitizer sets up a thread's signal state in its first blocking call, and
+     * loses a signal that comes during that. */
+    poll(NULL, 0, 0);
+#endif
     struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
