@@ -69,6 +69,9 @@ public final class Statics {
     static void abandoned() throws Exception {
         Thread request = new Thread(() -> System.out.println(Stuck.VALUE));
         request.start();
-        request.join(6000);
+        for (int i = 0; i < 6000 && request.getState() != Thread.State.WAITING; i++) {
+            Thread.sleep(10);
+        }
+        request.join(5500);
     }
 }
