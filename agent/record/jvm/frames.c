@@ -243,16 +243,21 @@ struct place place_here(JNIEnv *env, bool wants_entry)
     return place;
 }
 
+static int innermost_initializer(JNIEnv *env, const struct stack *stack)
+{
+    for (int i = 0; i < stack->count; i++) {
+        if (stack->methods[i].is_initializer && stack->methods[i].origin == CODE_APPLICATION) {
+            return site_at(env, stack->frames[i].method, -1);
+        }
+    }
+    return 0;
+}
+
 int initializer_here(JNIEnv *env)
 {
     struct stack stack;
     read_stack(env, ALL_FRAMES, &stack);
-    for (int i = 0; i < stack.count; i++) {
-        if (stack.methods[i].is_initializer && stack.methods[i].origin == CODE_APPLICATION) {
-            return site_at(env, stack.frames[i].method, -1);
-        }
-    }
-    return 0;
+    return innermost_initializer(env, &stack);
 }
 
 struct place place_of_caller(JNIEnv *env, jmethodID *method)
@@ -336,6 +341,7 @@ struct birth birth_here(JNIEnv *env)
     read_stack(env, ALL_FRAMES, &stack);
     struct birth birth = {.place = nearest_place(env, &stack, true)};
     add_entry(env, &stack, &birth.place);
+    birth.initializer = innermost_initializer(env, &stack);
     bool is_static = false;
     for (int i = 0; i < stack.count; i++) {
         const struct method_facts *method = &stack.methods[i];

@@ -108,6 +108,7 @@ bool is_started_by_library(JNIEnv *env);
 /* Where an object was made, and whether a request made it for itself. */
 struct birth {
     struct place place;
+    int initializer;    /* as from initializer_here */
     jmethodID method;   /* the application's nearest, or NULL */
     bool is_for_jvm;    /* it runs the JVM's virtual threads */
     bool may_be_own;    /* nothing says that it outlives the request */

@@ -70,7 +70,7 @@ void resource_made(JNIEnv *env, struct thread *thread, jobject object, enum reso
     struct task *task = thread_task(thread);
     bool is_own = birth.may_be_own && task != NULL;
     struct log_resource log = {
-        .type = type, .site = birth.place.site, .initializer = initializer_here(env), .size = size};
+        .type = type, .site = birth.place.site, .initializer = birth.initializer, .size = size};
     if (birth.is_for_jvm && type == RESOURCE_SUSPENDING_POOL) {
         log = (struct log_resource){.type = RESOURCE_CARRIERS, .size = size};
         birth.place.path = 0;
