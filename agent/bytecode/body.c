@@ -107,7 +107,7 @@ struct body read_body(const struct pausers *pausers, const struct constants *con
     return body;
 }
 
-uint64_t local_bit(const struct body *body, size_t pc, uint32_t first, uint32_t first_short)
+static uint64_t local_bit(const struct body *body, size_t pc, uint32_t first, uint32_t first_short)
 {
     uint32_t opcode = opcode_at(body, pc);
     if (opcode >= first && opcode < first + LOCAL_TYPES) {
@@ -115,6 +115,16 @@ uint64_t local_bit(const struct body *body, size_t pc, uint32_t first, uint32_t 
     }
     bool is_short = opcode >= first_short && opcode < first_short + 4 * LOCAL_TYPES;
     return is_short ? UINT64_C(1) << (opcode - first_short) % 4 : 0;
+}
+
+uint64_t loaded_at(const struct body *body, size_t pc)
+{
+    return local_bit(body, pc, OP_ILOAD, OP_ILOAD_0);
+}
+
+uint64_t stored_at(const struct body *body, size_t pc)
+{
+    return local_bit(body, pc, OP_ISTORE, OP_ISTORE_0);
 }
 
 uint64_t find_counters(const struct body *body, size_t head, size_t end)
@@ -125,7 +135,7 @@ uint64_t find_counters(const struct body *body, size_t head, size_t end)
         if (opcode_at(body, pc) == OP_IINC) {
             counters |= UINT64_C(1) << operand(body, pc, 1) % 64;
         } else if (before >= OP_IADD && before < OP_IINC) {
-            counters |= local_bit(body, pc, OP_ISTORE, OP_ISTORE_0);
+            counters |= stored_at(body, pc);
         }
         before = opcode_at(body, pc);
     }

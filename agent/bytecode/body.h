@@ -1,4 +1,4 @@
-/* Reading the instructions of one method, for those who look for loops in it. */
+/* Reading the instructions of one method. */
 #pragma once
 
 #include "bytecode/code.h"
@@ -39,8 +39,9 @@ enum call_kind kind_of_call(const struct body *body, size_t pc);
 struct body read_body(const struct pausers *pausers, const struct constants *constants,
                       struct input attribute);
 
-/* The bit of the local that the instruction loads or stores, as `first` and `first_short` say. */
-uint64_t local_bit(const struct body *body, size_t pc, uint32_t first, uint32_t first_short);
+/* The bit of the local that the instruction loads or stores, or 0. */
+uint64_t loaded_at(const struct body *body, size_t pc);
+uint64_t stored_at(const struct body *body, size_t pc);
 
 /* The bits of the locals that the code between the two offsets counts in. */
 uint64_t find_counters(const struct body *body, size_t head, size_t end);

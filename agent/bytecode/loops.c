@@ -134,12 +134,12 @@ static void read_loop(const struct body *body, struct loop *loop)
         } else if (is_call(opcode)) {
             read_call(body, pc, &condition, loop);
         }
-        condition.is_measured |= (local_bit(body, pc, OP_ILOAD, OP_ILOAD_0) & loop->counters) != 0;
+        condition.is_measured |= (loaded_at(body, pc) & loop->counters) != 0;
         loop->reads |= opcode == OP_GETSTATIC || opcode == OP_GETFIELD || opcode == OP_BALOAD;
         loop->works |= opcode == OP_PUTSTATIC || opcode == OP_PUTFIELD ||
                        (opcode >= OP_IASTORE && opcode < OP_POP);
         loop->computes |= opcode >= OP_IADD && opcode <= OP_IINC;
-        loop->stores |= local_bit(body, pc, OP_ISTORE, OP_ISTORE_0) != 0;
+        loop->stores |= stored_at(body, pc) != 0;
     }
 }
 

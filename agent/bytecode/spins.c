@@ -118,16 +118,6 @@ static size_t way_out(const struct spin *spin, size_t test)
     return next_stays == tries_again(spin, target) ? 0 : next_stays ? target : next;
 }
 
-static uint64_t loaded_at(const struct body *body, size_t pc)
-{
-    return local_bit(body, pc, OP_ILOAD, OP_ILOAD_0);
-}
-
-static uint64_t stored_at(const struct body *body, size_t pc)
-{
-    return local_bit(body, pc, OP_ISTORE, OP_ISTORE_0);
-}
-
 /* The test of the attempt's result that ends the loop, or 0. The result may be kept in a local. */
 static size_t find_deciding_test(const struct spin *spin)
 {

@@ -1,8 +1,6 @@
 /* Reads the code of loaded methods. */
 #include "methods.h"
 
-#include "bytecode/code.h"
-
 #include <stdlib.h>
 
 /* The JVM does not give an agent the exception handlers. */
@@ -43,9 +41,7 @@ bool method_read(struct session *session, jclass klass, jmethodID id, struct met
     method->code_bytes = read_code(session, id);
     method->constant_bytes = read_constants(session, klass);
     method->attribute = written(&method->code_bytes);
-    struct input rest = method->attribute;
-    take(&rest, 4);
-    method->instructions = take_part(&rest, take(&rest, 4));
+    method->body = read_body(NULL, &method->constants, method->attribute);
     struct input entries = written(&method->constant_bytes);
     return constants_read(&method->constants, &entries);
 }
@@ -58,16 +54,13 @@ void method_free(struct method *method)
 }
 
 /* Its calls into java.lang only box and unbox. */
-static char *first_callee(const struct method *method)
+static char *first_callee(const struct body *body)
 {
-    const struct input code = method->instructions;
-    for (size_t pc = 0, length = 0; (length = instruction_length(code, pc)) > 0; pc += length) {
-        struct input instruction = {code.at + pc, code.at + pc + length, false};
-        const uint32_t opcode = take(&instruction, 1);
-        if (opcode < OP_INVOKEVIRTUAL || opcode > OP_INVOKEINTERFACE) {
+    for (size_t pc = 0; pc < input_length(body->code); pc = next_pc(body, pc)) {
+        if (!is_call(opcode_at(body, pc))) {
             continue;
         }
-        const struct member callee = constant_method(&method->constants, take(&instruction, 2));
+        const struct member callee = callee_at(body, pc);
         if (!text_starts(callee.owner, "java/lang/") && !text_is(callee.name, "<init>")) {
             char *name = NULL;
             return asprintf(&name, "%.*s.%.*s", (int)callee.owner.length, callee.owner.at,
@@ -87,7 +80,7 @@ char *method_of_lambda(struct session *session, jclass klass)
     char *name = NULL;
     for (jint i = 0; i < count && name == NULL; i++) {
         struct method method;
-        name = method_read(session, klass, ids[i], &method) ? first_callee(&method) : NULL;
+        name = method_read(session, klass, ids[i], &method) ? first_callee(&method.body) : NULL;
         method_free(&method);
     }
     session_deallocate(session, ids);

@@ -1,13 +1,13 @@
 /* A method's code, as the JVM gives it back. */
 #pragma once
 
-#include "bytecode/constants.h"
+#include "bytecode/body.h"
 #include "session.h"
 
 struct method {
     struct constants constants;
     struct input attribute; /* the body of a Code attribute, without the exception handlers */
-    struct input instructions;
+    struct body body;       /* without pausers */
     struct output code_bytes, constant_bytes; /* which the others point into */
 };
 

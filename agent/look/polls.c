@@ -47,7 +47,7 @@ static struct loop_reading read_frame(struct session *session, jclass klass, jvm
         loop = loops_read_at(&pausers, &method.constants, method.attribute, offset);
         pausers_consider(&pausers, &method.constants, (struct text){name, strlen(name)},
                          method.attribute);
-        *keeps_alive |= keeps_alive_at(&method.constants, method.instructions, offset);
+        *keeps_alive |= keeps_alive_at(&method.body, offset);
     }
     method_free(&method);
     session_deallocate(session, *pauser);
