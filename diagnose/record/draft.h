@@ -63,6 +63,14 @@ static inline struct row *row_of(const Draft *draft, enum log_type type, int64_t
     return &g_array_index(draft->rows[type], struct row, id);
 }
 
+/* Gives the row the next id, and returns that. Pointers to rows of its type become invalid. */
+static inline int64_t add_row(Draft *draft, enum log_type type, struct row row)
+{
+    row.fields[0] = draft->rows[type]->len;
+    g_array_append_val(draft->rows[type], row);
+    return row.fields[0];
+}
+
 static inline const struct log_stage *stage_of(const Draft *draft, int64_t id)
 {
     return &row_of(draft, LOG_STAGE, id)->stage;

@@ -5,13 +5,6 @@
  * show how many tasks either lets in. */
 #include "draft.h"
 
-static int64_t add_row(Draft *draft, enum log_type type, struct row row)
-{
-    row.fields[0] = draft->rows[type]->len;
-    g_array_append_val(draft->rows[type], row);
-    return row.fields[0];
-}
-
 /* The list `held` with the lock in it, just after what was held `before` the lock was taken. */
 static int64_t insert_hold(Draft *draft, int64_t held, int64_t before, struct log_hold lock)
 {

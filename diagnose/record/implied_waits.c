@@ -57,11 +57,19 @@ static bool add_waits(Draft *draft, const struct log_step *step, const bool *is_
     guint before = rows->len;
     for (guint id = 1; id < draft->rows[LOG_STAGE]->len; id++) {
         if (is_suspect[id] && (stage_of(draft, id)->flags & flags) == flags) {
-            struct row row = {.step = {rows->len, step->stage, ACTION_WAIT, step->site, id,
-                                       step->held, step->id, LOG_WHOLE_TASK, step->initializer,
-                                       step->timeout_ns, step->flags & STEP_ANSWER,
-                                       .runs = step->runs, .times = step->times}};
-            g_array_append_val(rows, row);
+            struct log_step wait = {.stage = step->stage,
+                                    .action = ACTION_WAIT,
+                                    .site = step->site,
+                                    .target = id,
+                                    .held = step->held,
+                                    .after = step->id,
+                                    .upto = LOG_WHOLE_TASK,
+                                    .initializer = step->initializer,
+                                    .timeout_ns = step->timeout_ns,
+                                    .flags = step->flags & STEP_ANSWER,
+                                    .runs = step->runs,
+                                    .times = step->times};
+            add_row(draft, LOG_STEP, (struct row){.step = wait});
         }
     }
     return rows->len > before;
