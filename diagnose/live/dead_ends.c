@@ -148,17 +148,18 @@ static char *about_full_queue(const Reading *reading, const struct seen_thread *
 
 static char *about_standstill(const Reading *reading, const struct seen_thread *seen)
 {
+    if (!seen->is_stranded) {
+        return NULL;
+    }
     const struct executor *pool = pool_awaited_by(reading, seen);
-    if (seen->is_stranded && pool != NULL) {
+    if (pool != NULL) {
         return g_strdup_printf("\"%s\" waits for pool %s to end, and no thread is left to shut it "
                                "down or end its tasks.",
                                seen->raw->name, pool->name);
     }
-    return seen->is_stranded
-               ? g_strdup_printf(
-                     "No thread is left to wake \"%s\": none is at work, in I/O or on a timer.",
-                     seen->raw->name)
-               : NULL;
+    return g_strdup_printf(
+        "No thread is left to wake \"%s\": none is at work, in I/O or on a timer.",
+        seen->raw->name);
 }
 
 /* The first that has something to say counts. */

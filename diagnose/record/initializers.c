@@ -7,7 +7,7 @@
 
 struct needs {
     int64_t initializer; /* its site */
-    int64_t site;        /* of its first wait */
+    int64_t site;        /* of its last wait, or else its first acquire */
     bool *stages;        /* that it waits for, which therefore do not use the class */
     bool *resources;
 };
@@ -45,10 +45,10 @@ static int64_t find_rival(const Draft *draft, int64_t resource, const struct nee
     for (guint id = 1; id < draft->rows[LOG_STEP]->len; id++) {
         const struct log_step *step = step_of(draft, id);
         const struct log_stage *stage = stage_of(draft, step->stage);
-        bool uses = stage->pool == resource || hold_of(draft, step->held)->resource == resource;
-        if (uses && step->initializer != needs->initializer && !needs->stages[step->stage] &&
-            site_is_ours(draft, stage->title) &&
-            (stage->pool == resource || step->action == ACTION_ACQUIRE)) {
+        bool acquires =
+            step->action == ACTION_ACQUIRE && hold_of(draft, step->held)->resource == resource;
+        if ((stage->pool == resource || acquires) && step->initializer != needs->initializer &&
+            !needs->stages[step->stage] && site_is_ours(draft, stage->title)) {
             return step->stage;
         }
     }
@@ -94,7 +94,7 @@ static void examine(Draft *draft, int64_t initializer)
 }
 
 /* The initializer of the main class, or of a test's, runs before there are any requests. */
-static bool runs_first(Draft *draft, const struct log_step *step)
+static bool runs_first(const Draft *draft, const struct log_step *step)
 {
     const struct log_stage *stage = stage_of(draft, step->stage);
     return step->action != ACTION_FORK && (stage->flags & STAGE_HARNESS) != 0 &&

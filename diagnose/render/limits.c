@@ -48,8 +48,7 @@ static void add_gaps(GPtrArray *texts, const struct jvm_diagnosis *diagnosis)
         {diagnosis->has_blind_polls && diagnosis->verdict == DUMP_UNKNOWN,
          "Threads have polled for a second, for something that could not be traced. It may be "
          "slow, or may never come. Look again later: if the same tasks still poll, see what should "
-         "end "
-         "their loops."},
+         "end their loops."},
         {diagnosis->is_at_standstill && diagnosis->verdict == DUMP_UNKNOWN,
          "Threads wait or poll, and no thread is at work, in I/O or on a timer. Unless this "
          "program is meant to rest until a signal comes, it has hung."},

@@ -42,6 +42,14 @@ static Outcome *record_on(const struct jdk *jdk, const char *options, const char
     return record_with(jdk, options, "", designs);
 }
 
+static Outcome *record_with_limits(const char *limits, const char *designs)
+{
+    g_autofree char *path = g_build_filename(folder, "limits.yaml", NULL);
+    assert_true(g_file_set_contents(path, limits, -1, NULL));
+    g_autofree char *option = g_strconcat("--limits ", path, NULL);
+    return record_on(jdk_at(0), option, designs);
+}
+
 static char *read_file(const char *name)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -222,10 +230,8 @@ static void a_wait_in_a_static_initializer_is_undecided(void **state)
     assert_contains(recorded->err, "Rates.static: {shared: false}");
     assert_int_equal(recorded->status, 3);
 
-    g_autofree char *path = g_build_filename(folder, "statics.yaml", NULL);
-    assert_true(g_file_set_contents(path, "Rates.static: {shared: false}", -1, NULL));
-    g_autofree char *option = g_strconcat("--limits ", path, NULL);
-    g_autoptr(Outcome) settled = record_on(jdk_at(0), option, "Statics.loadsOnPool");
+    g_autoptr(Outcome) settled =
+        record_with_limits("Rates.static: {shared: false}", "Statics.loadsOnPool");
     assert_int_equal(settled->status, 0);
 }
 
@@ -397,10 +403,7 @@ static void the_printed_limit_clears_the_alarm(void **state)
     static const char line[] = "Designs.outer: {at_once: 1}\n";
     g_autoptr(Outcome) before = record_on(jdk_at(0), "", "nested");
     assert_contains(before->err, line);
-    g_autofree char *path = g_build_filename(folder, "limits.yaml", NULL);
-    assert_true(g_file_set_contents(path, line, -1, NULL));
-    g_autofree char *option = g_strconcat("--limits ", path, NULL);
-    g_autoptr(Outcome) after = record_on(jdk_at(0), option, "nested");
+    g_autoptr(Outcome) after = record_with_limits(line, "nested");
     assert_int_equal(after->status, 0);
 }
 
